@@ -1,0 +1,1 @@
+//! All that runs per cell, and the back ends that run it.

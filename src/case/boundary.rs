@@ -1,0 +1,50 @@
+//! Boundary conditions, and the faces that the case puts them on.
+
+use crate::grid::Face;
+
+/// A physical boundary condition. Ratios are to the free stream's static values; directions are in the file's axes
+/// in a [`BoundaryEntry`], and in the solver's axes in a [`Grid`](crate::grid::Grid).
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Condition {
+    /// No-slip (slip in an Euler run); adiabatic unless a temperature is given.
+    Wall {
+        temperature_ratio: Option<f64>,
+    },
+    SlipWall,
+    Symmetry,
+    /// Riemann invariants against the free stream.
+    Farfield,
+    /// Subsonic inflow from a reservoir, along the free stream unless a unit direction is given.
+    Inflow {
+        total_pressure_ratio: f64,
+        total_temperature_ratio: f64,
+        direction: Option<[f64; 3]>,
+    },
+    /// Subsonic outflow against a static pressure.
+    Outflow {
+        pressure_ratio: f64,
+    },
+    /// The free stream, imposed whole.
+    SupersonicInflow,
+    SupersonicOutflow,
+    Extrapolate,
+}
+
+/// One `[[boundary]]` table.
+#[derive(Clone, Debug, PartialEq)]
+pub struct BoundaryEntry {
+    pub name: Option<String>,
+    pub condition: Condition,
+    /// Whether a wall counts towards the total forces.
+    pub in_forces: bool,
+    pub on: Vec<Selector>,
+}
+
+/// A set of block faces.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Selector {
+    /// The patches of the map that have this name or type.
+    Named(String),
+    /// Part of a block's face. `block` and the node ranges along i, j and k count from 1; no range is the whole face.
+    Region { block: usize, face: Face, nodes: [Option<[usize; 2]>; 3] },
+}

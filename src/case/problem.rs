@@ -1,0 +1,74 @@
+//! The validated numbers that the solver needs from a case, with every default filled in.
+
+/// The governing equations.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Model {
+    Euler,
+    Laminar,
+    SaNeg,
+}
+
+/// The free stream.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Flow {
+    pub model: Model,
+    pub mach: f64,
+    /// Angle of attack, in degrees.
+    pub alpha: f64,
+    /// Reynolds number per unit grid length; infinite in an Euler run.
+    pub unit_reynolds: f64,
+    /// Static temperature, in kelvin.
+    pub temperature: f64,
+    /// Free-stream ratio of the Spalart-Allmaras variable to the kinematic viscosity.
+    pub nu_tilde_ratio: f64,
+}
+
+/// A perfect gas with Sutherland's viscosity.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Gas {
+    pub gamma: f64,
+    pub prandtl: f64,
+    pub turbulent_prandtl: f64,
+    /// Sutherland's constant, in kelvin.
+    pub sutherland_temperature: f64,
+}
+
+impl Default for Gas {
+    /// Air, with the constants of NASA's Turbulence Modeling Resource.
+    fn default() -> Self {
+        Self { gamma: 1.4, prandtl: 0.72, turbulent_prandtl: 0.9, sutherland_temperature: 198.6 / 1.8 }
+    }
+}
+
+/// What forces and moments are divided by, in grid units.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Reference {
+    pub area: f64,
+    pub length: f64,
+    /// In the file's axes.
+    pub moment_center: [f64; 3],
+}
+
+/// When a steady run ends.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Limits {
+    /// Orders of magnitude below the free stream's residual.
+    pub residual_drop: f64,
+    pub max_iterations: usize,
+    pub max_seconds: Option<f64>,
+}
+
+impl Default for Limits {
+    fn default() -> Self {
+        Self { residual_drop: 10.0, max_iterations: 1000, max_seconds: None }
+    }
+}
+
+/// Everything but the grid that defines a steady run.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Problem {
+    pub flow: Flow,
+    pub gas: Gas,
+    pub reference: Reference,
+    pub limits: Limits,
+}

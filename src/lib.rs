@@ -1,0 +1,9 @@
+//! Fulmar: a compressible finite-volume flow solver for multi-block structured grids.
+//!
+//! Data goes one way: case -> grid -> partition -> solver -> output.
+
+pub mod case;
+
+pub mod grid;
+
+pub mod solver;

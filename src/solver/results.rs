@@ -1,0 +1,114 @@
+//! What a run reports, by the user's blocks and in the solver's axes.
+
+use ndarray::Array4;
+
+use crate::grid::{Face, Point};
+
+/// How a run ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Status {
+    Converged,
+    IterationLimit,
+    TimeLimit,
+    Interrupted,
+    Stalled,
+    Diverged,
+}
+
+/// Force and moment coefficients.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Coefficients {
+    pub cl: f64,
+    pub cd: f64,
+    pub cd_pressure: f64,
+    pub cd_viscous: f64,
+    /// Nose-up positive.
+    pub cm: f64,
+}
+
+/// The kind of step that an iteration took.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Stage {
+    DefectCorrection,
+    Newton,
+}
+
+/// The state of a run after one step.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Iteration {
+    /// Counted from 1, over all grids of the sequence.
+    pub iteration: usize,
+    /// 0 on the user's grid, 1 on the next coarser, and so on.
+    pub level: usize,
+    pub stage: Stage,
+    /// The norm of the flow equations' residual, over that of the free stream on the same grid.
+    pub residual: f64,
+    /// The same for the turbulence equation, if there is one.
+    pub turbulence_residual: Option<f64>,
+    pub cfl: f64,
+    /// Applications of the preconditioner on the user's grid so far.
+    pub linear_iterations: usize,
+    pub coefficients: Coefficients,
+}
+
+/// The flow in every cell of the user's grid.
+///
+/// Free-stream density, sound speed and temperature are 1, so free-stream pressure is 1/gamma and density is
+/// gamma p/T.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Field {
+    /// The unknowns, in order: `pressure`, `velocity_x`, `velocity_y`, (3-D) `velocity_z`, `temperature`, and (SA-neg)
+    /// `nu_tilde`, which is over the free stream's kinematic viscosity.
+    pub unknowns: Vec<&'static str>,
+    /// For each block, the values indexed `[unknown, k, j, i]`.
+    pub blocks: Vec<Array4<f64>>,
+}
+
+/// The loads on one cell face of a wall.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct WallFace {
+    /// An index into [`Grid::boundaries`](crate::grid::Grid::boundaries).
+    pub boundary: usize,
+    /// The block, the cell in it and the cell's side, counted from 0.
+    pub block: usize,
+    pub cell: [usize; 3],
+    pub face: Face,
+    pub center: Point,
+    /// Points out of the wall into the fluid; the force coefficient is the sum of `cf |area| - cp area` over the
+    /// reference area.
+    pub area: Point,
+    pub cp: f64,
+    pub cf: Point,
+    /// Of the first cell's centre.
+    pub yplus: f64,
+}
+
+/// Where the residual is largest, or first not finite.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct WorstCell {
+    /// Counted from 0, on the user's grid.
+    pub block: usize,
+    pub cell: [usize; 3],
+    pub position: Point,
+}
+
+/// A finished run.
+#[derive(Clone, Debug)]
+pub struct Outcome {
+    pub status: Status,
+    /// Over the walls that count towards the forces.
+    pub coefficients: Coefficients,
+    /// For each wall among the grid's boundaries, its index and its own coefficients.
+    pub boundaries: Vec<(usize, Coefficients)>,
+    pub iterations: usize,
+    pub linear_iterations: usize,
+    /// Orders of magnitude below the free stream's residual: the lesser of the flow's and the turbulence model's.
+    pub residual_drop: f64,
+    /// Given when the run stalled or diverged.
+    pub worst_cell: Option<WorstCell>,
+    pub field: Field,
+    /// For each block of a turbulent run, the eddy viscosity over the free stream's molecular one and the wall
+    /// distance, indexed `[0 or 1, k, j, i]`. Otherwise empty.
+    pub turbulence: Vec<Array4<f64>>,
+    pub surface: Vec<WallFace>,
+}
