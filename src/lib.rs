@@ -4,6 +4,8 @@
 
 pub mod case;
 
+pub mod distance;
+
 pub mod grid;
 
 pub mod solver;

@@ -1,0 +1,56 @@
+//! The distance from a point to one wall face.
+
+use glam::DVec3;
+
+/// One cell face of a wall.
+#[derive(Clone, Copy, Debug)]
+pub enum Facet {
+    Segment([DVec3; 2]),
+    /// Four triangles round the mean of these corners, which go round the face and may coincide.
+    Fan([DVec3; 4]),
+}
+
+impl Facet {
+    pub fn squared_distance(&self, point: DVec3) -> f64 {
+        match *self {
+            Self::Segment([start, end]) => to_segment(point - start, end - start),
+            Self::Fan(corners) => {
+                let center = 0.25 * ((corners[0] + corners[2]) + (corners[1] + corners[3]));
+                let offset = point - center;
+                let mut least = f64::INFINITY;
+                for side in 0..4 {
+                    let (a, b) = (corners[side] - center, corners[(side + 1) % 4] - center);
+                    let edges = lesser(to_segment(offset, a), to_segment(offset - a, b - a));
+                    least = lesser(least, lesser(edges, to_interior(offset, a, b)));
+                }
+                least
+            }
+        }
+    }
+}
+
+/// One machine instruction, unlike `f64::min`.
+fn lesser(a: f64, b: f64) -> f64 {
+    if a < b { a } else { b }
+}
+
+/// The squared distance to the segment from the origin to `end`, which may have no length.
+fn to_segment(point: DVec3, end: DVec3) -> f64 {
+    let along = point.dot(end) / (end.length_squared() + f64::MIN_POSITIVE);
+    point.distance_squared(along.clamp(0.0, 1.0) * end)
+}
+
+/// The squared distance to the triangle of the origin, `a` and `b`, or infinity if the point is not over its inside.
+///
+/// It is measured to a point of the triangle and not to its plane, so that a sliver whose normal is mere round-off
+/// cannot give too small an answer.
+fn to_interior(point: DVec3, a: DVec3, b: DVec3) -> f64 {
+    let normal = a.cross(b);
+    let (across, scale) = (normal.cross(point), normal.length_squared());
+    let (u, v) = (b.dot(across), -a.dot(across));
+    if u > 0.0 && v > 0.0 && u + v < scale {
+        point.distance_squared(u / scale * a + v / scale * b)
+    } else {
+        f64::INFINITY
+    }
+}

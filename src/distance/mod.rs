@@ -1,0 +1,63 @@
+//! The distance from any point to the nearest no-slip wall.
+
+mod facet;
+#[cfg(test)]
+mod tests;
+mod tree;
+
+use ndarray::{Axis, Slice};
+use rayon::prelude::*;
+
+use crate::case::Condition;
+use crate::grid::{Beyond, Grid, Patch, Point};
+use tree::{Sheet, Tree};
+
+/// Points to a parallel task. Fixed, so that the result's bits do not depend on the thread count.
+const CHUNK: usize = 2048;
+
+/// The no-slip walls of a grid, ready for searching.
+///
+/// A wall face is a segment in 2-D, and four triangles round the mean of its corners in 3-D.
+#[derive(Clone, Debug)]
+pub struct Walls {
+    tree: Option<Tree>,
+}
+
+impl Walls {
+    /// Gathers the patches whose condition is [`Condition::Wall`].
+    pub fn new(grid: &Grid) -> Self {
+        let is_wall = |patch: &&Patch| match patch.beyond {
+            Beyond::Boundary(index) => matches!(grid.boundaries[index].condition, Condition::Wall { .. }),
+            Beyond::Interface(_) | Beyond::Collapsed => false,
+        };
+        let sheets: Vec<_> = grid.patches.iter().filter(is_wall).map(|patch| sheet(grid, patch)).collect();
+        Self { tree: (!sheets.is_empty()).then(|| Tree::new(sheets)) }
+    }
+
+    /// The exact distance of each point from the nearest wall; infinite if the grid has none.
+    ///
+    /// Any order of the points gives the same answer, but it comes soonest if each lies near the one before.
+    pub fn distances(&self, points: &[Point]) -> Vec<f64> {
+        let mut distances = vec![f64::INFINITY; points.len()];
+        if let Some(tree) = &self.tree {
+            distances.par_chunks_mut(CHUNK).zip(points.par_chunks(CHUNK)).for_each(|(distances, points)| {
+                let mut guess = 0;
+                for (distance, &point) in distances.iter_mut().zip(points) {
+                    let nearest = tree.nearest(point, guess);
+                    guess = nearest.facet;
+                    *distance = nearest.squared_distance.sqrt();
+                }
+            });
+        }
+        distances
+    }
+}
+
+/// The nodes of a patch.
+fn sheet<'a>(grid: &'a Grid, patch: &Patch) -> Sheet<'a> {
+    let mut nodes = grid.blocks[patch.block].nodes.view();
+    for (axis, cells) in patch.cells.iter().enumerate().take(grid.dimensions) {
+        nodes.slice_axis_inplace(Axis(2 - axis), Slice::from(cells.start..=cells.end));
+    }
+    nodes.index_axis_move(Axis(2 - patch.face.axis), usize::from(patch.face.high))
+}
