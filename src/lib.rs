@@ -8,4 +8,6 @@ pub mod distance;
 
 pub mod grid;
 
+pub mod mesher;
+
 pub mod solver;

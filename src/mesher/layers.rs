@@ -1,0 +1,59 @@
+//! How far from the wall and the wake cut each layer of nodes lies.
+
+use super::DEFAULT_CELLS;
+use super::spacing::{position, scale_for};
+
+/// Cells grow by a constant ratio, except that they are denser by this part beyond a height, in chords, where the
+/// flow turns round the nose and the boundary layer ends ...
+const NEAR_FIELD: f64 = 0.002;
+const NEAR_FIELD_GAIN: f64 = 0.3;
+/// ... and keep only this part of that density in the far field, which adds little to the error in the forces.
+const FAR_FIELD: f64 = 1.0;
+const FAR_FIELD_DENSITY: f64 = 0.45;
+
+/// The slope at which the layers fan out behind the trailing edge, summed over all of them.
+const FAN: f64 = 0.1;
+
+/// The height of the cells on the wall, in chords, when there are `layers` of them to the far field.
+///
+/// With the default count, it is one wall unit where friction peaks near stall, so that the first centre has y+ of
+/// about a half there. That peak is laminar and lies on the nose, unless the Reynolds number is so high that turbulent
+/// friction passes it. The constants follow from Cf = 0.053 on a NACA 0012 at 15 degrees and a Reynolds number of 6e6.
+pub fn first_height(reynolds: f64, nose_radius: f64, square_height: f64, layers: usize) -> f64 {
+    if reynolds.is_infinite() {
+        return square_height;
+    }
+    let wall_unit = nose_radius.powf(0.25) * (0.34 * reynolds.powf(-0.75)).min(4.0 * reynolds.powf(-0.9));
+    square_height.min(wall_unit * DEFAULT_CELLS[1] as f64 / layers as f64)
+}
+
+/// The heights of the layers.
+pub struct Layers {
+    over_wall: Vec<f64>,
+}
+
+impl Layers {
+    pub fn new(first_height: f64, farfield: f64, layers: usize) -> Self {
+        let count = |height: f64, scale: f64| {
+            let beyond = |onset: f64| (height / (scale + onset)).ln_1p();
+            let thinning = (1.0 + NEAR_FIELD_GAIN) * (1.0 - FAR_FIELD_DENSITY);
+            beyond(0.0) + NEAR_FIELD_GAIN * beyond(NEAR_FIELD) - thinning * beyond(FAR_FIELD)
+        };
+        let scale = scale_for(count, farfield, layers, first_height);
+        let height = |j| position(|height| count(height, scale), farfield, j as f64 / layers as f64);
+        Self { over_wall: (0..=layers).map(height).collect() }
+    }
+
+    /// The height of layer `j` on the grid line that starts `behind_edge` chords down the wake.
+    ///
+    /// The fan is added rather than scaled in, which bounds its slope. It starts smoothly, over a distance like the
+    /// layer's own height, and dies out at the far field.
+    pub fn height(&self, j: usize, behind_edge: f64) -> f64 {
+        let (height, last) = (self.over_wall[j], self.over_wall.len() - 1);
+        if behind_edge == 0.0 {
+            return height;
+        }
+        let run = behind_edge * behind_edge / (behind_edge + height);
+        height + FAN * j as f64 / last as f64 * run * (1.0 - height / self.over_wall[last])
+    }
+}
