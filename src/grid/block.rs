@@ -2,6 +2,8 @@
 
 use ndarray::Array3;
 
+use super::cell::Cell;
+
 /// A position or a vector. In 2-D the third component is zero.
 pub type Point = [f64; 3];
 
@@ -26,6 +28,18 @@ impl Block {
     /// Cell counts along i, j and k. A 2-D block has one cell in k.
     pub fn cells(&self) -> [usize; 3] {
         self.size().map(|nodes| (nodes - 1).max(1))
+    }
+
+    /// 2 for a single plane of nodes in k, else 3.
+    #[inline]
+    pub fn dimensions(&self) -> usize {
+        if self.size()[2] == 1 { 2 } else { 3 }
+    }
+
+    /// Whether i, j and k (in 2-D: i, j and +z) make a right-handed set. The first cell tells, since all the cells of
+    /// a checked block agree.
+    pub fn is_right_handed(&self) -> bool {
+        Cell::new(self, [0; 3]).volume() > 0.0
     }
 
     /// The node at `[i, j, k]`, counted from 0.

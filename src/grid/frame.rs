@@ -37,7 +37,7 @@ impl Frame {
     }
 }
 
-fn scatter<T: Copy>(values: [T; 3], places: [usize; 3]) -> [T; 3] {
+pub(super) fn scatter<T: Copy>(values: [T; 3], places: [usize; 3]) -> [T; 3] {
     let mut placed = values;
     for (value, place) in values.into_iter().zip(places) {
         placed[place] = value;

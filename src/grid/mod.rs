@@ -1,11 +1,28 @@
 //! The user's grid: blocks of nodes, and what lies beyond each of their faces.
 
+mod assign;
 mod block;
+mod cell;
+mod check;
+mod connect;
+mod declared;
+mod error;
+mod flatten;
 mod frame;
+mod load;
+mod names;
+mod nmf;
 mod patch;
+mod plot3d;
+mod region;
+mod report;
+mod skin;
 
 pub use block::{Block, Point};
+pub use check::{MAX_BLOCKS, MAX_NODES};
+pub use error::GridError;
 pub use frame::Frame;
+pub use load::{Source, assemble, load, read_blocks};
 pub use patch::{Beyond, Boundary, CellMap, Face, Patch};
 
 /// A checked multi-block grid in the solver's axes.

@@ -1,7 +1,11 @@
 //! Rectangles of block faces, and what lies beyond them.
 
+use std::array::from_fn;
+use std::fmt;
 use std::ops::Range;
 
+use super::error::INDEX_NAMES;
+use super::frame::scatter;
 use crate::case::Condition;
 
 /// One of a block's six sides.
@@ -11,6 +15,26 @@ pub struct Face {
     pub axis: usize,
     /// The side of the last index rather than the first.
     pub high: bool,
+}
+
+impl Face {
+    /// The sides of a block, from imin to jmax in 2-D and to kmax in 3-D.
+    pub fn all(dimensions: usize) -> impl Iterator<Item = Self> {
+        (0..2 * dimensions).map(|side| Self { axis: side / 2, high: side % 2 == 1 })
+    }
+
+    /// The two axes along the face, in cyclic order after its own.
+    #[inline(always)]
+    pub fn tangents(self) -> [usize; 2] {
+        [(self.axis + 1) % 3, (self.axis + 2) % 3]
+    }
+}
+
+/// The name in a case file, such as `jmin`.
+impl fmt::Display for Face {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        write!(formatter, "{}{}", INDEX_NAMES[self.axis], if self.high { "max" } else { "min" })
+    }
 }
 
 /// A rectangle on one side of a block.
@@ -39,7 +63,7 @@ pub enum Beyond {
 ///
 /// Index `c[a]` becomes index `sign[a] * c[a] + offset[a]` along the neighbour's axis `axis[a]`. In 2-D, k maps to
 /// itself.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct CellMap {
     pub block: usize,
     pub axis: [usize; 3],
@@ -56,6 +80,36 @@ impl CellMap {
             mapped[self.axis[a]] = self.sign[a] * cell[a] + self.offset[a];
         }
         mapped
+    }
+
+    /// The neighbour's side that this block's `face` meets.
+    pub fn meets(&self, face: Face) -> Face {
+        Face { axis: self.axis[face.axis], high: face.high != (self.sign[face.axis] > 0) }
+    }
+
+    /// The map from the neighbour back into `block`.
+    pub fn inverse(&self, block: usize) -> Self {
+        let offset = from_fn(|a| -self.sign[a] * self.offset[a]);
+        let [sign, offset] = [self.sign, offset].map(|values| scatter(values, self.axis));
+        Self { block, axis: scatter([0, 1, 2], self.axis), sign, offset }
+    }
+
+    /// Whether the map joins blocks of the same handedness.
+    pub(super) fn keeps_handedness(&self) -> bool {
+        let cyclic = (self.axis[0] + 1) % 3 == self.axis[1];
+        cyclic == (self.sign.iter().product::<isize>() > 0)
+    }
+
+    /// The map between the 2-D forms of two blocks, whose old axes are listed in their new order, the span last.
+    pub(super) fn flattened(&self, own: [usize; 3], neighbours: [usize; 3]) -> Self {
+        let renamed = scatter([0, 1, 2], neighbours);
+        let [u, v, _] = own;
+        Self {
+            block: self.block,
+            axis: own.map(|a| renamed[self.axis[a]]),
+            sign: [self.sign[u], self.sign[v], 1],
+            offset: [self.offset[u], self.offset[v], 0],
+        }
     }
 }
 

@@ -1,0 +1,178 @@
+//! Finds, from the coordinates, the faces that meet and the faces that have no area.
+
+use std::array::from_fn;
+use std::collections::HashMap;
+
+use rstar::primitives::GeomWithData;
+use rstar::{AABB, RTree};
+
+use super::cell::{Cell, add, dot, norm, sub};
+use super::region::{Facet, Region};
+use super::skin::{Skin, facets, rectangles};
+use super::{Block, CellMap, Face, Point};
+
+/// Nodes meet when they are this close, measured in cells along each index direction of both sides. A thin cell
+/// therefore allows little across its thickness, whatever its length.
+const GAP: f64 = 0.01;
+/// The wider gap that is allowed where rounding explains it.
+const ROUNDED_GAP: f64 = 0.25;
+/// The relative error of a coordinate written to seven digits, or in single precision.
+const ROUNDING: f64 = 1e-6;
+
+/// A facet's area over that of the opposite face of its cell.
+pub(super) fn area_ratio(blocks: &[Block], facet: Facet) -> f64 {
+    let (cell, face) = (facet.shape(blocks), facet.face);
+    norm(cell.area(face)) / norm(cell.area(Face { high: !face.high, ..face }))
+}
+
+/// Where two facets meet.
+#[derive(Clone, Copy, PartialEq)]
+enum Link {
+    /// Not to be searched.
+    Excluded,
+    Free,
+    /// The side that was reached first, with the number of its map.
+    First(u32),
+    Second,
+}
+
+/// The interfaces among some of a grid's facets.
+pub(super) struct Seams {
+    links: Skin<Link>,
+    maps: Vec<CellMap>,
+}
+
+impl Seams {
+    /// Pairs up those of the `eligible` facets that meet.
+    ///
+    /// A facet first tries the maps of the neighbours before it, so the search tree is asked about once an interface.
+    pub fn find(matcher: &Matcher, eligible: impl Fn(Facet) -> bool) -> Self {
+        let blocks = matcher.blocks;
+        let open: Vec<Facet> = facets(blocks).filter(|&facet| eligible(facet)).collect();
+        let centers = open.iter().enumerate().map(|(number, facet)| GeomWithData::new(facet.center(blocks), number));
+        let tree = RTree::bulk_load(centers.collect());
+        let mut seams = Self { links: Skin::new(blocks, Link::Excluded), maps: Vec::new() };
+        open.iter().for_each(|&facet| seams.links[facet] = Link::Free);
+
+        let mut numbers = HashMap::new();
+        for &facet in &open {
+            if seams.links[facet] != Link::Free {
+                continue;
+            }
+            let probe = Probe::new(blocks, facet);
+            let free = |other: &Facet| *other != facet && seams.links[*other] == Link::Free;
+            let join = |map: CellMap| Some((map, matcher.twin_of(&probe, &map).filter(free)?));
+            let search = || {
+                let near = tree.locate_in_envelope(probe.reach()).map(|center| open[center.data]).filter(free);
+                near.flat_map(|other| orientations(facet, other)).find_map(join)
+            };
+            let Some((map, twin)) = seams.maps_before(facet).find_map(join).or_else(search) else { continue };
+            let number = *numbers.entry(map).or_insert_with(|| {
+                seams.maps.push(map);
+                seams.maps.len() as u32 - 1
+            });
+            seams.links[facet] = Link::First(number);
+            seams.links[twin] = Link::Second;
+        }
+        seams
+    }
+
+    pub fn joins(&self, facet: Facet) -> bool {
+        matches!(self.links[facet], Link::First(_) | Link::Second)
+    }
+
+    /// The two sides of each interface, which mirror each other.
+    pub fn interfaces(&self, blocks: &[Block]) -> Vec<[(Region, CellMap); 2]> {
+        let both = |(region, map): (Region, &CellMap)| {
+            let [a, b] = region.ends().map(|end| end.across(map, blocks).expect("a joined facet has a twin"));
+            let back = map.inverse(region.block);
+            [(region, *map), (Region::spanning(a, b), back)]
+        };
+        rectangles(blocks, |facet| self.map(facet)).into_iter().map(both).collect()
+    }
+
+    fn map(&self, facet: Facet) -> Option<&CellMap> {
+        match self.links[facet] {
+            Link::First(number) => Some(&self.maps[number as usize]),
+            _ => None,
+        }
+    }
+
+    fn maps_before(&self, facet: Facet) -> impl Iterator<Item = CellMap> {
+        facet.face.tangents().into_iter().filter_map(move |axis| {
+            let mut before = facet;
+            before.cell[axis] = facet.cell[axis].checked_sub(1)?;
+            self.map(before).copied()
+        })
+    }
+}
+
+/// The eight ways to lay one facet on another.
+fn orientations(facet: Facet, other: Facet) -> impl Iterator<Item = CellMap> {
+    let [u, v] = other.face.tangents();
+    let reversals = [[false, false], [true, false], [false, true], [true, true]];
+    [[u, v], [v, u]].into_iter().flat_map(move |axes| reversals.map(|reversed| facet.map_to(&other, axes, reversed)))
+}
+
+/// Decides whether two facets of a checked grid meet.
+pub(super) struct Matcher<'a> {
+    pub blocks: &'a [Block],
+    right_handed: Vec<bool>,
+}
+
+impl<'a> Matcher<'a> {
+    pub fn new(blocks: &'a [Block]) -> Self {
+        Self { blocks, right_handed: blocks.iter().map(Block::is_right_handed).collect() }
+    }
+
+    /// Whether a facet has the same nodes as the one that the map leads to, with their cells on opposite sides.
+    pub fn meets(&self, facet: Facet, map: &CellMap) -> bool {
+        self.twin_of(&Probe::new(self.blocks, facet), map).is_some()
+    }
+
+    fn twin_of(&self, probe: &Probe, map: &CellMap) -> Option<Facet> {
+        let facet = probe.facet;
+        let same_hand = self.right_handed[facet.block] == self.right_handed[map.block];
+        let turns_depth = self.blocks[facet.block].dimensions() == 2 && (map.axis[2], map.sign[2]) != (2, 1);
+        if turns_depth || map.keeps_handedness() != same_hand {
+            return None;
+        }
+        let twin = facet.across(map, self.blocks)?;
+        let other = twin.shape(self.blocks);
+        let gaps = Cell::corners_of(facet.face).map(|corner| {
+            let high = |a: usize| (corner >> a & 1 == 1) ^ (map.sign[a] < 0) ^ (a == facet.face.axis);
+            let opposite: usize = (0..3).map(|a| usize::from(high(a)) << map.axis[a]).sum();
+            sub(other.corners[opposite], probe.cell.corners[corner])
+        });
+        let small_in = |cell: &Cell| {
+            let gradients = cell.index_gradients();
+            gaps.iter().all(|&gap| {
+                let allowed = if norm(gap) <= probe.rounding { ROUNDED_GAP } else { GAP };
+                gradients.iter().all(|&gradient| dot(gradient, gap).abs() <= allowed)
+            })
+        };
+        (gaps == [[0.0; 3]; 4] || small_in(&probe.cell) && small_in(&other)).then_some(twin)
+    }
+}
+
+/// A facet whose twin is sought.
+struct Probe {
+    facet: Facet,
+    cell: Cell,
+    /// How far rounding may have moved a node here.
+    rounding: f64,
+}
+
+impl Probe {
+    fn new(blocks: &[Block], facet: Facet) -> Self {
+        Self { facet, cell: facet.shape(blocks), rounding: ROUNDING * norm(blocks[facet.block].node(facet.cell)) }
+    }
+
+    /// The box that holds the centre of any facet that meets this one.
+    fn reach(&self) -> AABB<Point> {
+        let extent = (0..3).fold([0.0; 3], |sum, axis| add(sum, self.cell.span(axis).map(f64::abs)));
+        let half = from_fn(|c| self.rounding.clamp(GAP * extent[c], ROUNDED_GAP * extent[c]));
+        let center = self.cell.face_center(self.facet.face);
+        AABB::from_corners(sub(center, half), add(center, half))
+    }
+}

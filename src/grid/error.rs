@@ -1,0 +1,42 @@
+//! Why a grid was refused.
+
+use std::path::PathBuf;
+
+use super::Point;
+
+/// A fault in a grid, its map or its boundary conditions. Blocks and indices in the messages count from 1.
+#[derive(Debug, thiserror::Error)]
+pub enum GridError {
+    /// The grid file or the map cannot be read, or is not what it should be.
+    #[error("{}: {problem}", path.display())]
+    File { path: PathBuf, problem: String },
+    /// The sizes, nodes or cells of the blocks cannot be solved on.
+    #[error("{0}")]
+    Geometry(String),
+    /// The faces of the blocks do not each have one condition.
+    #[error("{0}")]
+    Boundaries(String),
+    /// The grid does not lie as `up` says, or is one cell thick but not 2-D.
+    #[error("{0}")]
+    Axes(String),
+}
+
+/// A position to seven digits, with as many coordinates as the grid has.
+pub(super) fn position(point: Point, dimensions: usize) -> String {
+    let coordinates: Vec<_> = point[..dimensions].iter().map(|&value| format!("{:?}", value as f32)).collect();
+    format!("({})", coordinates.join(", "))
+}
+
+/// Indices as the user counts them: `i = 3, j = 1`.
+pub(super) fn indices(index: [usize; 3], dimensions: usize) -> String {
+    let named: Vec<_> = (0..dimensions).map(|axis| format!("{} = {}", INDEX_NAMES[axis], index[axis] + 1)).collect();
+    named.join(", ")
+}
+
+/// Node counts: `35 x 25`.
+pub(super) fn extent(size: &[usize]) -> String {
+    size.iter().map(usize::to_string).collect::<Vec<_>>().join(" x ")
+}
+
+pub(super) const INDEX_NAMES: [char; 3] = ['i', 'j', 'k'];
+pub(super) const AXIS_NAMES: [char; 3] = ['x', 'y', 'z'];

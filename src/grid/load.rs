@@ -1,0 +1,134 @@
+//! From files, or blocks in memory, to a checked [`Grid`].
+
+use std::fs;
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+
+use flate2::bufread::MultiGzDecoder;
+
+use super::cell::{norm, scale};
+use super::declared::{Declared, resolve};
+use super::{Beyond, Block, Frame, Grid, GridError, assign, check, flatten, names, nmf, plot3d};
+use crate::case::{BoundaryEntry, Condition};
+
+/// The most that a file may hold, once unpacked.
+const MAX_BYTES: u64 = 16 << 30;
+
+/// The files that a grid comes from.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Source {
+    /// Plot3D, gzipped or not.
+    pub file: PathBuf,
+    /// A neutral map file.
+    pub map: Option<PathBuf>,
+    /// The file's axis along which lift acts: 1 for y, 2 for z. A 3-D file needs it.
+    pub up: Option<usize>,
+}
+
+/// Reads and checks a grid, and gives its faces the conditions of the case's `entries` and of its map.
+pub fn load(source: &Source, entries: &[BoundaryEntry]) -> Result<Grid, GridError> {
+    let mapped = |blocks: &[Block]| match &source.map {
+        Some(path) => parse_file(path, |bytes| nmf::parse(&String::from_utf8_lossy(&bytes), blocks)),
+        None => Ok(Vec::new()),
+    };
+    build(read_blocks(&source.file)?, source.up, mapped, entries)
+}
+
+/// The same from blocks in memory. `defaults` play the part of a map: `entries` select them by name and override them.
+pub fn assemble(
+    blocks: Vec<Block>,
+    up: Option<usize>,
+    defaults: &[BoundaryEntry],
+    entries: &[BoundaryEntry],
+) -> Result<Grid, GridError> {
+    let supplied = |blocks: &[Block]| {
+        let rows = resolve(blocks, &[], defaults, "the grid's boundary").map_err(GridError::Boundaries)?;
+        Ok(rows.into_iter().map(|row| Declared { named: false, ..row }).collect())
+    };
+    build(blocks, up, supplied, entries)
+}
+
+/// The blocks of a Plot3D file as they were written, with no check of their geometry.
+pub fn read_blocks(path: &Path) -> Result<Vec<Block>, GridError> {
+    parse_file(path, plot3d::parse)
+}
+
+fn parse_file<T>(path: &Path, parse: impl FnOnce(Vec<u8>) -> Result<T, String>) -> Result<T, GridError> {
+    let bytes = contents(path).map_err(|error| format!("cannot be read: {error}"));
+    bytes.and_then(parse).map_err(|problem| GridError::File { path: path.to_owned(), problem })
+}
+
+/// A file's bytes, unpacked if they are gzipped, less any byte-order mark.
+fn contents(path: &Path) -> io::Result<Vec<u8>> {
+    let within_limit = |length: u64| match length {
+        0..=MAX_BYTES => Ok(()),
+        _ => Err(io::Error::other(format!("it holds more than the limit of {} GiB", MAX_BYTES >> 30))),
+    };
+    within_limit(fs::metadata(path)?.len())?;
+    let mut bytes = fs::read(path)?;
+    if bytes.starts_with(&[0x1f, 0x8b, 0x08]) {
+        let mut unpacked = Vec::new();
+        MultiGzDecoder::new(&bytes[..]).take(MAX_BYTES + 1).read_to_end(&mut unpacked)?;
+        within_limit(unpacked.len() as u64)?;
+        bytes = unpacked;
+    }
+    if bytes.starts_with("\u{feff}".as_bytes()) {
+        bytes.drain(..3);
+    }
+    Ok(bytes)
+}
+
+fn build(
+    mut blocks: Vec<Block>,
+    up: Option<usize>,
+    from_file: impl FnOnce(&[Block]) -> Result<Vec<Declared>, GridError>,
+    entries: &[BoundaryEntry],
+) -> Result<Grid, GridError> {
+    let dimensions = check::nodes(&blocks)?;
+    let frame = match (dimensions, up) {
+        (2, None | Some(1 | 2)) => flatten::plane(&mut blocks, up)?,
+        (_, Some(up @ (1 | 2))) => Frame::unchanged(up, blocks.len()),
+        _ => return Err(GridError::Axes("a 3-D grid needs up = \"y\" or up = \"z\" under [grid]".into())),
+    };
+    check::cells(&blocks)?;
+
+    let file = from_file(&blocks)?;
+    let mut declared = resolve(&blocks, &file, entries, "[[boundary]]").map_err(GridError::Boundaries)?;
+    declared.extend(file);
+    let patches = assign::patches(&blocks, &declared, entries.len()).map_err(GridError::Boundaries)?;
+    let mut grid = Grid { dimensions, blocks, patches, boundaries: Vec::new(), frame };
+    if dimensions == 3 {
+        grid = flatten::slab(grid, &declared)?;
+    }
+    name_boundaries(&mut grid, &declared).map_err(GridError::Boundaries)?;
+    turn_inflows(&mut grid).map_err(GridError::Boundaries)?;
+    Ok(grid)
+}
+
+/// Makes boundaries of the declarations that the patches refer to, and points the patches at those instead.
+fn name_boundaries(grid: &mut Grid, declared: &[Declared]) -> Result<(), String> {
+    let rows: Vec<&mut usize> = (grid.patches.iter_mut())
+        .filter_map(|patch| if let Beyond::Boundary(row) = &mut patch.beyond { Some(row) } else { None })
+        .collect();
+    let mut used = vec![false; declared.len()];
+    rows.iter().for_each(|row| used[**row] = true);
+    let (boundaries, numbers) = names::boundaries(declared, &used)?;
+    rows.into_iter().for_each(|row| *row = numbers[*row]);
+    grid.boundaries = boundaries;
+    Ok(())
+}
+
+/// Puts the inflow directions in the solver's axes, at unit length.
+fn turn_inflows(grid: &mut Grid) -> Result<(), String> {
+    for boundary in &mut grid.boundaries {
+        let Condition::Inflow { direction: Some(direction), .. } = &mut boundary.condition else { continue };
+        let turned = scale(grid.frame.to_solver(*direction), norm(*direction).recip());
+        if !norm(turned).is_normal() {
+            return Err(format!("the direction of inflow {:?} has no length", boundary.name));
+        } else if grid.dimensions == 2 && turned[2] != 0.0 {
+            return Err(format!("the direction of inflow {:?} leaves the plane of the 2-D grid", boundary.name));
+        }
+        *direction = turned;
+    }
+    Ok(())
+}

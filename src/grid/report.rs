@@ -1,0 +1,42 @@
+//! Messages that show faces as TOML for the case file.
+
+use super::Block;
+use super::error::{INDEX_NAMES, position};
+use super::region::Region;
+
+/// The keys offered for a face whose type only the user knows.
+pub(super) const ANY_TYPE: &str =
+    "type = \"...\"  # wall, slip_wall, symmetry, farfield, inflow, outflow, extrapolate, ...";
+
+/// The most items that one message lists.
+const LISTED: usize = 40;
+
+/// A `[[boundary]]` table.
+pub(super) fn table(keys: &str, on: &str) -> String {
+    format!("\n[[boundary]]\n{keys}\non = [{on}]")
+}
+
+/// A region as a selector.
+pub(super) fn selector(blocks: &[Block], region: &Region) -> String {
+    let axes = (0..blocks[region.block].dimensions()).filter(|&axis| axis != region.face.axis);
+    let range = |axis: usize| {
+        format!("{} = [{}, {}]", INDEX_NAMES[axis], region.cells[axis].start + 1, region.cells[axis].end + 1)
+    };
+    let ranges = axes.map(range).collect::<Vec<_>>().join(", ");
+    format!("{{ block = {}, face = \"{}\", {ranges} }}", region.block + 1, region.face)
+}
+
+/// A comment that says where a region is.
+pub(super) fn whereabouts(blocks: &[Block], region: &Region) -> String {
+    let dimensions = blocks[region.block].dimensions();
+    let [first, last] = region.ends();
+    let [first, middle, last] = [first, region.middle(), last].map(|facet| position(facet.center(blocks), dimensions));
+    format!("# from {first} through {middle} to {last}")
+}
+
+/// A heading, and under it the first of the items.
+pub(super) fn list(heading: &str, items: impl ExactSizeIterator<Item = String>) -> String {
+    let left_out = items.len().checked_sub(LISTED).filter(|&count| count > 0);
+    let ending = left_out.map(|count| format!("# ... and {count} more"));
+    [heading.to_owned()].into_iter().chain(items.take(LISTED)).chain(ending).collect::<Vec<_>>().join("\n")
+}
