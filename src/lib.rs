@@ -10,4 +10,6 @@ pub mod grid;
 
 pub mod mesher;
 
+pub mod output;
+
 pub mod solver;

@@ -1,10 +1,13 @@
 //! Boundary conditions, and the faces that the case puts them on.
 
+use serde::Serialize;
+
 use crate::grid::Face;
 
 /// A physical boundary condition. Ratios are to the free stream's static values; directions are in the file's axes
 /// in a [`BoundaryEntry`], and in the solver's axes in a [`Grid`](crate::grid::Grid).
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[serde(tag = "type", rename_all = "snake_case")]
 pub enum Condition {
     /// No-slip (slip in an Euler run); adiabatic unless a temperature is given.
     Wall {

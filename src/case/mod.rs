@@ -1,7 +1,28 @@
 //! The case file: what to solve, as the user wrote it.
+//!
+//! ```
+//! use std::path::Path;
+//! use fulmar::case::Case;
+//!
+//! let text = "grid = { airfoil = 'naca2412', cells = [96, 32] }\nflow = { model = 'euler', mach = 0.5 }";
+//! let setup = Case::parse(text, Path::new("wing.toml"), &["flow.alpha=2"])?.load()?;
+//! assert_eq!(setup.grid.cell_count(), 96 * 32);
+//! assert_eq!(setup.problem.flow.alpha, 2.0);
+//! # Ok::<(), fulmar::case::CaseError>(())
+//! ```
 
 mod boundary;
+mod boundary_table;
+mod check;
+mod document;
+mod fault;
+mod load;
 mod problem;
+mod settings;
 
 pub use boundary::{BoundaryEntry, Condition, Selector};
+pub use boundary_table::BoundaryTable;
+pub use fault::CaseError;
+pub use load::{Case, Setup};
 pub use problem::{Flow, Gas, Limits, Model, Problem, Reference};
+pub use settings::{FlowTable, GridTable, List, OutputTable, ReferenceTable, Settings, TurbulenceTable, Up};

@@ -1,7 +1,10 @@
 //! The validated numbers that the solver needs from a case, with every default filled in.
 
+use serde::{Deserialize, Serialize};
+
 /// The governing equations.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize)]
+#[serde(rename_all = "kebab-case")]
 pub enum Model {
     Euler,
     Laminar,
@@ -24,7 +27,8 @@ pub struct Flow {
 }
 
 /// A perfect gas with Sutherland's viscosity.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize, Serialize)]
+#[serde(default, deny_unknown_fields, expecting = "a table")]
 pub struct Gas {
     pub gamma: f64,
     pub prandtl: f64,
@@ -50,11 +54,13 @@ pub struct Reference {
 }
 
 /// When a steady run ends.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize, Serialize)]
+#[serde(default, deny_unknown_fields, expecting = "a table")]
 pub struct Limits {
     /// Orders of magnitude below the free stream's residual.
     pub residual_drop: f64,
     pub max_iterations: usize,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub max_seconds: Option<f64>,
 }
 

@@ -1,0 +1,155 @@
+//! A case's text and its `--set` overrides as one TOML tree, in which every key remembers where it was written.
+
+use std::ops::Range;
+
+use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
+use serde::Deserialize;
+use toml::Spanned;
+use toml::de::{DeArray, DeTable, DeValue};
+
+use super::fault::{Fault, Place};
+use super::{CaseError, Settings};
+
+type Node<'a> = Spanned<DeValue<'a>>;
+
+/// Keys whose values are words from a fixed list, which are read in any letter case.
+const WORD_KEYS: &[&str] = &["model", "type", "face", "up"];
+
+/// The file, then each override. Spans count bytes as if the pieces were joined by a line end.
+#[derive(Clone, Debug)]
+pub(super) struct Document {
+    pieces: Vec<Piece>,
+}
+
+#[derive(Clone, Debug)]
+struct Piece {
+    origin: String,
+    text: String,
+    start: usize,
+}
+
+impl Document {
+    pub fn new(origin: &str, text: &str, overrides: &[&str]) -> Self {
+        let mut end = 0;
+        let sources = [(origin, text)].into_iter().chain(overrides.iter().map(|&text| ("--set", text)));
+        let pieces = sources.map(|(origin, text)| {
+            let start = end;
+            end += text.len() + 1;
+            Piece { origin: origin.to_owned(), text: text.to_owned(), start }
+        });
+        Self { pieces: pieces.collect() }
+    }
+
+    pub fn settings(&self) -> Result<Settings, Fault> {
+        Ok(Settings::deserialize(toml::de::ValueDeserializer::from(self.tree()?))?)
+    }
+
+    /// Shows a fault against the line that it is on.
+    pub fn report(&self, fault: Fault) -> CaseError {
+        let span = match &fault.place {
+            Place::Span(span) => Some(span.clone()),
+            Place::Key(key) => self.tree().ok().and_then(|tree| span_of(&tree, key)),
+            Place::Whole => None,
+        };
+        let mut group = Group::with_title(Level::ERROR.no_name().primary_title(&fault.message));
+        group = match span.filter(|span| *span != (0..0)) {
+            Some(span) => {
+                let piece = &self.pieces[self.pieces.partition_point(|piece| piece.start <= span.start) - 1];
+                let mark = AnnotationKind::Primary.span(span.start - piece.start..span.end - piece.start);
+                group.element(Snippet::source(&piece.text).path(&piece.origin).annotation(mark))
+            }
+            None => group.element(annotate_snippets::Origin::path(&self.pieces[0].origin)),
+        };
+        let group = group.elements(fault.help.as_ref().map(|help| Level::HELP.message(help)));
+        CaseError(Renderer::plain().render(&[group]))
+    }
+
+    fn tree(&self) -> Result<Node<'_>, Fault> {
+        let table = DeTable::parse(&self.pieces[0].text)?;
+        let mut tree = tidy(Spanned::new(0..0, DeValue::Table(table.into_inner())), "", 0)?;
+        for piece in &self.pieces[1..] {
+            piece.override_in(&mut tree)?;
+        }
+        Ok(tree)
+    }
+}
+
+impl Piece {
+    /// Applies `table.key=value`. A value that is not TOML is text, which spares the user the shell's quoting.
+    fn override_in<'a>(&'a self, tree: &mut Node<'a>) -> Result<(), Fault> {
+        let fault = |message: String| Fault::new(Place::Span(self.start..self.start + self.text.len()), message);
+        let (path, value) = self.text.split_once('=').ok_or_else(|| fault("expected table.key=value".into()))?;
+        let path_span = self.start..self.start + path.len();
+        let steps: Vec<String> = path.split('.').map(|step| step.trim().to_lowercase()).collect();
+        if steps.len() > 8 {
+            return Err(fault("no key lies this deep".into()));
+        }
+        let mut node = tree;
+        for step in &steps {
+            node = match node.get_mut() {
+                DeValue::Table(table) => table
+                    .entry(Spanned::new(path_span.clone(), step.clone().into()))
+                    .or_insert(Spanned::new(path_span.clone(), DeValue::Table(DeTable::new()))),
+                DeValue::Array(items) => {
+                    let count = items.len();
+                    position(step).and_then(|index| items.get_mut(index)).ok_or_else(|| {
+                        fault(format!("`{step}` does not pick an entry of this list: use a number from 1 to {count}"))
+                    })?
+                }
+                _ => return Err(fault(format!("`{step}` is not inside a table"))),
+            };
+        }
+        let offset = self.start + self.text.len() - value.trim_start().len();
+        let value = value.trim();
+        let parsed = DeValue::parse(value).unwrap_or(Spanned::new(0..value.len(), DeValue::String(value.into())));
+        *node = tidy(parsed, &steps[steps.len() - 1], offset)?;
+        Ok(())
+    }
+}
+
+/// The index of a list's entry, from its number as the user counts.
+fn position(step: &str) -> Option<usize> {
+    step.parse::<usize>().ok()?.checked_sub(1)
+}
+
+/// The span of the value at a dotted path, or of the last table on the way to it.
+fn span_of(tree: &Node, path: &str) -> Option<Range<usize>> {
+    let nodes = path.split('.').scan(tree, |node, step| {
+        *node = match position(step) {
+            Some(index) => node.get_ref().get(index),
+            None => node.get_ref().get(step),
+        }?;
+        Some(node.span())
+    });
+    nodes.last()
+}
+
+/// Moves spans on by `offset`, puts keys and fixed words in lower case, and refuses the `nan` and `inf` that TOML
+/// allows.
+fn tidy<'a>(node: Node<'a>, key: &str, offset: usize) -> Result<Node<'a>, Fault> {
+    let shift = |span: Range<usize>| span.start + offset..span.end + offset;
+    let span = shift(node.span());
+    let value = match node.into_inner() {
+        DeValue::String(word) if WORD_KEYS.contains(&key) => DeValue::String(word.trim().to_lowercase().into()),
+        DeValue::Float(number) if !number.as_str().parse().is_ok_and(f64::is_finite) => {
+            return Err(Fault::new(Place::Span(span), format!("`{key}` must be a finite number")));
+        }
+        DeValue::Array(items) => {
+            DeValue::Array(items.into_iter().map(|item| tidy(item, key, offset)).collect::<Result<DeArray, _>>()?)
+        }
+        DeValue::Table(entries) => {
+            let mut table = DeTable::new();
+            for (key, value) in entries {
+                let (key_span, key) = (shift(key.span()), key.get_ref().to_lowercase());
+                let value = tidy(value, &key, offset)?;
+                if table.insert(Spanned::new(key_span.clone(), key.clone().into()), value).is_some() {
+                    let message = format!("`{key}` is given twice, in different letter case");
+                    return Err(Fault::new(Place::Span(key_span), message));
+                }
+            }
+            DeValue::Table(table)
+        }
+        other => other,
+    };
+    Ok(Spanned::new(span, value))
+}

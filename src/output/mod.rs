@@ -1,0 +1,44 @@
+//! The files that a run writes, all in the axes and indices of the user's grid file.
+
+pub mod checkpoint;
+mod folder;
+mod history;
+mod layout;
+mod paraview;
+mod summary;
+mod surface;
+mod vtk;
+mod xdmf;
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+pub use folder::{Earlier, Folder, FolderError};
+pub use history::History;
+pub use paraview::write_flow;
+pub use summary::{CellPlace, Execution, Forces, Seconds, Summary};
+pub use surface::write_surface;
+
+/// A result that could not be written.
+#[derive(Debug, thiserror::Error)]
+#[error("cannot write {}: {cause}", path.display())]
+pub struct OutputError {
+    pub path: PathBuf,
+    pub cause: io::Error,
+}
+
+/// Runs `write`, and names the file if it fails.
+fn writing<T>(path: &Path, write: impl FnOnce(&Path) -> io::Result<T>) -> Result<T, OutputError> {
+    write(path).map_err(|cause| OutputError { path: path.to_owned(), cause })
+}
+
+/// Has `write` make the file under another name, then renames it, so that a reader never sees half of it.
+fn replacing(path: &Path, write: impl FnOnce(&Path) -> io::Result<()>) -> Result<(), OutputError> {
+    let partial = path.with_added_extension(folder::PARTIAL);
+    let written = writing(path, |path| write(&partial).and_then(|()| std::fs::rename(&partial, path)));
+    if written.is_err() {
+        // The first error is the one to report.
+        let _ = std::fs::remove_file(&partial);
+    }
+    written
+}

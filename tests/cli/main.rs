@@ -1,0 +1,9 @@
+//! What a user sees: case files, the command line and the results.
+
+mod case_file;
+mod checkpoint;
+mod docs;
+mod folder;
+mod mistakes;
+mod results;
+mod samples;
