@@ -35,19 +35,26 @@ pub(super) struct Cell {
 }
 
 impl Cell {
-    #[inline]
+    #[inline(always)]
     pub fn new(block: &Block, [i, j, k]: [usize; 3]) -> Self {
-        let plane = |k| [[i, j, k], [i + 1, j, k], [i, j + 1, k], [i + 1, j + 1, k]].map(|index| block.node(index));
-        let low = plane(k);
-        let high = if block.dimensions() == 2 { low.map(|[x, y, _]| [x, y, 1.0]) } else { plane(k + 1) };
-        Self { corners: [low[0], low[1], low[2], low[3], high[0], high[1], high[2], high[3]] }
+        let flat = block.dimensions() == 2;
+        let mut corners = [[0.0; 3]; 8];
+        for (number, corner) in corners.iter_mut().enumerate() {
+            let (i, j, layer) = (i + (number & 1), j + (number >> 1 & 1), number >> 2);
+            *corner = block.node([i, j, if flat { k } else { k + layer }]);
+            if flat {
+                corner[2] = layer as f64;
+            }
+        }
+        Self { corners }
     }
 
     /// The numbers of a face's corners, with the first of the next two axes running fastest.
     #[inline(always)]
     pub fn corners_of(face: Face) -> [usize; 4] {
         let first = usize::from(face.high) << face.axis;
-        let [u, v] = face.tangents().map(|axis| 1 << axis);
+        let [u, v] = face.tangents();
+        let (u, v) = (1 << u, 1 << v);
         [first, first + u, first + v, first + u + v]
     }
 

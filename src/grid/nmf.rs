@@ -23,9 +23,9 @@ fn meaning(name: &str) -> Meaning {
             Condition::Wall { temperature_ratio: None }
         }
         "tangency" | "inviscid_solid" | "inviscid_wall" | "inviscid_surface" | "slip_wall" => Condition::SlipWall,
-        "farfield" | "far_field" | "farfield_riem" | "farfield_roe" | "riemann" => Condition::Farfield,
+        "farfield" | "far_field" | "farfield_riem" | "farfield_roe" | "riemann" | "freestream" => Condition::Farfield,
         "extrapolate" | "extrapolation" | "farfield_extr" => Condition::Extrapolate,
-        "supersonic_inflow" | "freestream" | "free_stream" => Condition::SupersonicInflow,
+        "supersonic_inflow" => Condition::SupersonicInflow,
         "supersonic_outflow" => Condition::SupersonicOutflow,
         "symmetry" | "symmetry_plane" | "symmetry_x" | "symmetry_y" | "symmetry_z" => Condition::Symmetry,
         "pole" | "pole_dir1" | "pole_dir2" | "collapsed" | "singular_axis" => return Meaning::Collapsed,
@@ -41,7 +41,7 @@ fn meaning(name: &str) -> Meaning {
 
 /// Reads a map, which describes the blocks or, if they are 2-D, may describe their twins that are one cell thick.
 pub(super) fn parse(text: &str, blocks: &[Block]) -> Result<Vec<Declared>, String> {
-    let lines = text.split('\n').zip(1..).map(|(line, number)| (number, Line::new(line)));
+    let lines = text.lines().flat_map(|line| line.split('\r')).zip(1..).map(|(line, number)| (number, Line::new(line)));
     let is_title = |line: &Line| line.words.first().is_none_or(|word| word.parse::<usize>().is_err());
     let mut lines = lines.filter(|(_, line)| !line.words.is_empty()).skip_while(|(_, line)| is_title(line));
     let at = |number: usize| move |problem: String| format!("line {number}: {problem}");

@@ -30,8 +30,8 @@ pub(super) fn selector(blocks: &[Block], region: &Region) -> String {
 pub(super) fn whereabouts(blocks: &[Block], region: &Region) -> String {
     let dimensions = blocks[region.block].dimensions();
     let [first, last] = region.ends();
-    let [first, middle, last] = [first, region.middle(), last].map(|facet| position(facet.center(blocks), dimensions));
-    format!("# from {first} through {middle} to {last}")
+    let [from, middle, to] = [first, region.middle(), last].map(|facet| position(facet.center(blocks), dimensions));
+    if first == last { format!("# at {from}") } else { format!("# from {from} through {middle} to {to}") }
 }
 
 /// A heading, and under it the first of the items.

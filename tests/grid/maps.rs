@@ -2,6 +2,7 @@
 
 use fulmar::case::{BoundaryEntry, Condition};
 use fulmar::grid::{Block, Grid, GridError, Source, load};
+use proptest::prelude::*;
 
 use crate::plot3d::{Records, saved};
 use crate::support::*;
@@ -50,6 +51,7 @@ fn a_twins_map_serves_the_2d_grid_however_it_is_written() {
         TWIN.replace("  1  2 17", "  7, 2, 17,").replace('\'', "\"").replace("false", ".FALSE. # the wake"),
         TWIN.replace("'one-to-one'", "# "),
         format!("{TWIN}\n'one-to-one' 1 1 2 1 13 17 1 1 2 1 5 1 false"),
+        TWIN.replace('\n', "\r"),
         span_in_k.to_owned(),
     ] {
         assert_eq!(outline(&with_map(&[slit(1)], &map, &[]).unwrap()), expected, "{map}");
@@ -124,5 +126,21 @@ fn a_wrong_map_is_refused_at_its_line() {
         (TWIN, "", &["no block count"]),
     ] {
         refused(edited(from, to, &[]), phrases);
+    }
+}
+
+proptest! {
+    #![proptest_config(seeded(300))]
+
+    #[test]
+    fn a_mistyped_map_is_refused_or_gives_a_sound_grid(
+        slips in prop::collection::vec((any::<prop::sample::Index>(), prop::sample::select(b"0123456 '-\n".to_vec())), 1..4),
+    ) {
+        let mut map = TWIN.as_bytes().to_vec();
+        let digits: Vec<_> = (0..map.len()).filter(|&at| map[at].is_ascii_digit()).collect();
+        slips.iter().for_each(|(place, byte)| map[*place.get(&digits)] = *byte);
+        if let Ok(grid) = with_map(&[slit(1)], str::from_utf8(&map).unwrap(), &[]) {
+            assert_sound(&grid);
+        }
     }
 }
