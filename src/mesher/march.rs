@@ -15,7 +15,7 @@ use glam::DVec2;
 
 use super::spacing::bisect;
 
-const SMOOTHING: f64 = 0.12;
+const SMOOTHING: f64 = 0.35;
 /// The length of a step, as a part of the height reached.
 const STEP: f64 = 0.06;
 
@@ -25,7 +25,7 @@ pub struct Lines {
     fronts: Vec<Vec<DVec2>>,
     heights: Vec<f64>,
     farfield: f64,
-    /// The height at which each line meets the far field: smoothing holds convex parts of the front back a little.
+    /// The height at which each line meets the far field: smoothing holds convex parts of the front back.
     ends: Vec<f64>,
 }
 
@@ -48,7 +48,8 @@ impl Lines {
 
     /// The point of line `i` at a height from zero to the far field's distance.
     pub fn node(&self, i: usize, height: f64) -> DVec2 {
-        self.at(i, height * (self.ends[i] / self.farfield).powf(height / self.farfield))
+        let progress = height.ln_1p() / self.farfield.ln_1p();
+        self.at(i, height * (self.ends[i] / self.farfield).powf(progress))
     }
 
     /// Interpolates a cubic through the four nearest fronts.

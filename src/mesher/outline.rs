@@ -15,7 +15,7 @@ struct Clustering {
     tail_scale: f64,
 }
 
-const VISCOUS: Clustering = Clustering { nose_weight: 0.5, tail_weight: 0.2, nose_scale: 0.6, tail_scale: 0.005 };
+const VISCOUS: Clustering = Clustering { nose_weight: 0.7, tail_weight: 0.15, nose_scale: 0.5, tail_scale: 0.008 };
 /// Milder, so that cells of one height are nearly square all round.
 const INVISCID: Clustering = Clustering { nose_weight: 0.15, tail_weight: 0.1, nose_scale: 2.0, tail_scale: 0.03 };
 

@@ -3,6 +3,7 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
 use super::*;
+use crate::grid::Beyond;
 
 /// A generated grid, with the index of the lower trailing edge.
 struct CGrid {
@@ -68,6 +69,21 @@ fn the_default_grid_names_its_boundaries_and_reference() {
 }
 
 #[test]
+fn its_boundaries_and_wake_cut_cover_the_whole_block() {
+    for (cells, reynolds) in [([112, 32], 1e9), ([101, 23], f64::INFINITY)] {
+        let mesh = airfoil(&spec("naca4412", cells, reynolds)).unwrap();
+        let condition = Condition::Wall { temperature_ratio: Some(1.5) };
+        let heated =
+            BoundaryEntry { name: None, condition, in_forces: true, on: vec![Selector::Named("airfoil".into())] };
+        let grid = crate::grid::assemble(mesh.blocks, None, &mesh.boundaries, &[heated]).unwrap();
+        assert!(grid.boundaries.iter().any(|boundary| boundary.condition == condition));
+        let cuts = grid.patches.iter().filter(|patch| matches!(patch.beyond, Beyond::Interface(_)));
+        let wake = (cells[0] as f64 / 7.0).round() as usize;
+        assert_eq!(cuts.map(|patch| patch.cells[0].len()).collect::<Vec<_>>(), [wake; 2]);
+    }
+}
+
+#[test]
 fn symmetric_sections_lie_on_their_formulas() {
     let tmr = |x: f64| {
         let terms = -0.127125232 * x - 0.357907906 * x.powi(2) + 0.291984971 * x.powi(3) - 0.105174606 * x.powi(4);
@@ -117,13 +133,13 @@ fn the_default_grid_is_orthogonal_at_the_wall_and_smooth() {
         assert!((angle - 90.0).abs() < 0.1, "{angle} degrees at {i}");
     }
     for (i, j) in ndarray::indices((grid.ni - 1, grid.nj - 1)) {
-        let limit = if grid.wall().contains(&i) && grid.at(i, j).length() < 1.5 { 1.25 } else { 1.6 };
+        let limit = if grid.wall().contains(&i) && grid.at(i, j).distance(grid.at(i, 0)) < 0.5 { 1.25 } else { 1.5 };
         assert!(ratio(grid.along(i, j).length(), grid.along(i + 1, j).length()) < limit, "along i at {i}, {j}");
         assert!(ratio(grid.out(i, j).length(), grid.out(i, j + 1).length()) < limit, "along j at {i}, {j}");
         assert!(grid.along(i, j).angle_to(grid.out(i, j)).sin() > 0.7, "skew at {i}, {j}");
     }
-    let middle = grid.along(grid.wake + (grid.ni - 2 * grid.wake) / 4, 0).length();
-    assert!([grid.wake, grid.ni / 2].iter().all(|&end| grid.along(end, 0).length() < 0.15 * middle));
+    let longest = grid.wall().map(|i| grid.along(i, 0).length()).fold(0.0, f64::max);
+    assert!([grid.wake, grid.ni / 2].iter().all(|&end| grid.along(end, 0).length() < 0.15 * longest));
     assert!(grid.out(0, 0).length() > 1e4 * grid.out(grid.wake, 0).length(), "the wake fans out");
 }
 
