@@ -1,1 +1,29 @@
-//! All that runs per cell, and the back ends that run it.
+//! All that Fulmar runs per cell, and the two back ends that run it.
+//!
+//! The physics is written once, over the number types of `real`. Kernels (`stencil`, `algebra`) apply it to fields
+//! through the contexts of `launch`. The `cpu` back end runs a kernel in SIMD lanes; the `cuda` back end records it as
+//! CUDA C. The entry points are not generic, so an edit in a crate that uses them does not recompile the physics.
+
+mod algebra;
+mod cpu;
+mod cuda;
+mod device;
+mod domain;
+mod equations;
+mod launch;
+mod memory;
+mod physics;
+mod real;
+mod stencil;
+
+pub use algebra::{Aggregates, Connectivity, KrylovVector, LineSet, Matrix};
+pub use cuda::{Absence, compile_for_test};
+pub use device::{Device, Error, Replay, Result};
+pub use domain::{GHOSTS, Part};
+pub use equations::Equations;
+pub use physics::Gas;
+pub use physics::boundary::BoundaryKind;
+pub use stencil::{
+    BoundaryFace, BoundaryGroup, CellGeometry, Change, FaceGeometry, FlowField, Mesh, Norms, StepSize, WallFace,
+    WallGroup, WallLoad, WallTotals,
+};

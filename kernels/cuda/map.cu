@@ -1,0 +1,75 @@
+// One thread for each cell or list item, which calls the recorded `item`, with TOTALS reductions.
+
+#define THREADS 128
+
+struct Reduction {
+    unsigned finished;  // blocks so far
+    double totals[9];
+    double partials[1];  // TOTALS for each block
+};
+
+INLINE double combine(double total, double value) { return LARGEST ? fmax(total, value) : total + value; }
+
+// Combines a block's values in a fixed order. Thread 0 gets the result.
+INLINE double over_block(double value) {
+    __shared__ double warps[THREADS / 32];
+    for (int step = 16; step > 0; step /= 2) value = combine(value, __shfl_down_sync(WARP, value, step));
+    __syncthreads();
+    if (threadIdx.x % 32 == 0) warps[threadIdx.x / 32] = value;
+    __syncthreads();
+    for (int warp = 1; warp < THREADS / 32; ++warp) value = combine(value, warps[warp]);
+    return value;
+}
+
+// The block that finishes last combines all blocks' results, in the order of the blocks.
+INLINE void over_grid(const double* totals, Reduction* reduction) {
+    __shared__ bool last;
+    volatile double* partials = reduction->partials;
+    for (int k = 0; k < TOTALS; ++k) {
+        const double total = over_block(totals[k]);
+        if (threadIdx.x == 0) partials[blockIdx.x * TOTALS + k] = total;
+    }
+    __threadfence();
+    if (threadIdx.x == 0) last = atomicInc(&reduction->finished, gridDim.x - 1) == gridDim.x - 1;
+    __syncthreads();
+    if (!last) return;
+    __threadfence();
+    for (int k = 0; k < TOTALS; ++k) {
+        double total = 0;
+        for (unsigned block = threadIdx.x; block < gridDim.x; block += THREADS)
+            total = combine(total, partials[block * TOTALS + k]);
+        total = over_block(total);
+        if (threadIdx.x == 0) reduction->totals[k] = total;
+    }
+}
+
+struct Part {
+    unsigned first_cell, origin, cells_i, cells_j, stride_j, stride_k;
+};
+
+// A list has no parts.
+extern "C" __global__ void __launch_bounds__(THREADS)
+run(const __grid_constant__ Args args, unsigned count, const Part* __restrict__ parts, unsigned part_count,
+    Reduction* reduction) {
+    double totals[TOTALS + 1] = {};
+    for (unsigned index = thread_index(); index < count; index += gridDim.x * THREADS) {
+        real values[TOTALS + 1];
+#if CELLS
+        unsigned low = 0;
+        for (unsigned high = part_count; high - low > 1;) {
+            const unsigned middle = (low + high) / 2;
+            if (parts[middle].first_cell <= index) low = middle; else high = middle;
+        }
+        const Part part = parts[low];
+        const unsigned local = index - part.first_cell, row = local / part.cells_i;
+        const unsigned i = local % part.cells_i, j = row % part.cells_j, k = row / part.cells_j;
+        const unsigned at = part.origin + i + j * part.stride_j + k * part.stride_k;
+        item(args, index, at, part.stride_j, part.stride_k, values);
+#else
+        item(args, index, values);
+#endif
+        for (int k = 0; k < TOTALS; ++k) totals[k] = combine(totals[k], values[k]);
+        if (TOTALS == 0) return;  // such a launch has a thread for every item
+    }
+    if (TOTALS > 0) over_grid(totals, reduction);
+}

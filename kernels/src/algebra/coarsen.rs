@@ -1,0 +1,99 @@
+//! Aggregation: sums onto a coarser level, and injection from it.
+
+use super::block::{self, VECTOR};
+use super::lists::Lists;
+use crate::launch::{Kernel, RowContext, RowKernel};
+use crate::memory::Field;
+use crate::real::each;
+
+/// Sums a coarse cell's blocks. Links inside an aggregate cancel, so they are in no list.
+#[derive(Clone, Copy)]
+pub struct Coarsen<const D: usize, const N: usize> {
+    pub cells: Lists,
+    pub crossings: Lists,
+    pub fine_sums: Field<f32>,
+    pub fine_links: Field<u32>,
+    pub sums: Field<f32>,
+    pub links: Field<u32>,
+}
+
+impl<const D: usize, const N: usize> Kernel for Coarsen<D, N> {}
+
+impl<const D: usize, const N: usize> RowKernel for Coarsen<D, N> {
+    fn weight(&self) -> usize {
+        1 << D
+    }
+
+    #[inline(always)]
+    fn run<C: RowContext>(&self, context: C, cell: C::Index) {
+        let zero = [context.zero(); N];
+        let sum = self.cells.fold(
+            context,
+            cell,
+            zero,
+            #[inline(always)]
+            |fine, total| {
+                let sum = block::load::<C, N>(context, &self.fine_sums, fine);
+                *total = each!(|column| total[column] + sum[column]);
+            },
+        );
+        block::store(context, &self.sums, cell, sum);
+        for side in 0..2 * D {
+            let link = cell * (2 * D) + side;
+            let sum = self.crossings.fold(
+                context,
+                link,
+                zero,
+                #[inline(always)]
+                |fine, total| {
+                    block::add_link(total, &context.load_link(&self.fine_links, fine), 1.0);
+                },
+            );
+            context.store_link(&self.links, link, &block::to_link(context, sum));
+        }
+    }
+}
+
+/// Sums a vector over each coarse cell.
+#[derive(Clone, Copy)]
+pub struct Restrict {
+    pub cells: Lists,
+    pub fine: Field<f32>,
+    pub coarse: Field<f32>,
+}
+
+impl Kernel for Restrict {}
+
+impl RowKernel for Restrict {
+    #[inline(always)]
+    fn run<C: RowContext>(&self, context: C, cell: C::Index) {
+        let [sum] = self.cells.fold(
+            context,
+            cell,
+            [context.zero()],
+            #[inline(always)]
+            |fine, total| {
+                total[0] = total[0] + context.load(&self.fine, 0, fine * VECTOR);
+            },
+        );
+        context.store(&self.coarse, 0, cell * VECTOR, sum);
+    }
+}
+
+/// Gives each fine cell its parent's vector.
+#[derive(Clone, Copy)]
+pub struct Inject {
+    pub parents: Field<u32>,
+    pub coarse: Field<f32>,
+    pub fine: Field<f32>,
+}
+
+impl Kernel for Inject {}
+
+impl RowKernel for Inject {
+    #[inline(always)]
+    fn run<C: RowContext>(&self, context: C, cell: C::Index) {
+        let value = context.load(&self.coarse, 0, context.lookup(&self.parents, 0, cell) * VECTOR);
+        context.store(&self.fine, 0, cell * VECTOR, value);
+    }
+}

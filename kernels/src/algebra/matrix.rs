@@ -1,0 +1,225 @@
+//! One level of the preconditioner.
+
+use super::block::VECTOR;
+use super::coarsen::{Coarsen, Inject, Restrict};
+use super::lists::ListsBuffer;
+use super::smooth::{Factor, Sweep};
+use crate::device::{Device, Lines, Result};
+use crate::equations::{Equations, specialise};
+use crate::launch::{Count, Scalar, link_words};
+use crate::memory::Buffer;
+
+/// The cells of a level, and the lines through them.
+///
+/// A cell has `2 D` *links*, numbered `cell * 2 D + 2 axis + end`.
+pub struct Connectivity {
+    /// The cell that each link leads to; at a boundary, its own.
+    pub neighbours: Vec<u32>,
+    /// For each axis, lines that together hold every cell once.
+    pub lines: Vec<LineSet>,
+}
+
+/// Lines along one axis, sorted by colour. No two lines of a colour touch.
+#[derive(Default)]
+pub struct LineSet {
+    /// For each cell of each line, the link that leads back along the line.
+    pub slots: Vec<u32>,
+    /// The first slot of each line, and the end of the last.
+    pub starts: Vec<u32>,
+    /// The first line of each colour, and the end of the last.
+    pub colours: Vec<usize>,
+}
+
+/// How the cells of a level make up those of the next coarser. Aggregates keep their cells' axes.
+pub struct Aggregates {
+    pub parents: Vec<u32>,
+    pub coarse_cells: usize,
+}
+
+/// A block matrix, with its line factors, a right-hand side and a solution.
+pub struct Matrix {
+    device: Device,
+    equations: Equations,
+    cells: usize,
+    neighbours: Buffer<u32>,
+    pub(crate) sums: Buffer<f32>,
+    pub(crate) links: Buffer<u32>,
+    pub(crate) right_side: Buffer<f32>,
+    pub(crate) solution: Buffer<f32>,
+    axes: Vec<Axis>,
+    scratch: Buffer<f32>,
+    transfer: Option<Transfer>,
+}
+
+struct Axis {
+    slots: Buffer<u32>,
+    starts: Buffer<u32>,
+    /// The first line and slot of each colour, and the ends of the last.
+    colours: Vec<(usize, usize)>,
+    inverses: Buffer<f32>,
+}
+
+struct Transfer {
+    parents: Buffer<u32>,
+    coarse_cells: usize,
+    cells: ListsBuffer,
+    crossings: ListsBuffer,
+}
+
+impl Matrix {
+    /// `aggregates` is absent on the coarsest level.
+    pub fn new(
+        device: &Device,
+        equations: Equations,
+        graph: &Connectivity,
+        aggregates: Option<&Aggregates>,
+    ) -> Result<Self> {
+        let (n, sides) = (equations.unknowns(), 2 * equations.dimensions);
+        let cells = graph.neighbours.len() / sides;
+        assert_eq!(graph.lines.len(), equations.dimensions);
+        let axes = graph.lines.iter().map(|set| Axis::new(device, set, cells, sides, n)).collect::<Result<Vec<_>>>()?;
+        let widest = axes.iter().flat_map(|axis| axis.colours.windows(2)).map(|colour| colour[1].1 - colour[0].1);
+        Ok(Self {
+            device: device.clone(),
+            equations,
+            cells,
+            neighbours: Buffer::table(device, 1, &graph.neighbours, cells)?,
+            sums: Buffer::zeros(device, 1, cells * n * n)?,
+            links: Buffer::zeros(device, 1, cells * sides * link_words(n))?,
+            right_side: Buffer::zeros(device, 1, cells * VECTOR)?,
+            solution: Buffer::zeros(device, 1, cells * VECTOR)?,
+            scratch: device.line_scratch(widest.max().unwrap_or(0))?,
+            axes,
+            transfer: aggregates
+                .map(|aggregates| Transfer::new(device, &graph.neighbours, sides, aggregates))
+                .transpose()?,
+        })
+    }
+
+    /// Sets the blocks to the sums of the next finer level's.
+    pub fn coarsen(&mut self, fine: &Matrix) -> Result<()> {
+        let transfer = fine.transfer_to(self);
+        specialise!(
+            self.equations,
+            self.device.rows(
+                self.cells,
+                &Coarsen::<D, N> {
+                    cells: transfer.cells.lists(),
+                    crossings: transfer.crossings.lists(),
+                    fine_sums: fine.sums.field(),
+                    fine_links: fine.links.field(),
+                    sums: self.sums.field(),
+                    links: self.links.field(),
+                }
+            )
+        )
+    }
+
+    /// Factors the lines along every axis.
+    pub fn factor(&mut self) -> Result<()> {
+        for axis in &self.axes {
+            let lines = axis.starts.length() - 1;
+            specialise!(
+                self.equations,
+                self.device.rows(
+                    lines,
+                    &Factor::<D, N> {
+                        starts: axis.starts.field(),
+                        slots: axis.slots.field(),
+                        sums: self.sums.field(),
+                        links: self.links.field(),
+                        inverses: axis.inverses.field(),
+                        mean_length: self.cells / lines,
+                    }
+                )
+            )?;
+        }
+        Ok(())
+    }
+
+    /// Sets the right-hand side to the sums of the next finer level's.
+    pub fn restrict(&mut self, fine: &Matrix) -> Result<()> {
+        let cells = fine.transfer_to(self).cells.lists();
+        self.device
+            .rows(self.cells, &Restrict { cells, fine: fine.right_side.field(), coarse: self.right_side.field() })
+    }
+
+    /// Starts the solution from that of the next coarser level, or from zero.
+    pub fn start(&mut self, coarse: Option<&Matrix>) -> Result<()> {
+        let Some(coarse) = coarse else { return self.solution.clear() };
+        let parents = self.transfer_to(coarse).parents.field();
+        self.device.rows(self.cells, &Inject { parents, coarse: coarse.solution.field(), fine: self.solution.field() })
+    }
+
+    /// Relaxes the solution along the lines of one axis, colour by colour.
+    pub fn sweep(&mut self, axis: usize, relaxation: f64) -> Result<()> {
+        let set = &self.axes[axis];
+        for colour in set.colours.windows(2) {
+            let lines = Lines {
+                starts: &set.starts,
+                lines: colour[0].0..colour[1].0,
+                slots: colour[0].1..colour[1].1,
+                scratch: &self.scratch,
+            };
+            specialise!(
+                self.equations,
+                self.device.lines(
+                    &lines,
+                    &Sweep::<D, N> {
+                        slots: set.slots.field(),
+                        neighbours: self.neighbours.field(),
+                        links: self.links.field(),
+                        inverses: set.inverses.field(),
+                        right_side: self.right_side.field(),
+                        solution: self.solution.field(),
+                        across: [1, 2].map(|turn| Count(2 * ((axis + turn) % D))),
+                        relaxation: Scalar(relaxation),
+                    }
+                )
+            )?;
+        }
+        Ok(())
+    }
+
+    pub(crate) fn assert_fits(&self, equations: Equations, cells: usize) {
+        assert!(self.equations == equations && self.cells == cells, "the matrix belongs to another grid");
+    }
+
+    fn transfer_to(&self, coarse: &Matrix) -> &Transfer {
+        let transfer = self.transfer.as_ref().expect("the finer level has aggregates");
+        coarse.assert_fits(self.equations, transfer.coarse_cells);
+        transfer
+    }
+}
+
+impl Axis {
+    fn new(device: &Device, set: &LineSet, cells: usize, sides: usize, n: usize) -> Result<Self> {
+        assert!(set.slots.len() == cells && set.starts.is_sorted_by(|a, b| a < b) && set.colours.is_sorted());
+        let colours: Vec<_> = set.colours.iter().map(|&line| (line, set.starts[line] as usize)).collect();
+        Ok(Self {
+            slots: Buffer::table(device, 1, &set.slots, cells * sides)?,
+            starts: Buffer::table(device, 1, &set.starts, cells + 1)?,
+            colours,
+            inverses: Buffer::zeros(device, 1, cells * n * n)?,
+        })
+    }
+}
+
+impl Transfer {
+    fn new(device: &Device, neighbours: &[u32], sides: usize, aggregates: &Aggregates) -> Result<Self> {
+        let &Aggregates { ref parents, coarse_cells } = aggregates;
+        assert_eq!(parents.len() * sides, neighbours.len());
+        let mut coarse_links = Vec::with_capacity(neighbours.len());
+        for (&parent, neighbours) in parents.iter().zip(neighbours.chunks(sides)) {
+            coarse_links.extend((0..).zip(neighbours).map(|(side, &neighbour)| {
+                if parents[neighbour as usize] == parent { u32::MAX } else { parent * sides as u32 + side }
+            }));
+        }
+        Ok(Self {
+            parents: Buffer::table(device, 1, parents, coarse_cells)?,
+            coarse_cells,
+            cells: ListsBuffer::grouped(device, coarse_cells, parents)?,
+            crossings: ListsBuffer::grouped(device, coarse_cells * sides, &coarse_links)?,
+        })
+    }
+}

@@ -1,0 +1,90 @@
+//! NVRTC, behind a cache on disk.
+
+use std::ffi::{CStr, CString};
+use std::io::Write;
+use std::path::PathBuf;
+use std::sync::Once;
+
+use cudarc::nvrtc::{result, sys};
+
+use crate::device::{Error, Result};
+
+/// Single-precision division and roots need not round correctly: they serve the linear solver only.
+const OPTIONS: [&str; 4] = ["--std=c++17", "--prec-div=false", "--prec-sqrt=false", "--ptxas-options=-v"];
+
+pub fn is_present() -> bool {
+    // SAFETY: this only tries to load NVIDIA's library.
+    unsafe { sys::is_culib_present() }
+}
+
+/// Compiles a kernel from [`Device::transcript`](crate::Device::transcript) for a compute capability such as 90, with
+/// or without a GPU. Gives the compiler's report of registers and spills, or `None` if NVRTC is not installed.
+pub fn compile_for_test(source: &str, capability: i32) -> Option<Result<String>> {
+    is_present().then(|| compile(source, capability).map(|(_, report)| report))
+}
+
+/// Gives the machine code for `source` to `load`: from the cache if that has a copy that loads, and otherwise compiled.
+pub fn with_machine_code<T>(source: &str, capability: i32, load: impl Fn(Vec<u8>) -> Result<T>) -> Result<T> {
+    let key = xxhash_rust::xxh3::xxh3_128(format!("{OPTIONS:?}{source}").as_bytes());
+    let path = cache_folder().map(|folder| folder.join(format!("{key:032x}.sm_{capability}")));
+    if let Some(loaded) = path.as_ref().and_then(read_entry).and_then(|code| load(code).ok()) {
+        return Ok(loaded);
+    }
+    static NOTICE: Once = Once::new();
+    NOTICE.call_once(|| tracing::info!("compiling GPU kernels; later runs of this model will find them cached"));
+    let (code, _) = compile(source, capability)?;
+    if let Some(Err(error)) = path.map(|path| write_entry(&path, &code)) {
+        tracing::warn!("a compiled kernel could not be cached, so the next run will compile it again: {error}");
+    }
+    load(code)
+}
+
+fn cache_folder() -> Option<PathBuf> {
+    std::env::var_os("FULMAR_CACHE").map(PathBuf::from).or_else(|| Some(dirs::cache_dir()?.join("fulmar")))
+}
+
+/// An entry ends with a checksum, since the driver trusts what it is given.
+fn checksum(code: &[u8]) -> [u8; 8] {
+    xxhash_rust::xxh3::xxh3_64(code).to_le_bytes()
+}
+
+fn read_entry(path: &PathBuf) -> Option<Vec<u8>> {
+    let entry = std::fs::read(path).ok()?;
+    let (code, sum) = entry.split_last_chunk()?;
+    (checksum(code) == *sum).then(|| code.to_vec())
+}
+
+/// Writes by renaming, so that other processes see a whole entry or none.
+fn write_entry(path: &std::path::Path, code: &[u8]) -> std::io::Result<()> {
+    let folder = path.parent().expect("an entry is in the cache's folder");
+    std::fs::create_dir_all(folder)?;
+    let mut file = tempfile::NamedTempFile::new_in(folder)?;
+    file.write_all(&[code, &checksum(code)].concat())?;
+    file.persist(path).map(drop).map_err(|error| error.error)
+}
+
+/// The machine code, and the compiler's log.
+fn compile(source: &str, capability: i32) -> Result<(Vec<u8>, String)> {
+    let failed = |error: result::NvrtcError| Error::Compile(error.to_string());
+    let text = CString::new(source).expect("recorded source has no NUL");
+    let options: Vec<String> =
+        OPTIONS.map(String::from).into_iter().chain([format!("--gpu-architecture=sm_{capability}")]).collect();
+    let program = result::create_program(&text, None).map_err(failed)?;
+    // SAFETY: `program` is valid until it is destroyed here, and `code` has the size that NVRTC asks for.
+    unsafe {
+        let compiled = result::compile_program(program, &options).and_then(|()| {
+            let mut size = 0;
+            sys::nvrtcGetCUBINSize(program, &mut size).result()?;
+            let mut code = vec![0u8; size];
+            sys::nvrtcGetCUBIN(program, code.as_mut_ptr().cast()).result().map(|()| code)
+        });
+        let log =
+            result::get_program_log(program).map(|log| CStr::from_ptr(log.as_ptr()).to_string_lossy().into_owned());
+        result::destroy_program(program).map_err(failed)?;
+        let log = log.map_err(failed)?;
+        let name = source.lines().next().unwrap_or_default().trim_start_matches("// ");
+        compiled
+            .map_err(|error| Error::Compile(format!("{error} for sm_{capability} in {name}\n{log}")))
+            .map(|code| (code, log))
+    }
+}

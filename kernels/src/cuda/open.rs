@@ -1,0 +1,60 @@
+//! Finding a GPU, or the reason that there is none.
+
+use std::sync::Arc;
+
+use cudarc::driver::{CudaContext, DriverError, sys};
+
+use super::compile;
+
+/// Why no GPU can be used.
+#[derive(Debug, thiserror::Error)]
+pub enum Absence {
+    #[error("no NVIDIA driver is installed")]
+    NoDriver,
+    #[error("the NVIDIA driver shows no GPU to this process")]
+    NoDevice,
+    /// There is a GPU, and the user can do something to make it work.
+    #[error("this machine has an NVIDIA GPU, but {0}")]
+    Unusable(String),
+}
+
+/// The oldest GPUs that the skeletons are written for.
+const OLDEST_CAPABILITY: i32 = 70;
+
+/// The first GPU's context, and its compute capability.
+pub fn first_gpu() -> Result<(Arc<CudaContext>, i32), Absence> {
+    // SAFETY: this only tries to load NVIDIA's library. cudarc panics if it is called without one.
+    if !unsafe { sys::is_culib_present() } {
+        let missing = "its driver's library, libcuda.so.1, was not found";
+        return Err(if has_nvidia_card() { Absence::Unusable(missing.into()) } else { Absence::NoDriver });
+    }
+    let context = match CudaContext::new(0) {
+        Err(DriverError(sys::CUresult::CUDA_ERROR_NO_DEVICE)) => return Err(Absence::NoDevice),
+        Err(DriverError(sys::CUresult::CUDA_ERROR_STUB_LIBRARY)) if !has_nvidia_card() => {
+            return Err(Absence::NoDriver);
+        }
+        context => context.map_err(cannot_start)?,
+    };
+    let (major, minor) = context.compute_capability().map_err(cannot_start)?;
+    let capability = 10 * major + minor;
+    if capability < OLDEST_CAPABILITY {
+        return Err(Absence::Unusable(format!("its compute capability is {major}.{minor}, and 7.0 or more is needed")));
+    }
+    if !compile::is_present() {
+        let missing = "NVRTC (libnvrtc.so.12 or .13) was not found: install it, and put its folder on LD_LIBRARY_PATH";
+        return Err(Absence::Unusable(missing.into()));
+    }
+    Ok((context, capability))
+}
+
+pub fn cannot_start(error: impl std::fmt::Display) -> Absence {
+    Absence::Unusable(format!("it could not be started: {error}"))
+}
+
+/// Whether the PCI bus has a display or 3-D controller from NVIDIA.
+fn has_nvidia_card() -> bool {
+    std::fs::read_dir("/sys/bus/pci/devices").into_iter().flatten().flatten().any(|device| {
+        let attribute = |name| std::fs::read_to_string(device.path().join(name)).unwrap_or_default();
+        attribute("vendor").trim() == "0x10de" && attribute("class").starts_with("0x03")
+    })
+}

@@ -1,0 +1,216 @@
+//! The context that records a kernel's use of memory.
+//!
+//! A link is stored as pairs of columns: word `pair * N + row` holds that row's entries in columns `2 pair` and
+//! `2 pair + 1`, so a group of threads loads two columns at once.
+
+use std::fmt::Display;
+
+use super::tape::{Index, Symbol, Tape};
+use crate::launch::{CellContext, Context, Count, Link, RowContext, Scalar, TableContext, link_words};
+use crate::memory::{Field, Float};
+
+#[derive(Clone, Copy)]
+pub struct Recorder<'t> {
+    pub tape: &'t Tape,
+    /// The address and size of the kernel's struct.
+    kernel: (usize, usize),
+    /// Whether a group of threads shares each item, with `live` saying if it may store.
+    grouped: bool,
+}
+
+impl<'t> Recorder<'t> {
+    pub fn new<K>(tape: &'t Tape, kernel: &K, grouped: bool) -> Self {
+        Self { tape, kernel: (std::ptr::from_ref(kernel).addr(), size_of::<K>()), grouped }
+    }
+
+    /// The launch argument that is this member of the kernel's struct.
+    fn argument<T>(self, member: &T) -> String {
+        const { assert!(size_of::<T>() == 8 && align_of::<T>() == 8) };
+        let offset = std::ptr::from_ref(member).addr().wrapping_sub(self.kernel.0);
+        assert!(offset < self.kernel.1, "a kernel read a copy of one of its members");
+        format!("args.word[{}]", offset / 8)
+    }
+
+    fn element<T>(self, kind: &str, field: &Field<T>, component: usize, at: impl Display) -> String {
+        let (address, stride) = (self.argument(&field.address), self.argument(&field.stride));
+        format!("(({kind}*){address} + {component} * {stride})[{at}]")
+    }
+
+    /// This thread's element of a number.
+    fn own<T: Float>(self, field: &Field<T>, component: usize, at: Index) -> String {
+        self.element(T::C_NAME, field, component, format_args!("{at}{}", if self.grouped { " + ROW" } else { "" }))
+    }
+
+    fn link_word<const N: usize>(self, links: &Field<u32>, link: Index, word: impl Display) -> String {
+        self.element("unsigned", links, 0, format_args!("{link} * {}ull + {word}", link_words(N)))
+    }
+
+    fn store_if(self, condition: impl Display, place: String, value: impl Display) {
+        self.tape.statement(format_args!("if ({condition}) {place} = {value};"));
+    }
+
+    /// Stores one row of a link.
+    fn store_link_row<const N: usize>(
+        self,
+        condition: &str,
+        links: &Field<u32>,
+        link: Index,
+        row: impl Display,
+        entries: [Symbol; N],
+    ) {
+        for (pair, entries) in entries.chunks(2).enumerate() {
+            let word = format!("pack_halves({}, {})", entries[0], entries[entries.len() - 1]);
+            self.store_if(condition, self.link_word::<N>(links, link, format_args!("{} + {row}", pair * N)), word);
+        }
+    }
+
+    fn store_link_scale<const N: usize>(self, condition: &str, links: &Field<u32>, link: Index, scale: Symbol) {
+        self.store_if(
+            condition,
+            self.link_word::<N>(links, link, link_words(N) - 1),
+            format_args!("__float_as_uint({scale})"),
+        );
+    }
+}
+
+impl<'t> Context for Recorder<'t> {
+    type Real = Symbol<'t>;
+    type Index = Index<'t>;
+
+    #[inline(never)]
+    fn scalar(self, scalar: &Scalar) -> Symbol<'t> {
+        self.tape.real(format_args!("__longlong_as_double({})", self.argument(&scalar.0)))
+    }
+
+    #[inline(never)]
+    fn count(self, count: &Count) -> Index<'t> {
+        self.tape.index(self.argument(&count.0))
+    }
+
+    #[inline(never)]
+    fn load<T: Float>(self, field: &Field<T>, component: usize, at: Index<'t>) -> Symbol<'t> {
+        self.tape.real(format_args!("__ldg(&{})", self.own(field, component, at)))
+    }
+
+    #[inline(never)]
+    fn reload<T: Float>(self, field: &Field<T>, component: usize, at: Index<'t>) -> Symbol<'t> {
+        self.tape.fresh("real", self.own(field, component, at))
+    }
+
+    #[inline(never)]
+    fn store<T: Float>(self, field: &Field<T>, component: usize, at: Index<'t>, value: Symbol<'t>) {
+        self.store_if(if self.grouped { "live" } else { "true" }, self.own(field, component, at), value);
+    }
+}
+
+impl<'t> CellContext for Recorder<'t> {
+    #[inline(never)]
+    fn load_record<const K: usize>(self, records: &Field<f32>, width: usize, cell: Index<'t>) -> [Symbol<'t>; K] {
+        std::array::from_fn(|entry| self.load(records, 0, cell * width + entry))
+    }
+
+    #[inline(never)]
+    fn store_record(self, records: &Field<f32>, width: usize, cell: Index<'t>, entries: &[Symbol<'t>]) {
+        for (entry, &value) in entries.iter().enumerate() {
+            self.store(records, 0, cell * width + entry, value);
+        }
+    }
+
+    #[inline(never)]
+    fn store_link<const N: usize>(
+        self,
+        links: &Field<u32>,
+        sides: usize,
+        cell: Index<'t>,
+        side: usize,
+        link: &Link<Symbol<'t>, N, [Symbol<'t>; N]>,
+    ) {
+        let index = cell * sides + side;
+        for row in 0..N {
+            self.store_link_row("true", links, index, row, link.columns.map(|column| column[row]));
+        }
+        self.store_link_scale::<N>("true", links, index, link.scale);
+    }
+}
+
+impl<'t> TableContext for Recorder<'t> {
+    #[inline(never)]
+    fn lookup(self, table: &Field<u32>, component: usize, at: Index<'t>) -> Index<'t> {
+        self.tape.index(format_args!("__ldg(&{})", self.element("unsigned", table, component, at)))
+    }
+}
+
+impl<'t> RowContext for Recorder<'t> {
+    #[inline(never)]
+    fn zero(self) -> Symbol<'t> {
+        self.tape.real("0")
+    }
+
+    #[inline(never)]
+    fn spread<const N: usize>(self, field: &Field<f32>, at: Index<'t>) -> [Symbol<'t>; N] {
+        std::array::from_fn(|lane| self.lane(self.load(field, 0, at), lane))
+    }
+
+    #[inline(never)]
+    fn reload_rows<const N: usize>(self, field: &Field<f32>, at: Index<'t>) -> Symbol<'t> {
+        self.tape.fresh("real", format_args!("ROW < {N} ? {} : 0", self.own(field, 0, at)))
+    }
+
+    #[inline(never)]
+    fn store_rows<const N: usize>(self, field: &Field<f32>, at: Index<'t>, value: Symbol<'t>) {
+        self.store_if(format_args!("live && ROW < {N}"), self.own(field, 0, at), value);
+    }
+
+    #[inline(never)]
+    fn lane(self, value: Symbol<'t>, lane: usize) -> Symbol<'t> {
+        self.tape.real(format_args!("__shfl_sync(WARP, {value}, {lane}, ROWS)"))
+    }
+
+    #[inline(never)]
+    fn on_lane(self, lane: usize, yes: Symbol<'t>, no: Symbol<'t>) -> Symbol<'t> {
+        self.tape.real(format_args!("ROW == {lane} ? {yes} : {no}"))
+    }
+
+    #[inline(never)]
+    fn load_link<const N: usize>(self, links: &Field<u32>, link: Index<'t>) -> Link<Symbol<'t>, N> {
+        let word = |word: String| {
+            self.tape.pure("unsigned", format_args!("__ldg(&{})", self.link_word::<N>(links, link, word)))
+        };
+        let column =
+            |c: usize| self.tape.real(format_args!("unpack_half({}, {})", word(format!("{} + ROW", c / 2 * N)), c % 2));
+        let scale = self.tape.real(format_args!("__uint_as_float({})", word((link_words(N) - 1).to_string())));
+        Link { columns: std::array::from_fn(column), scale }
+    }
+
+    #[inline(never)]
+    fn store_link<const N: usize>(self, links: &Field<u32>, link: Index<'t>, value: &Link<Symbol<'t>, N>) {
+        self.store_link_row(&format!("live && ROW < {N}"), links, link, "ROW", value.columns);
+        self.store_link_scale::<N>("live && ROW == 0", links, link, value.scale);
+    }
+
+    /// A warp loops until its longest range ends. Groups that have ended work on index 0, and keep nothing.
+    fn repeat<const N: usize>(
+        self,
+        from: Index<'t>,
+        to: Index<'t>,
+        carried: &mut [Symbol<'t>; N],
+        body: impl Fn(Index<'t>, &mut [Symbol<'t>; N]),
+    ) {
+        let tape = self.tape;
+        let variables = carried.map(|initial| {
+            let variable = tape.name();
+            tape.statement(format_args!("real {variable} = {initial};"));
+            variable
+        });
+        let (outer, n) = (tape.fresh("bool", "live"), tape.name());
+        tape.block(format_args!("for (unsigned {n} = {from}; __any_sync(WARP, {n} < {to}); ++{n})"), || {
+            tape.statement(format_args!("const bool live = {outer} && {n} < {to};"));
+            let mut values = variables.map(|variable| tape.fresh("real", variable));
+            body(tape.index(format_args!("{n} < {to} ? {n} : 0")), &mut values);
+            for (variable, value) in variables.iter().zip(values) {
+                self.store_if(format_args!("{n} < {to}"), variable.to_string(), value);
+            }
+        });
+        *carried = variables;
+    }
+}

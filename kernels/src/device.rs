@@ -1,0 +1,200 @@
+//! One interface to both back ends.
+
+use std::collections::BTreeSet;
+use std::ops::Range;
+use std::sync::{Arc, Mutex};
+
+use crate::cpu::{Cpu, HostMemory};
+use crate::cuda::{self, Absence, Gpu, GpuMemory, source};
+use crate::domain::Domain;
+use crate::launch::{CellKernel, FaceKernel, LineKernel, ListKernel, RowKernel};
+use crate::memory::Buffer;
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error("the {device} is out of memory: a further {} MB could not be allocated", bytes.div_ceil(1_000_000))]
+    OutOfMemory { device: &'static str, bytes: usize },
+    #[error("the CUDA driver failed: {0}")]
+    Driver(#[from] cudarc::driver::DriverError),
+    #[error("NVRTC failed: {0}")]
+    Compile(String),
+}
+
+pub type Result<T> = std::result::Result<T, Error>;
+
+/// Where fields live and kernels run. Clones of a GPU share one stream, so they serve one solver at a time.
+#[derive(Clone)]
+pub struct Device {
+    backend: Backend,
+    transcript: Option<Arc<Mutex<BTreeSet<String>>>>,
+}
+
+#[derive(Clone)]
+enum Backend {
+    Cpu(Cpu),
+    Gpu(Arc<Gpu>),
+}
+
+/// A fixed sequence of launches that a GPU replays as a graph.
+#[derive(Default)]
+pub struct Replay(cuda::Graph);
+
+/// The lines of one launch.
+pub(crate) struct Lines<'a> {
+    /// The first slot of each line, and the end of the last.
+    pub starts: &'a Buffer<u32>,
+    pub lines: Range<usize>,
+    pub slots: Range<usize>,
+    pub scratch: &'a Buffer<f32>,
+}
+
+impl Device {
+    /// The CPU's widest vector units, on the threads of the current `rayon` pool.
+    pub fn cpu() -> Self {
+        Self { backend: Backend::Cpu(Cpu::detect()), transcript: None }
+    }
+
+    /// The CPU, once for each instruction set that it can run.
+    pub fn cpu_instruction_sets() -> Vec<Self> {
+        Cpu::all().into_iter().map(|cpu| Self { backend: Backend::Cpu(cpu), transcript: None }).collect()
+    }
+
+    /// The first visible NVIDIA GPU.
+    pub fn gpu() -> std::result::Result<Self, Absence> {
+        Ok(Self { backend: Backend::Gpu(Arc::new(Gpu::open()?)), transcript: None })
+    }
+
+    /// This device, keeping the CUDA source of every kernel that it runs, so that a machine with no GPU can compile
+    /// them.
+    pub fn with_transcript(self) -> Self {
+        Self { transcript: Some(Arc::default()), ..self }
+    }
+
+    pub fn transcript(&self) -> Vec<String> {
+        self.transcript.iter().flat_map(|sources| sources.lock().expect("no launch panicked").clone()).collect()
+    }
+
+    pub fn is_gpu(&self) -> bool {
+        matches!(self.backend, Backend::Gpu(_))
+    }
+
+    /// The GPU's model, or the CPU's instruction set.
+    pub fn name(&self) -> &str {
+        match &self.backend {
+            Backend::Cpu(cpu) => cpu.name(),
+            Backend::Gpu(gpu) => gpu.name(),
+        }
+    }
+
+    /// Runs `launches`, which must be the same launches on the same fields at each call, and read nothing back.
+    pub fn replay(&self, replay: &mut Replay, launches: impl FnOnce() -> Result<()>) -> Result<()> {
+        match &self.backend {
+            Backend::Cpu(_) => launches(),
+            Backend::Gpu(gpu) => gpu.replay(&mut replay.0, launches),
+        }
+    }
+
+    pub(crate) fn allocate(&self, bytes: usize) -> Result<Allocation> {
+        match &self.backend {
+            Backend::Cpu(_) => HostMemory::zeros(bytes).map(Allocation::Host),
+            Backend::Gpu(gpu) => gpu.allocate(bytes).map(Allocation::Gpu),
+        }
+    }
+
+    pub(crate) fn cells<const K: usize>(&self, domain: &Domain, kernel: &impl CellKernel<K>) -> Result<[f64; K]> {
+        self.note(&|| source::cells(kernel));
+        match &self.backend {
+            Backend::Cpu(cpu) => Ok(cpu.cells(domain, kernel)),
+            Backend::Gpu(gpu) => gpu.cells(domain, kernel),
+        }
+    }
+
+    pub(crate) fn faces<const D: usize, const N: usize>(
+        &self,
+        domain: &Domain,
+        kernel: &impl FaceKernel<D, N>,
+    ) -> Result<()> {
+        self.note(&|| source::faces(kernel));
+        match &self.backend {
+            Backend::Cpu(cpu) => cpu.faces(domain, kernel),
+            Backend::Gpu(gpu) => gpu.faces(domain, kernel)?,
+        }
+        Ok(())
+    }
+
+    pub(crate) fn list<const K: usize>(&self, count: usize, kernel: &impl ListKernel<K>) -> Result<[f64; K]> {
+        self.note(&|| source::list(kernel));
+        match &self.backend {
+            Backend::Cpu(cpu) => Ok(cpu.list(count, kernel)),
+            Backend::Gpu(gpu) => gpu.list(count, kernel),
+        }
+    }
+
+    pub(crate) fn rows(&self, count: usize, kernel: &impl RowKernel) -> Result<()> {
+        self.note(&|| source::rows(kernel));
+        match &self.backend {
+            Backend::Cpu(cpu) => cpu.rows(count, kernel),
+            Backend::Gpu(gpu) => gpu.rows(count, kernel)?,
+        }
+        Ok(())
+    }
+
+    pub(crate) fn lines<const N: usize>(&self, lines: &Lines, kernel: &impl LineKernel<N>) -> Result<()> {
+        self.note(&|| source::lines(kernel));
+        match &self.backend {
+            Backend::Cpu(cpu) => cpu.lines(lines, kernel),
+            Backend::Gpu(gpu) => gpu.lines(lines, kernel)?,
+        }
+        Ok(())
+    }
+
+    /// The scratch space that a launch over lines of this many slots needs.
+    pub(crate) fn line_scratch(&self, slots: usize) -> Result<Buffer<f32>> {
+        Buffer::zeros(self, 1, if self.is_gpu() { slots * cuda::ROWS } else { 0 })
+    }
+
+    fn note(&self, source: &dyn Fn() -> String) {
+        if let Some(sources) = &self.transcript {
+            sources.lock().expect("no launch panicked").insert(source());
+        }
+    }
+}
+
+/// Bytes on a device.
+pub(crate) enum Allocation {
+    Host(HostMemory),
+    Gpu(GpuMemory),
+}
+
+impl Allocation {
+    pub fn address(&self) -> usize {
+        match self {
+            Self::Host(memory) => memory.address(),
+            Self::Gpu(memory) => memory.address(),
+        }
+    }
+
+    pub fn write(&mut self, offset: usize, bytes: &[u8]) -> Result<()> {
+        match self {
+            Self::Host(memory) => memory.bytes_mut()[offset..][..bytes.len()].copy_from_slice(bytes),
+            Self::Gpu(memory) => memory.write(offset, bytes)?,
+        }
+        Ok(())
+    }
+
+    pub fn read(&self, offset: usize, bytes: &mut [u8]) -> Result<()> {
+        match self {
+            Self::Host(memory) => bytes.copy_from_slice(&memory.bytes()[offset..][..bytes.len()]),
+            Self::Gpu(memory) => memory.read(offset, bytes)?,
+        }
+        Ok(())
+    }
+
+    pub fn clear(&mut self) -> Result<()> {
+        match self {
+            Self::Host(memory) => memory.bytes_mut().fill(0),
+            Self::Gpu(memory) => memory.clear()?,
+        }
+        Ok(())
+    }
+}

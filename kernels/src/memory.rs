@@ -1,0 +1,142 @@
+//! Arrays on a device.
+
+use std::marker::PhantomData;
+use std::ops::Range;
+
+use bytemuck::Pod;
+
+use crate::device::{Allocation, Device, Result};
+
+/// A floating-point type that fields are stored in, or that a kernel computes with.
+pub trait Float: Pod + Send + Sync + crate::cpu::Native {
+    const C_NAME: &'static str;
+
+    fn from_f64(value: f64) -> Self;
+    fn to_f64(self) -> f64;
+}
+
+macro_rules! float {
+    ($type:ty, $name:literal) => {
+        impl Float for $type {
+            const C_NAME: &'static str = $name;
+
+            #[inline(always)]
+            fn from_f64(value: f64) -> Self {
+                value as Self
+            }
+
+            #[inline(always)]
+            fn to_f64(self) -> f64 {
+                self.into()
+            }
+        }
+    };
+}
+float!(f64, "double");
+float!(f32, "float");
+
+/// Elements past the end of each component, which a vector load may touch.
+const SLACK: usize = 16;
+
+/// An array of one or more components, each contiguous. It starts as zeros.
+pub struct Buffer<T> {
+    allocation: Allocation,
+    components: usize,
+    length: usize,
+    element: PhantomData<T>,
+}
+
+/// A kernel's handle on a [`Buffer`], valid while that lives.
+#[derive(Clone, Copy)]
+pub struct Field<T> {
+    pub address: usize,
+    /// Elements from one component to the next.
+    pub stride: usize,
+    /// Elements in all.
+    pub capacity: usize,
+    element: PhantomData<T>,
+}
+
+/// An odd number of cache lines of four-byte elements, so that components fall in different cache sets.
+fn stride(length: usize) -> usize {
+    ((length + SLACK).div_ceil(16) | 1) * 16
+}
+
+impl<T: Pod + Sync> Buffer<T> {
+    pub fn zeros(device: &Device, components: usize, length: usize) -> Result<Self> {
+        let allocation = device.allocate(components * stride(length) * size_of::<T>())?;
+        Ok(Self { allocation, components, length, element: PhantomData })
+    }
+
+    /// A copy of `values`, which holds the components one after another.
+    pub fn from_slice(device: &Device, components: usize, values: &[T]) -> Result<Self> {
+        let mut buffer = Self::zeros(device, components, values.len() / components)?;
+        buffer.write(values)?;
+        Ok(buffer)
+    }
+
+    pub fn components(&self) -> usize {
+        self.components
+    }
+
+    /// Elements in each component.
+    pub fn length(&self) -> usize {
+        self.length
+    }
+
+    pub fn write(&mut self, values: &[T]) -> Result<()> {
+        assert_eq!(values.len(), self.components * self.length);
+        for (component, values) in values.chunks(self.length.max(1)).enumerate() {
+            self.allocation.write(self.offset(component), bytemuck::cast_slice(values))?;
+        }
+        Ok(())
+    }
+
+    /// Sets all of each component to one value.
+    pub fn fill(&mut self, values: &[T]) -> Result<()> {
+        assert_eq!(values.len(), self.components);
+        for (component, &value) in values.iter().enumerate() {
+            self.allocation.write(self.offset(component), bytemuck::cast_slice(&vec![value; self.length]))?;
+        }
+        Ok(())
+    }
+
+    /// The components, one after another.
+    pub fn read(&self) -> Result<Vec<T>> {
+        self.read_components(0..self.components)
+    }
+
+    pub fn read_components(&self, components: Range<usize>) -> Result<Vec<T>> {
+        let mut values = vec![T::zeroed(); components.len() * self.length];
+        for (component, values) in components.zip(values.chunks_mut(self.length.max(1))) {
+            self.allocation.read(self.offset(component), bytemuck::cast_slice_mut(values))?;
+        }
+        Ok(values)
+    }
+
+    pub fn clear(&mut self) -> Result<()> {
+        self.allocation.clear()
+    }
+
+    pub fn field(&self) -> Field<T> {
+        let stride = stride(self.length);
+        Field { address: self.allocation.address(), stride, capacity: self.components * stride, element: PhantomData }
+    }
+
+    fn offset(&self, component: usize) -> usize {
+        component * stride(self.length) * size_of::<T>()
+    }
+}
+
+impl Buffer<u32> {
+    /// A table of indices, each of which must be less than `bound`.
+    pub fn table(device: &Device, components: usize, indices: &[u32], bound: usize) -> Result<Self> {
+        assert!(indices.iter().max().is_none_or(|&index| (index as usize) < bound), "an index is out of range");
+        Self::from_slice(device, components, indices)
+    }
+}
+
+/// The `K` components of each item, rearranged to come one after another.
+pub fn by_component<T: Copy, const K: usize>(items: &[[T; K]]) -> Vec<T> {
+    (0..K).flat_map(|component| items.iter().map(move |item| item[component])).collect()
+}

@@ -1,0 +1,137 @@
+//! Boundary conditions, as the states of ghost cells. The ordinary flux is then taken through the boundary.
+
+use super::{Gas, State};
+use crate::real::{Real, Vector, each};
+
+/// Where flow grazes a far field, at less than this share of the free stream's speed, what it carries is a blend of the
+/// two sides. A switch there would stall Newton's method.
+const GRAZING: f64 = 0.02;
+
+/// A kind of boundary. Each reads what it needs from a *given* state.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum BoundaryKind {
+    AdiabaticWall,
+    /// At the given temperature.
+    IsothermalWall,
+    /// A slip wall or a plane of symmetry.
+    Mirror,
+    /// Riemann invariants against the given state.
+    Farfield,
+    /// From a reservoir at the given pressure and temperature, along the given unit velocity.
+    Inflow,
+    /// Against the given pressure, while subsonic.
+    Outflow,
+    /// The given state.
+    Fixed,
+    Extrapolate,
+}
+
+impl BoundaryKind {
+    pub fn is_no_slip(self) -> bool {
+        matches!(self, Self::AdiabaticWall | Self::IsothermalWall)
+    }
+
+    /// Whether each ghost layer is the image of a layer inside. Otherwise all hold the state at the boundary.
+    pub fn mirrors(self) -> bool {
+        self.is_no_slip() || self == Self::Mirror
+    }
+
+    /// The ghost of the state `inside`, beyond a face with the outward unit normal `n`.
+    #[inline(always)]
+    pub(crate) fn ghost<R: Real, const D: usize, const N: usize>(
+        self,
+        gas: &Gas<R>,
+        given: State<R, D, N>,
+        inside: State<R, D, N>,
+        n: Vector<R, D>,
+    ) -> State<R, D, N> {
+        let (p, u, t, turbulence) = (inside.pressure(), inside.velocity(), inside.temperature(), inside.turbulence());
+        match self {
+            Self::AdiabaticWall => State::new(p, -u, t, -turbulence),
+            // The geometric mean is as accurate as the arithmetic one, and cannot make the ghost negative.
+            Self::IsothermalWall => State::new(p, -u, given.temperature().square() / t, -turbulence),
+            Self::Mirror => State::new(p, u.reflected(n), t, turbulence),
+            Self::Farfield => farfield(gas, given, inside, n),
+            Self::Inflow => {
+                let speed = u.dot(given.velocity());
+                let cooled = given.temperature() - speed.square() * (gas.gamma - 1.0) * 0.5;
+                State::new(isentropic(gas, given, cooled), given.velocity() * speed, cooled, given.turbulence())
+            }
+            Self::Outflow => State::new(R::select(u.dot(n).less(t.sqrt()), given.pressure(), p), u, t, turbulence),
+            Self::Fixed => given,
+            Self::Extrapolate => inside,
+        }
+    }
+}
+
+/// The pressure of the gas `from`, brought to another temperature without loss.
+#[inline(always)]
+fn isentropic<R: Real, const D: usize, const N: usize>(gas: &Gas<R>, from: State<R, D, N>, temperature: R) -> R {
+    from.pressure() * (temperature / from.temperature()).pow(gas.gamma * gas.heat_capacity)
+}
+
+#[inline(always)]
+fn farfield<R: Real, const D: usize, const N: usize>(
+    gas: &Gas<R>,
+    outside: State<R, D, N>,
+    inside: State<R, D, N>,
+    n: Vector<R, D>,
+) -> State<R, D, N> {
+    let (inner_speed, inner_sound) = (inside.velocity().dot(n), inside.temperature().sqrt());
+    let (outer_speed, outer_sound) = (outside.velocity().dot(n), outside.temperature().sqrt());
+    let leaving = inner_speed + inner_sound * gas.heat_capacity * 2.0;
+    let entering = outer_speed - outer_sound * gas.heat_capacity * 2.0;
+    let speed = (leaving + entering) * 0.5;
+    let temperature = ((leaving - entering) * (gas.gamma - 1.0) * 0.25).square();
+    let x = (speed / (gas.speed * (2.0 * GRAZING)) + 0.5).at_least(0.0).at_most(1.0);
+    let from_inside = x.square() * (x * -2.0 + 3.0);
+    let upwind = State::<R, D, N>(each!(|v| (inside.0[v] - outside.0[v]).mul_add(from_inside, outside.0[v])));
+    let velocity = n.mul_add(speed - upwind.velocity().dot(n), upwind.velocity());
+    let subsonic = State::new(isentropic(gas, upwind, temperature), velocity, temperature, upwind.turbulence());
+    State::select(
+        outer_speed.less(-outer_sound),
+        outside,
+        State::select(inner_sound.less(inner_speed), inside, subsonic),
+    )
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    type Flow = State<f64, 2, 4>;
+
+    fn ghost(kind: BoundaryKind, given: Flow, inside: Flow) -> Flow {
+        kind.ghost(&Gas::air(0.3, 1.0), given, inside, Vector([1.0, 0.0]))
+    }
+
+    fn assert_close(got: Flow, want: Flow, tolerance: f64) {
+        assert!(got.0.iter().zip(want.0).all(|(got, want)| (got - want).abs() < tolerance), "{got:?} against {want:?}");
+    }
+
+    #[test]
+    fn the_far_field_lets_a_leaving_sound_wave_pass_and_sends_none_back() {
+        let stream = State([1.0 / 1.4, 0.3, 0.1, 1.0]);
+        let wave = |sign: f64| State([1.0 / 1.4 + 1e-5, 0.3 + sign * 1e-5, 0.1, 1.0 + 0.4e-5]);
+        assert_close(ghost(BoundaryKind::Farfield, stream, wave(1.0)), wave(1.0), 1e-9);
+        assert_close(ghost(BoundaryKind::Farfield, stream, wave(-1.0)), stream, 1e-9);
+    }
+
+    #[test]
+    fn an_inflow_expands_from_its_totals() {
+        // At Mach 0.2, total over static pressure is 1.02828, and temperature 1.008.
+        let reservoir = State([1.02828, -1.0, 0.0, 1.008]);
+        assert_close(
+            ghost(BoundaryKind::Inflow, reservoir, State([5.0, -0.2, 0.1, 3.0])),
+            State([1.0, -0.2, 0.0, 1.0]),
+            2e-6,
+        );
+    }
+
+    #[test]
+    fn an_outflow_sets_the_pressure_only_while_subsonic() {
+        let back = State([2.0, 0.0, 0.0, 1.0]);
+        assert_eq!(ghost(BoundaryKind::Outflow, back, State([1.0, 0.9, 0.0, 1.0])).pressure(), 2.0);
+        assert_eq!(ghost(BoundaryKind::Outflow, back, State([1.0, 1.1, 0.0, 1.0])).pressure(), 1.0);
+    }
+}

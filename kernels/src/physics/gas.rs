@@ -1,0 +1,118 @@
+//! A perfect gas with Sutherland's viscosity.
+
+use super::{State, spalart_allmaras};
+use crate::real::{Real, Vector};
+
+/// The constants of a run.
+#[derive(Clone, Copy, Debug)]
+pub struct Gas<R> {
+    pub gamma: R,
+    /// Specific heat at constant pressure, `1 / (gamma - 1)`.
+    pub heat_capacity: R,
+    /// Conductivity over molecular viscosity, and over eddy viscosity.
+    pub conduction: R,
+    pub eddy_conduction: R,
+    /// Sutherland's constant over the free stream's temperature.
+    pub sutherland: R,
+    /// The free stream's viscosity, pressure, total enthalpy and speed.
+    pub viscosity: R,
+    pub pressure: R,
+    pub enthalpy: R,
+    pub speed: R,
+}
+
+/// What diffusion needs to know of a cell, beyond its unknowns.
+#[derive(Clone, Copy, Debug)]
+pub struct Medium<R> {
+    pub density: R,
+    pub viscosity: R,
+    pub eddy_viscosity: R,
+}
+
+impl Gas<f64> {
+    /// `reynolds` is per unit length; `sutherland` is over the free stream's temperature.
+    pub fn new(gamma: f64, [prandtl, turbulent_prandtl]: [f64; 2], sutherland: f64, mach: f64, reynolds: f64) -> Self {
+        let heat_capacity = 1.0 / (gamma - 1.0);
+        Self {
+            gamma,
+            heat_capacity,
+            conduction: heat_capacity / prandtl,
+            eddy_conduction: heat_capacity / turbulent_prandtl,
+            sutherland,
+            viscosity: mach / reynolds,
+            pressure: 1.0 / gamma,
+            enthalpy: heat_capacity + 0.5 * mach * mach,
+            speed: mach,
+        }
+    }
+
+    #[cfg(test)]
+    pub fn air(mach: f64, reynolds: f64) -> Self {
+        Self::new(1.4, [0.72, 0.9], 110.4 / 300.0, mach, reynolds)
+    }
+}
+
+impl<R> Gas<R> {
+    #[inline(always)]
+    pub fn map<T>(&self, convert: impl Fn(&R) -> T) -> Gas<T> {
+        Gas {
+            gamma: convert(&self.gamma),
+            heat_capacity: convert(&self.heat_capacity),
+            conduction: convert(&self.conduction),
+            eddy_conduction: convert(&self.eddy_conduction),
+            sutherland: convert(&self.sutherland),
+            viscosity: convert(&self.viscosity),
+            pressure: convert(&self.pressure),
+            enthalpy: convert(&self.enthalpy),
+            speed: convert(&self.speed),
+        }
+    }
+}
+
+impl<R: Real> Gas<R> {
+    #[inline(always)]
+    pub fn density<const D: usize, const N: usize>(&self, w: State<R, D, N>) -> R {
+        self.gamma * w.pressure() / w.temperature()
+    }
+
+    /// Total enthalpy, less the free stream's. Energy is balanced with this, which amounts to subtracting a multiple of
+    /// the mass equation and lets the Jacobian's blocks be inverted without pivoting.
+    #[inline(always)]
+    pub fn excess_enthalpy<const D: usize>(&self, velocity: Vector<R, D>, temperature: R) -> R {
+        temperature.mul_add(self.heat_capacity, velocity.square() * 0.5 - self.enthalpy)
+    }
+
+    #[inline(always)]
+    pub fn medium<const D: usize, const N: usize>(&self, w: State<R, D, N>) -> Medium<R> {
+        let (density, t) = (self.density(w), w.temperature());
+        let viscosity = self.viscosity * (self.sutherland + 1.0) * t * t.sqrt() / (t + self.sutherland);
+        let eddy_viscosity = if const { State::<R, D, N>::TURBULENT } {
+            spalart_allmaras::eddy_viscosity(density * w.turbulence() * self.viscosity, viscosity)
+        } else {
+            t.constant(0.0)
+        };
+        Medium { density, viscosity, eddy_viscosity }
+    }
+
+    /// What a unit volume holds of each balance. The turbulence equation is not conservative: only its own unknown
+    /// changes its entry.
+    #[inline(always)]
+    pub fn stored<const D: usize, const N: usize>(&self, w: State<R, D, N>) -> State<R, D, N> {
+        let density = self.density(w);
+        let energy = density * self.excess_enthalpy(w.velocity(), w.temperature()) - w.pressure();
+        State::new(density, w.velocity() * density, energy, density.frozen() * w.turbulence())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn viscosity_follows_the_standard_atmosphere() {
+        // U.S. Standard Atmosphere, 1976: 1.7894e-5 Pa s at 288.15 K, and 1.4216e-5 at 216.65 K.
+        let gas = Gas::new(1.4, [0.72, 0.9], 110.4 / 288.15, 1.0, 1.0);
+        let cold = gas.medium(State::<_, 2, 4>([1.0, 0.0, 0.0, 216.65 / 288.15]));
+        assert!((cold.viscosity - 1.4216 / 1.7894).abs() < 1e-4);
+    }
+}

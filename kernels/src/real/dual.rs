@@ -1,0 +1,207 @@
+//! Forward-mode derivatives.
+
+use std::ops::{Add, Div, Mul, Neg, Sub};
+
+use super::{Real, constant_operands};
+
+/// A value and its derivative along one direction.
+///
+/// A slope of `None` is a zero that costs nothing: which slopes exist is known at compile time once a kernel is
+/// inlined, so geometry, constants and frozen values add no arithmetic.
+#[derive(Clone, Copy, Debug)]
+pub struct Dual<R> {
+    pub value: R,
+    slope: Option<R>,
+}
+
+impl<R: Real> Dual<R> {
+    #[inline(always)]
+    pub fn new(value: R, slope: R) -> Self {
+        Self { value, slope: Some(slope) }
+    }
+
+    #[inline(always)]
+    pub fn fixed(value: R) -> Self {
+        Self { value, slope: None }
+    }
+
+    /// A value with the given constant slope if `chosen`, and zero otherwise. The choice may be made at run time: a
+    /// loop over a Jacobian's columns builds many times faster than one copy of the physics for each.
+    #[inline(always)]
+    pub fn seeded(value: R, chosen: bool, slope: f64) -> Self {
+        if R::RECORDED && !chosen {
+            Self::fixed(value)
+        } else {
+            Self::new(value, value.constant(if chosen { slope } else { 0.0 }))
+        }
+    }
+
+    #[inline(always)]
+    pub fn slope(self) -> R {
+        match self.slope {
+            Some(slope) => slope,
+            None => self.value.constant(0.0),
+        }
+    }
+
+    /// The chain rule: a function's value at `self`, given its derivative there.
+    #[inline(always)]
+    fn chain(self, value: R, derivative: R) -> Self {
+        Self { value, slope: accumulate(self.slope, derivative, None) }
+    }
+}
+
+/// `slope * factor + sum`.
+#[inline(always)]
+fn accumulate<R: Real>(slope: Option<R>, factor: R, sum: Option<R>) -> Option<R> {
+    match (slope, sum) {
+        (Some(slope), Some(sum)) => Some(slope.mul_add(factor, sum)),
+        (Some(slope), None) => Some(slope * factor),
+        (None, sum) => sum,
+    }
+}
+
+impl<R: Real> Neg for Dual<R> {
+    type Output = Self;
+
+    #[inline(always)]
+    fn neg(self) -> Self {
+        match self.slope {
+            Some(slope) => Self::new(-self.value, -slope),
+            None => Self::fixed(-self.value),
+        }
+    }
+}
+
+impl<R: Real> Add for Dual<R> {
+    type Output = Self;
+
+    #[inline(always)]
+    fn add(self, other: Self) -> Self {
+        let slope = match (self.slope, other.slope) {
+            (Some(a), Some(b)) => Some(a + b),
+            (slope, None) | (None, slope) => slope,
+        };
+        Self { value: self.value + other.value, slope }
+    }
+}
+
+impl<R: Real> Sub for Dual<R> {
+    type Output = Self;
+
+    #[inline(always)]
+    fn sub(self, other: Self) -> Self {
+        let slope = match (self.slope, other.slope) {
+            (Some(a), Some(b)) => Some(a - b),
+            (None, Some(b)) => Some(-b),
+            (slope, None) => slope,
+        };
+        Self { value: self.value - other.value, slope }
+    }
+}
+
+impl<R: Real> Mul for Dual<R> {
+    type Output = Self;
+
+    #[inline(always)]
+    fn mul(self, other: Self) -> Self {
+        let slope = accumulate(self.slope, other.value, accumulate(other.slope, self.value, None));
+        Self { value: self.value * other.value, slope }
+    }
+}
+
+impl<R: Real> Div for Dual<R> {
+    type Output = Self;
+
+    #[inline(always)]
+    fn div(self, other: Self) -> Self {
+        let inverse = other.value.recip();
+        let value = self.value * inverse;
+        Self { value, slope: accumulate(accumulate(other.slope, -value, self.slope), inverse, None) }
+    }
+}
+
+constant_operands!([R: Real] Dual<R>);
+
+impl<R: Real> Real for Dual<R> {
+    type Mask = R::Mask;
+
+    #[inline(always)]
+    fn constant(self, value: f64) -> Self {
+        Self::fixed(self.value.constant(value))
+    }
+
+    #[inline(always)]
+    fn mul_add(self, factor: Self, addend: Self) -> Self {
+        let slope = accumulate(self.slope, factor.value, accumulate(factor.slope, self.value, addend.slope));
+        Self { value: self.value.mul_add(factor.value, addend.value), slope }
+    }
+
+    #[inline(always)]
+    fn sqrt(self) -> Self {
+        let root = self.value.sqrt();
+        self.chain(root, root.recip() * 0.5)
+    }
+
+    #[inline(always)]
+    fn abs(self) -> Self {
+        let one = self.value.constant(1.0);
+        self.chain(self.value.abs(), R::select(self.value.below(0.0), -one, one))
+    }
+
+    #[inline(always)]
+    fn less(self, other: Self) -> R::Mask {
+        self.value.less(other.value)
+    }
+
+    #[inline(always)]
+    fn select(mask: R::Mask, yes: Self, no: Self) -> Self {
+        let value = R::select(mask, yes.value, no.value);
+        match (yes.slope, no.slope) {
+            (None, None) => Self::fixed(value),
+            _ => Self::new(value, R::select(mask, yes.slope(), no.slope())),
+        }
+    }
+
+    #[inline(always)]
+    fn maybe(mask: R::Mask) -> bool {
+        R::maybe(mask)
+    }
+
+    #[inline(always)]
+    fn frozen(self) -> Self {
+        Self::fixed(self.value)
+    }
+
+    #[inline(always)]
+    fn pow(self, exponent: Self) -> Self {
+        let power = self.value.pow(exponent.value);
+        self.chain(power, exponent.value * power / self.value)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn everything<R: Real>(x: R) -> R {
+        let y = (x * x + 2.0).sqrt() / (x - 5.0).abs() - x.recip();
+        (-y).mul_add(x, x.constant(3.0) - x).max(x * -9.0) + x.pow(x.constant(1.7))
+    }
+
+    #[test]
+    fn slopes_match_central_differences() {
+        for x in [0.3, 1.1, 7.0] {
+            let difference = (everything(x + 1e-6) - everything(x - 1e-6)) / 2e-6;
+            let dual = everything(Dual::new(x, 1.0));
+            assert!((dual.value - everything(x)).abs() < 1e-13);
+            assert!((dual.slope() - difference).abs() < 1e-7, "at {x}");
+        }
+    }
+
+    #[test]
+    fn a_frozen_factor_has_no_slope() {
+        let x = Dual::new(3.0, 1.0);
+        assert_eq!((x.frozen() * x).slope(), 3.0);
+    }
+}

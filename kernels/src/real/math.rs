@@ -1,0 +1,50 @@
+//! Special functions from arithmetic alone, so that they run in SIMD lanes and agree between back ends.
+
+use super::{Real, unroll};
+
+/// `exp(-x)` for `x >= 0`, within 1e-13.
+#[inline(always)]
+pub fn decay<R: Real>(x: R) -> R {
+    // A Taylor series for exp(-x/64), squared six times.
+    const SERIES: [f64; 7] = [1.0 / 720.0, 1.0 / 120.0, 1.0 / 24.0, 1.0 / 6.0, 0.5, 1.0, 1.0];
+    let t = x.at_most(40.0) * (-1.0 / 64.0);
+    let mut y = x.constant(1.0 / 5040.0);
+    unroll!(7, |n| y = y.mul_add(t, x.constant(SERIES[n])));
+    y.square().square().square().square().square().square()
+}
+
+/// `x^(-1/6)` for `x` from 1 to 2, to round-off.
+#[inline(always)]
+pub fn inverse_sixth_root<R: Real>(x: R) -> R {
+    // The parabola through x = 1, 1.5 and 2, then Newton steps; the last alone gives the derivative.
+    let t = x.frozen() - 1.0;
+    let mut root = (t * 0.043_176 - 0.152_278).mul_add(t, x.constant(1.0));
+    unroll!(3, |step| {
+        let (z, x) = (root.frozen(), if step < 2 { x.frozen() } else { x });
+        let sixth = (z.square() * z).square();
+        root = z.mul_add((x * sixth - 1.0) * (-1.0 / 6.0), z);
+    });
+    root
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::real::Dual;
+
+    #[test]
+    fn decay_is_the_exponential() {
+        for x in (0..2000).map(|n| f64::from(n) * 0.05) {
+            assert!((decay(x) - (-x).exp()).abs() < 1e-13, "at {x}");
+        }
+    }
+
+    #[test]
+    fn the_root_and_its_slope_match_powf() {
+        for x in (0..=100).map(|n| 1.0 + f64::from(n) * 0.01) {
+            let root = inverse_sixth_root(Dual::new(x, 1.0));
+            assert!((root.value - x.powf(-1.0 / 6.0)).abs() < 1e-15, "at {x}");
+            assert!((root.slope() + x.powf(-7.0 / 6.0) / 6.0).abs() < 1e-9, "at {x}");
+        }
+    }
+}

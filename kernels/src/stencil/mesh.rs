@@ -1,0 +1,107 @@
+//! What the kernels need to know of a grid.
+
+use ndarray::{Array2, ArrayViewMut1};
+
+use crate::domain::{GHOSTS, Part};
+use crate::physics::boundary::BoundaryKind;
+
+/// The geometry and ghost-cell tables of a device's parts. *Places* index a field with ghost layers.
+pub struct Mesh {
+    pub parts: Vec<Part>,
+    /// The length of a field with ghost layers.
+    pub places: usize,
+    /// For each axis, a [`FaceGeometry`] at the place of the cell after the face; indexed `[axis * size + entry,
+    /// place]`.
+    pub faces: Array2<f64>,
+    /// A [`CellGeometry`] for each cell, indexed `[entry, cell]`.
+    pub cells: Array2<f64>,
+    pub boundaries: Vec<BoundaryGroup>,
+    /// For each layer, the place of every ghost at an interface, and the place that it copies. That is a cell, or the
+    /// ghost of a boundary behind a block one cell thick.
+    pub exchange: [Vec<[u32; 2]>; GHOSTS],
+    pub walls: Vec<WallGroup>,
+}
+
+/// A face between two cells. Vectors have a zero third component in 2-D.
+#[derive(Clone, Copy, Debug)]
+pub struct FaceGeometry {
+    /// The unit normal, towards the higher index.
+    pub normal: [f64; 3],
+    pub area: f64,
+    /// One over the distance between the cells' centres along the normal; zero if the face has no area.
+    pub inverse_gap: f64,
+    /// The step from one centre to the next, times `inverse_gap`.
+    pub step: [f64; 3],
+    pub no_slip: bool,
+}
+
+impl FaceGeometry {
+    pub const AREA: usize = 0;
+    pub const INVERSE_GAP: usize = 1;
+    pub(crate) const WEIGHT: usize = 2;
+    /// The normal's components, then the step's.
+    pub const NORMAL: usize = 3;
+
+    pub const fn size(dimensions: usize) -> usize {
+        Self::NORMAL + 2 * dimensions
+    }
+
+    #[inline]
+    pub fn store(&self, dimensions: usize, mut entries: ArrayViewMut1<f64>) {
+        entries[Self::AREA] = self.area;
+        entries[Self::INVERSE_GAP] = self.inverse_gap;
+        entries[Self::WEIGHT] = if self.no_slip { 0.0 } else { 0.5 };
+        for a in 0..dimensions {
+            entries[Self::NORMAL + a] = self.normal[a];
+            entries[Self::NORMAL + dimensions + a] = self.step[a];
+        }
+    }
+}
+
+/// The entries of a cell in [`Mesh::cells`].
+pub struct CellGeometry;
+
+impl CellGeometry {
+    pub const VOLUME: usize = 0;
+    /// One over the area of all its faces.
+    pub const INVERSE_SURFACE: usize = 1;
+    /// One over the square of the distance to the nearest wall.
+    pub const CLOSENESS: usize = 2;
+    pub const SIZE: usize = 3;
+}
+
+/// Boundary faces that share a condition.
+pub struct BoundaryGroup {
+    pub kind: BoundaryKind,
+    /// The state that the condition reads, one value for each unknown.
+    pub given: Vec<f64>,
+    pub faces: Vec<BoundaryFace>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct BoundaryFace {
+    /// Places, from the face outwards and from the face inwards.
+    pub ghosts: [u32; GHOSTS],
+    pub inside: [u32; GHOSTS],
+    /// The matrix link that crosses the face.
+    pub link: u32,
+    /// The outward unit normal.
+    pub normal: [f64; 3],
+}
+
+/// Wall faces, across one axis, whose loads are summed together.
+pub struct WallGroup {
+    pub axis: usize,
+    pub faces: Vec<WallFace>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct WallFace {
+    /// The place of the cell after the face, and the stride across it.
+    pub at: u32,
+    pub stride: u32,
+    /// Whether the wall, rather than the fluid, is after the face.
+    pub high: bool,
+    /// From the moment centre to the face's.
+    pub arm: [f64; 3],
+}

@@ -1,0 +1,125 @@
+//! Kernels that measure the residual and move the state.
+
+use super::fields::{Fields, Unseeded, Value};
+use crate::launch::{CellContext, CellKernel, Kernel, Reduction, Scalar, Site};
+use crate::memory::Field;
+use crate::physics::{State, step};
+use crate::real::{Dual, Real, each, unroll};
+
+/// Stores the weighted residual, and sums its squares: for the flow, for turbulence, and for a trial step.
+#[derive(Clone, Copy)]
+pub struct Measure<const D: usize, const N: usize> {
+    pub fields: Fields<D, N>,
+    pub residual: Field<f64>,
+    pub weighted: Field<f32>,
+    pub trial: Option<Trial>,
+}
+
+/// A step that is judged by its residual with the pseudo-time term, in the weights of its start.
+#[derive(Clone, Copy)]
+pub struct Trial {
+    pub start: Field<f64>,
+    pub inertia: Field<f32>,
+}
+
+impl<const D: usize, const N: usize> Kernel for Measure<D, N> {
+    fn variant(&self) -> usize {
+        usize::from(self.trial.is_some())
+    }
+}
+
+impl<const D: usize, const N: usize> CellKernel<3> for Measure<D, N> {
+    type Precision = f64;
+
+    #[inline(always)]
+    fn run<C: CellContext>(&self, context: C, site: Site<C::Index>) -> [C::Real; 3] {
+        let fields = &self.fields;
+        let state = fields.state::<Value, C>(context, site.at);
+        let residual: [_; N] = each!(|v| context.load(&self.residual, v, site.cell));
+        let weights = fields.weights(context, site.cell, state);
+        let mut squares = [residual[0].constant(0.0); 3];
+        unroll!(N, |v| {
+            let (weighted, total) = (residual[v] * weights[v], usize::from(v > D + 1));
+            context.store(&self.weighted, v, site.cell, weighted);
+            squares[total] = weighted.mul_add(weighted, squares[total]);
+        });
+        if let Some(trial) = &self.trial {
+            let start = State::<_, D, N>(each!(|v| context.load(&trial.start, v, site.cell)));
+            let moving = State::<_, D, N>(each!(|v| Dual::new(start.0[v], state.0[v] - start.0[v])));
+            let stored = fields.gas::<Unseeded, C>(context).stored(moving);
+            let (inertia, weights) =
+                (context.load(&trial.inertia, 0, site.cell), fields.weights(context, site.cell, start));
+            unroll!(N, |v| squares[2] =
+                squares[2] + (stored.0[v].slope().mul_add(inertia, residual[v]) * weights[v]).square());
+        }
+        squares
+    }
+}
+
+/// A direction to move the state in: `vector` times `scale`.
+#[derive(Clone, Copy)]
+pub struct Direction {
+    pub vector: Field<f32>,
+    pub scale: Scalar,
+}
+
+impl Direction {
+    #[inline(always)]
+    fn load<C: CellContext, const D: usize, const N: usize>(&self, context: C, cell: C::Index) -> State<C::Real, D, N> {
+        State(each!(|v| context.load(&self.vector, v, cell) * context.scalar(&self.scale)))
+    }
+}
+
+/// Saves the state as the start of a step, adapts each cell's caution to the step, and finds its largest sizes.
+#[derive(Clone, Copy)]
+pub struct Begin<const D: usize, const N: usize> {
+    pub fields: Fields<D, N>,
+    pub direction: Direction,
+    pub start: Field<f64>,
+    pub caution: Field<f32>,
+}
+
+impl<const D: usize, const N: usize> Kernel for Begin<D, N> {}
+
+impl<const D: usize, const N: usize> CellKernel<2> for Begin<D, N> {
+    type Precision = f64;
+    const REDUCTION: Reduction = Reduction::Max;
+
+    #[inline(always)]
+    fn run<C: CellContext>(&self, context: C, site: Site<C::Index>) -> [C::Real; 2] {
+        let state = self.fields.state::<Value, C>(context, site.at);
+        unroll!(N, |v| context.store(&self.start, v, site.cell, state.0[v]));
+        let change = self.direction.load(context, site.cell);
+        let size = step::size(&self.fields.gas::<Value, C>(context), state, change);
+        context.store(
+            &self.caution,
+            0,
+            site.cell,
+            step::next_caution(context.reload(&self.caution, 0, site.cell), size),
+        );
+        [size, step::turbulence_size(state, change)]
+    }
+}
+
+/// Moves the state from the start of a step, by no more in any cell than is safe there.
+#[derive(Clone, Copy)]
+pub struct Advance<const D: usize, const N: usize> {
+    pub fields: Fields<D, N>,
+    pub direction: Direction,
+    pub start: Field<f64>,
+}
+
+impl<const D: usize, const N: usize> Kernel for Advance<D, N> {}
+
+impl<const D: usize, const N: usize> CellKernel for Advance<D, N> {
+    type Precision = f64;
+
+    #[inline(always)]
+    fn run<C: CellContext>(&self, context: C, site: Site<C::Index>) -> [C::Real; 0] {
+        let start = State(each!(|v| context.load(&self.start, v, site.cell)));
+        let change = self.direction.load(context, site.cell);
+        let share = step::size(&self.fields.gas::<Value, C>(context), start, change).at_least(1.0).recip();
+        self.fields.store_state::<Value, C>(context, site.at, step::apply(start, change, share));
+        []
+    }
+}

@@ -1,0 +1,94 @@
+//! Kernels that move values between layouts and grids.
+
+use super::fields::{Fields, Value};
+use crate::algebra::block::VECTOR;
+use crate::launch::{CellContext, CellKernel, Kernel, ListKernel, Site, TableContext};
+use crate::memory::{Field, Float};
+use crate::physics::State;
+use crate::real::{each, unroll};
+
+/// Copies a field of cells into one with ghost layers.
+#[derive(Clone, Copy)]
+pub struct Place<T, const N: usize> {
+    pub from: Field<T>,
+    pub to: Field<T>,
+}
+
+impl<T: Float, const N: usize> Kernel for Place<T, N> {}
+
+impl<T: Float, const N: usize> CellKernel for Place<T, N> {
+    type Precision = T;
+
+    #[inline(always)]
+    fn run<C: CellContext>(&self, context: C, site: Site<C::Index>) -> [C::Real; 0] {
+        unroll!(N, |v| context.store(&self.to, v, site.at, context.load(&self.from, v, site.cell)));
+        []
+    }
+}
+
+/// Takes the weights off a residual, as the preconditioner's right-hand side.
+#[derive(Clone, Copy)]
+pub struct ToMatrix<const D: usize, const N: usize> {
+    pub fields: Fields<D, N>,
+    pub vector: Field<f32>,
+    pub right_side: Field<f32>,
+}
+
+impl<const D: usize, const N: usize> Kernel for ToMatrix<D, N> {}
+
+impl<const D: usize, const N: usize> CellKernel for ToMatrix<D, N> {
+    type Precision = f32;
+
+    #[inline(always)]
+    fn run<C: CellContext>(&self, context: C, site: Site<C::Index>) -> [C::Real; 0] {
+        let weights = self.fields.weights(context, site.cell, self.fields.state::<Value, C>(context, site.at));
+        let plain: [_; N] =
+            each!(|v| context.load(&self.vector, v, site.cell) / (weights[v] * State::<f64, D, N>::unit(v)));
+        context.store_record(&self.right_side, VECTOR, site.cell, &plain);
+        []
+    }
+}
+
+/// Reads the preconditioner's solution.
+#[derive(Clone, Copy)]
+pub struct FromMatrix<const D: usize, const N: usize> {
+    pub solution: Field<f32>,
+    pub vector: Field<f32>,
+}
+
+impl<const D: usize, const N: usize> Kernel for FromMatrix<D, N> {}
+
+impl<const D: usize, const N: usize> CellKernel for FromMatrix<D, N> {
+    type Precision = f32;
+
+    #[inline(always)]
+    fn run<C: CellContext>(&self, context: C, site: Site<C::Index>) -> [C::Real; 0] {
+        let solution: [_; N] = context.load_record(&self.solution, VECTOR, site.cell);
+        unroll!(N, |v| context.store(&self.vector, v, site.cell, solution[v] * State::<f64, D, N>::unit(v)));
+        []
+    }
+}
+
+/// Interpolates linearly from a coarser grid: a cell lies a quarter of the way from its parent to a neighbour along
+/// each axis. An item is a cell of the finer grid.
+#[derive(Clone, Copy)]
+pub struct Interpolate<const D: usize, const N: usize> {
+    /// For each cell: the places of its parent, and of the neighbour along each axis.
+    pub donors: Field<u32>,
+    pub coarse: Field<f64>,
+    pub fine: Field<f64>,
+}
+
+impl<const D: usize, const N: usize> Kernel for Interpolate<D, N> {}
+
+impl<const D: usize, const N: usize> ListKernel for Interpolate<D, N> {
+    #[inline(always)]
+    fn run<C: TableContext>(&self, context: C, cell: C::Index) -> [C::Real; 0] {
+        let donor = |n, v| context.load(&self.coarse, v, context.lookup(&self.donors, n, cell));
+        for v in 0..N {
+            let parent = donor(0, v);
+            context.store(&self.fine, v, cell, (1..=D).fold(parent, |value, n| value + (donor(n, v) - parent) * 0.25));
+        }
+        []
+    }
+}
