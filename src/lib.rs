@@ -3,13 +3,9 @@
 //! Data goes one way: case -> grid -> partition -> solver -> output.
 
 pub mod case;
-
-pub mod distance;
-
+mod distance;
 pub mod grid;
-
 pub mod mesher;
-
 pub mod output;
-
+mod partition;
 pub mod solver;

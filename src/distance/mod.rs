@@ -5,12 +5,11 @@ mod facet;
 mod tests;
 mod tree;
 
-use ndarray::{Axis, Slice};
 use rayon::prelude::*;
 
 use crate::case::Condition;
 use crate::grid::{Beyond, Grid, Patch, Point};
-use tree::{Sheet, Tree};
+use tree::Tree;
 
 /// Points to a parallel task. Fixed, so that the result's bits do not depend on the thread count.
 const CHUNK: usize = 2048;
@@ -30,7 +29,7 @@ impl Walls {
             Beyond::Boundary(index) => matches!(grid.boundaries[index].condition, Condition::Wall { .. }),
             Beyond::Interface(_) | Beyond::Collapsed => false,
         };
-        let sheets: Vec<_> = grid.patches.iter().filter(is_wall).map(|patch| sheet(grid, patch)).collect();
+        let sheets: Vec<_> = grid.patches.iter().filter(is_wall).map(|patch| grid.patch_nodes(patch)).collect();
         Self { tree: (!sheets.is_empty()).then(|| Tree::new(sheets)) }
     }
 
@@ -51,13 +50,4 @@ impl Walls {
         }
         distances
     }
-}
-
-/// The nodes of a patch.
-fn sheet<'a>(grid: &'a Grid, patch: &Patch) -> Sheet<'a> {
-    let mut nodes = grid.blocks[patch.block].nodes.view();
-    for (axis, cells) in patch.cells.iter().enumerate().take(grid.dimensions) {
-        nodes.slice_axis_inplace(Axis(2 - axis), Slice::from(cells.start..=cells.end));
-    }
-    nodes.index_axis_move(Axis(2 - patch.face.axis), usize::from(patch.face.high))
 }

@@ -1,0 +1,138 @@
+//! Dropping about every other grid plane, alike on both sides of every interface.
+
+use std::array::from_fn;
+use std::collections::BTreeSet;
+
+use super::level::{Cell, cross};
+use crate::grid::{Beyond, Block, CellMap, Grid, Patch};
+
+/// The planes of a grid that the next coarser keeps.
+pub struct Coarsening {
+    blocks: Vec<[Merge; 3]>,
+}
+
+/// How the cells along one axis of a block are merged.
+struct Merge {
+    /// The nodes that are kept.
+    planes: Vec<usize>,
+    /// The coarse cell of each fine one.
+    parents: Vec<usize>,
+}
+
+impl Coarsening {
+    pub fn new(grid: &Grid) -> Self {
+        Self { blocks: patch_edges(grid).iter().map(|edges| edges.each_ref().map(Merge::new)).collect() }
+    }
+
+    #[inline]
+    pub fn parent(&self, cell: Cell) -> Cell {
+        Cell { index: from_fn(|axis| self.blocks[cell.block][axis].parents[cell.index[axis]]), ..cell }
+    }
+
+    /// On which side of its parent's centre a cell lies along an axis: -1, 0 or 1.
+    #[inline]
+    pub fn lean(&self, cell: Cell, axis: usize) -> isize {
+        let Merge { planes, parents } = &self.blocks[cell.block][axis];
+        let (index, parent) = (cell.index[axis], parents[cell.index[axis]]);
+        (2 * index + 1).cmp(&(planes[parent] + planes[parent + 1])) as isize
+    }
+
+    /// The coarser grid.
+    pub fn apply(&self, grid: &Grid) -> Grid {
+        let block = |(block, merges): (&Block, &[Merge; 3])| {
+            let size = from_fn(|axis| merges[axis].planes.len().min(block.size()[axis]));
+            Block::from_fn(size, |node| block.node(from_fn(|axis| merges[axis].planes[node[axis]])))
+        };
+        Grid {
+            dimensions: grid.dimensions,
+            blocks: grid.blocks.iter().zip(&self.blocks).map(block).collect(),
+            patches: grid.patches.iter().map(|patch| self.patch(patch)).collect(),
+            boundaries: grid.boundaries.clone(),
+            frame: grid.frame.clone(),
+        }
+    }
+
+    fn patch(&self, patch: &Patch) -> Patch {
+        let first = Cell { block: patch.block, index: from_fn(|axis| patch.cells[axis].start) };
+        let last = Cell { index: from_fn(|axis| patch.cells[axis].end - 1), ..first };
+        let (start, end) = (self.parent(first).index, self.parent(last).index);
+        let mut coarse = Patch { cells: from_fn(|axis| start[axis]..end[axis] + 1), ..patch.clone() };
+        if let (Beyond::Interface(map), Some((neighbour, _))) = (patch.beyond, cross(patch, first)) {
+            let mut ghost = start.map(usize::cast_signed);
+            ghost[patch.face.axis] += if patch.face.high { 1 } else { -1 };
+            let target = self.parent(neighbour).index;
+            let offset = from_fn(|axis| target[map.axis[axis]].cast_signed() - map.sign[axis] * ghost[axis]);
+            coarse.beyond = Beyond::Interface(CellMap { offset, ..map });
+        }
+        coarse
+    }
+}
+
+impl Merge {
+    fn new(edges: &BTreeSet<usize>) -> Self {
+        let (mut planes, mut parents) = (vec![0], Vec::new());
+        for (from, to) in edges.iter().zip(edges.iter().skip(1)) {
+            for size in group_sizes(to - from) {
+                parents.extend(std::iter::repeat_n(planes.len() - 1, size));
+                planes.push(parents.len());
+            }
+        }
+        Self { planes, parents }
+    }
+}
+
+/// Splits a run of cells into pairs, and a few threes in the middle if it is odd. The sizes read the same from either
+/// end, so the two sides of an interface agree however they are turned.
+fn group_sizes(cells: usize) -> Vec<usize> {
+    let middle: &[usize] = match cells {
+        _ if cells.is_multiple_of(2) => &[],
+        1 | 5 => &[1],
+        _ if cells % 4 == 3 => &[3],
+        _ => &[3, 3, 3],
+    };
+    let pairs = (cells - middle.iter().sum::<usize>()) / 2;
+    [&vec![2; pairs / 2], middle, &vec![2; pairs.div_ceil(2)]].concat()
+}
+
+/// For each block and axis, the planes where a patch ends, on this block or on any that those planes run into.
+fn patch_edges(grid: &Grid) -> Vec<[BTreeSet<usize>; 3]> {
+    let mut edges = vec![<[BTreeSet<usize>; 3]>::default(); grid.blocks.len()];
+    let mut interfaces = vec![Vec::new(); grid.blocks.len()];
+    let mut pending = Vec::new();
+    for patch in &grid.patches {
+        for axis in patch.face.tangents() {
+            pending.extend([patch.cells[axis].start, patch.cells[axis].end].map(|plane| (patch.block, axis, plane)));
+        }
+        if let Beyond::Interface(map) = patch.beyond {
+            interfaces[patch.block].push((patch, map));
+        }
+    }
+    while let Some((block, axis, plane)) = pending.pop() {
+        if !edges[block][axis].insert(plane) {
+            continue;
+        }
+        for (patch, map) in &interfaces[block] {
+            if patch.face.axis != axis && patch.cells[axis].contains(&plane) {
+                // The plane comes before cell `plane`, so after its image if the direction is reversed.
+                let image = map.sign[axis] * plane.cast_signed() + map.offset[axis] + isize::from(map.sign[axis] < 0);
+                pending.push((map.block, map.axis[axis], image.cast_unsigned()));
+            }
+        }
+    }
+    edges
+}
+
+#[cfg(test)]
+mod tests {
+    use super::group_sizes;
+
+    #[test]
+    fn groups_cover_a_run_symmetrically_and_about_halve_it() {
+        for cells in 1..200 {
+            let sizes = group_sizes(cells);
+            assert_eq!(sizes.iter().sum::<usize>(), cells);
+            assert!(sizes.iter().eq(sizes.iter().rev()));
+            assert!(sizes.len() <= cells.div_ceil(2) && sizes.iter().all(|&size| size <= 3));
+        }
+    }
+}

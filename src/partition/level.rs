@@ -1,0 +1,147 @@
+//! Where the cells of one grid lie in the solver's fields.
+
+use std::borrow::Cow;
+
+use fulmar_kernels::Part;
+
+use crate::grid::{Beyond, Face, Grid, Patch};
+
+/// A cell, by the user's block and indices.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Cell {
+    pub block: usize,
+    pub index: [usize; 3],
+}
+
+pub struct Level<'a> {
+    pub grid: Cow<'a, Grid>,
+    /// For each block, its axis that each of its part's axes is.
+    pub axes: Vec<[usize; 3]>,
+    pub parts: Vec<Part>,
+    /// The length of a field with ghost layers.
+    pub places: usize,
+    /// For each block, its patches.
+    patches: Vec<Vec<usize>>,
+}
+
+impl<'a> Level<'a> {
+    pub fn new(grid: Cow<'a, Grid>, axes: Vec<[usize; 3]>) -> Self {
+        let boxes = grid.blocks.iter().zip(&axes).map(|(block, axes)| axes.map(|axis| block.cells()[axis]));
+        let (parts, places) = Part::pack(grid.dimensions, boxes);
+        let mut patches = vec![Vec::new(); parts.len()];
+        for (index, patch) in grid.patches.iter().enumerate() {
+            patches[patch.block].push(index);
+        }
+        Self { grid, axes, parts, places, patches }
+    }
+
+    pub fn cell_count(&self) -> usize {
+        self.parts.last().map_or(0, |part| part.first_cell + part.cell_count())
+    }
+
+    /// A cell's indices in its part.
+    #[inline]
+    pub fn in_part(&self, cell: Cell) -> [usize; 3] {
+        let [a, b, c] = self.axes[cell.block];
+        [cell.index[a], cell.index[b], cell.index[c]]
+    }
+
+    /// The cell with these indices in a part.
+    #[inline]
+    pub fn in_block(&self, block: usize, in_part: [usize; 3]) -> Cell {
+        let mut index = [0; 3];
+        for (axis, value) in self.axes[block].into_iter().zip(in_part) {
+            index[axis] = value;
+        }
+        Cell { block, index }
+    }
+
+    /// A cell's number, in a field of cells alone.
+    #[inline]
+    pub fn index(&self, cell: Cell) -> usize {
+        self.parts[cell.block].cell(self.in_part(cell))
+    }
+
+    /// The cell that has this number.
+    pub fn cell(&self, index: usize) -> Cell {
+        let block = self.parts.partition_point(|part| part.first_cell <= index) - 1;
+        let Part { cells: [ni, nj, _], first_cell, .. } = self.parts[block];
+        let local = index - first_cell;
+        self.in_block(block, [local % ni, local / ni % nj, local / ni / nj])
+    }
+
+    /// A cell's place in a field with ghost layers.
+    #[inline]
+    pub fn place(&self, cell: Cell) -> usize {
+        self.parts[cell.block].at(self.in_part(cell))
+    }
+
+    /// The place `steps` cells past one of a cell's sides.
+    pub fn place_beyond(&self, cell: Cell, face: Face, steps: usize) -> usize {
+        let (place, reach) = (self.place(cell), steps * self.stride(cell.block, face.axis));
+        if face.high { place + reach } else { place - reach }
+    }
+
+    /// The part's axis that is this axis of the block.
+    #[inline]
+    pub fn part_axis(&self, block: usize, axis: usize) -> usize {
+        let [_, b, c] = self.axes[block];
+        usize::from(b == axis) + 2 * usize::from(c == axis)
+    }
+
+    /// The step between places along an axis of the block.
+    #[inline]
+    pub fn stride(&self, block: usize, axis: usize) -> usize {
+        self.parts[block].strides[self.part_axis(block, axis)]
+    }
+
+    /// The number of the matrix link through one of a cell's sides.
+    pub fn link(&self, cell: Cell, face: Face) -> usize {
+        2 * (self.index(cell) * self.grid.dimensions + self.part_axis(cell.block, face.axis)) + usize::from(face.high)
+    }
+
+    /// A value for each cell, in the order of their numbers.
+    pub fn map_cells<T>(&self, mut value: impl FnMut(Cell) -> T) -> Vec<T> {
+        let mut values = Vec::with_capacity(self.cell_count());
+        for (block, part) in self.parts.iter().enumerate() {
+            for (k, j) in (0..part.cells[2]).flat_map(|k| (0..part.cells[1]).map(move |j| (k, j))) {
+                values.extend((0..part.cells[0]).map(|i| value(self.in_block(block, [i, j, k]))));
+            }
+        }
+        values
+    }
+
+    /// The cell past one of a cell's sides, and its side that leads on in the same direction. `None` at a boundary.
+    pub fn step(&self, cell: Cell, face: Face) -> Option<(Cell, Face)> {
+        let mut index = cell.index;
+        index[face.axis] = index[face.axis].wrapping_add_signed(if face.high { 1 } else { -1 });
+        if index[face.axis] < self.grid.blocks[cell.block].cells()[face.axis] {
+            return Some((Cell { index, ..cell }, face));
+        }
+        let mut patches = self.patches[cell.block].iter().map(|&patch| &self.grid.patches[patch]);
+        let patch = patches.find(|patch| patch.face == face && (0..3).all(|a| patch.cells[a].contains(&cell.index[a])));
+        cross(patch.expect("every outer face lies in a patch"), cell)
+    }
+}
+
+/// The cells that touch a patch.
+pub fn cells_of(patch: &Patch) -> impl Iterator<Item = Cell> {
+    let [along_i, along_j, along_k] = &patch.cells;
+    let rows = along_k.clone().flat_map(move |k| along_j.clone().map(move |j| (j, k)));
+    rows.flat_map(move |(j, k)| along_i.clone().map(move |i| Cell { block: patch.block, index: [i, j, k] }))
+}
+
+/// As [`Level::step`], for a cell that touches this patch.
+pub fn cross(patch: &Patch, cell: Cell) -> Option<(Cell, Face)> {
+    let Beyond::Interface(map) = patch.beyond else { return None };
+    let mut index = cell.index.map(usize::cast_signed);
+    index[patch.face.axis] += if patch.face.high { 1 } else { -1 };
+    Some((
+        Cell { block: map.block, index: map.apply(index).map(isize::cast_unsigned) },
+        opposite(map.meets(patch.face)),
+    ))
+}
+
+pub fn opposite(face: Face) -> Face {
+    Face { high: !face.high, ..face }
+}

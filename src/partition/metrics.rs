@@ -1,0 +1,187 @@
+//! Face vectors, volumes and the steps between cell centres.
+//!
+//! A face's vector is the cross product of the means of its opposite edges, so those of a cell sum to zero. Centres are
+//! the means of the nodes. A 2-D cell has unit depth.
+
+use fulmar_kernels::{CellGeometry, FaceGeometry, Part};
+use glam::DVec3;
+use ndarray::{Array2, Axis};
+use rayon::prelude::*;
+
+use super::ghosts::Ghosts;
+use super::level::{Cell, Level};
+use crate::distance::Walls;
+use crate::grid::{Face, Point};
+
+/// The least cosine that is believed between a face's normal and the step across it. Only concave cells go below it.
+const LEAST_COSINE: f64 = 0.02;
+
+/// The nodes of a level, in the solver's unit of length and by place: a cell's first node is at its own place.
+pub struct Metrics<'a> {
+    level: &'a Level<'a>,
+    unit: f64,
+    nodes: Vec<DVec3>,
+    /// For each part: 1 if its axes are right-handed, and -1 if not.
+    handedness: Vec<f64>,
+}
+
+impl<'a> Metrics<'a> {
+    pub fn new(level: &'a Level<'a>, unit: f64) -> Self {
+        let mut nodes = vec![DVec3::ZERO; level.places];
+        let mut handedness = Vec::new();
+        for ((block, part), axes) in level.grid.blocks.iter().zip(&level.parts).zip(&level.axes) {
+            let in_part_order = block.nodes.view().permuted_axes([2, 1, 0].map(|n| 2 - axes[n]));
+            for (k, plane) in in_part_order.outer_iter().enumerate() {
+                for (j, row) in plane.outer_iter().enumerate() {
+                    nodes[part.at([0, j, k])..]
+                        .iter_mut()
+                        .zip(row)
+                        .for_each(|(node, &point)| *node = DVec3::from(point) / unit);
+                }
+            }
+            let keeps_handedness = (axes[0] + 1) % 3 == axes[1];
+            handedness.push(if block.is_right_handed() == keeps_handedness { 1.0 } else { -1.0 });
+        }
+        Self { level, unit, nodes, handedness }
+    }
+
+    /// The centre of one of a cell's sides, and its outward area vector.
+    pub fn side(&self, cell: Cell, face: Face) -> (DVec3, DVec3) {
+        let at = self.level.place_beyond(cell, face, usize::from(face.high));
+        let (centre, vector) = self.face(cell.block, self.level.part_axis(cell.block, face.axis), at);
+        (centre, if face.high { vector } else { -vector })
+    }
+
+    /// The [`Mesh::faces`](fulmar_kernels::Mesh::faces) of the level. `no_slip` says which boundaries are such walls.
+    pub fn faces(&self, ghosts: &Ghosts, no_slip: impl Fn(usize) -> bool) -> Array2<f64> {
+        let (level, dimensions) = (self.level, self.level.grid.dimensions);
+        let centres = self.centres_with_ghosts(ghosts);
+        let mut in_wall = vec![false; level.places];
+        for (_, faces) in ghosts.boundaries.iter().enumerate().filter(|&(boundary, _)| no_slip(boundary)) {
+            faces.iter().for_each(|face| in_wall[face.ghosts[0] as usize] = true);
+        }
+
+        let size = FaceGeometry::size(dimensions);
+        let mut faces = Array2::zeros((dimensions * size, level.places));
+        for (axis, mut faces) in faces.axis_chunks_iter_mut(Axis(0), size).enumerate() {
+            for (block, part) in level.parts.iter().enumerate() {
+                let mut counts = part.cells;
+                counts[axis] += 1;
+                let (layer, rows) = (part.strides[dimensions - 1], if dimensions == 3 { counts[1] } else { 1 });
+                let mut of_part =
+                    faces.slice_axis_mut(Axis(1), (part.origin..part.origin + counts[dimensions - 1] * layer).into());
+                let layers = of_part.axis_chunks_iter_mut(Axis(1), layer).into_par_iter().enumerate();
+                layers.with_min_len(4096usize.div_ceil(layer)).for_each(|(n, mut entries)| {
+                    for column in (0..rows).flat_map(|j| j * part.strides[1]..j * part.strides[1] + counts[0]) {
+                        let (at, stride) = (part.origin + n * layer + column, part.strides[axis]);
+                        let (vector, step) = (self.face(block, axis, at).1, centres[at] - centres[at - stride]);
+                        between(vector, step, in_wall[at] || in_wall[at - stride])
+                            .store(dimensions, entries.column_mut(column));
+                    }
+                });
+            }
+        }
+        faces
+    }
+
+    /// The [`Mesh::cells`](fulmar_kernels::Mesh::cells) of the level. The wall distance is found only if `turbulent`.
+    pub fn cells(&self, turbulent: bool) -> Array2<f64> {
+        let dimensions = self.level.grid.dimensions;
+        let (volumes, inverse_surfaces): (Vec<f64>, Vec<f64>) = self
+            .each_cell(|block, part, at| {
+                let (mut volume, mut surface) = (0.0, 0.0);
+                for axis in 0..dimensions {
+                    let (low, high) = (self.face(block, axis, at), self.face(block, axis, at + part.strides[axis]));
+                    volume += (high.0 - low.0).dot(low.1 + high.1);
+                    surface += low.1.length() + high.1.length();
+                }
+                (volume / (2 * dimensions) as f64, surface.recip())
+            })
+            .into_iter()
+            .unzip();
+        let mut cells = Array2::zeros((CellGeometry::SIZE, volumes.len()));
+        cells.row_mut(CellGeometry::VOLUME).assign(&ndarray::aview1(&volumes));
+        cells.row_mut(CellGeometry::INVERSE_SURFACE).assign(&ndarray::aview1(&inverse_surfaces));
+        if turbulent {
+            let distances = Walls::new(&self.level.grid).distances(&self.positions());
+            cells.row_mut(CellGeometry::CLOSENESS).zip_mut_with(&ndarray::aview1(&distances), |closeness, distance| {
+                *closeness = (self.unit / distance).powi(2);
+            });
+        }
+        cells
+    }
+
+    /// The centre of each cell, in the grid's units.
+    pub fn positions(&self) -> Vec<Point> {
+        self.each_cell(|_, part, at| (self.centre(part, at) * self.unit).into())
+    }
+
+    /// A value for each cell, from its block, part and place.
+    fn each_cell<T: Send + Default + Clone>(&self, value: impl Fn(usize, &Part, usize) -> T + Sync) -> Vec<T> {
+        let mut values = vec![T::default(); self.level.cell_count()];
+        for (block, part) in self.level.parts.iter().enumerate() {
+            let [ni, nj, _] = part.cells;
+            let rows = values[part.first_cell..][..part.cell_count()].par_chunks_mut(ni).enumerate();
+            rows.with_min_len(4096usize.div_ceil(ni)).for_each(|(row, values)| {
+                (part.at([0, row % nj, row / nj])..).zip(values).for_each(|(at, slot)| *slot = value(block, part, at));
+            });
+        }
+        values
+    }
+
+    /// A boundary's ghost is its cell's mirror image in the face. A collapsed face's lies on its cell.
+    fn centres_with_ghosts(&self, ghosts: &Ghosts) -> Vec<DVec3> {
+        let mut centres = vec![DVec3::ZERO; self.level.places];
+        for part in &self.level.parts {
+            for row in (0..part.cells[2]).flat_map(|k| (0..part.cells[1]).map(move |j| part.at([0, j, k]))) {
+                (row..row + part.cells[0]).for_each(|at| centres[at] = self.centre(part, at));
+            }
+        }
+        for &[ghost, source] in &ghosts.exchange[0] {
+            centres[ghost as usize] = centres[source as usize];
+        }
+        for (boundary, faces) in ghosts.boundaries.iter().enumerate() {
+            for face in faces {
+                let (own, (centre, vector)) = (centres[face.inside[0] as usize], self.side(face.cell, face.face));
+                let normal =
+                    if boundary < self.level.grid.boundaries.len() { vector.normalize_or_zero() } else { DVec3::ZERO };
+                centres[face.ghosts[0] as usize] = own + normal * (2.0 * (centre - own).dot(normal).abs());
+            }
+        }
+        centres
+    }
+
+    /// The steps to a cell's further nodes along each axis.
+    #[inline(always)]
+    fn steps(&self, part: &Part) -> [usize; 3] {
+        [1, part.strides[1], if self.level.grid.dimensions == 3 { part.strides[2] } else { 0 }]
+    }
+
+    #[inline(always)]
+    fn centre(&self, part: &Part, at: usize) -> DVec3 {
+        let [i, j, k] = self.steps(part);
+        let quad = |at: usize| (self.nodes[at] + self.nodes[at + i + j]) + (self.nodes[at + i] + self.nodes[at + j]);
+        (quad(at) + quad(at + k)) / 8.0
+    }
+
+    /// The centre of the face across a part's `axis` at a place, and its area vector towards the higher index.
+    #[inline(always)]
+    fn face(&self, block: usize, axis: usize, at: usize) -> (DVec3, DVec3) {
+        let steps = self.steps(&self.level.parts[block]);
+        let (u, v) = (steps[(axis + 1) % 3], steps[(axis + 2) % 3]);
+        let (a, b, c, d) = (self.nodes[at], self.nodes[at + u], self.nodes[at + v], self.nodes[at + u + v]);
+        let along_u = if u == 0 { DVec3::Z } else { ((b - a) + (d - c)) / 2.0 };
+        let along_v = if v == 0 { DVec3::Z } else { ((c - a) + (d - b)) / 2.0 };
+        (((a + d) + (b + c)) / 4.0, along_u.cross(along_v) * self.handedness[block])
+    }
+}
+
+/// The face with this area vector, between two centres that are `step` apart.
+#[inline(always)]
+fn between(vector: DVec3, step: DVec3, no_slip: bool) -> FaceGeometry {
+    let area = vector.length();
+    let normal = if area > 0.0 { vector * area.recip() } else { DVec3::X };
+    let gap = step.dot(normal).max(LEAST_COSINE * step.length());
+    let inverse_gap = if gap > 0.0 { gap.recip() } else { 0.0 };
+    FaceGeometry { normal: normal.into(), area, inverse_gap, step: (step * inverse_gap).into(), no_slip }
+}

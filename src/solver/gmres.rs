@@ -1,0 +1,119 @@
+//! Flexible GMRES (Saad, SIAM J. Sci. Comput. 14, 1993) with classical Gram-Schmidt and no restart.
+
+use fulmar_kernels::{FlowField, KrylovVector};
+
+use super::Result;
+use super::multigrid::Multigrid;
+
+const MOST_VECTORS: usize = 20;
+
+/// The vectors, which are allocated as they are first needed.
+#[derive(Default)]
+pub struct Gmres {
+    basis: Vec<KrylovVector>,
+    directions: Vec<KrylovVector>,
+}
+
+impl Gmres {
+    /// Solves the flow's Jacobian against its weighted residual, whose length is `norm`. `solution` is for a residual
+    /// of unit length. Returns the share of the residual that is left.
+    pub fn solve(
+        &mut self,
+        flow: &mut FlowField,
+        multigrid: &mut Multigrid,
+        norm: f64,
+        tolerance: f64,
+        solution: &mut KrylovVector,
+    ) -> Result<f64> {
+        grow(&mut self.basis, 1, solution)?;
+        self.basis[0].combine(0.0, &[norm.recip()], std::slice::from_ref(flow.weighted_residual()))?;
+        let mut problem = LeastSquares::new();
+        for n in 0..MOST_VECTORS {
+            grow(&mut self.directions, n + 1, solution)?;
+            multigrid.apply(flow, &self.basis[n], &mut self.directions[n])?;
+            // Until the end, `solution` holds the new vector before it is scaled.
+            flow.multiply(&self.directions[n], solution)?;
+            let mut column = solution.dots(&self.basis[..=n])?;
+            let negated: Vec<f64> = column.iter().map(|dot| -dot).collect();
+            let length = solution.combine(1.0, &negated, &self.basis[..=n])?;
+            column.push(length);
+            problem.add_column(column);
+            if problem.residual() <= tolerance || !problem.residual().is_finite() || n + 1 == MOST_VECTORS {
+                break;
+            }
+            grow(&mut self.basis, n + 2, solution)?;
+            self.basis[n + 1].combine(0.0, &[length.recip()], std::slice::from_ref(solution))?;
+        }
+        let weights = problem.solve();
+        solution.combine(0.0, &weights, &self.directions[..weights.len()])?;
+        Ok(problem.residual())
+    }
+}
+
+fn grow(vectors: &mut Vec<KrylovVector>, count: usize, like: &KrylovVector) -> Result<()> {
+    while vectors.len() < count {
+        vectors.push(like.sibling()?);
+    }
+    Ok(())
+}
+
+/// A Hessenberg matrix against the first unit vector, kept triangular by Givens rotations.
+struct LeastSquares {
+    columns: Vec<Vec<f64>>,
+    rotations: Vec<(f64, f64)>,
+    right_side: Vec<f64>,
+}
+
+impl LeastSquares {
+    fn new() -> Self {
+        Self { columns: Vec::new(), rotations: Vec::new(), right_side: vec![1.0] }
+    }
+
+    fn add_column(&mut self, mut column: Vec<f64>) {
+        let rotate = |(cos, sin): (f64, f64), pair: &mut [f64]| {
+            (pair[0], pair[1]) = (cos * pair[0] + sin * pair[1], cos * pair[1] - sin * pair[0]);
+        };
+        let last = self.columns.len();
+        for (row, &rotation) in self.rotations.iter().enumerate() {
+            rotate(rotation, &mut column[row..]);
+        }
+        let length = column[last].hypot(column[last + 1]);
+        let rotation = (column[last] / length, column[last + 1] / length);
+        self.right_side.push(0.0);
+        rotate(rotation, &mut column[last..]);
+        rotate(rotation, &mut self.right_side[last..]);
+        self.rotations.push(rotation);
+        self.columns.push(column);
+    }
+
+    fn residual(&self) -> f64 {
+        self.right_side[self.columns.len()].abs()
+    }
+
+    fn solve(&self) -> Vec<f64> {
+        let mut weights = self.right_side[..self.columns.len()].to_vec();
+        for (n, column) in self.columns.iter().enumerate().rev() {
+            weights[n] /= column[n];
+            for row in 0..n {
+                weights[row] -= column[row] * weights[n];
+            }
+        }
+        weights
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::LeastSquares;
+
+    #[test]
+    fn the_least_squares_solution_satisfies_the_normal_equations() {
+        // The columns (2, 1, 0) and (1, 3, 1) against (1, 0, 0): [5 5; 5 11] y = (2, 1).
+        let mut problem = LeastSquares::new();
+        problem.add_column(vec![2.0, 1.0]);
+        problem.add_column(vec![1.0, 3.0, 1.0]);
+        let weights = problem.solve();
+        assert!((weights[0] - 17.0 / 30.0).abs() < 1e-15 && (weights[1] + 1.0 / 6.0).abs() < 1e-15);
+        assert!((problem.residual() - 30f64.sqrt().recip()).abs() < 1e-15);
+    }
+}

@@ -1,0 +1,89 @@
+//! The preconditioner: one V(0,2) cycle of aggregation multigrid on a first-order matrix.
+//!
+//! The right-hand side is summed down to every level. Each level then starts from the answer of the one below, and
+//! smooths; no linear residual is formed. The grids of the sequence are levels of the same hierarchy, so they share it.
+
+use fulmar_kernels::{Device, Equations, FlowField, KrylovVector, Matrix, Replay};
+use rayon::prelude::*;
+
+use super::Result;
+use crate::partition::Hierarchy;
+
+/// Smoothing steps on each level. A step sweeps the lines of each axis, those from the wall last.
+const STEPS: usize = 2;
+/// Whole line solves overshoot on some transonic grids.
+const RELAXATION: f64 = 0.85;
+
+pub struct Multigrid {
+    device: Device,
+    axes: usize,
+    /// From the finest.
+    matrices: Vec<Matrix>,
+    /// The level that the flow is solved on.
+    top: usize,
+    cycle: Replay,
+    /// Cycles on the finest level so far.
+    applications: usize,
+}
+
+impl Multigrid {
+    pub fn new(device: &Device, equations: Equations, hierarchy: &Hierarchy) -> Result<Self> {
+        let matrices = (0..hierarchy.levels.len()).into_par_iter().map(|level| {
+            Matrix::new(device, equations, &hierarchy.connectivity(level), hierarchy.aggregates(level).as_ref())
+        });
+        let matrices = matrices.collect::<fulmar_kernels::Result<_>>()?;
+        Ok(Self {
+            device: device.clone(),
+            axes: equations.dimensions,
+            matrices,
+            top: 0,
+            cycle: Replay::default(),
+            applications: 0,
+        })
+    }
+
+    /// Serves the flow on this level from now on.
+    pub fn serve(&mut self, level: usize) {
+        (self.top, self.cycle) = (level, Replay::default());
+    }
+
+    pub fn applications(&self) -> usize {
+        self.applications
+    }
+
+    /// Linearises about the flow's state. Unless `exact_source`, the turbulence source may not weaken the diagonal.
+    pub fn rebuild(&mut self, flow: &mut FlowField, cfl: f64, exact_source: bool) -> Result<()> {
+        let matrices = &mut self.matrices[self.top..];
+        flow.assemble(&mut matrices[0], cfl, exact_source)?;
+        downwards(matrices, Matrix::coarsen)?;
+        Ok(matrices.iter_mut().try_for_each(Matrix::factor)?)
+    }
+
+    /// Finds about the change of state that would give this change of the weighted residual.
+    pub fn apply(&mut self, flow: &FlowField, residual: &KrylovVector, change: &mut KrylovVector) -> Result<()> {
+        let matrices = &mut self.matrices[self.top..];
+        flow.pose(residual, &mut matrices[0])?;
+        self.device.replay(&mut self.cycle, || {
+            downwards(matrices, Matrix::restrict)?;
+            for level in (0..matrices.len()).rev() {
+                let (matrix, coarser) = matrices[level..].split_first_mut().expect("the level exists");
+                matrix.start(coarser.first())?;
+                (0..STEPS * self.axes).try_for_each(|sweep| matrix.sweep(sweep % self.axes, RELAXATION))?;
+            }
+            Ok(())
+        })?;
+        self.applications += usize::from(self.top == 0);
+        Ok(flow.collect(&matrices[0], change)?)
+    }
+}
+
+/// Fills each level from the next finer.
+fn downwards(
+    matrices: &mut [Matrix],
+    fill: fn(&mut Matrix, &Matrix) -> fulmar_kernels::Result<()>,
+) -> fulmar_kernels::Result<()> {
+    (1..matrices.len()).try_for_each(|level| {
+        let (finer, coarser) = matrices.split_at_mut(level);
+        fill(&mut coarser[0], &finer[level - 1])
+    })
+}

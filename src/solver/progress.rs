@@ -1,0 +1,82 @@
+//! Judging a residual: against the free stream's, against round-off, and against its own past.
+
+use fulmar_kernels::Norms;
+
+/// Root-mean-square weighted residuals that rounding the state alone can cause, for the flow and for turbulence, at
+/// subsonic speeds.
+const ROUND_OFF: [f64; 2] = [1e-15, 1e-17];
+/// A residual this many times the free stream's has blown up.
+const BLOWN_UP: f64 = 1e6;
+/// A run has stalled if this many steps in a row fail to take a tenth off the lowest residual so far.
+const PATIENCE: usize = 60;
+
+/// The residuals of one grid.
+pub struct Progress {
+    /// For the flow and for turbulence: the free stream's, and those at which the run has converged.
+    reference: [f64; 2],
+    goals: [f64; 2],
+    norms: [f64; 2],
+    lowest: f64,
+    steps_since_lowest: usize,
+}
+
+impl Progress {
+    pub fn new(free_stream: Norms, orders: f64, cells: usize, mach: f64) -> Self {
+        let norms = [free_stream.flow, free_stream.turbulence];
+        // The flux of energy, and its rounding, grow as the cube of the speed.
+        let floors = ROUND_OFF.map(|floor| floor * (cells as f64).sqrt() * mach.max(1.0).powi(3));
+        let reference = [0, 1].map(|n| norms[n].max(floors[n]));
+        let goals = [0, 1].map(|n| (reference[n] * 10f64.powf(-orders)).max(floors[n]));
+        Self { reference, goals, norms, lowest: f64::INFINITY, steps_since_lowest: 0 }
+    }
+
+    pub fn record(&mut self, norms: Norms) {
+        self.norms = [norms.flow, norms.turbulence];
+        self.steps_since_lowest += 1;
+        if self.norm() < 0.9 * self.lowest {
+            (self.lowest, self.steps_since_lowest) = (self.norm(), 0);
+        }
+    }
+
+    /// Forgets the lowest residual so far.
+    pub fn restart(&mut self) {
+        (self.lowest, self.steps_since_lowest) = (f64::INFINITY, 0);
+    }
+
+    /// Of all equations together.
+    pub fn norm(&self) -> f64 {
+        self.norms[0].hypot(self.norms[1])
+    }
+
+    /// That norm, over the free stream's.
+    pub fn relative(&self) -> f64 {
+        self.norm() / self.reference[0].hypot(self.reference[1])
+    }
+
+    /// The flow's norm and turbulence's, each over the free stream's.
+    pub fn each_relative(&self) -> [f64; 2] {
+        [0, 1].map(|n| self.norms[n] / self.reference[n])
+    }
+
+    /// The [`norm`](Self::norm) at which the run would have converged, if all equations fell alike.
+    pub fn goal(&self) -> f64 {
+        self.norm() * (self.goals[0] / self.norms[0]).min(self.goals[1] / self.norms[1])
+    }
+
+    pub fn steps_since_lowest(&self) -> usize {
+        self.steps_since_lowest
+    }
+
+    pub fn has_converged(&self) -> bool {
+        self.norms[0] <= self.goals[0] && self.norms[1] <= self.goals[1]
+    }
+
+    pub fn has_blown_up(&self) -> bool {
+        // Where the free stream is nearly the answer, its residual is no measure of trouble.
+        !self.norm().is_finite() || (self.relative() > BLOWN_UP && self.norm() > 1.0)
+    }
+
+    pub fn has_stalled(&self) -> bool {
+        self.steps_since_lowest >= PATIENCE
+    }
+}

@@ -1,0 +1,101 @@
+//! Every way of running the kernels gives the same answer.
+
+use fulmar_kernels::{Device, compile_for_test};
+use rayon::prelude::*;
+
+use super::grids::{Shape, seeded};
+use super::{MODELS, assert_same_forces, converge, gpu, problem, start};
+use crate::case::{Condition, Problem};
+use crate::grid::Grid;
+use crate::solver::{Stage, Status};
+
+/// Each model in each dimension, on grids of several blocks.
+fn cases() -> Vec<(Grid, Problem)> {
+    let shapes = [(Shape::airfoil([81, 33], 3e3), 0.7, 1.0), (Shape::channel([21, 17, 5]), 0.5, 0.0)];
+    let with_models = |(shape, mach, alpha): &(Shape, f64, f64)| {
+        MODELS.map(|model| (shape.shuffled(2, &mut seeded(6)), problem(model, *mach, *alpha, 3e3)))
+    };
+    shapes.iter().flat_map(with_models).collect()
+}
+
+fn assert_agrees_with_the_cpu(device: &Device) {
+    for (grid, problem) in cases() {
+        let [expected, got] = [&Device::cpu(), device].map(|device| converge(start(&grid, &problem, device)));
+        assert_same_forces(&expected, &got, 1e-8);
+        assert!(
+            4 * got.linear_iterations <= 5 * expected.linear_iterations,
+            "on {} for {:?}",
+            device.name(),
+            problem.flow
+        );
+    }
+}
+
+#[test]
+fn the_gpu_gives_the_cpus_forces() {
+    gpu().iter().for_each(assert_agrees_with_the_cpu);
+}
+
+#[test]
+fn every_instruction_set_gives_the_same_forces() {
+    Device::cpu_instruction_sets()[1..].iter().for_each(assert_agrees_with_the_cpu);
+}
+
+#[test]
+fn bits_repeat_whatever_the_thread_count() {
+    let (grid, problem) = (Shape::airfoil([160, 64], 1e6).whole(), problem(crate::case::Model::SaNeg, 0.3, 2.0, 1e6));
+    for device in super::devices() {
+        let [one, three] = [1, 3].map(|threads| {
+            rayon::ThreadPoolBuilder::new()
+                .num_threads(threads)
+                .build()
+                .unwrap()
+                .install(|| converge(start(&grid, &problem, &device)))
+        });
+        assert!(one.field == three.field && one.coefficients == three.coefficients);
+    }
+}
+
+/// The CPU records each kernel as it launches it, so this covers all that a GPU would be given.
+#[test]
+fn nvrtc_compiles_every_kernel() {
+    if compile_for_test("", 90).is_none() {
+        return eprintln!("skipped: NVRTC (libnvrtc.so) is not on the library path");
+    }
+    let device = Device::cpu().with_transcript();
+    let ends = |face: crate::grid::Face, _| {
+        Some([Condition::SupersonicInflow, Condition::Extrapolate][usize::from(face.high)])
+    };
+    let shapes = [
+        Shape::channel([32, 32, 0]),
+        Shape::channel([32, 32, 2]),
+        Shape::twisted([4, 4, 0], ends),
+        Shape::twisted([4, 4, 4], ends),
+    ];
+    for (shape, model) in shapes.iter().flat_map(|shape| MODELS.map(|model| (shape, model))) {
+        let grid = shape.whole();
+        let mut solver = start(&grid, &problem(model, 0.5, 0.0, 1e3), &device);
+        if grid.cell_count() < 100 {
+            solver.add_sources(|_| vec![1e-3; 6]).unwrap();
+        }
+        while solver.step().unwrap().stage != Stage::Newton {}
+        solver.finish(Status::Interrupted).unwrap();
+    }
+    let sources = device.transcript();
+    for kernel in [
+        "Residual<3, 6>",
+        "Product<2, 4>",
+        "Assemble<3, 5>",
+        "Sweep<2, 5>",
+        "Coarsen<3, 6>",
+        "Interpolate<3, 6>",
+        "Dots",
+    ] {
+        assert!(sources.iter().any(|source| source.lines().next().unwrap().ends_with(kernel)), "{kernel} did not run");
+    }
+    sources.par_iter().for_each(|source| {
+        let report = compile_for_test(source, 90).unwrap().unwrap_or_else(|error| panic!("{error}"));
+        assert!(report.contains("registers"), "no code came of {}", source.lines().next().unwrap());
+    });
+    eprintln!("NVRTC compiled {} kernels", sources.len());
+}

@@ -1,0 +1,121 @@
+//! The residual and its derivative, with no solver round them.
+
+use fulmar_kernels::{Device, FlowField};
+use proptest::prelude::RngExt;
+
+use super::grids::{Shape, seeded};
+use super::{MODELS, devices, problem};
+use crate::case::{Condition, Problem};
+use crate::grid::{Grid, Point};
+use crate::partition::{Hierarchy, Metrics};
+use crate::solver::discretisation::Discretisation;
+use crate::solver::scales::Scales;
+
+/// A flow on a grid, and the centres of its cells.
+struct Sample {
+    flow: FlowField,
+    free_stream: Vec<f64>,
+    centres: Vec<Point>,
+}
+
+impl Sample {
+    fn new(grid: &Grid, problem: &Problem, device: &Device) -> Self {
+        let (hierarchy, scales) = (Hierarchy::new(grid), Scales::new(grid, problem));
+        let level = &hierarchy.levels[0];
+        let flow = Discretisation::new(device, level, &scales, &problem.reference).unwrap().unwrap().flow;
+        Self { flow, free_stream: scales.free_stream(), centres: Metrics::new(level, 1.0).positions() }
+    }
+
+    /// The free stream with waves strong enough to make it sonic in places, and turbulence negative in others.
+    fn wavy(&self) -> Vec<f64> {
+        let turbulence = |base: f64| if base == 3.0 { 12.0 } else { 0.15 };
+        let wave = |v: usize, [x, y, z]: Point| (7.0 * x + (3 + v) as f64 * y - 4.0 * z + 2.0 * v as f64).sin();
+        let unknown = |(v, &base): (usize, &f64)| {
+            self.centres.iter().map(move |&centre| base + turbulence(base) * wave(v, centre))
+        };
+        self.free_stream.iter().enumerate().flat_map(unknown).collect()
+    }
+
+    fn residual(&mut self, state: &[f64]) -> Vec<f64> {
+        self.flow.write_state(state).unwrap();
+        self.flow.evaluate(false).unwrap();
+        self.flow.read_residual().unwrap()
+    }
+}
+
+#[test]
+fn uniform_flow_stays_uniform_on_a_twisted_grid_of_many_blocks() {
+    for (device, cells) in devices().flat_map(|device| [(device.clone(), [23, 17, 0]), (device, [13, 11, 7])]) {
+        let grid = Shape::twisted(cells, |_, _| Some(Condition::Farfield)).shuffled(6, &mut seeded(1));
+        for model in MODELS {
+            let Sample { mut flow, free_stream, .. } = Sample::new(&grid, &problem(model, 0.9, 25.0, 1e3), &device);
+            flow.fill(&free_stream).unwrap();
+            flow.evaluate(false).unwrap();
+            let largest =
+                flow.weighted_residual().read().unwrap().into_iter().map(f32::abs).max_by(f32::total_cmp).unwrap();
+            assert!(largest < 1e-15, "{largest} for {model:?} on {cells:?}");
+        }
+    }
+}
+
+#[test]
+fn the_residual_does_not_depend_on_cuts_or_orientation() {
+    for device in devices() {
+        for (seed, shape) in
+            (0..).zip([Shape::airfoil([37, 17], 1e4), Shape::channel([16, 9, 0]), Shape::channel([12, 7, 5])])
+        {
+            for model in MODELS {
+                let problem = problem(model, 0.8, 0.0, 1e3);
+                let [whole, cut] = [shape.whole(), shape.shuffled(9, &mut seeded(seed))].map(|grid| {
+                    let mut sample = Sample::new(&grid, &problem, &device);
+                    sample.residual(&sample.wavy());
+                    (sample.flow.weighted_residual().read().unwrap(), sample.centres)
+                });
+                let cells = whole.1.len();
+                for (cell, centre) in whole.1.iter().enumerate() {
+                    let twin =
+                        cut.1.iter().position(|other| (0..3).all(|a| (other[a] - centre[a]).abs() < 1e-12)).unwrap();
+                    for (a, b) in whole.0[cell..].iter().step_by(cells).zip(cut.0[twin..].iter().step_by(cells)) {
+                        assert!((a - b).abs() <= 2e-7 * a.abs() + 1e-12, "{a} against {b} for {model:?} at {centre:?}");
+                    }
+                }
+            }
+        }
+    }
+}
+
+#[test]
+fn the_jacobian_vector_product_matches_finite_differences() {
+    let supersonic = |face: crate::grid::Face, _| {
+        Some([Condition::SupersonicInflow, Condition::Extrapolate][usize::from(face.high)])
+    };
+    let shapes = [Shape::channel([16, 9, 0]), Shape::channel([12, 7, 5]), Shape::twisted([9, 8, 0], supersonic)];
+    for (device, model) in devices().flat_map(|device| MODELS.map(|model| (device.clone(), model))) {
+        for shape in &shapes {
+            let mut random = seeded(2);
+            let mut sample = Sample::new(&shape.shuffled(3, &mut random), &problem(model, 0.85, 3.0, 300.0), &device);
+            let state = sample.wavy();
+            let direction: Vec<f32> = state.iter().map(|_| random.random_range(-1.0..1.0)).collect();
+            let moved = |step: f64| {
+                state.iter().zip(&direction).map(|(value, &slope)| value + step * f64::from(slope)).collect::<Vec<_>>()
+            };
+            let (ahead, behind, here) =
+                (sample.residual(&moved(1e-7)), sample.residual(&moved(-1e-7)), sample.residual(&state));
+
+            let flow = &mut sample.flow;
+            let [mut vector, mut product] = [(); 2].map(|()| flow.weighted_residual().sibling().unwrap());
+            vector.write(&direction).unwrap();
+            flow.multiply(&vector, &mut product).unwrap();
+            let (product, weighted) = (product.read().unwrap(), flow.weighted_residual().read().unwrap());
+            let expected: Vec<f64> =
+                (0..state.len()).map(|n| (ahead[n] - behind[n]) / 2e-7 * f64::from(weighted[n]) / here[n]).collect();
+            for (equation, (product, expected)) in
+                product.chunks(flow.cell_count()).zip(expected.chunks(flow.cell_count())).enumerate()
+            {
+                let error: f64 = product.iter().zip(expected).map(|(&got, want)| (f64::from(got) - want).powi(2)).sum();
+                let size: f64 = expected.iter().map(|want| want * want).sum();
+                assert!((error / size).sqrt() < 1e-5, "{} in equation {equation} for {model:?}", (error / size).sqrt());
+            }
+        }
+    }
+}
