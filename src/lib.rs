@@ -8,4 +8,5 @@ pub mod grid;
 pub mod mesher;
 pub mod output;
 mod partition;
+pub mod run;
 pub mod solver;

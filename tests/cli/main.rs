@@ -2,6 +2,7 @@
 
 mod case_file;
 mod checkpoint;
+mod command;
 mod docs;
 mod folder;
 mod mistakes;

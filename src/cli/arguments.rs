@@ -1,0 +1,94 @@
+//! The commands and their options.
+
+use std::ffi::OsString;
+use std::num::NonZeroUsize;
+use std::path::{Path, PathBuf};
+
+use clap::{Args, Parser, Subcommand};
+use fulmar::output::Earlier;
+use fulmar::solver::DeviceChoice;
+
+const MAX_THREADS: usize = 1024;
+
+const EXIT_STATUSES: &str =
+    "Exit status: 0 converged; 2 bad input; 3 stopped early with a checkpoint; 4 diverged; 1 anything else.";
+
+#[derive(Parser)]
+#[command(version, about)]
+pub struct Arguments {
+    #[command(subcommand)]
+    pub command: Command,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Solve a case, print its forces and write its results
+    #[command(after_help = EXIT_STATUSES)]
+    Run(RunArguments),
+    /// Not supported by this version
+    #[command(hide = true, aliases = ["mesh", "polar", "refine", "validate", "bench", "probe"])]
+    Check {
+        #[arg(hide = true, trailing_var_arg = true, allow_hyphen_values = true)]
+        rest: Vec<OsString>,
+    },
+}
+
+#[derive(Args)]
+pub struct RunArguments {
+    /// The case file
+    #[arg(value_name = "CASE.toml")]
+    pub case: PathBuf,
+    /// The folder for the results [default: results/CASE]
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+    /// Where to solve; auto takes a GPU if there is one
+    #[arg(long, value_name = "auto|cpu|gpu", default_value = "auto", value_parser = device)]
+    pub device: DeviceChoice,
+    /// CPU threads [default: as many as the process may use]
+    #[arg(long, value_name = "N", value_parser = threads)]
+    pub threads: Option<NonZeroUsize>,
+    /// Override a key of the case; may be repeated
+    #[arg(long, value_name = "table.key=value")]
+    pub set: Vec<String>,
+    /// Continue from the checkpoint, or start afresh if there is none
+    #[arg(long, conflicts_with = "overwrite")]
+    resume: bool,
+    /// Replace earlier results
+    #[arg(long)]
+    overwrite: bool,
+    #[arg(long, hide = true, value_name = "SIZE", value_parser = unsupported::<String>)]
+    gpu_memory: Option<String>,
+}
+
+impl RunArguments {
+    pub fn out(&self) -> PathBuf {
+        self.out.clone().unwrap_or_else(|| Path::new("results").join(self.case.file_stem().unwrap_or_default()))
+    }
+
+    pub fn earlier(&self) -> Earlier {
+        match (self.resume, self.overwrite) {
+            (true, _) => Earlier::Resume,
+            (_, true) => Earlier::Overwrite,
+            _ => Earlier::Refuse,
+        }
+    }
+}
+
+fn device(word: &str) -> Result<DeviceChoice, String> {
+    match word.to_lowercase().as_str() {
+        "auto" => Ok(DeviceChoice::Auto),
+        "cpu" => Ok(DeviceChoice::Cpu),
+        "gpu" => Ok(DeviceChoice::Gpu),
+        "hybrid" => unsupported(word),
+        _ => Err("expected auto, cpu or gpu".into()),
+    }
+}
+
+fn threads(number: &str) -> Result<NonZeroUsize, String> {
+    let threads = number.parse::<NonZeroUsize>().ok().filter(|threads| threads.get() <= MAX_THREADS);
+    threads.ok_or_else(|| format!("expected a number from 1 to {MAX_THREADS}"))
+}
+
+fn unsupported<T>(_: &str) -> Result<T, String> {
+    Err("not supported by this version of Fulmar".into())
+}
