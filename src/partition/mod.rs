@@ -8,6 +8,8 @@ mod level;
 mod lines;
 mod metrics;
 mod orientation;
+#[allow(dead_code)]
+mod split;
 
 use std::borrow::Cow;
 
@@ -17,6 +19,8 @@ pub use coarsen::Coarsening;
 pub use ghosts::{Ghosts, OuterFace};
 pub use level::{Cell, Level};
 pub use metrics::Metrics;
+#[allow(unused_imports)]
+pub use split::{Piece, Topology, split};
 
 use crate::grid::Grid;
 
