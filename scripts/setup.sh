@@ -67,7 +67,8 @@ need_rust() {
 
 # The system packages of a build, and Rust with the given cargo subcommands.
 need_build_tools() {
-    need_packages build-essential pkg-config libhdf5-dev
+    need_packages build-essential pkg-config libhdf5-dev libclang-dev
+    have mpicc || need_packages libopenmpi-dev openmpi-bin
     need_rust "$@"
 }
 

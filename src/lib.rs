@@ -4,6 +4,7 @@
 
 pub mod case;
 mod distance;
+pub mod exchange;
 pub mod grid;
 pub mod mesher;
 pub mod output;

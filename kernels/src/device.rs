@@ -5,9 +5,10 @@ use std::ops::Range;
 use std::sync::{Arc, Mutex};
 
 use crate::cpu::{Cpu, HostMemory};
-use crate::cuda::{self, Absence, Gpu, GpuMemory, source};
+use crate::cuda::{self, Absence, Gpu, GpuIdentity, GpuMemory, source};
 use crate::domain::Domain;
-use crate::launch::{CellKernel, FaceKernel, LineKernel, ListKernel, RowKernel};
+use crate::halo::{Cluster, Post};
+use crate::launch::{CellKernel, FaceKernel, LineKernel, ListKernel, Reduction, RowKernel};
 use crate::memory::Buffer;
 
 #[derive(Debug, thiserror::Error)]
@@ -26,6 +27,7 @@ pub type Result<T> = std::result::Result<T, Error>;
 #[derive(Clone)]
 pub struct Device {
     backend: Backend,
+    post: Option<Arc<Post>>,
     transcript: Option<Arc<Mutex<BTreeSet<String>>>>,
 }
 
@@ -51,17 +53,26 @@ pub(crate) struct Lines<'a> {
 impl Device {
     /// The CPU's widest vector units, on the threads of the current `rayon` pool.
     pub fn cpu() -> Self {
-        Self { backend: Backend::Cpu(Cpu::detect()), transcript: None }
+        Self::new(Backend::Cpu(Cpu::detect()))
     }
 
     /// The CPU, once for each instruction set that it can run.
     pub fn cpu_instruction_sets() -> Vec<Self> {
-        Cpu::all().into_iter().map(|cpu| Self { backend: Backend::Cpu(cpu), transcript: None }).collect()
+        Cpu::all().into_iter().map(|cpu| Self::new(Backend::Cpu(cpu))).collect()
     }
 
-    /// The first visible NVIDIA GPU.
-    pub fn gpu() -> std::result::Result<Self, Absence> {
-        Ok(Self { backend: Backend::Gpu(Arc::new(Gpu::open()?)), transcript: None })
+    /// One of the visible NVIDIA GPUs, counting round them as often as need be.
+    pub fn gpu(turn: usize) -> std::result::Result<Self, Absence> {
+        Ok(Self::new(Backend::Gpu(Arc::new(Gpu::open(turn)?))))
+    }
+
+    fn new(backend: Backend) -> Self {
+        Self { backend, post: None, transcript: None }
+    }
+
+    /// This device as one rank of several. Its norms, products and loads are then over all of them.
+    pub fn in_cluster(self, cluster: Cluster) -> Self {
+        Self { post: Some(Arc::new(Post::new(cluster))), ..self }
     }
 
     /// This device, keeping the CUDA source of every kernel that it runs, so that a machine with no GPU can compile
@@ -75,7 +86,11 @@ impl Device {
     }
 
     pub fn is_gpu(&self) -> bool {
-        matches!(self.backend, Backend::Gpu(_))
+        self.as_gpu().is_some()
+    }
+
+    pub fn gpu_identity(&self) -> Option<GpuIdentity> {
+        self.as_gpu().map(Gpu::identity)
     }
 
     /// The GPU's model, or the CPU's instruction set.
@@ -89,9 +104,28 @@ impl Device {
     /// Runs `launches`, which must be the same launches on the same fields at each call, and read nothing back.
     pub fn replay(&self, replay: &mut Replay, launches: impl FnOnce() -> Result<()>) -> Result<()> {
         match &self.backend {
-            Backend::Cpu(_) => launches(),
-            Backend::Gpu(gpu) => gpu.replay(&mut replay.0, launches),
+            // A graph cannot hold an exchange with other ranks.
+            Backend::Gpu(gpu) if self.post.is_none() => gpu.replay(&mut replay.0, launches),
+            _ => launches(),
         }
+    }
+
+    pub(crate) fn as_gpu(&self) -> Option<&Gpu> {
+        match &self.backend {
+            Backend::Cpu(_) => None,
+            Backend::Gpu(gpu) => Some(gpu),
+        }
+    }
+
+    pub(crate) fn post(&self) -> Option<&Post> {
+        self.post.as_deref()
+    }
+
+    /// Waits for the launches so far, but not for those that `more` adds first.
+    pub(crate) fn finish_queued(&self, more: &mut dyn FnMut()) -> Result<()> {
+        let marker = self.as_gpu().map(Gpu::mark).transpose()?;
+        more();
+        Ok(marker.map_or(Ok(()), |marker| marker.synchronize())?)
     }
 
     pub(crate) fn allocate(&self, bytes: usize) -> Result<Allocation> {
@@ -101,12 +135,17 @@ impl Device {
         }
     }
 
-    pub(crate) fn cells<const K: usize>(&self, domain: &Domain, kernel: &impl CellKernel<K>) -> Result<[f64; K]> {
+    pub(crate) fn cells<Kernel: CellKernel<K>, const K: usize>(
+        &self,
+        domain: &Domain,
+        kernel: &Kernel,
+    ) -> Result<[f64; K]> {
         self.note(&|| source::cells(kernel));
-        match &self.backend {
-            Backend::Cpu(cpu) => Ok(cpu.cells(domain, kernel)),
-            Backend::Gpu(gpu) => gpu.cells(domain, kernel),
-        }
+        let totals = match &self.backend {
+            Backend::Cpu(cpu) => cpu.cells(domain, kernel),
+            Backend::Gpu(gpu) => gpu.cells(domain, kernel)?,
+        };
+        Ok(self.over_ranks(Kernel::REDUCTION, totals))
     }
 
     pub(crate) fn faces<const D: usize, const N: usize>(
@@ -124,10 +163,11 @@ impl Device {
 
     pub(crate) fn list<const K: usize>(&self, count: usize, kernel: &impl ListKernel<K>) -> Result<[f64; K]> {
         self.note(&|| source::list(kernel));
-        match &self.backend {
-            Backend::Cpu(cpu) => Ok(cpu.list(count, kernel)),
-            Backend::Gpu(gpu) => gpu.list(count, kernel),
-        }
+        let totals = match &self.backend {
+            Backend::Cpu(cpu) => cpu.list(count, kernel),
+            Backend::Gpu(gpu) => gpu.list(count, kernel)?,
+        };
+        Ok(self.over_ranks(Reduction::Sum, totals))
     }
 
     pub(crate) fn rows(&self, count: usize, kernel: &impl RowKernel) -> Result<()> {
@@ -151,6 +191,14 @@ impl Device {
     /// The scratch space that a launch over lines of this many slots needs.
     pub(crate) fn line_scratch(&self, slots: usize) -> Result<Buffer<f32>> {
         Buffer::zeros(self, 1, if self.is_gpu() { slots * cuda::ROWS } else { 0 })
+    }
+
+    /// Every rank combines all ranks' totals in the same order, so that all get the same bits.
+    fn over_ranks<const K: usize>(&self, reduction: Reduction, totals: [f64; K]) -> [f64; K] {
+        match self.post().filter(|_| K > 0) {
+            Some(post) => reduction.fold(post.cluster.transport.gather(&totals).chunks(K)),
+            None => totals,
+        }
     }
 
     fn note(&self, source: &dyn Fn() -> String) {

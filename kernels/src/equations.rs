@@ -1,7 +1,9 @@
 //! Which equations are solved.
 
+use serde::{Deserialize, Serialize};
+
 /// The equations, and so the unknowns: pressure, velocity, temperature, and turbulence if there is any.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Equations {
     /// 2 or 3.
     pub dimensions: usize,

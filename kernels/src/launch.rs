@@ -145,6 +145,11 @@ impl Reduction {
             Self::Max => total.max(value),
         }
     }
+
+    /// Combines several sets of `K` totals, in their order.
+    pub fn fold<'a, const K: usize>(self, sets: impl Iterator<Item = &'a [f64]>) -> [f64; K] {
+        sets.fold([0.0; K], |totals, values| std::array::from_fn(|k| self.combine(totals[k], values[k])))
+    }
 }
 
 /// A map over the cells of a domain, with `K` totals.

@@ -10,20 +10,23 @@ mod cuda;
 mod device;
 mod domain;
 mod equations;
+mod halo;
 mod launch;
+mod mailbox;
 mod memory;
 mod physics;
 mod real;
 mod stencil;
 
 pub use algebra::{Aggregates, Connectivity, KrylovVector, LineSet, Matrix};
-pub use cuda::{Absence, compile_for_test};
+pub use cuda::{Absence, GpuIdentity, compile_for_test};
 pub use device::{Device, Error, Replay, Result};
 pub use domain::{GHOSTS, Part};
 pub use equations::Equations;
+pub use halo::{Cluster, Letter, Neighbour, Transport};
 pub use physics::Gas;
 pub use physics::boundary::BoundaryKind;
 pub use stencil::{
-    BoundaryFace, BoundaryGroup, CellGeometry, Change, FaceGeometry, FlowField, Mesh, Norms, StepSize, WallFace,
-    WallGroup, WallLoad, WallTotals,
+    BoundaryFace, BoundaryGroup, CellGeometry, Change, FaceGeometry, FlowField, Interfaces, Memento, Mesh, Norms,
+    StepSize, WallFace, WallGroup, WallLoad, WallTotals,
 };

@@ -57,6 +57,18 @@ pub struct Field<T> {
     element: PhantomData<T>,
 }
 
+impl<T> Field<T> {
+    /// Memory that no buffer owns, with no gaps between its components.
+    pub fn over(address: usize, length: usize, components: usize) -> Self {
+        Self { address, stride: length, capacity: length * components, element: PhantomData }
+    }
+
+    /// An array of records, whose entries are taken as components.
+    pub fn by_entry(self) -> Self {
+        Self { stride: 1, ..self }
+    }
+}
+
 /// An odd number of cache lines of four-byte elements, so that components fall in different cache sets.
 fn stride(length: usize) -> usize {
     ((length + SLACK).div_ceil(16) | 1) * 16

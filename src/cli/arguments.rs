@@ -44,7 +44,7 @@ pub struct RunArguments {
     /// Where to solve; auto takes a GPU if there is one
     #[arg(long, value_name = "auto|cpu|gpu", default_value = "auto", value_parser = device)]
     pub device: DeviceChoice,
-    /// CPU threads [default: as many as the process may use]
+    /// CPU threads of each rank [default: its share of the cores that it may use]
     #[arg(long, value_name = "N", value_parser = threads)]
     pub threads: Option<NonZeroUsize>,
     /// Override a key of the case; may be repeated

@@ -1,7 +1,6 @@
 //! The command line: arguments, signals and exit statuses around [`fulmar::run`].
 
 mod arguments;
-mod launcher;
 mod progress;
 mod verdict;
 
@@ -12,8 +11,9 @@ use std::sync::atomic::AtomicBool;
 
 use clap::Parser;
 use fulmar::case::Case;
+use fulmar::exchange::{Job, Ranks};
 use fulmar::run::{self, Options, RunError};
-use fulmar::solver::Status;
+use fulmar::solver::{self, Status};
 use signal_hook::consts::{SIGINT, SIGTERM, SIGUSR1};
 
 use arguments::{Arguments, Command, RunArguments};
@@ -22,7 +22,7 @@ use progress::Progress;
 /// The exit statuses.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Exit {
-    Converged = 0,
+    Success = 0,
     Failed = 1,
     BadInput = 2,
     StoppedEarly = 3,
@@ -32,7 +32,7 @@ enum Exit {
 impl From<Status> for Exit {
     fn from(status: Status) -> Self {
         match status {
-            Status::Converged => Self::Converged,
+            Status::Converged => Self::Success,
             Status::IterationLimit | Status::TimeLimit | Status::Interrupted | Status::Stalled => Self::StoppedEarly,
             Status::Diverged => Self::Diverged,
         }
@@ -49,23 +49,51 @@ impl From<RunError> for Failure {
 }
 
 pub fn main() -> ExitCode {
-    let result = match Arguments::parse().command {
-        Command::Run(arguments) => run_case(&arguments),
-        Command::Check { .. } => {
-            Err(Failure(Exit::BadInput, "this command is not supported by this version: it has `fulmar run`".into()))
-        }
+    // Before MPI starts its threads, and on every rank: a launcher passes a signal to all of them.
+    let interrupt = catch_signals().map_err(|error| Failure(Exit::Failed, format!("cannot catch signals: {error}")));
+    let job = Job::join().map_err(|message| Failure(Exit::BadInput, message));
+    let exit = match (&job, &interrupt) {
+        (Ok(job), Ok(interrupt)) => take_part(job.ranks(), interrupt),
+        (Err(failure), _) | (_, Err(failure)) => failure.report(),
     };
-    let exit = result.unwrap_or_else(|Failure(exit, message)| {
-        // With the stream closed, the exit status still tells.
-        let _ = writeln!(io::stderr(), "error: {message}");
-        exit
-    });
     ExitCode::from(exit as u8)
 }
 
-fn run_case(arguments: &RunArguments) -> Result<Exit, Failure> {
-    launcher::require_one_rank().map_err(|message| Failure(Exit::BadInput, message))?;
-    let interrupt = catch_signals().map_err(|error| Failure(Exit::Failed, format!("cannot catch signals: {error}")))?;
+impl Failure {
+    fn report(&self) -> Exit {
+        // With the stream closed, the exit status still tells.
+        let _ = writeln!(io::stderr(), "error: {}", self.1);
+        self.0
+    }
+}
+
+/// The master speaks for the job, and its exit status is the job's.
+fn take_part(ranks: Ranks, interrupt: &AtomicBool) -> Exit {
+    if ranks.count() > 1 {
+        std::panic::set_hook(Box::new(move |panic| ranks.abort(panic)));
+    }
+    let command = Arguments::try_parse().map(|arguments| arguments.command);
+    if ranks.rank() > 0 {
+        let threads = if let Ok(Command::Run(arguments)) = command { arguments.threads } else { None };
+        run::serve(ranks, threads).unwrap_or_else(|error| ranks.abort(error));
+        return Exit::Success;
+    }
+    let result = match command {
+        Ok(Command::Run(arguments)) => run_case(&arguments, ranks, interrupt),
+        Ok(Command::Check { .. }) => {
+            Err(Failure(Exit::BadInput, "this command is not supported by this version: it has `fulmar run`".into()))
+        }
+        Err(message) => {
+            let _ = message.print();
+            Ok(if message.use_stderr() { Exit::BadInput } else { Exit::Success })
+        }
+    };
+    let exit = result.unwrap_or_else(|failure| failure.report());
+    solver::dismiss(ranks);
+    exit
+}
+
+fn run_case(arguments: &RunArguments, ranks: Ranks, interrupt: &AtomicBool) -> Result<Exit, Failure> {
     let overrides: Vec<&str> = arguments.set.iter().map(String::as_str).collect();
     let case = Case::read(&arguments.case, &overrides).map_err(RunError::from)?;
     let out = arguments.out();
@@ -74,7 +102,8 @@ fn run_case(arguments: &RunArguments) -> Result<Exit, Failure> {
         earlier: arguments.earlier(),
         device: arguments.device,
         threads: arguments.threads,
-        interrupt: &interrupt,
+        ranks,
+        interrupt,
     };
 
     let progress = Progress::start(case.settings().solver.residual_drop);

@@ -7,9 +7,8 @@ mod tree;
 
 use rayon::prelude::*;
 
-use crate::case::Condition;
-use crate::grid::{Beyond, Grid, Patch, Point};
-use tree::Tree;
+use crate::grid::Point;
+use tree::{Sheet, Tree};
 
 /// Points to a parallel task. Fixed, so that the result's bits do not depend on the thread count.
 const CHUNK: usize = 2048;
@@ -23,13 +22,8 @@ pub struct Walls {
 }
 
 impl Walls {
-    /// Gathers the patches whose condition is [`Condition::Wall`].
-    pub fn new(grid: &Grid) -> Self {
-        let is_wall = |patch: &&Patch| match patch.beyond {
-            Beyond::Boundary(index) => matches!(grid.boundaries[index].condition, Condition::Wall { .. }),
-            Beyond::Interface(_) | Beyond::Collapsed => false,
-        };
-        let sheets: Vec<_> = grid.patches.iter().filter(is_wall).map(|patch| grid.patch_nodes(patch)).collect();
+    /// Each of `sheets` is the nodes of a wall's patch.
+    pub fn new(sheets: Vec<Sheet>) -> Self {
         Self { tree: (!sheets.is_empty()).then(|| Tree::new(sheets)) }
     }
 

@@ -28,8 +28,12 @@ fn grid(blocks: Vec<Block>, face: Face, condition: Condition) -> Grid {
     }
 }
 
+fn walls_of(grid: &Grid) -> Walls {
+    Walls::new(grid.patches.iter().map(|patch| grid.patch_nodes(patch)).collect())
+}
+
 fn distance(grid: &Grid, point: Point) -> f64 {
-    Walls::new(grid).distances(&[point])[0]
+    walls_of(grid).distances(&[point])[0]
 }
 
 fn unit_cells(size: [usize; 3]) -> Block {
@@ -75,12 +79,8 @@ fn brute_force(blocks: &[Block], point: Point) -> f64 {
 }
 
 #[test]
-fn only_no_slip_walls_count() {
-    for condition in [Condition::SlipWall, Condition::Symmetry, Condition::Farfield] {
-        assert_eq!(distance(&grid(vec![unit_cells([3, 3, 1])], J_MIN, condition), [1.0, 1.0, 0.0]), f64::INFINITY);
-    }
-    let heated = Condition::Wall { temperature_ratio: Some(1.5) };
-    assert_eq!(distance(&grid(vec![unit_cells([3, 3, 1])], J_MIN, heated), [1.0, 1.0, 0.0]), 1.0);
+fn no_wall_is_infinitely_far() {
+    assert_eq!(Walls::new(Vec::new()).distances(&[[0.0; 3]]), [f64::INFINITY]);
 }
 
 #[test]
@@ -88,18 +88,18 @@ fn a_plate_ends_where_its_patch_does() {
     let mut plate = grid(vec![unit_cells([12, 3, 1])], J_MIN, WALL);
     plate.patches[0].cells[0] = 3..7;
     let points = [[0.0, 4.0, 0.0], [5.5, 0.25, 0.0], [12.0, 12.0, 0.0], [4.0, 0.0, 0.0]];
-    assert_eq!(Walls::new(&plate).distances(&points), [5.0, 0.25, 13.0, 0.0]);
+    assert_eq!(walls_of(&plate).distances(&points), [5.0, 0.25, 13.0, 0.0]);
 
     let mut tile = grid(vec![unit_cells([12, 3, 9])], J_MIN, WALL);
     tile.patches[0].cells = [3..7, 0..1, 2..5];
-    assert_eq!(Walls::new(&tile).distances(&[[2.0, 2.0, 0.0], [9.0, 3.0, 11.0], [4.25, 0.5, 3.5]]), [3.0, 7.0, 0.5]);
+    assert_eq!(walls_of(&tile).distances(&[[2.0, 2.0, 0.0], [9.0, 3.0, 11.0], [4.25, 0.5, 3.5]]), [3.0, 7.0, 0.5]);
 }
 
 #[test]
 fn a_regular_polygon_has_its_apothem_and_radius() {
     let polar = |radius: f64, side: f64| [radius * (TAU * side / 97.0).cos(), radius * (TAU * side / 97.0).sin(), 0.0];
     let ring = Block::from_fn([98, 2, 1], |[i, j, _]| polar(1.0 + j as f64, i as f64));
-    let walls = Walls::new(&grid(vec![ring], J_MIN, WALL));
+    let walls = walls_of(&grid(vec![ring], J_MIN, WALL));
     for (offset, surface) in [(0.0, 1.0), (0.5, (PI / 97.0).cos())] {
         for gap in [1e-8, 1e-3, 1.0, 500.0] {
             let points: Vec<_> = (0..97).map(|side| polar(surface + gap, side as f64 + offset)).collect();
@@ -117,7 +117,7 @@ fn first_cells_over_slender_tilted_faces_are_accurate_in_any_unit() {
         let place = |x: f64, y: f64, z: f64| (unit * tilt * DVec3::new(1e-5 * x + 0.02 * z, y, 0.1 * z)).to_array();
         let plate = Block::from_fn([21, 2, 11], |[i, j, k]| place(i as f64, j as f64, k as f64));
         let points: Vec<_> = (1..400).map(|n| place(0.05 * n as f64, 1e-8, (0.37 * n as f64) % 10.0)).collect();
-        for found in Walls::new(&grid(vec![plate], J_MIN, WALL)).distances(&points) {
+        for found in walls_of(&grid(vec![plate], J_MIN, WALL)).distances(&points) {
             assert!((found / (1e-8 * unit) - 1.0).abs() < 1e-6, "{found} in units of {unit}");
         }
     }
@@ -138,7 +138,7 @@ fn faces_that_are_lines_or_points_are_safe() {
 fn the_order_and_direction_of_indices_do_not_matter() {
     let ball = Block::from_fn([25, 4, 14], |index| lumpy_ball(index, 0.2));
     let points: Vec<_> = ball.nodes.iter().map(|node| node.map(|x| 1.01 * x + 0.02)).collect();
-    let expected = Walls::new(&grid(vec![ball.clone()], J_MIN, WALL)).distances(&points);
+    let expected = walls_of(&grid(vec![ball.clone()], J_MIN, WALL)).distances(&points);
     for order in [[0, 1, 2], [0, 2, 1], [1, 0, 2], [1, 2, 0], [2, 0, 1], [2, 1, 0]] {
         for flips in 0..8 {
             let flipped = |axis: usize| flips >> axis & 1 == 1;
@@ -150,7 +150,7 @@ fn the_order_and_direction_of_indices_do_not_matter() {
                 ball.node(old)
             });
             let face = Face { axis: order.iter().position(|&axis| axis == 1).unwrap(), high: flipped(1) };
-            let found = Walls::new(&grid(vec![turned], face, WALL)).distances(&points);
+            let found = walls_of(&grid(vec![turned], face, WALL)).distances(&points);
             assert!(found.iter().zip(&expected).all(|(a, b)| (a - b).abs() < 1e-14), "{order:?}, {flips:03b}");
         }
     }
@@ -172,7 +172,7 @@ proptest! {
         });
         let blocks: Vec<_> = (0..pieces).map(piece).collect();
         let points: Vec<_> = samples.iter().map(|&(at, order)| flatten(at.map(|x| x * 10f64.powf(order)))).collect();
-        let found = Walls::new(&grid(blocks.clone(), J_MIN, WALL)).distances(&points);
+        let found = walls_of(&grid(blocks.clone(), J_MIN, WALL)).distances(&points);
         for (point, found) in points.into_iter().zip(found) {
             let expected = brute_force(&blocks, point);
             prop_assert!((found - expected).abs() < 1e-13 * (1.0 + expected), "{found} for {expected} at {point:?}");

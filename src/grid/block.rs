@@ -42,6 +42,11 @@ impl Block {
         Cell::new(self, [0; 3]).volume() > 0.0
     }
 
+    /// The mean of a cell's nodes.
+    pub fn centre(&self, cell: [usize; 3]) -> Point {
+        Cell::new(self, cell).center()
+    }
+
     /// The node at `[i, j, k]`, counted from 0.
     #[inline]
     pub fn node(&self, [i, j, k]: [usize; 3]) -> Point {

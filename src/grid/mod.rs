@@ -18,7 +18,7 @@ mod region;
 mod report;
 mod skin;
 
-use ndarray::{ArrayView2, Axis, Slice};
+use ndarray::ArrayView2;
 
 pub use block::{Block, Point};
 pub use check::{MAX_BLOCKS, MAX_NODES};
@@ -42,13 +42,9 @@ pub struct Grid {
 }
 
 impl Grid {
-    /// The nodes of a patch. In 2-D they are one row.
+    /// The nodes of one of its patches.
     pub fn patch_nodes(&self, patch: &Patch) -> ArrayView2<'_, Point> {
-        let mut nodes = self.blocks[patch.block].nodes.view();
-        for (axis, cells) in patch.cells.iter().enumerate().take(self.dimensions) {
-            nodes.slice_axis_inplace(Axis(2 - axis), Slice::from(cells.start..=cells.end));
-        }
-        nodes.index_axis_move(Axis(2 - patch.face.axis), usize::from(patch.face.high))
+        patch.nodes(self.blocks[patch.block].nodes.view())
     }
 
     /// The number of cells in all blocks.

@@ -4,12 +4,16 @@ use std::array::from_fn;
 use std::fmt;
 use std::ops::Range;
 
+use ndarray::{ArrayView2, ArrayView3, Axis, Slice};
+use serde::{Deserialize, Serialize};
+
+use super::Point;
 use super::error::INDEX_NAMES;
 use super::frame::scatter;
 use crate::case::Condition;
 
 /// One of a block's six sides.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Face {
     /// 0, 1 or 2 for i, j or k.
     pub axis: usize,
@@ -38,7 +42,7 @@ impl fmt::Display for Face {
 }
 
 /// A rectangle on one side of a block.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Patch {
     /// Counted from 0.
     pub block: usize,
@@ -48,8 +52,19 @@ pub struct Patch {
     pub beyond: Beyond,
 }
 
+impl Patch {
+    /// Its nodes, among those of its block. In 2-D they are one row.
+    pub fn nodes<'a>(&self, mut nodes: ArrayView3<'a, Point>) -> ArrayView2<'a, Point> {
+        for (axis, cells) in self.cells.iter().enumerate() {
+            let end = (cells.end + 1).min(nodes.len_of(Axis(2 - axis)));
+            nodes.slice_axis_inplace(Axis(2 - axis), Slice::from(cells.start..end));
+        }
+        nodes.index_axis_move(Axis(2 - self.face.axis), usize::from(self.face.high))
+    }
+}
+
 /// What a patch leads to.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Beyond {
     /// An index into [`Grid::boundaries`](super::Grid::boundaries).
     Boundary(usize),
@@ -63,7 +78,7 @@ pub enum Beyond {
 ///
 /// Index `c[a]` becomes index `sign[a] * c[a] + offset[a]` along the neighbour's axis `axis[a]`. In 2-D, k maps to
 /// itself.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct CellMap {
     pub block: usize,
     pub axis: [usize; 3],

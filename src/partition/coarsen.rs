@@ -3,8 +3,12 @@
 use std::array::from_fn;
 use std::collections::BTreeSet;
 
-use super::level::{Cell, cross};
-use crate::grid::{Beyond, Block, CellMap, Grid, Patch};
+use ndarray::{Array2, Array3, Axis};
+
+use super::level::{Cell, Level, cross};
+use super::share::Nodes;
+use super::split::Topology;
+use crate::grid::{Beyond, CellMap, Patch};
 
 /// The planes of a grid that the next coarser keeps.
 pub struct Coarsening {
@@ -20,7 +24,7 @@ struct Merge {
 }
 
 impl Coarsening {
-    pub fn new(grid: &Grid) -> Self {
+    pub fn new(grid: &Topology) -> Self {
         Self { blocks: patch_edges(grid).iter().map(|edges| edges.each_ref().map(Merge::new)).collect() }
     }
 
@@ -37,19 +41,37 @@ impl Coarsening {
         (2 * index + 1).cmp(&(planes[parent] + planes[parent + 1])) as isize
     }
 
-    /// The coarser grid.
-    pub fn apply(&self, grid: &Grid) -> Grid {
-        let block = |(block, merges): (&Block, &[Merge; 3])| {
-            let size = from_fn(|axis| merges[axis].planes.len().min(block.size()[axis]));
-            Block::from_fn(size, |node| block.node(from_fn(|axis| merges[axis].planes[node[axis]])))
-        };
-        Grid {
-            dimensions: grid.dimensions,
-            blocks: grid.blocks.iter().zip(&self.blocks).map(block).collect(),
-            patches: grid.patches.iter().map(|patch| self.patch(patch)).collect(),
-            boundaries: grid.boundaries.clone(),
-            frame: grid.frame.clone(),
+    /// The coarser topology.
+    pub fn topology(&self, fine: &Topology) -> Topology {
+        Topology {
+            dimensions: fine.dimensions,
+            cells: self.blocks.iter().map(|merges| merges.each_ref().map(|merge| merge.planes.len() - 1)).collect(),
+            patches: fine.patches.iter().map(|patch| self.patch(patch)).collect(),
         }
+    }
+
+    /// The nodes that are kept, of those that a rank holds on the finer level.
+    pub fn nodes(&self, level: &Level, fine: &Nodes) -> Nodes {
+        // Those among `count` planes from `first` on, counted from there.
+        let kept = |block: usize, axis: usize, first: usize, count: usize| -> Vec<usize> {
+            let planes = self.blocks[block][axis].planes.iter();
+            planes.filter_map(|plane| plane.checked_sub(first)).filter(|&plane| plane < count).collect()
+        };
+        let own = level.own.iter().zip(&fine.own).map(|(&block, nodes)| {
+            let [i, j, k] = from_fn(|axis| kept(block, axis, 0, nodes.len_of(Axis(2 - axis))));
+            Array3::from_shape_fn((k.len(), j.len(), i.len()), |(c, b, a)| nodes[[k[c], j[b], i[a]]])
+        });
+        let walls = fine.walls.iter().map(|(index, nodes)| {
+            let patch = &level.topology.patches[*index];
+            let axes = [[2, 1], [2, 0], [1, 0]][patch.face.axis];
+            let [rows, columns] =
+                from_fn(|n| kept(patch.block, axes[n], patch.cells[axes[n]].start, nodes.len_of(Axis(n))));
+            (
+                *index,
+                Array2::from_shape_fn((rows.len(), columns.len()), |(row, column)| nodes[[rows[row], columns[column]]]),
+            )
+        });
+        Nodes { own: own.collect(), walls: walls.collect() }
     }
 
     fn patch(&self, patch: &Patch) -> Patch {
@@ -95,9 +117,9 @@ fn group_sizes(cells: usize) -> Vec<usize> {
 }
 
 /// For each block and axis, the planes where a patch ends, on this block or on any that those planes run into.
-fn patch_edges(grid: &Grid) -> Vec<[BTreeSet<usize>; 3]> {
-    let mut edges = vec![<[BTreeSet<usize>; 3]>::default(); grid.blocks.len()];
-    let mut interfaces = vec![Vec::new(); grid.blocks.len()];
+fn patch_edges(grid: &Topology) -> Vec<[BTreeSet<usize>; 3]> {
+    let mut edges = vec![<[BTreeSet<usize>; 3]>::default(); grid.cells.len()];
+    let mut interfaces = vec![Vec::new(); grid.cells.len()];
     let mut pending = Vec::new();
     for patch in &grid.patches {
         for axis in patch.face.tangents() {

@@ -1,40 +1,75 @@
 //! Where the cells of one grid lie in the solver's fields.
 
-use std::borrow::Cow;
-
 use fulmar_kernels::Part;
 
-use crate::grid::{Beyond, Face, Grid, Patch};
+use serde::{Deserialize, Serialize};
 
-/// A cell, by the user's block and indices.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+use super::share::Placing;
+use super::split::Topology;
+use crate::grid::{Beyond, Face, Patch};
+
+/// A cell, by its block and its indices there, in the user's directions.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Cell {
     pub block: usize,
     pub index: [usize; 3],
 }
 
-pub struct Level<'a> {
-    pub grid: Cow<'a, Grid>,
-    /// For each block, its axis that each of its part's axes is.
-    pub axes: Vec<[usize; 3]>,
+/// The topology of a level, and the layout of one rank's blocks. Only those have numbers and places.
+pub struct Level {
+    pub topology: Topology,
+    pub blocks: Vec<Placing>,
+    /// The rank's blocks, and the part of each.
+    pub own: Vec<usize>,
     pub parts: Vec<Part>,
     /// The length of a field with ghost layers.
     pub places: usize,
-    /// For each block, its patches.
+    /// For each block: its part, if it is the rank's; and its patches.
+    part_of: Vec<Option<usize>>,
     patches: Vec<Vec<usize>>,
 }
 
-impl<'a> Level<'a> {
-    pub fn new(grid: Cow<'a, Grid>, axes: Vec<[usize; 3]>) -> Self {
-        let boxes = grid.blocks.iter().zip(&axes).map(|(block, axes)| axes.map(|axis| block.cells()[axis]));
-        let (parts, places) = Part::pack(grid.dimensions, boxes);
-        let mut patches = vec![Vec::new(); parts.len()];
-        for (index, patch) in grid.patches.iter().enumerate() {
+impl Level {
+    pub fn new(topology: Topology, blocks: Vec<Placing>, rank: usize) -> Self {
+        let own: Vec<usize> = (0..blocks.len()).filter(|&block| blocks[block].rank == rank).collect();
+        let boxes = own.iter().map(|&block| blocks[block].axes.map(|axis| topology.cells[block][axis]));
+        let (parts, places) = Part::pack(topology.dimensions, boxes);
+        let part_of = (0..blocks.len()).map(|block| own.binary_search(&block).ok()).collect();
+        let mut patches = vec![Vec::new(); blocks.len()];
+        for (index, patch) in topology.patches.iter().enumerate() {
             patches[patch.block].push(index);
         }
-        Self { grid, axes, parts, places, patches }
+        Self { topology, blocks, own, parts, places, part_of, patches }
     }
 
+    pub fn dimensions(&self) -> usize {
+        self.topology.dimensions
+    }
+
+    pub fn owns(&self, block: usize) -> bool {
+        self.part_of[block].is_some()
+    }
+
+    pub fn own_patches(&self) -> impl Iterator<Item = &Patch> {
+        self.topology.patches.iter().filter(|patch| self.owns(patch.block))
+    }
+
+    /// The rank's blocks, each with its part.
+    pub fn own_parts(&self) -> impl Iterator<Item = (usize, &Part)> {
+        self.own.iter().copied().zip(&self.parts)
+    }
+
+    #[inline]
+    pub fn part(&self, block: usize) -> &Part {
+        &self.parts[self.part_of[block].expect("the block is this rank's")]
+    }
+
+    /// Of all ranks.
+    pub fn whole_cell_count(&self) -> usize {
+        self.topology.cells.iter().map(|cells| cells.iter().product::<usize>()).sum()
+    }
+
+    /// Of this rank.
     pub fn cell_count(&self) -> usize {
         self.parts.last().map_or(0, |part| part.first_cell + part.cell_count())
     }
@@ -42,7 +77,7 @@ impl<'a> Level<'a> {
     /// A cell's indices in its part.
     #[inline]
     pub fn in_part(&self, cell: Cell) -> [usize; 3] {
-        let [a, b, c] = self.axes[cell.block];
+        let [a, b, c] = self.blocks[cell.block].axes;
         [cell.index[a], cell.index[b], cell.index[c]]
     }
 
@@ -50,7 +85,7 @@ impl<'a> Level<'a> {
     #[inline]
     pub fn in_block(&self, block: usize, in_part: [usize; 3]) -> Cell {
         let mut index = [0; 3];
-        for (axis, value) in self.axes[block].into_iter().zip(in_part) {
+        for (axis, value) in self.blocks[block].axes.into_iter().zip(in_part) {
             index[axis] = value;
         }
         Cell { block, index }
@@ -59,21 +94,21 @@ impl<'a> Level<'a> {
     /// A cell's number, in a field of cells alone.
     #[inline]
     pub fn index(&self, cell: Cell) -> usize {
-        self.parts[cell.block].cell(self.in_part(cell))
+        self.part(cell.block).cell(self.in_part(cell))
     }
 
     /// The cell that has this number.
     pub fn cell(&self, index: usize) -> Cell {
-        let block = self.parts.partition_point(|part| part.first_cell <= index) - 1;
-        let Part { cells: [ni, nj, _], first_cell, .. } = self.parts[block];
+        let part = self.parts.partition_point(|part| part.first_cell <= index) - 1;
+        let Part { cells: [ni, nj, _], first_cell, .. } = self.parts[part];
         let local = index - first_cell;
-        self.in_block(block, [local % ni, local / ni % nj, local / ni / nj])
+        self.in_block(self.own[part], [local % ni, local / ni % nj, local / ni / nj])
     }
 
     /// A cell's place in a field with ghost layers.
     #[inline]
     pub fn place(&self, cell: Cell) -> usize {
-        self.parts[cell.block].at(self.in_part(cell))
+        self.part(cell.block).at(self.in_part(cell))
     }
 
     /// The place `steps` cells past one of a cell's sides.
@@ -85,25 +120,25 @@ impl<'a> Level<'a> {
     /// The part's axis that is this axis of the block.
     #[inline]
     pub fn part_axis(&self, block: usize, axis: usize) -> usize {
-        let [_, b, c] = self.axes[block];
+        let [_, b, c] = self.blocks[block].axes;
         usize::from(b == axis) + 2 * usize::from(c == axis)
     }
 
     /// The step between places along an axis of the block.
     #[inline]
     pub fn stride(&self, block: usize, axis: usize) -> usize {
-        self.parts[block].strides[self.part_axis(block, axis)]
+        self.part(block).strides[self.part_axis(block, axis)]
     }
 
     /// The number of the matrix link through one of a cell's sides.
     pub fn link(&self, cell: Cell, face: Face) -> usize {
-        2 * (self.index(cell) * self.grid.dimensions + self.part_axis(cell.block, face.axis)) + usize::from(face.high)
+        2 * (self.index(cell) * self.dimensions() + self.part_axis(cell.block, face.axis)) + usize::from(face.high)
     }
 
     /// A value for each cell, in the order of their numbers.
     pub fn map_cells<T>(&self, mut value: impl FnMut(Cell) -> T) -> Vec<T> {
         let mut values = Vec::with_capacity(self.cell_count());
-        for (block, part) in self.parts.iter().enumerate() {
+        for (block, part) in self.own_parts() {
             for (k, j) in (0..part.cells[2]).flat_map(|k| (0..part.cells[1]).map(move |j| (k, j))) {
                 values.extend((0..part.cells[0]).map(|i| value(self.in_block(block, [i, j, k]))));
             }
@@ -115,10 +150,10 @@ impl<'a> Level<'a> {
     pub fn step(&self, cell: Cell, face: Face) -> Option<(Cell, Face)> {
         let mut index = cell.index;
         index[face.axis] = index[face.axis].wrapping_add_signed(if face.high { 1 } else { -1 });
-        if index[face.axis] < self.grid.blocks[cell.block].cells()[face.axis] {
+        if index[face.axis] < self.topology.cells[cell.block][face.axis] {
             return Some((Cell { index, ..cell }, face));
         }
-        let mut patches = self.patches[cell.block].iter().map(|&patch| &self.grid.patches[patch]);
+        let mut patches = self.patches[cell.block].iter().map(|&patch| &self.topology.patches[patch]);
         let patch = patches.find(|patch| patch.face == face && (0..3).all(|a| patch.cells[a].contains(&cell.index[a])));
         cross(patch.expect("every outer face lies in a patch"), cell)
     }

@@ -2,10 +2,10 @@
 
 use std::collections::VecDeque;
 
-use fulmar_kernels::{Connectivity, LineSet};
+use fulmar_kernels::LineSet;
 use rayon::prelude::*;
 
-use super::level::{Level, cells_of, cross, opposite};
+use super::level::{Cell, Level, cells_of, cross, opposite};
 use crate::grid::Face;
 
 /// Lines along the wall are cut to at most this many cells, in 2-D and in 3-D. That costs few iterations, and gives a
@@ -22,42 +22,30 @@ pub struct Extents {
     pub from_wall: usize,
 }
 
+/// Over all ranks.
 pub fn extents(level: &Level) -> Extents {
-    let last = level.grid.dimensions - 1;
-    let mut from_wall: Vec<usize> = Rows::new(level, last).lines().iter().map(|line| length(line)).collect();
+    let (last, all) = (level.dimensions() - 1, Vec::from_iter(0..level.blocks.len()));
+    let lengths = |axis| Rows::new(level, &all, axis).lines().into_iter().map(|line| length(&line));
+    let mut from_wall: Vec<usize> = lengths(last).collect();
     let middle = from_wall.len() / 2;
-    let along_wall = (0..last).flat_map(|axis| Rows::new(level, axis).lines()).map(|line| length(&line)).max();
-    Extents { along_wall: along_wall.unwrap_or(0), from_wall: *from_wall.select_nth_unstable(middle).1 }
+    Extents {
+        along_wall: (0..last).flat_map(lengths).max().unwrap_or(0),
+        from_wall: *from_wall.select_nth_unstable(middle).1,
+    }
 }
 
-pub fn connectivity(level: &Level) -> Connectivity {
-    let (neighbours, dimensions) = (neighbours(level), level.grid.dimensions);
+/// The lines through one rank's cells, which have these neighbours.
+pub fn of_each_axis(level: &Level, neighbours: &[u32]) -> Vec<LineSet> {
+    let dimensions = level.dimensions();
     let lines = (0..dimensions).into_par_iter().map(|axis| {
         let longest = if axis == dimensions - 1 { usize::MAX } else { LONGEST_ALONG_WALL[dimensions - 2] };
-        coloured(&cut(&Rows::new(level, axis).lines(), axis, 2 * dimensions, longest), &neighbours, 2 * dimensions)
+        coloured(
+            &cut(&Rows::new(level, &level.own, axis).lines(), axis, 2 * dimensions, longest),
+            neighbours,
+            2 * dimensions,
+        )
     });
-    Connectivity { lines: lines.collect(), neighbours }
-}
-
-/// The cell that each link leads to; at a boundary, its own.
-fn neighbours(level: &Level) -> Vec<u32> {
-    let dimensions = level.grid.dimensions;
-    let mut neighbours = Vec::with_capacity(2 * dimensions * level.cell_count());
-    for part in &level.parts {
-        let steps = [1, part.cells[0], part.cells[0] * part.cells[1]].map(|step| step as u32);
-        for cell in part.first_cell as u32..(part.first_cell + part.cell_count()) as u32 {
-            for step in &steps[..dimensions] {
-                neighbours.extend([cell.wrapping_sub(*step), cell + step]);
-            }
-        }
-    }
-    for patch in &level.grid.patches {
-        for cell in cells_of(patch) {
-            neighbours[level.link(cell, patch.face)] =
-                level.index(cross(patch, cell).map_or(cell, |(next, _)| next)) as u32;
-        }
-    }
-    neighbours
+    lines.collect()
 }
 
 /// A part's cells along one axis, from side to side, taken in one direction.
@@ -81,24 +69,30 @@ struct Rows {
 }
 
 impl Rows {
-    fn new(level: &Level, axis: usize) -> Self {
+    /// The runs of these blocks, whose cells are numbered in that order.
+    fn new(level: &Level, blocks: &[usize], axis: usize) -> Self {
         let [u, v] = [[1, 2], [0, 2], [0, 1]][axis];
-        let (mut runs, mut first_runs) = (Vec::new(), Vec::new());
-        for part in &level.parts {
-            first_runs.push(runs.len());
-            let steps = [1, part.cells[0], part.cells[0] * part.cells[1]];
-            for (b, a) in (0..part.cells[v]).flat_map(|b| (0..part.cells[u]).map(move |a| (b, a))) {
-                let first_cell = part.first_cell + a * steps[u] + b * steps[v];
-                runs.push(Run { first_cell, step: steps[axis], cells: part.cells[axis], reversed: false });
+        let cells_of_part = |block: usize| level.in_part(Cell { block, index: level.topology.cells[block] });
+        let (mut runs, mut first_runs, mut first_cell) = (Vec::new(), vec![None; level.blocks.len()], 0);
+        for &block in blocks {
+            first_runs[block] = Some(runs.len());
+            let cells = cells_of_part(block);
+            let steps = [1, cells[0], cells[0] * cells[1]];
+            for (b, a) in (0..cells[v]).flat_map(|b| (0..cells[u]).map(move |a| (b, a))) {
+                let first_cell = first_cell + a * steps[u] + b * steps[v];
+                runs.push(Run { first_cell, step: steps[axis], cells: cells[axis], reversed: false });
             }
+            first_cell += steps[2] * cells[2];
         }
-        let end = |cell: super::Cell, face: Face| {
+        let has_ends =
+            |block: usize, face: Face| first_runs[block].filter(|_| level.part_axis(block, face.axis) == axis);
+        let end = |cell: Cell, face: Face| {
             let index = level.in_part(cell);
-            let run = first_runs[cell.block] + index[u] + level.parts[cell.block].cells[u] * index[v];
-            (level.part_axis(cell.block, face.axis) == axis).then_some(2 * run + usize::from(face.high))
+            let run = has_ends(cell.block, face)? + index[u] + cells_of_part(cell.block)[u] * index[v];
+            Some(2 * run + usize::from(face.high))
         };
         let mut joins = vec![NONE; 2 * runs.len()];
-        for patch in level.grid.patches.iter().filter(|patch| level.part_axis(patch.block, patch.face.axis) == axis) {
+        for patch in level.topology.patches.iter().filter(|patch| has_ends(patch.block, patch.face).is_some()) {
             for (cell, (next, onward)) in cells_of(patch).map_while(|cell| Some((cell, cross(patch, cell)?))) {
                 if let (Some(from), Some(to)) = (end(cell, patch.face), end(next, opposite(onward))) {
                     joins[from] = to as u32;
@@ -153,10 +147,14 @@ fn coloured(set: &LineSet, neighbours: &[u32], sides: usize) -> LineSet {
     // Going through the cells in their own order keeps this in cache. Most see what the cell before them in their
     // line saw.
     let mut touching = vec![Vec::new(); count];
+    let mut exposed = vec![false; count];
     let mut last_seen = vec![[NONE; 6]; count];
     for (&line, neighbours) in line_of.iter().zip(neighbours.chunks_exact(sides)) {
         for (seen, &neighbour) in last_seen[line as usize].iter_mut().zip(neighbours) {
-            let other = line_of[neighbour as usize];
+            let Some(&other) = line_of.get(neighbour as usize) else {
+                exposed[line as usize] = true;
+                continue;
+            };
             if std::mem::replace(seen, other) != other && other != line {
                 touching[line as usize].push(other as usize);
             }
@@ -176,9 +174,13 @@ fn coloured(set: &LineSet, neighbours: &[u32], sides: usize) -> LineSet {
     }
 
     let mut order: Vec<usize> = (0..count).collect();
-    order.sort_by_key(|&line| colours[line]);
-    let mut sorted = LineSet { slots: Vec::with_capacity(set.slots.len()), starts: vec![0], colours: vec![0] };
-    for lines in order.chunk_by(|&a, &b| colours[a] == colours[b]) {
+    // The first colour is split, so that its lines away from other ranks can run while ghosts travel.
+    let turn = |line: usize| colours[line] + u32::from(colours[line] > 0 || exposed[line]);
+    order.sort_by_key(|&line| turn(line));
+    let inner_colours = usize::from(order.first().is_some_and(|&line| turn(line) == 0));
+    let mut sorted =
+        LineSet { slots: Vec::with_capacity(set.slots.len()), starts: vec![0], colours: vec![0], inner_colours };
+    for lines in order.chunk_by(|&a, &b| turn(a) == turn(b)) {
         for &line in lines {
             sorted.slots.extend_from_slice(slots(line));
             sorted.starts.push(sorted.slots.len() as u32);

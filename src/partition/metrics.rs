@@ -3,34 +3,45 @@
 //! A face's vector is the cross product of the means of its opposite edges, so those of a cell sum to zero. Centres are
 //! the means of the nodes. A 2-D cell has unit depth.
 
-use fulmar_kernels::{CellGeometry, FaceGeometry, Part};
+use fulmar_kernels::{CellGeometry, FaceGeometry, Interfaces, Part};
 use glam::DVec3;
-use ndarray::{Array2, Axis};
+use ndarray::{Array2, Array3, Axis};
 use rayon::prelude::*;
 
 use super::ghosts::Ghosts;
 use super::level::{Cell, Level};
+use super::share::Placing;
 use crate::distance::Walls;
+use crate::exchange::Ranks;
 use crate::grid::{Face, Point};
 
 /// The least cosine that is believed between a face's normal and the step across it. Only concave cells go below it.
 const LEAST_COSINE: f64 = 0.02;
 
-/// The nodes of a level, in the solver's unit of length and by place: a cell's first node is at its own place.
+/// One rank's geometry on a level, in the solver's unit of length. Nodes and centres are stored by place; a cell's
+/// first node is at its own.
 pub struct Metrics<'a> {
-    level: &'a Level<'a>,
+    level: &'a Level,
     unit: f64,
     nodes: Vec<DVec3>,
-    /// For each part: 1 if its axes are right-handed, and -1 if not.
+    centres: Vec<DVec3>,
+    /// For each block: 1 if its part's axes are right-handed, and -1 if not.
     handedness: Vec<f64>,
 }
 
 impl<'a> Metrics<'a> {
-    pub fn new(level: &'a Level<'a>, unit: f64) -> Self {
+    /// All ranks call this together. `near` is the plan for the first ghost layer.
+    pub fn new(
+        level: &'a Level,
+        own: &[Array3<Point>],
+        unit: f64,
+        ghosts: &Ghosts,
+        near: &Interfaces,
+        ranks: Ranks,
+    ) -> Self {
         let mut nodes = vec![DVec3::ZERO; level.places];
-        let mut handedness = Vec::new();
-        for ((block, part), axes) in level.grid.blocks.iter().zip(&level.parts).zip(&level.axes) {
-            let in_part_order = block.nodes.view().permuted_axes([2, 1, 0].map(|n| 2 - axes[n]));
+        for ((block, part), own) in level.own_parts().zip(own) {
+            let in_part_order = own.view().permuted_axes([2, 1, 0].map(|n| 2 - level.blocks[block].axes[n]));
             for (k, plane) in in_part_order.outer_iter().enumerate() {
                 for (j, row) in plane.outer_iter().enumerate() {
                     nodes[part.at([0, j, k])..]
@@ -39,10 +50,12 @@ impl<'a> Metrics<'a> {
                         .for_each(|(node, &point)| *node = DVec3::from(point) / unit);
                 }
             }
-            let keeps_handedness = (axes[0] + 1) % 3 == axes[1];
-            handedness.push(if block.is_right_handed() == keeps_handedness { 1.0 } else { -1.0 });
         }
-        Self { level, unit, nodes, handedness }
+        let is_right_handed = |block: &Placing| block.right_handed == ((block.axes[0] + 1) % 3 == block.axes[1]);
+        let handedness = level.blocks.iter().map(|block| if is_right_handed(block) { 1.0 } else { -1.0 }).collect();
+        let mut metrics = Self { level, unit, nodes, centres: Vec::new(), handedness };
+        metrics.centres = metrics.centres_with_ghosts(ghosts, near, ranks);
+        metrics
     }
 
     /// The centre of one of a cell's sides, and its outward area vector.
@@ -54,8 +67,8 @@ impl<'a> Metrics<'a> {
 
     /// The [`Mesh::faces`](fulmar_kernels::Mesh::faces) of the level. `no_slip` says which boundaries are such walls.
     pub fn faces(&self, ghosts: &Ghosts, no_slip: impl Fn(usize) -> bool) -> Array2<f64> {
-        let (level, dimensions) = (self.level, self.level.grid.dimensions);
-        let centres = self.centres_with_ghosts(ghosts);
+        let (level, dimensions) = (self.level, self.level.dimensions());
+        let centres = &self.centres;
         let mut in_wall = vec![false; level.places];
         for (_, faces) in ghosts.boundaries.iter().enumerate().filter(|&(boundary, _)| no_slip(boundary)) {
             faces.iter().for_each(|face| in_wall[face.ghosts[0] as usize] = true);
@@ -64,7 +77,7 @@ impl<'a> Metrics<'a> {
         let size = FaceGeometry::size(dimensions);
         let mut faces = Array2::zeros((dimensions * size, level.places));
         for (axis, mut faces) in faces.axis_chunks_iter_mut(Axis(0), size).enumerate() {
-            for (block, part) in level.parts.iter().enumerate() {
+            for (block, part) in level.own_parts() {
                 let mut counts = part.cells;
                 counts[axis] += 1;
                 let (layer, rows) = (part.strides[dimensions - 1], if dimensions == 3 { counts[1] } else { 1 });
@@ -84,9 +97,9 @@ impl<'a> Metrics<'a> {
         faces
     }
 
-    /// The [`Mesh::cells`](fulmar_kernels::Mesh::cells) of the level. The wall distance is found only if `turbulent`.
-    pub fn cells(&self, turbulent: bool) -> Array2<f64> {
-        let dimensions = self.level.grid.dimensions;
+    /// The [`Mesh::cells`](fulmar_kernels::Mesh::cells) of the level. With no walls, their distance is infinite.
+    pub fn cells(&self, walls: Option<&Walls>) -> Array2<f64> {
+        let dimensions = self.level.dimensions();
         let (volumes, inverse_surfaces): (Vec<f64>, Vec<f64>) = self
             .each_cell(|block, part, at| {
                 let (mut volume, mut surface) = (0.0, 0.0);
@@ -102,8 +115,8 @@ impl<'a> Metrics<'a> {
         let mut cells = Array2::zeros((CellGeometry::SIZE, volumes.len()));
         cells.row_mut(CellGeometry::VOLUME).assign(&ndarray::aview1(&volumes));
         cells.row_mut(CellGeometry::INVERSE_SURFACE).assign(&ndarray::aview1(&inverse_surfaces));
-        if turbulent {
-            let distances = Walls::new(&self.level.grid).distances(&self.positions());
+        if let Some(walls) = walls {
+            let distances = walls.distances(&self.each_cell(|_, _, at| (self.centres[at] * self.unit).into()));
             cells.row_mut(CellGeometry::CLOSENESS).zip_mut_with(&ndarray::aview1(&distances), |closeness, distance| {
                 *closeness = (self.unit / distance).powi(2);
             });
@@ -111,15 +124,10 @@ impl<'a> Metrics<'a> {
         cells
     }
 
-    /// The centre of each cell, in the grid's units.
-    pub fn positions(&self) -> Vec<Point> {
-        self.each_cell(|_, part, at| (self.centre(part, at) * self.unit).into())
-    }
-
     /// A value for each cell, from its block, part and place.
     fn each_cell<T: Send + Default + Clone>(&self, value: impl Fn(usize, &Part, usize) -> T + Sync) -> Vec<T> {
         let mut values = vec![T::default(); self.level.cell_count()];
-        for (block, part) in self.level.parts.iter().enumerate() {
+        for (block, part) in self.level.own_parts() {
             let [ni, nj, _] = part.cells;
             let rows = values[part.first_cell..][..part.cell_count()].par_chunks_mut(ni).enumerate();
             rows.with_min_len(4096usize.div_ceil(ni)).for_each(|(row, values)| {
@@ -130,21 +138,19 @@ impl<'a> Metrics<'a> {
     }
 
     /// A boundary's ghost is its cell's mirror image in the face. A collapsed face's lies on its cell.
-    fn centres_with_ghosts(&self, ghosts: &Ghosts) -> Vec<DVec3> {
+    fn centres_with_ghosts(&self, ghosts: &Ghosts, near: &Interfaces, ranks: Ranks) -> Vec<DVec3> {
         let mut centres = vec![DVec3::ZERO; self.level.places];
         for part in &self.level.parts {
             for row in (0..part.cells[2]).flat_map(|k| (0..part.cells[1]).map(move |j| part.at([0, j, k]))) {
                 (row..row + part.cells[0]).for_each(|at| centres[at] = self.centre(part, at));
             }
         }
-        for &[ghost, source] in &ghosts.exchange[0] {
-            centres[ghost as usize] = centres[source as usize];
-        }
+        ranks.fill_ghosts(near, &mut centres);
         for (boundary, faces) in ghosts.boundaries.iter().enumerate() {
             for face in faces {
                 let (own, (centre, vector)) = (centres[face.inside[0] as usize], self.side(face.cell, face.face));
                 let normal =
-                    if boundary < self.level.grid.boundaries.len() { vector.normalize_or_zero() } else { DVec3::ZERO };
+                    if boundary + 1 < ghosts.boundaries.len() { vector.normalize_or_zero() } else { DVec3::ZERO };
                 centres[face.ghosts[0] as usize] = own + normal * (2.0 * (centre - own).dot(normal).abs());
             }
         }
@@ -154,7 +160,7 @@ impl<'a> Metrics<'a> {
     /// The steps to a cell's further nodes along each axis.
     #[inline(always)]
     fn steps(&self, part: &Part) -> [usize; 3] {
-        [1, part.strides[1], if self.level.grid.dimensions == 3 { part.strides[2] } else { 0 }]
+        [1, part.strides[1], if self.level.dimensions() == 3 { part.strides[2] } else { 0 }]
     }
 
     #[inline(always)]
@@ -167,7 +173,7 @@ impl<'a> Metrics<'a> {
     /// The centre of the face across a part's `axis` at a place, and its area vector towards the higher index.
     #[inline(always)]
     fn face(&self, block: usize, axis: usize, at: usize) -> (DVec3, DVec3) {
-        let steps = self.steps(&self.level.parts[block]);
+        let steps = self.steps(self.level.part(block));
         let (u, v) = (steps[(axis + 1) % 3], steps[(axis + 2) % 3]);
         let (a, b, c, d) = (self.nodes[at], self.nodes[at + u], self.nodes[at + v], self.nodes[at + u + v]);
         let along_u = if u == 0 { DVec3::Z } else { ((b - a) + (d - c)) / 2.0 };

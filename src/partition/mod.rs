@@ -1,46 +1,45 @@
-//! The user's grid as the solver sees it: parts with ghost layers, on a hierarchy of ever coarser levels.
+//! The user's grid as the solver sees it: parts with ghost layers, dealt to ranks, on a hierarchy of ever coarser
+//! levels.
 //!
-//! Each block is one part. Lines, colours and aggregates follow the connectivity of the whole grid, not of one block.
+//! Every rank knows the topology of every level, and holds the cells of its own parts. Lines, colours and aggregates
+//! follow the connectivity of those parts together, not of one block.
 
 mod coarsen;
 mod ghosts;
 mod level;
 mod lines;
+mod links;
 mod metrics;
 mod orientation;
-#[allow(dead_code)]
+mod share;
 mod split;
 
-use std::borrow::Cow;
+use fulmar_kernels::Aggregates;
 
-use fulmar_kernels::{Aggregates, Connectivity};
-
-pub use coarsen::Coarsening;
+use coarsen::Coarsening;
 pub use ghosts::{Ghosts, OuterFace};
 pub use level::{Cell, Level};
+pub use links::Links;
 pub use metrics::Metrics;
-#[allow(unused_imports)]
-pub use split::{Piece, Topology, split};
-
-use crate::grid::Grid;
+pub use share::{Deal, Nodes, Outline};
 
 /// Multigrid ends at a level with at most this many cells in any line along the wall.
 const COARSEST_LINE: usize = 8;
 /// A level can give the next finer its start if it has this many cells along the wall, and away from it.
 const RESOLVING_LINE: usize = 16;
 
-/// The levels, from the user's grid down.
-pub struct Hierarchy<'a> {
-    pub levels: Vec<Level<'a>>,
+/// One rank's levels, from the user's grid down.
+pub struct Hierarchy {
+    pub levels: Vec<Level>,
     /// From each level to the next.
-    pub coarsenings: Vec<Coarsening>,
+    coarsenings: Vec<Coarsening>,
     /// How many levels, from the finest, are fine enough to solve the flow on.
-    pub resolving: usize,
+    resolving: usize,
 }
 
-impl<'a> Hierarchy<'a> {
-    pub fn new(grid: &'a Grid) -> Self {
-        let mut levels = vec![Level::new(Cow::Borrowed(grid), orientation::choose(grid))];
+impl Hierarchy {
+    pub fn new(Outline { topology, blocks }: Outline, rank: usize) -> Self {
+        let mut levels = vec![Level::new(topology, blocks, rank)];
         let (mut coarsenings, mut resolving) = (Vec::new(), 1);
         loop {
             let level = &levels[levels.len() - 1];
@@ -51,10 +50,10 @@ impl<'a> Hierarchy<'a> {
             if extents.along_wall <= COARSEST_LINE {
                 break;
             }
-            let coarsening = Coarsening::new(&level.grid);
-            let coarse = Level::new(Cow::Owned(coarsening.apply(&level.grid)), level.axes.clone());
+            let coarsening = Coarsening::new(&level.topology);
+            let coarse = Level::new(coarsening.topology(&level.topology), level.blocks.clone(), rank);
             // Patch edges stay on every level, so a grid with very many stops shrinking.
-            if 3 * coarse.cell_count() > 2 * level.cell_count() {
+            if 3 * coarse.whole_cell_count() > 2 * level.whole_cell_count() {
                 break;
             }
             coarsenings.push(coarsening);
@@ -63,9 +62,13 @@ impl<'a> Hierarchy<'a> {
         Self { levels, coarsenings, resolving }
     }
 
-    /// A level's cells and lines, for its matrix.
-    pub fn connectivity(&self, level: usize) -> Connectivity {
-        lines::connectivity(&self.levels[level])
+    /// The nodes of each level that is fine enough to solve the flow on, from those of the finest.
+    pub fn sequence(&self, finest: Nodes) -> Vec<Nodes> {
+        let mut sequence = vec![finest];
+        for level in 0..self.resolving - 1 {
+            sequence.push(self.coarsenings[level].nodes(&self.levels[level], &sequence[level]));
+        }
+        sequence
     }
 
     /// The parents of a level's cells, unless it is the coarsest.
@@ -80,7 +83,7 @@ impl<'a> Hierarchy<'a> {
     pub fn donors(&self, level: usize) -> Vec<u32> {
         let (fine, coarse, coarsening) = (&self.levels[level], &self.levels[level + 1], &self.coarsenings[level]);
         let mut donors = fine.map_cells(|cell| coarse.place(coarsening.parent(cell)) as u32);
-        for axis in 0..fine.grid.dimensions {
+        for axis in 0..fine.dimensions() {
             donors.extend(fine.map_cells(|cell| {
                 let step = coarsening.lean(cell, axis) * coarse.stride(cell.block, axis) as isize;
                 coarse.place(coarsening.parent(cell)).strict_add_signed(step) as u32

@@ -23,7 +23,7 @@ impl Run<'_> {
             }
             if saved.elapsed().as_secs_f64() >= self.setup.settings.output.checkpoint_seconds {
                 // The solve is worth more than this checkpoint, and the disk may have room by the next.
-                match checkpoint::write(self.folder.path(), self.setup, &solver.field()?, counts) {
+                match checkpoint::write(self.folder.path(), self.setup, &solver.snapshot()?.field, counts) {
                     Ok(true) => tracing::debug!("wrote a checkpoint after iteration {}", step.iteration),
                     Ok(false) => tracing::warn!("the flow is not finite, so no checkpoint was written"),
                     Err(error) => tracing::warn!("{error}"),

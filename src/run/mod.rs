@@ -8,6 +8,7 @@ use std::sync::atomic::AtomicBool;
 use std::time::Instant;
 
 use crate::case::{Case, CaseError, Setup};
+use crate::exchange::Ranks;
 use crate::output::checkpoint::{self, Counts, ResumeError};
 use crate::output::{self, Earlier, Execution, Folder, FolderError, OutputError, Seconds, Summary};
 use crate::solver::{Device, DeviceChoice, Iteration, Outcome, Solver, SolverError, Status};
@@ -19,7 +20,9 @@ pub struct Options<'a> {
     pub out: &'a Path,
     pub earlier: Earlier,
     pub device: DeviceChoice,
-    /// By default, as many as the process may use.
+    /// [`Ranks::alone`], or those of a job whose master this is. The others must be in [`serve`].
+    pub ranks: Ranks,
+    /// By default, this rank's share of the cores that it may use.
     pub threads: Option<NonZeroUsize>,
     /// Once this is set, the run ends after the present iteration, with a checkpoint.
     pub interrupt: &'a AtomicBool,
@@ -52,18 +55,28 @@ impl RunError {
 /// Solves a case and writes its results. `watch` sees every iteration.
 pub fn run(case: &Case, options: &Options, mut watch: impl FnMut(&Iteration) + Send) -> Result<Summary, RunError> {
     let started = Instant::now();
-    let threads = options.threads.or(std::thread::available_parallelism().ok()).map_or(1, usize::from);
-    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build()?;
+    let pool = thread_pool(options.ranks, options.threads)?;
     // Opening a GPU is mostly waiting for the driver, so it takes no thread from the pool.
     let mut setup = None;
     let device = pool.in_place_scope(|scope| {
         scope.spawn(|_| setup = Some(case.load()));
-        Device::open(options.device)
+        Device::open(options.device, options.ranks)
     });
     let (setup, device) = (setup.expect("the scope has waited for the grid")?, device?);
     let folder = Folder::claim(options.out, options.earlier)?;
     let mut run = Run { setup: &setup, options, folder, started, before: Counts::default() };
     pool.install(|| run.solve(device, &mut watch))
+}
+
+/// The part of every rank but the master in a run. It returns when the master calls
+/// [`dismiss`](crate::solver::dismiss).
+pub fn serve(ranks: Ranks, threads: Option<NonZeroUsize>) -> Result<(), RunError> {
+    thread_pool(ranks, threads)?.install(|| crate::solver::serve(ranks));
+    Ok(())
+}
+
+fn thread_pool(ranks: Ranks, threads: Option<NonZeroUsize>) -> Result<rayon::ThreadPool, RunError> {
+    Ok(rayon::ThreadPoolBuilder::new().num_threads(threads.map_or(ranks.default_threads(), usize::from)).build()?)
 }
 
 /// A valid case with a folder of its own.
@@ -90,8 +103,13 @@ impl<'a> Run<'a> {
         self.write_results(&outcome, counts)?;
 
         let seconds = Seconds { setup, solve, total: self.seconds() };
-        let execution =
-            Execution { ranks: 1, threads: rayon::current_num_threads(), device: kind, device_name, seconds };
+        let execution = Execution {
+            ranks: self.options.ranks.count(),
+            threads: rayon::current_num_threads(),
+            device: kind,
+            device_name,
+            seconds,
+        };
         let summary = Summary::new(self.setup, &outcome, execution);
         summary.write(self.folder.path())?;
         Ok(summary)

@@ -1,10 +1,15 @@
-//! Choosing where to solve.
+//! Choosing where each rank solves.
 
-use fulmar_kernels::Absence;
+use std::sync::Arc;
 
-use super::Result;
+use fulmar_kernels::{Absence, Cluster, GpuIdentity};
+use serde::{Deserialize, Serialize};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+use super::orders::{Hand, Order, Reply};
+use super::{Result, SolverError};
+use crate::exchange::Ranks;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum DeviceChoice {
     /// A GPU if one can be used, and otherwise the CPU.
     Auto,
@@ -12,41 +17,117 @@ pub enum DeviceChoice {
     Gpu,
 }
 
-/// The CPU, with the threads of the current `rayon` pool, or one GPU.
-pub struct Device(pub(super) fulmar_kernels::Device);
+/// On each rank: the CPU, with the threads of the current `rayon` pool, or one GPU.
+pub struct Device {
+    pub(super) hand: Hand,
+    /// Each rank's share of the cells is in proportion to its weight.
+    pub(super) weights: Vec<f64>,
+}
+
+/// What a rank has opened.
+#[derive(Serialize, Deserialize)]
+pub struct Seat {
+    machine: usize,
+    name: String,
+    gpu: Option<GpuIdentity>,
+    /// Why `auto` took no GPU, and whether the user can mend that.
+    passed_over: Option<(String, bool)>,
+    weight: f64,
+}
 
 impl Device {
-    /// Logs the choice, and the reason if a GPU was passed over. Starting a GPU takes some tenths of a second.
-    pub fn open(choice: DeviceChoice) -> Result<Self> {
-        let device = match choice {
-            DeviceChoice::Cpu => fulmar_kernels::Device::cpu(),
-            DeviceChoice::Gpu => fulmar_kernels::Device::gpu()?,
-            DeviceChoice::Auto => fulmar_kernels::Device::gpu().unwrap_or_else(|absence| {
-                match absence {
-                    Absence::Unusable(_) => tracing::warn!("falling back on the CPU: {absence}"),
-                    Absence::NoDriver | Absence::NoDevice => tracing::info!("using the CPU, since {absence}"),
-                }
-                fulmar_kernels::Device::cpu()
-            }),
+    /// Called on the master. Logs the choice, and the reason if a GPU was passed over. Starting a GPU takes some tenths
+    /// of a second.
+    pub fn open(choice: DeviceChoice, ranks: Ranks) -> Result<Self> {
+        let mut hand = Hand::new(ranks, None);
+        let replies: Vec<_> = hand.command(|_| Order::Open(choice))?.collect();
+        let seat = |(rank, reply)| match reply {
+            Reply::Opened(seat) => seat.map_err(|reason| SolverError::NoGpu(on_rank(ranks, rank, &reason))),
+            _ => unreachable!("an order has one kind of reply"),
         };
-        let device = Self(device);
-        tracing::info!("device: {} ({})", device.kind(), device.name());
-        Ok(device)
+        let seats = replies.into_iter().enumerate().map(seat).collect::<Result<Vec<_>>>()?;
+        log(&seats, ranks);
+        Ok(Self { hand, weights: seats.iter().map(|seat| seat.weight).collect() })
     }
 
-    /// `cpu` or `gpu`.
+    /// The master's: `cpu` or `gpu`.
     pub fn kind(&self) -> &'static str {
-        if self.0.is_gpu() { "gpu" } else { "cpu" }
+        if self.own().is_gpu() { "gpu" } else { "cpu" }
     }
 
-    /// The GPU's model, or the CPU's instruction set.
+    /// The model of the master's GPU, or its CPU's instruction set.
     pub fn name(&self) -> String {
-        self.0.name().to_owned()
+        self.own().name().to_owned()
+    }
+
+    fn own(&self) -> &fulmar_kernels::Device {
+        self.hand.device.as_ref().expect("a device is open")
     }
 }
 
+/// For one rank alone.
 impl From<fulmar_kernels::Device> for Device {
     fn from(device: fulmar_kernels::Device) -> Self {
-        Self(device)
+        Self { hand: Hand::new(Ranks::alone(), Some(device)), weights: vec![1.0] }
+    }
+}
+
+/// Opens this rank's device. The ranks of a machine take its GPUs in turn.
+pub fn open(choice: DeviceChoice, ranks: Ranks) -> std::result::Result<(fulmar_kernels::Device, Seat), Absence> {
+    let ((machine, local_rank), cpu) = (ranks.machine(), fulmar_kernels::Device::cpu());
+    let (mut device, passed_over) =
+        match (choice, (choice != DeviceChoice::Cpu).then(|| fulmar_kernels::Device::gpu(local_rank))) {
+            (_, None) => (cpu, None),
+            (_, Some(Ok(gpu))) => (gpu, None),
+            (DeviceChoice::Gpu, Some(Err(absence))) => return Err(absence),
+            (_, Some(Err(absence))) => (cpu, Some((absence.to_string(), matches!(absence, Absence::Unusable(_))))),
+        };
+    if ranks.count() > 1 {
+        let is_on = |variable| std::env::var(variable).map_or(true, |value| value != "0");
+        let ipc_group = is_on("FULMAR_IPC").then_some(machine as u64);
+        device = device.in_cluster(Cluster { transport: Arc::new(ranks), ipc_group, overlap: is_on("FULMAR_OVERLAP") });
+    }
+    let weight = std::env::var("FULMAR_WEIGHT").map_or(1.0, |text| match text.trim().parse() {
+        Ok(weight) if (1e-3..=1e3).contains(&weight) => weight,
+        _ => ranks.abort(format!("FULMAR_WEIGHT is `{text}`, but must be a number from 0.001 to 1000")),
+    });
+    let seat = Seat { machine, name: device.name().to_owned(), gpu: device.gpu_identity(), passed_over, weight };
+    Ok((device, seat))
+}
+
+fn on_rank(ranks: Ranks, rank: usize, text: &str) -> String {
+    if ranks.count() > 1 { format!("on rank {rank}, {text}") } else { text.to_owned() }
+}
+
+/// Says once for each machine why it has no GPU or shares one badly, and then who has what.
+fn log(seats: &[Seat], ranks: Ranks) {
+    for (rank, seat) in
+        seats.iter().enumerate().filter(|(rank, seat)| seat.machine == *rank || seats[seat.machine].gpu.is_some())
+    {
+        match &seat.passed_over {
+            Some((reason, true)) => tracing::warn!("falling back on the CPU: {}", on_rank(ranks, rank, reason)),
+            Some((reason, false)) if rank == 0 || seats[0].gpu.is_some() => {
+                tracing::info!("using the CPU, since {}", on_rank(ranks, rank, reason))
+            }
+            _ => {}
+        }
+    }
+    if seats.iter().all(|seat| seat.gpu.is_none()) || seats.len() == 1 {
+        let (kind, on) = (if seats[0].gpu.is_some() { "gpu" } else { "cpu" }, format!(", on {} ranks", seats.len()));
+        return tracing::info!("device: {kind} ({}){}", seats[0].name, if seats.len() > 1 { &on } else { "" });
+    }
+    let mut time_sliced = false;
+    for (rank, Seat { machine, name, gpu, .. }) in seats.iter().enumerate() {
+        let device = gpu.map_or("cpu".into(), |gpu| {
+            let shared = seats.iter().filter(|other| other.gpu.is_some_and(|other| other.uuid == gpu.uuid)).count() > 1;
+            time_sliced |= shared && !gpu.mps;
+            format!("gpu {}{}", gpu.ordinal, if gpu.mps { " through MPS" } else { "" })
+        });
+        tracing::info!("rank {rank}, on the machine of rank {machine}: {device} ({name})");
+    }
+    if time_sliced {
+        tracing::warn!(
+            "ranks share a GPU without MPS, which is slow: start one rank for each GPU, or use scripts/with-mps"
+        );
     }
 }

@@ -1,12 +1,14 @@
 //! Wall loads as coefficients.
 
+use std::collections::BTreeSet;
+
 use fulmar_kernels::{FlowField, WallGroup, WallTotals};
 use glam::DVec3;
 
 use super::Result;
 use super::results::{Coefficients, WallFace};
-use super::scales::{Scales, is_wall};
-use crate::case::Reference;
+use super::setting::Setting;
+use crate::grid::Beyond;
 use crate::partition::{Ghosts, Level, Metrics, OuterFace};
 
 /// The walls of one grid, in groups that each lie in one boundary.
@@ -28,51 +30,47 @@ struct Group {
 
 impl Surface {
     /// Also gives the same groups as the kernels need them.
-    pub fn new(
-        level: &Level,
-        ghosts: &Ghosts,
-        metrics: &Metrics,
-        scales: &Scales,
-        reference: &Reference,
-    ) -> (Self, Vec<WallGroup>) {
-        let grid = &level.grid;
-        let moment_centre = DVec3::from(grid.frame.to_solver(reference.moment_center)) / scales.length;
-        let (mut groups, mut for_kernels) = (Vec::new(), Vec::new());
-        for (boundary, wall) in grid.boundaries.iter().enumerate().filter(|(_, boundary)| is_wall(boundary.condition)) {
-            for axis in 0..grid.dimensions {
-                let across = |outer: &&OuterFace| level.part_axis(outer.cell.block, outer.face.axis) == axis;
-                let (faces, kernel_faces): (Vec<_>, _) = (ghosts.boundaries[boundary].iter().filter(across))
-                    .map(|&OuterFace { cell, face, .. }| {
-                        let (centre, vector) = metrics.side(cell, face);
-                        let (center, area) = ((centre * scales.length).into(), (vector * -scales.area()).into());
-                        let at = level.place_beyond(cell, face, usize::from(face.high)) as u32;
-                        let (stride, arm) =
-                            (level.stride(cell.block, face.axis) as u32, (centre - moment_centre).into());
-                        (
-                            WallFace {
-                                boundary,
-                                block: cell.block,
-                                cell: cell.index,
-                                face,
-                                center,
-                                area,
-                                cp: 0.0,
-                                cf: [0.0; 3],
-                                yplus: 0.0,
-                            },
-                            fulmar_kernels::WallFace { at, stride, high: face.high, arm },
-                        )
-                    })
-                    .unzip();
-                if !faces.is_empty() {
-                    groups.push(Group { boundary, in_forces: wall.in_forces, faces });
-                    for_kernels.push(WallGroup { axis, faces: kernel_faces });
-                }
+    ///
+    /// Loads are summed over the ranks, so all have the same groups, even if some are empty there.
+    pub fn new(level: &Level, ghosts: &Ghosts, metrics: &Metrics, setting: &Setting) -> (Self, Vec<WallGroup>) {
+        let Setting { scales, moment_centre, .. } = setting;
+        let kinds = level.topology.patches.iter().filter_map(|patch| match patch.beyond {
+            Beyond::Boundary(boundary) => {
+                Some((boundary, level.part_axis(patch.block, patch.face.axis), setting.walls[boundary]?))
             }
+            _ => None,
+        });
+        let (mut groups, mut for_kernels) = (Vec::new(), Vec::new());
+        for (boundary, axis, in_forces) in kinds.collect::<BTreeSet<_>>() {
+            let across = |outer: &&OuterFace| level.part_axis(outer.cell.block, outer.face.axis) == axis;
+            let (faces, kernel_faces): (Vec<_>, _) = (ghosts.boundaries[boundary].iter().filter(across))
+                .map(|&OuterFace { cell, face, .. }| {
+                    let (centre, vector) = metrics.side(cell, face);
+                    let (center, area) = ((centre * scales.length).into(), (vector * -scales.area()).into());
+                    let at = level.place_beyond(cell, face, usize::from(face.high)) as u32;
+                    let (stride, arm) = (level.stride(cell.block, face.axis) as u32, (centre - moment_centre).into());
+                    (
+                        WallFace {
+                            boundary,
+                            block: cell.block,
+                            cell: cell.index,
+                            face,
+                            center,
+                            area,
+                            cp: 0.0,
+                            cf: [0.0; 3],
+                            yplus: 0.0,
+                        },
+                        fulmar_kernels::WallFace { at, stride, high: face.high, arm },
+                    )
+                })
+                .unzip();
+            groups.push(Group { boundary, in_forces, faces });
+            for_kernels.push(WallGroup { axis, faces: kernel_faces });
         }
         let dynamic_pressure = scales.dynamic_pressure();
-        let per_force = scales.area() / (dynamic_pressure * reference.area);
-        let pitch = scales.lift.cross(scales.stream) * (per_force * scales.length / reference.length);
+        let per_force = scales.area() / (dynamic_pressure * setting.area);
+        let pitch = scales.lift.cross(scales.stream) * (per_force * scales.length / setting.length);
         (
             Self { groups, drag: scales.stream * per_force, lift: scales.lift * per_force, pitch, dynamic_pressure },
             for_kernels,
@@ -91,6 +89,7 @@ impl Surface {
         Ok(boundaries.map(|boundary| (boundary, self.sum(&totals, |group| group.boundary == boundary))).collect())
     }
 
+    /// This rank's faces.
     pub fn faces(&self, flow: &mut FlowField) -> Result<Vec<WallFace>> {
         let faces = self.groups.iter().flat_map(|group| &group.faces).zip(flow.wall_loads()?.into_iter().flatten());
         let coefficient = |stress: f64| stress / self.dynamic_pressure;

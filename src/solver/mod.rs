@@ -3,25 +3,36 @@
 //! It solves on a sequence of ever finer grids with damped defect correction, and finishes on the user's grid with
 //! Newton's method and flexible GMRES. Both stages share one preconditioner: a cycle of aggregation multigrid, smoothed
 //! along lines.
+//!
+//! [`Solver`] lives on the master. It turns each call into an order that every rank, itself included, carries out on
+//! its own share of the grid.
 
+mod attempt;
 mod defect_correction;
 mod device;
 mod discretisation;
 mod forces;
 mod gmres;
+mod master;
 mod multigrid;
 mod newton;
+mod orders;
 mod progress;
 mod report;
 mod results;
 mod scales;
+mod setting;
 mod steady;
 #[cfg(test)]
 mod tests;
 
+pub use attempt::Controls;
 pub use device::{Device, DeviceChoice};
-pub use results::{Coefficients, Field, Iteration, Outcome, Stage, Status, WallFace, WorstCell};
-pub use steady::Solver;
+pub use master::Solver;
+pub use orders::{dismiss, serve};
+pub use results::{
+    Coefficients, Field, Iteration, MEMORY_NAMES, Outcome, Snapshot, Stage, Status, WallFace, WorstCell,
+};
 
 /// The most cells that one device solves for. Its tables hold 32-bit indices.
 pub const MAX_CELLS: usize = 100_000_000;
@@ -30,8 +41,8 @@ pub const MAX_CELLS: usize = 100_000_000;
 #[derive(Debug, thiserror::Error)]
 pub enum SolverError {
     #[error("a GPU was asked for, and none can be used: {0}")]
-    NoGpu(#[from] fulmar_kernels::Absence),
-    #[error("the grid has {0} cells, and the limit is {MAX_CELLS}")]
+    NoGpu(String),
+    #[error("a rank would have {0} cells, and the limit is {MAX_CELLS}: use more ranks")]
     TooLarge(usize),
     #[error("the starting field has other unknowns or other blocks than the case")]
     ForeignField,

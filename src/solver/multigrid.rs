@@ -7,7 +7,7 @@ use fulmar_kernels::{Device, Equations, FlowField, KrylovVector, Matrix, Replay}
 use rayon::prelude::*;
 
 use super::Result;
-use crate::partition::Hierarchy;
+use crate::partition::{Hierarchy, Links};
 
 /// Smoothing steps on each level. A step sweeps the lines of each axis, those from the wall last.
 const STEPS: usize = 2;
@@ -27,9 +27,15 @@ pub struct Multigrid {
 }
 
 impl Multigrid {
-    pub fn new(device: &Device, equations: Equations, hierarchy: &Hierarchy) -> Result<Self> {
-        let matrices = (0..hierarchy.levels.len()).into_par_iter().map(|level| {
-            Matrix::new(device, equations, &hierarchy.connectivity(level), hierarchy.aggregates(level).as_ref())
+    /// `links` has those of each level.
+    pub fn new(device: &Device, equations: Equations, hierarchy: &Hierarchy, links: Vec<Links>) -> Result<Self> {
+        let matrices = links.into_par_iter().enumerate().map(|(level, links)| {
+            Matrix::new(
+                device,
+                equations,
+                &links.connectivity(&hierarchy.levels[level]),
+                hierarchy.aggregates(level).as_ref(),
+            )
         });
         let matrices = matrices.collect::<fulmar_kernels::Result<_>>()?;
         Ok(Self {

@@ -7,7 +7,7 @@ use super::gmres::Gmres;
 use super::multigrid::Multigrid;
 use super::progress::Progress;
 
-const FIRST_CFL: f64 = 1e6;
+pub const FIRST_CFL: f64 = 1e6;
 const HIGHEST_CFL: f64 = 1e9;
 /// The share of the residual that a linear solve may leave, unless less is enough to converge.
 const TOLERANCE: f64 = 0.05;
@@ -19,8 +19,8 @@ pub struct Newton {
 }
 
 impl Newton {
-    pub fn new() -> Self {
-        Self { cfl: FIRST_CFL, gmres: Gmres::default() }
+    pub fn new(cfl: f64) -> Self {
+        Self { cfl, gmres: Gmres::default() }
     }
 
     /// Takes a step, or none if no step helps. `change` is scratch space.

@@ -1,6 +1,7 @@
 //! Judging a residual: against the free stream's, against round-off, and against its own past.
 
 use fulmar_kernels::Norms;
+use serde::{Deserialize, Serialize};
 
 /// Root-mean-square weighted residuals that rounding the state alone can cause, for the flow and for turbulence, at
 /// subsonic speeds.
@@ -16,8 +17,14 @@ pub struct Progress {
     reference: [f64; 2],
     goals: [f64; 2],
     norms: [f64; 2],
-    lowest: f64,
-    steps_since_lowest: usize,
+    pub record: Record,
+}
+
+/// The lowest norm so far, and the steps since.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Record {
+    lowest: Option<f64>,
+    steps_since: usize,
 }
 
 impl Progress {
@@ -27,20 +34,16 @@ impl Progress {
         let floors = ROUND_OFF.map(|floor| floor * (cells as f64).sqrt() * mach.max(1.0).powi(3));
         let reference = [0, 1].map(|n| norms[n].max(floors[n]));
         let goals = [0, 1].map(|n| (reference[n] * 10f64.powf(-orders)).max(floors[n]));
-        Self { reference, goals, norms, lowest: f64::INFINITY, steps_since_lowest: 0 }
+        Self { reference, goals, norms, record: Record::default() }
     }
 
-    pub fn record(&mut self, norms: Norms) {
+    /// Takes the norms after a step.
+    pub fn update(&mut self, norms: Norms) {
         self.norms = [norms.flow, norms.turbulence];
-        self.steps_since_lowest += 1;
-        if self.norm() < 0.9 * self.lowest {
-            (self.lowest, self.steps_since_lowest) = (self.norm(), 0);
+        self.record.steps_since += 1;
+        if self.norm() < 0.9 * self.record.lowest.unwrap_or(f64::INFINITY) {
+            self.record = Record { lowest: Some(self.norm()), steps_since: 0 };
         }
-    }
-
-    /// Forgets the lowest residual so far.
-    pub fn restart(&mut self) {
-        (self.lowest, self.steps_since_lowest) = (f64::INFINITY, 0);
     }
 
     /// Of all equations together.
@@ -64,7 +67,7 @@ impl Progress {
     }
 
     pub fn steps_since_lowest(&self) -> usize {
-        self.steps_since_lowest
+        self.record.steps_since
     }
 
     pub fn has_converged(&self) -> bool {
@@ -77,6 +80,6 @@ impl Progress {
     }
 
     pub fn has_stalled(&self) -> bool {
-        self.steps_since_lowest >= PATIENCE
+        self.record.steps_since >= PATIENCE
     }
 }

@@ -2,10 +2,13 @@
 
 use ndarray::Array4;
 
+use serde::{Deserialize, Serialize};
+
+use super::attempt::Controls;
 use crate::grid::{Face, Point};
 
 /// How a run ended.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Status {
     Converged,
     IterationLimit,
@@ -16,7 +19,7 @@ pub enum Status {
 }
 
 /// Force and moment coefficients.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Coefficients {
     pub cl: f64,
     pub cd: f64,
@@ -27,14 +30,14 @@ pub struct Coefficients {
 }
 
 /// The kind of step that an iteration took.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Stage {
     DefectCorrection,
     Newton,
 }
 
 /// The state of a run after one step.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Iteration {
     /// Counted from 1, over all grids of the sequence.
     pub iteration: usize,
@@ -64,8 +67,32 @@ pub struct Field {
     pub blocks: Vec<Array4<f64>>,
 }
 
+/// All that a run needs to go on exactly as it would have.
+///
+/// While a coarser grid is being solved, each cell of the user's grid has its ancestor's values.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Snapshot {
+    pub field: Field,
+    /// Further values for each cell, whose names are some of [`MEMORY_NAMES`].
+    pub memory: Field,
+    pub controls: Controls,
+}
+
+/// Each cell's factor on the CFL number; then, if the next step would reuse the preconditioner, the unknowns and the
+/// factor that it was built from.
+pub const MEMORY_NAMES: &[&str] = &[
+    "caution",
+    "lagged_pressure",
+    "lagged_velocity_x",
+    "lagged_velocity_y",
+    "lagged_velocity_z",
+    "lagged_temperature",
+    "lagged_nu_tilde",
+    "lagged_caution",
+];
+
 /// The loads on one cell face of a wall.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct WallFace {
     /// An index into [`Grid::boundaries`](crate::grid::Grid::boundaries).
     pub boundary: usize,

@@ -1,272 +1,193 @@
-//! The sequence of grids and stages.
+//! One rank's part in a steady run: the sequence of grids. All ranks make the same calls together.
 
-use fulmar_kernels::KrylovVector;
+use fulmar_kernels::Device;
+use ndarray::Array4;
 use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
 
-use super::defect_correction::DefectCorrection;
-use super::discretisation::Discretisation;
+use super::attempt::{Attempt, Controls};
+use super::discretisation::{Discretisation, Draft};
 use super::multigrid::Multigrid;
-use super::newton::Newton;
-use super::progress::Progress;
-use super::results::{Field, Iteration, Outcome, Stage, Status};
-use super::scales::Scales;
-use super::{Device, MAX_CELLS, Result, SolverError, report};
-use crate::case::{Limits, Problem};
-use crate::grid::{Grid, Point};
-use crate::partition::{Hierarchy, Metrics};
+use super::results::{Coefficients, Iteration, Status, WallFace};
+use super::setting::Setting;
+use super::{Result, report};
+use crate::exchange::Ranks;
+use crate::partition::{Cell, Hierarchy, Links, Nodes, Outline};
 
-/// Defect correction leaves a grid at this relative residual, or after so many steps.
-const HANDOVER: f64 = 3e-4;
-const COLD_STEPS: usize = 40;
-const COARSE_STEPS: usize = 30;
-const FINEST_STEPS: usize = 20;
-/// Below this CFL number, steps have failed too often to go on.
-const LOWEST_CFL: f64 = 1e-3;
+/// Arrays `[quantity, k, j, i]` on each of a rank's blocks of the finest level.
+pub type Arrays = Vec<Array4<f64>>;
 
-/// A steady run, which its owner advances step by step.
-pub struct Solver<'a> {
-    hierarchy: Hierarchy<'a>,
-    scales: Scales,
-    limits: Limits,
+pub struct Steady {
+    hierarchy: Hierarchy,
+    setting: Setting,
     multigrid: Multigrid,
     /// The grids still to be solved on, from the finest to the present one.
     grids: Vec<Discretisation>,
-    /// Absent until the first step.
+    /// The work on the present grid, once it has begun.
     attempt: Option<Attempt>,
     iterations: usize,
-    status: Option<Status>,
 }
 
-/// The work on the present grid.
-struct Attempt {
-    method: Method,
-    progress: Progress,
-    change: KrylovVector,
+/// The end of a run. The coefficients and norms are those of all ranks; the rest is this rank's.
+#[derive(Serialize, Deserialize)]
+pub struct Findings {
+    pub coefficients: Coefficients,
+    pub boundaries: Vec<(usize, Coefficients)>,
+    pub iterations: usize,
+    pub linear_iterations: usize,
+    pub residual_drop: f64,
+    /// The size of its residual, and the cell; for a run that failed.
+    pub worst: Option<(f32, Cell)>,
+    pub state: Arrays,
+    pub turbulence: Arrays,
+    pub surface: Vec<WallFace>,
 }
 
-enum Method {
-    /// With the most steps that it may take.
-    DefectCorrection(DefectCorrection, usize),
-    Newton(Newton),
-}
-
-/// What a grid's first state comes from.
-enum Start<'s> {
-    FreeStream,
-    Coarser(&'s Discretisation),
-    Values(&'s [f64]),
-}
-
-impl<'a> Solver<'a> {
-    pub fn new(grid: &'a Grid, problem: &Problem, Device(device): Device) -> Result<Self> {
-        if grid.cell_count() > MAX_CELLS {
-            return Err(SolverError::TooLarge(grid.cell_count()));
-        }
-        let (hierarchy, scales) = (Hierarchy::new(grid), Scales::new(grid, problem));
-        let levels = hierarchy.levels[..hierarchy.resolving].par_iter();
+impl Steady {
+    pub fn new(device: &Device, ranks: Ranks, setting: Setting, outline: Outline, nodes: Nodes) -> Result<Self> {
+        let hierarchy = Hierarchy::new(outline, ranks.rank());
+        let sequence = hierarchy.sequence(nodes);
+        let drafts: Vec<_> = hierarchy
+            .levels
+            .iter()
+            .zip(&sequence)
+            .map(|(level, nodes)| Draft::new(level, nodes, &setting, ranks))
+            .collect();
+        let links = hierarchy.levels.iter().map(|level| Links::new(level, ranks)).collect();
         let (grids, multigrid) = rayon::join(
-            || {
-                levels
-                    .map(|level| Discretisation::new(&device, level, &scales, &problem.reference))
-                    .collect::<Result<Vec<_>>>()
-            },
-            || Multigrid::new(&device, scales.equations, &hierarchy),
+            || drafts.into_par_iter().map(|draft| draft.complete(device, &setting)).collect::<Result<Vec<_>>>(),
+            || Multigrid::new(device, setting.scales.equations, &hierarchy, links),
         );
-        let grids: Vec<_> = grids?.into_iter().map_while(|grid| grid).collect();
+        let grids: Vec<_> =
+            grids?.into_iter().map_while(|grid| ranks.all(grid.is_some()).then_some(grid).flatten()).collect();
         assert!(!grids.is_empty(), "a checked grid has no folded cell");
         tracing::debug!("{} grids in the sequence, {} multigrid levels", grids.len(), hierarchy.levels.len());
-        Ok(Self {
-            multigrid: multigrid?,
-            hierarchy,
-            scales,
-            limits: problem.limits,
-            grids,
-            attempt: None,
-            iterations: 0,
-            status: None,
-        })
+        Ok(Self { multigrid: multigrid?, hierarchy, setting, grids, attempt: None, iterations: 0 })
     }
 
-    /// Adds sources to the balances of mass, momentum, energy and turbulence, before the first step.
-    ///
-    /// `source` gives what a unit volume gains at a point, one value for each unknown, in the units of a [`Field`] and
-    /// the grid's length.
-    pub fn add_sources(&mut self, source: impl Fn(Point) -> Vec<f64> + Sync) -> Result<()> {
-        let (energy, unknowns) = (self.scales.equations.dimensions + 1, self.scales.equations.unknowns());
-        for (grid, level) in self.grids.iter_mut().zip(&self.hierarchy.levels) {
-            let mut sources: Vec<_> =
-                Metrics::new(level, self.scales.length).positions().into_par_iter().map(&source).collect();
-            // The kernels count enthalpy from the free stream's.
-            sources.iter_mut().for_each(|source| source[energy] -= self.scales.gas.enthalpy * source[0]);
-            let values = (0..unknowns).flat_map(|v| sources.iter().map(move |source| source[v]));
-            grid.flow.write_sources(&values.map(|value| value * self.scales.length).collect::<Vec<_>>())?;
+    /// `sources` are in a unit volume, and in the kernels' form.
+    pub fn add_sources(&mut self, sources: &Arrays) -> Result<()> {
+        for (level, grid) in self.grids.iter_mut().enumerate() {
+            grid.flow.write_sources(&report::gather(&self.hierarchy, level, sources))?;
         }
         Ok(())
     }
 
-    /// Goes on from a field on the user's grid, instead of from the free stream on the coarsest.
-    pub fn start_from(&mut self, field: &Field) -> Result<()> {
-        let values = report::gather(&self.hierarchy.levels[0], field, &self.scales.unknowns())
-            .ok_or(SolverError::ForeignField)?;
+    pub fn start_from(&mut self, state: &Arrays) -> Result<()> {
         self.grids.truncate(1);
-        self.begin(Start::Values(&values))
+        let mut attempt = self.begin()?;
+        self.grids[0].flow.write_state(&report::gather(&self.hierarchy, 0, state))?;
+        attempt.warm_up(&mut self.grids[0].flow, true)?;
+        self.attempt = Some(attempt);
+        Ok(())
     }
 
-    pub fn step(&mut self) -> Result<Iteration> {
-        self.move_on()?;
-        let level = self.grids.len() - 1;
-        let Discretisation { flow, surface, .. } = &mut self.grids[level];
-        let Attempt { method, progress, change } = self.attempt.as_mut().expect("a grid has been begun");
-        let (stage, cfl) = method.setting();
-        if !progress.has_converged() {
-            let norms = match method {
-                Method::DefectCorrection(method, _) => method.step(flow, &mut self.multigrid, change)?,
-                Method::Newton(method) => method.step(flow, &mut self.multigrid, change, progress)?,
-            };
-            progress.record(norms);
+    /// Other ranks or cuts may give a shorter sequence; the run then goes on from its coarsest grid.
+    pub fn resume(&mut self, controls: &Controls, values: &Arrays) -> Result<()> {
+        self.grids.truncate(controls.level.saturating_add(1));
+        let (mut attempt, level) = (self.begin()?, self.level());
+        let values = report::gather(&self.hierarchy, level, values);
+        attempt.resume(&mut self.grids[level].flow, &mut self.multigrid, controls, &values)?;
+        self.attempt = Some(attempt);
+        Ok(())
+    }
+
+    pub fn save(&mut self) -> Result<(Controls, Arrays)> {
+        let (attempt, level) = (self.take_attempt()?, self.level());
+        let (controls, values) = self.attempt.insert(attempt).save(&self.grids[level].flow, level)?;
+        let quantities = (self.setting.scales.equations.unknowns() + 1) * (1 + usize::from(controls.is_lagged()));
+        Ok((controls, report::scatter(&self.hierarchy, level, quantities, &values)))
+    }
+
+    /// Takes a step, and says why the run should end, if it should.
+    pub fn step(&mut self) -> Result<(Iteration, Option<Status>)> {
+        let mut attempt = self.take_attempt()?;
+        while attempt.is_spent() {
+            if self.level() > 0 {
+                attempt = self.refine(attempt)?;
+            } else {
+                attempt.begin_newton();
+            }
         }
+        let (level, (stage, cfl)) = (self.level(), attempt.stage());
+        let Discretisation { flow, surface, .. } = &mut self.grids[level];
+        attempt.step(flow, &mut self.multigrid)?;
         self.iterations += 1;
 
-        let [residual, turbulence] = progress.each_relative();
+        let [residual, turbulence] = attempt.progress.each_relative();
         let iteration = Iteration {
             iteration: self.iterations,
             level,
             stage,
             residual,
-            turbulence_residual: self.scales.equations.turbulent.then_some(turbulence),
+            turbulence_residual: self.setting.scales.equations.turbulent.then_some(turbulence),
             cfl,
             linear_iterations: self.multigrid.applications(),
             coefficients: surface.total(flow)?,
         };
-        let verdict = self.attempt.as_ref().filter(|_| level == 0).and_then(Attempt::verdict);
-        self.status = verdict.or((self.iterations >= self.limits.max_iterations).then_some(Status::IterationLimit));
-        Ok(iteration)
+        let at_limit = (self.iterations >= self.setting.max_iterations).then_some(Status::IterationLimit);
+        Ok((iteration, self.attempt.insert(attempt).verdict().filter(|_| level == 0).or(at_limit)))
     }
 
-    /// Why the run should end, once it should. The owner keeps the time limit.
-    pub fn status(&self) -> Option<Status> {
-        self.status
-    }
-
-    /// The present state on the user's grid. While a coarser grid is being solved, each cell has its ancestor's.
-    pub fn field(&mut self) -> Result<Field> {
-        self.begin_if_new()?;
-        let level = self.grids.len() - 1;
-        Ok(Field {
-            unknowns: self.scales.unknowns(),
-            blocks: report::scatter(&self.hierarchy, level, &self.grids[level].flow.read_state()?),
-        })
-    }
-
-    /// The results on the user's grid, to which a coarser grid's state is interpolated.
-    pub fn finish(mut self, status: Status) -> Result<Outcome> {
-        self.begin_if_new()?;
-        while self.grids.len() > 1 {
-            self.refine()?;
+    /// The results on the finest grid, to which a coarser grid's state is interpolated.
+    pub fn finish(mut self, status: Status) -> Result<Findings> {
+        let mut attempt = self.take_attempt()?;
+        while self.level() > 0 {
+            attempt = self.refine(attempt)?;
         }
-        let (field, linear_iterations) = (self.field()?, self.multigrid.applications());
-        let [flow_residual, turbulence_residual] =
-            self.attempt.take().expect("a grid has been begun").progress.each_relative();
-        drop(self.multigrid);
-        let Discretisation { flow, surface, wall_distances } = &mut self.grids[0];
-        let failed = matches!(status, Status::Stalled | Status::Diverged);
+        let ([flow_residual, turbulence_residual], linear_iterations) =
+            (attempt.progress.each_relative(), self.multigrid.applications());
+        drop((attempt, self.multigrid));
+        let (Discretisation { flow, surface, wall_distances }, scales) = (&mut self.grids[0], &self.setting.scales);
         let mut turbulence = Vec::new();
-        if self.scales.equations.turbulent {
+        if scales.equations.turbulent {
             let mut values = flow.read_eddy_viscosity()?;
-            values.iter_mut().for_each(|viscosity| *viscosity /= self.scales.gas.viscosity);
+            values.iter_mut().for_each(|viscosity| *viscosity /= scales.gas.viscosity);
             values.append(wall_distances);
-            turbulence = report::scatter(&self.hierarchy, 0, &values);
+            turbulence = report::scatter(&self.hierarchy, 0, 2, &values);
         }
-        Ok(Outcome {
-            status,
+        let failed = matches!(status, Status::Stalled | Status::Diverged);
+        Ok(Findings {
             coefficients: surface.total(flow)?,
             boundaries: surface.by_boundary(flow)?,
             iterations: self.iterations,
             linear_iterations,
             residual_drop: report::orders(flow_residual, turbulence_residual),
-            worst_cell: if failed {
-                Some(report::worst_cell(&self.hierarchy.levels[0], &flow.weighted_residual().read()?))
+            worst: if failed {
+                report::worst_cell(&self.hierarchy.levels[0], &flow.weighted_residual().read()?)
             } else {
                 None
             },
-            field,
+            state: report::scatter(&self.hierarchy, 0, flow.unknowns(), &flow.read_state()?),
             turbulence,
             surface: surface.faces(flow)?,
         })
     }
 
-    fn begin_if_new(&mut self) -> Result<()> {
-        if self.attempt.is_none() { self.begin(Start::FreeStream) } else { Ok(()) }
+    fn level(&self) -> usize {
+        self.grids.len() - 1
     }
 
-    /// Goes to the next grid or stage, if defect correction has done what it can on this one.
-    fn move_on(&mut self) -> Result<()> {
-        self.begin_if_new()?;
-        while let Some(attempt) = self.attempt.as_mut().filter(|attempt| attempt.is_spent()) {
-            if self.grids.len() > 1 {
-                self.refine()?;
-            } else {
-                attempt.method = Method::Newton(Newton::new());
-                attempt.progress.restart();
-            }
-        }
-        Ok(())
+    fn take_attempt(&mut self) -> Result<Attempt> {
+        self.attempt.take().map_or_else(|| self.begin(), Ok)
     }
 
-    /// A coarse grid that has failed is no start for the next.
-    fn refine(&mut self) -> Result<()> {
-        let coarse = self.grids.pop().expect("there is a coarser grid");
-        let failed = self.attempt.as_ref().and_then(Attempt::verdict) == Some(Status::Diverged);
-        self.begin(if failed { Start::FreeStream } else { Start::Coarser(&coarse) })
-    }
-
-    fn begin(&mut self, start: Start) -> Result<()> {
-        let level = self.grids.len() - 1;
-        let flow = &mut self.grids[level].flow;
-        flow.fill(&self.scales.free_stream())?;
-        let mut progress =
-            Progress::new(flow.evaluate(false)?, self.limits.residual_drop, flow.cell_count(), self.scales.gas.speed);
-        let mut method =
-            Method::DefectCorrection(DefectCorrection::warm(), if level == 0 { FINEST_STEPS } else { COARSE_STEPS });
-        match start {
-            Start::FreeStream => method = Method::DefectCorrection(DefectCorrection::cold(), COLD_STEPS),
-            Start::Coarser(coarse) => flow.interpolate(&coarse.flow, &self.hierarchy.donors(level))?,
-            Start::Values(values) => flow.write_state(values)?,
-        }
-        if !matches!(start, Start::FreeStream) {
-            progress.record(flow.evaluate(false)?);
-        }
+    /// Begins the present grid from the free stream.
+    fn begin(&mut self) -> Result<Attempt> {
+        let level = self.level();
         self.multigrid.serve(level);
-        self.attempt = Some(Attempt { method, progress, change: flow.weighted_residual().sibling()? });
-        Ok(())
+        Attempt::new(&mut self.grids[level].flow, &self.setting, self.hierarchy.levels[level].whole_cell_count())
     }
-}
 
-impl Method {
-    /// The kind of the next step, and its CFL number.
-    fn setting(&self) -> (Stage, f64) {
-        match self {
-            Self::DefectCorrection(method, _) => (Stage::DefectCorrection, method.cfl),
-            Self::Newton(method) => (Stage::Newton, method.cfl),
+    /// Goes to the next finer grid. A coarse grid that has diverged is no start for it.
+    fn refine(&mut self, coarse_attempt: Attempt) -> Result<Attempt> {
+        let coarse = self.grids.pop().expect("there is a coarser grid");
+        let (mut attempt, level) = (self.begin()?, self.level());
+        if coarse_attempt.verdict() != Some(Status::Diverged) {
+            let flow = &mut self.grids[level].flow;
+            flow.interpolate(&coarse.flow, &self.hierarchy.donors(level))?;
+            attempt.warm_up(flow, level == 0)?;
         }
-    }
-}
-
-impl Attempt {
-    /// How the work on this grid has ended, if it has.
-    fn verdict(&self) -> Option<Status> {
-        let (stage, cfl) = self.method.setting();
-        if self.progress.has_converged() {
-            Some(Status::Converged)
-        } else if self.progress.has_blown_up() || (cfl < LOWEST_CFL && stage == Stage::DefectCorrection) {
-            Some(Status::Diverged)
-        } else {
-            (self.progress.has_stalled() || cfl < LOWEST_CFL).then_some(Status::Stalled)
-        }
-    }
-
-    fn is_spent(&self) -> bool {
-        let Method::DefectCorrection(method, most_steps) = &self.method else { return false };
-        self.progress.relative() < HANDOVER || method.steps >= *most_steps || self.verdict().is_some()
+        Ok(attempt)
     }
 }

@@ -9,6 +9,7 @@ mod common;
 use std::path::Path;
 
 use fulmar::case::Case;
+use fulmar::exchange::Ranks;
 use fulmar::solver::{Device, DeviceChoice, Outcome, Solver, Stage, Status};
 
 const CHANNEL: &str = r#"
@@ -44,8 +45,8 @@ impl Published<'_> {
              temperature = 300.0\n[reference]\narea = {area:?}\nlength = 1.0\n{boundaries}"
         );
         let path = common::reference(folder)?.join("grids/case.toml");
-        let cpu = self.converge(&text, &path, Device::open(DeviceChoice::Cpu).unwrap());
-        match Device::open(DeviceChoice::Gpu) {
+        let cpu = self.converge(&text, &path, Device::open(DeviceChoice::Cpu, Ranks::alone()).unwrap());
+        match Device::open(DeviceChoice::Gpu, Ranks::alone()) {
             Ok(gpu) => {
                 let (a, b) = (cpu.coefficients, self.converge(&text, &path, gpu).coefficients);
                 let largest = [a.cl - b.cl, a.cd - b.cd, a.cm - b.cm].map(f64::abs).into_iter().max_by(f64::total_cmp);

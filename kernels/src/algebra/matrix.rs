@@ -6,6 +6,7 @@ use super::lists::ListsBuffer;
 use super::smooth::{Factor, Sweep};
 use crate::device::{Device, Lines, Result};
 use crate::equations::{Equations, specialise};
+use crate::halo::{Halo, Neighbour};
 use crate::launch::{Count, Scalar, link_words};
 use crate::memory::Buffer;
 
@@ -13,8 +14,10 @@ use crate::memory::Buffer;
 ///
 /// A cell has `2 D` *links*, numbered `cell * 2 D + 2 axis + end`.
 pub struct Connectivity {
-    /// The cell that each link leads to; at a boundary, its own.
+    /// The cell that each link leads to; at a boundary, its own. Other ranks' cells are numbered after this one's.
     pub neighbours: Vec<u32>,
+    /// How those cells get their values.
+    pub halo: Vec<Neighbour>,
     /// For each axis, lines that together hold every cell once.
     pub lines: Vec<LineSet>,
 }
@@ -28,6 +31,8 @@ pub struct LineSet {
     pub starts: Vec<u32>,
     /// The first line of each colour, and the end of the last.
     pub colours: Vec<usize>,
+    /// How many of the first colours touch no other rank's cell.
+    pub inner_colours: usize,
 }
 
 /// How the cells of a level make up those of the next coarser. Aggregates keep their cells' axes.
@@ -42,6 +47,7 @@ pub struct Matrix {
     equations: Equations,
     cells: usize,
     neighbours: Buffer<u32>,
+    halo: Halo,
     pub(crate) sums: Buffer<f32>,
     pub(crate) links: Buffer<u32>,
     pub(crate) right_side: Buffer<f32>,
@@ -56,6 +62,7 @@ struct Axis {
     starts: Buffer<u32>,
     /// The first line and slot of each colour, and the ends of the last.
     colours: Vec<(usize, usize)>,
+    inner_colours: usize,
     inverses: Buffer<f32>,
 }
 
@@ -76,6 +83,7 @@ impl Matrix {
     ) -> Result<Self> {
         let (n, sides) = (equations.unknowns(), 2 * equations.dimensions);
         let cells = graph.neighbours.len() / sides;
+        let with_ghosts = cells + graph.halo.iter().map(|neighbour| neighbour.receives.len()).sum::<usize>();
         assert_eq!(graph.lines.len(), equations.dimensions);
         let axes = graph.lines.iter().map(|set| Axis::new(device, set, cells, sides, n)).collect::<Result<Vec<_>>>()?;
         let widest = axes.iter().flat_map(|axis| axis.colours.windows(2)).map(|colour| colour[1].1 - colour[0].1);
@@ -83,11 +91,12 @@ impl Matrix {
             device: device.clone(),
             equations,
             cells,
-            neighbours: Buffer::table(device, 1, &graph.neighbours, cells)?,
+            neighbours: Buffer::table(device, 1, &graph.neighbours, with_ghosts)?,
+            halo: Halo::new(device, &graph.halo, with_ghosts, VECTOR)?,
             sums: Buffer::zeros(device, 1, cells * n * n)?,
             links: Buffer::zeros(device, 1, cells * sides * link_words(n))?,
             right_side: Buffer::zeros(device, 1, cells * VECTOR)?,
-            solution: Buffer::zeros(device, 1, cells * VECTOR)?,
+            solution: Buffer::zeros(device, 1, with_ghosts * VECTOR)?,
             scratch: device.line_scratch(widest.max().unwrap_or(0))?,
             axes,
             transfer: aggregates
@@ -129,7 +138,7 @@ impl Matrix {
                         sums: self.sums.field(),
                         links: self.links.field(),
                         inverses: axis.inverses.field(),
-                        mean_length: self.cells / lines,
+                        mean_length: (self.cells / lines.max(1)).max(1),
                     }
                 )
             )?;
@@ -151,10 +160,18 @@ impl Matrix {
         self.device.rows(self.cells, &Inject { parents, coarse: coarse.solution.field(), fine: self.solution.field() })
     }
 
-    /// Relaxes the solution along the lines of one axis, colour by colour.
+    /// Relaxes the solution along the lines of one axis, colour by colour. Other ranks' cells keep the values that they
+    /// had before the sweep.
     pub fn sweep(&mut self, axis: usize, relaxation: f64) -> Result<()> {
+        let Axis { colours, inner_colours, .. } = &self.axes[axis];
+        let inner = || self.sweep_colours(axis, &colours[..=*inner_colours], relaxation);
+        self.halo.exchange(self.solution.field().by_entry(), self.equations.unknowns(), inner)?;
+        self.sweep_colours(axis, &colours[*inner_colours..], relaxation)
+    }
+
+    fn sweep_colours(&self, axis: usize, colours: &[(usize, usize)], relaxation: f64) -> Result<()> {
         let set = &self.axes[axis];
-        for colour in set.colours.windows(2) {
+        for colour in colours.windows(2) {
             let lines = Lines {
                 starts: &set.starts,
                 lines: colour[0].0..colour[1].0,
@@ -200,6 +217,7 @@ impl Axis {
             slots: Buffer::table(device, 1, &set.slots, cells * sides)?,
             starts: Buffer::table(device, 1, &set.starts, cells + 1)?,
             colours,
+            inner_colours: set.inner_colours,
             inverses: Buffer::zeros(device, 1, cells * n * n)?,
         })
     }
@@ -212,7 +230,7 @@ impl Transfer {
         let mut coarse_links = Vec::with_capacity(neighbours.len());
         for (&parent, neighbours) in parents.iter().zip(neighbours.chunks(sides)) {
             coarse_links.extend((0..).zip(neighbours).map(|(side, &neighbour)| {
-                if parents[neighbour as usize] == parent { u32::MAX } else { parent * sides as u32 + side }
+                if parents.get(neighbour as usize) == Some(&parent) { u32::MAX } else { parent * sides as u32 + side }
             }));
         }
         Ok(Self {

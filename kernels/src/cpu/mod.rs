@@ -133,7 +133,7 @@ fn in_ranges(items: Range<usize>, size: usize, task: &(dyn Fn(Range<usize>) + Sy
 fn reduce<const K: usize>(tasks: usize, reduction: Reduction, task: &(dyn Fn(usize) -> [f64; K] + Sync)) -> [f64; K] {
     let results: Vec<_> =
         if is_serial(tasks) { (0..tasks).map(task).collect() } else { (0..tasks).into_par_iter().map(task).collect() };
-    results.iter().fold([0.0; K], |totals, values| std::array::from_fn(|k| reduction.combine(totals[k], values[k])))
+    reduction.fold(results.iter().map(|totals| &totals[..]))
 }
 
 fn is_serial(tasks: usize) -> bool {

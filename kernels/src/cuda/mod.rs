@@ -5,6 +5,7 @@ mod compile;
 mod memory;
 mod open;
 mod recorder;
+mod sharing;
 pub mod source;
 mod tape;
 
@@ -12,12 +13,14 @@ use std::any::TypeId;
 use std::collections::hash_map::{Entry, HashMap};
 use std::sync::{Arc, Mutex};
 
-use cudarc::driver::{CudaFunction, CudaGraph, CudaStream, DeviceRepr, LaunchConfig, PushKernelArg, sys};
+use cudarc::driver::{CudaEvent, CudaFunction, CudaGraph, CudaStream, DeviceRepr, LaunchConfig, PushKernelArg, sys};
 use cudarc::nvrtc::Ptx;
+use serde::{Deserialize, Serialize};
 
 pub use compile::compile_for_test;
 pub use memory::GpuMemory;
 pub use open::Absence;
+pub use sharing::{IPC_HANDLE_BYTES, IpcInbox, IpcOutbox, PinnedMemory};
 
 use crate::device::{Lines, Result};
 use crate::domain::Domain;
@@ -35,10 +38,21 @@ const MOST_TOTALS: usize = 9;
 pub struct Gpu {
     stream: Arc<CudaStream>,
     name: String,
+    identity: GpuIdentity,
     capability: i32,
     functions: Mutex<HashMap<(TypeId, usize, &'static str), CudaFunction>>,
     /// The `Reduction` of `map.cu`.
     reduction: GpuMemory,
+}
+
+/// Which GPU a process has.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct GpuIdentity {
+    /// Among those that the process sees.
+    pub ordinal: usize,
+    pub uuid: [u8; 16],
+    /// Whether it is shared through the Multi-Process Service, rather than by time slices.
+    pub mps: bool,
 }
 
 /// A sequence is run plainly once, which loads its kernels, then captured.
@@ -74,14 +88,18 @@ fn address(address: usize) -> Parameter {
 }
 
 impl Gpu {
-    pub fn open() -> std::result::Result<Self, Absence> {
-        let (context, capability) = open::first_gpu()?;
+    pub fn open(turn: usize) -> std::result::Result<Self, Absence> {
+        let (context, capability) = open::nth_gpu(turn)?;
         // SAFETY: all work is on one stream, which orders it. Tracking would break the capture of graphs.
         unsafe { context.disable_event_tracking() };
         let start = || {
             let stream = context.new_stream()?;
             let reduction = GpuMemory::zeros(&stream, size_of::<f64>() * (1 + MOST_TOTALS * (1 + REDUCING_BLOCKS)))?;
-            let gpu = Self { stream, name: context.name()?, capability, functions: Mutex::default(), reduction };
+            let mps =
+                context.attribute(sys::CUdevice_attribute::CU_DEVICE_ATTRIBUTE_MPS_ENABLED).is_ok_and(|on| on != 0);
+            let identity = GpuIdentity { ordinal: context.ordinal(), uuid: bytemuck::cast(context.uuid()?.bytes), mps };
+            let gpu =
+                Self { stream, identity, name: context.name()?, capability, functions: Mutex::default(), reduction };
             // NVRTC may be too old for this GPU, or too new for its driver.
             gpu.load("extern \"C\" __global__ void run() {}", "run")?;
             Result::Ok(gpu)
@@ -91,6 +109,15 @@ impl Gpu {
 
     pub fn name(&self) -> &str {
         &self.name
+    }
+
+    pub fn identity(&self) -> GpuIdentity {
+        self.identity
+    }
+
+    /// An event that follows the launches so far. Waiting for it spins, since the waits are short.
+    pub fn mark(&self) -> Result<CudaEvent> {
+        Ok(self.stream.record_event(Some(sys::CUevent_flags::CU_EVENT_DISABLE_TIMING))?)
     }
 
     pub fn allocate(&self, bytes: usize) -> Result<GpuMemory> {

@@ -21,14 +21,14 @@ pub enum Absence {
 /// The oldest GPUs that the skeletons are written for.
 const OLDEST_CAPABILITY: i32 = 70;
 
-/// The first GPU's context, and its compute capability.
-pub fn first_gpu() -> Result<(Arc<CudaContext>, i32), Absence> {
+/// The context and compute capability of a visible GPU, counting round them.
+pub fn nth_gpu(turn: usize) -> Result<(Arc<CudaContext>, i32), Absence> {
     // SAFETY: this only tries to load NVIDIA's library. cudarc panics if it is called without one.
     if !unsafe { sys::is_culib_present() } {
         let missing = "its driver's library, libcuda.so.1, was not found";
         return Err(if has_nvidia_card() { Absence::Unusable(missing.into()) } else { Absence::NoDriver });
     }
-    let context = match CudaContext::new(0) {
+    let context = match CudaContext::device_count().and_then(|count| CudaContext::new(turn % count.max(1) as usize)) {
         Err(DriverError(sys::CUresult::CUDA_ERROR_NO_DEVICE)) => return Err(Absence::NoDevice),
         Err(DriverError(sys::CUresult::CUDA_ERROR_STUB_LIBRARY)) if !has_nvidia_card() => {
             return Err(Absence::NoDriver);

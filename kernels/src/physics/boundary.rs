@@ -1,5 +1,7 @@
 //! Boundary conditions, as the states of ghost cells. The ordinary flux is then taken through the boundary.
 
+use serde::{Deserialize, Serialize};
+
 use super::{Gas, State};
 use crate::real::{Real, Vector, each};
 
@@ -8,7 +10,7 @@ use crate::real::{Real, Vector, each};
 const GRAZING: f64 = 0.02;
 
 /// A kind of boundary. Each reads what it needs from a *given* state.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum BoundaryKind {
     AdiabaticWall,
     /// At the given temperature.

@@ -1,10 +1,12 @@
 //! A perfect gas with Sutherland's viscosity.
 
+use serde::{Deserialize, Serialize};
+
 use super::{State, spalart_allmaras};
 use crate::real::{Real, Vector};
 
 /// The constants of a run.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Gas<R> {
     pub gamma: R,
     /// Specific heat at constant pressure, `1 / (gamma - 1)`.

@@ -2,28 +2,35 @@
 
 use super::fields::{Fields, Mode, derived_size};
 use super::ghosts::{Condition, Exchange, Fold, GhostDerivatives, GhostGradients, GhostStates, Unlink};
-use super::mesh::{BoundaryGroup, Mesh};
+use super::mesh::{BoundaryGroup, Interfaces, Mesh};
 use crate::algebra::Matrix;
 use crate::algebra::lists::ListsBuffer;
 use crate::device::{Device, Result};
 use crate::domain::GHOSTS;
 use crate::equations::Equations;
+use crate::halo::Halo;
 use crate::launch::{Count, Scalar};
-use crate::memory::{Buffer, by_component};
+use crate::memory::{Buffer, Field, Float, by_component};
 use crate::physics::boundary::BoundaryKind;
 
 pub struct Boundaries {
     device: Device,
     groups: Vec<Group>,
-    /// Ghosts at interfaces, layer by layer, and how many are in the first.
-    exchange: Buffer<u32>,
-    first_layer: usize,
+    near: Copies,
+    deep: Copies,
+    thin: bool,
     /// The link across each boundary face, and its ghost's derivative.
     face_links: Buffer<u32>,
     derivatives: Buffer<f32>,
     /// The cells at boundaries, and the faces of each.
     cells: Buffer<u32>,
     cell_faces: ListsBuffer,
+}
+
+/// The device's form of [`Interfaces`].
+struct Copies {
+    local: Buffer<u32>,
+    remote: Halo,
 }
 
 struct Group {
@@ -49,8 +56,9 @@ impl Boundaries {
                 .iter()
                 .map(|group| Group::new(device, group, mesh.places))
                 .collect::<Result<_>>()?,
-            exchange: Buffer::table(device, 2, &by_component(&mesh.exchange.concat()), mesh.places)?,
-            first_layer: mesh.exchange[0].len(),
+            near: Copies::new(device, &mesh.near, mesh.places)?,
+            deep: Copies::new(device, &mesh.deep, mesh.places)?,
+            thin: mesh.thin,
             face_links: Buffer::from_slice(device, 1, &links)?,
             derivatives: Buffer::zeros(device, 1, links.len() * equations.unknowns().pow(2))?,
             cells: Buffer::table(device, 1, &cells, mesh.cells.ncols())?,
@@ -60,11 +68,12 @@ impl Boundaries {
 
     /// Fills every layer of the state's ghosts.
     pub fn fill_states<M: Mode, const D: usize, const N: usize>(&self, mode: M, fields: Fields<D, N>) -> Result<()> {
-        for group in &self.groups {
-            self.device.list(group.places.length(), &GhostStates(mode, group.condition(fields)))?;
-        }
-        let exchange = Exchange { places: self.exchange.field(), field: *M::field(&fields.state), components: N };
-        self.device.list(self.exchange.length(), &exchange).map(drop)
+        let fill = |group: &Group| {
+            self.device.list(group.places.length(), &GhostStates(mode, group.condition(fields))).map(drop)
+        };
+        self.groups.iter().try_for_each(fill)?;
+        self.deep.fill(&self.device, *M::field(&fields.state), N)?;
+        if self.thin { self.groups.iter().try_for_each(fill) } else { Ok(()) }
     }
 
     /// Fills the first layer of the derived fields' ghosts.
@@ -72,12 +81,7 @@ impl Boundaries {
         for group in &self.groups {
             self.device.list(group.places.length(), &GhostGradients(mode, group.condition(fields)))?;
         }
-        let exchange = Exchange {
-            places: self.exchange.field(),
-            field: *M::field(&fields.derived),
-            components: derived_size(D, N),
-        };
-        self.device.list(self.first_layer, &exchange).map(drop)
+        self.near.fill(&self.device, *M::field(&fields.derived), derived_size(D, N))
     }
 
     /// Makes the matrix's boundary ghosts depend on their cells.
@@ -94,6 +98,18 @@ impl Boundaries {
         let (cells, faces, sums) = (self.cells.field(), self.cell_faces.lists(), matrix.sums.field());
         self.device.rows(self.cells.length(), &Fold::<N> { cells, faces, face_links, derivatives, links, sums })?;
         self.device.rows(self.face_links.length(), &Unlink::<N> { face_links, links })
+    }
+}
+
+impl Copies {
+    fn new(device: &Device, interfaces: &Interfaces, places: usize) -> Result<Self> {
+        let local = Buffer::table(device, 2, &by_component(&interfaces.local), places)?;
+        Ok(Self { local, remote: Halo::new(device, &interfaces.remote, places, 1)? })
+    }
+
+    fn fill<T: Float>(&self, device: &Device, field: Field<T>, components: usize) -> Result<()> {
+        let local = Exchange { places: self.local.field(), field, components };
+        self.remote.exchange(field, components, || device.list(self.local.length(), &local).map(drop))
     }
 }
 

@@ -8,7 +8,7 @@ use super::loads::{Wall, WallLoad, WallTotals};
 use super::mesh::{CellGeometry, FaceGeometry, Mesh};
 use super::residual::{Product, Residual};
 use super::steps::{Advance, Begin, Direction, Measure, Trial};
-use super::transfers::{FromMatrix, Interpolate, Place, ToMatrix};
+use super::transfers::{FromMatrix, Interpolate, Keep, Place, ToMatrix};
 use crate::algebra::{KrylovVector, Matrix};
 use crate::device::{Device, Result};
 use crate::domain::{Domain, Part};
@@ -39,6 +39,15 @@ pub struct FlowField {
     start: Buffer<f64>,
     caution: Buffer<f32>,
     inertia: Buffer<f32>,
+}
+
+/// A flow's state, and then each cell's factor on the CFL number.
+pub struct Memento(Buffer<f64>);
+
+impl Memento {
+    pub fn read(&self) -> Result<Vec<f64>> {
+        self.0.read()
+    }
 }
 
 /// Lengths of the weighted residual.
@@ -103,6 +112,11 @@ impl FlowField {
         })
     }
 
+    pub fn unknowns(&self) -> usize {
+        self.equations.unknowns()
+    }
+
+    /// Of this rank.
     pub fn cell_count(&self) -> usize {
         self.domain.cell_count
     }
@@ -134,6 +148,26 @@ impl FlowField {
     /// Adds sources in a unit volume to the balances.
     pub fn write_sources(&mut self, values: &[f64]) -> Result<()> {
         self.sources.insert(Buffer::zeros(&self.device, self.equations.unknowns(), self.cell_count())?).write(values)
+    }
+
+    /// A copy, on the device, of all that a step depends on.
+    pub fn remember(&self) -> Result<Memento> {
+        let kept = Buffer::zeros(&self.device, self.equations.unknowns() + 1, self.cell_count())?;
+        let mut memento = Memento(kept);
+        self.remember_in(&mut memento).map(|()| memento)
+    }
+
+    pub fn remember_in(&self, Memento(kept): &mut Memento) -> Result<()> {
+        assert_eq!((kept.components(), kept.length()), (self.equations.unknowns() + 1, self.cell_count()));
+        let (state, caution, kept) = (self.state.0.field(), self.caution.field(), kept.field());
+        specialise!(self.equations, self.device.cells(&self.domain, &Keep::<N> { state, caution, kept })).map(drop)
+    }
+
+    /// Goes back to the values of a [`Memento`].
+    pub fn recall(&mut self, values: &[f64]) -> Result<()> {
+        let (state, caution) = values.split_at(self.equations.unknowns() * self.cell_count());
+        self.caution.write(&caution.iter().map(|&factor| factor as f32).collect::<Vec<_>>())?;
+        self.write_state(state)
     }
 
     pub fn read_state(&self) -> Result<Vec<f64>> {
@@ -295,7 +329,7 @@ impl FlowField {
     }
 
     fn without_ghosts(&self, values: &[f64]) -> Vec<f64> {
-        let components = values.chunks(self.state.0.length());
+        let components = values.chunks(self.state.0.length().max(1));
         let mut cells = Vec::with_capacity(components.len() * self.cell_count());
         for component in components {
             for part in &self.domain.parts {

@@ -3,6 +3,7 @@
 use ndarray::{Array2, ArrayViewMut1};
 
 use crate::domain::{GHOSTS, Part};
+use crate::halo::Neighbour;
 use crate::physics::boundary::BoundaryKind;
 
 /// The geometry and ghost-cell tables of a device's parts. *Places* index a field with ghost layers.
@@ -16,10 +17,21 @@ pub struct Mesh {
     /// A [`CellGeometry`] for each cell, indexed `[entry, cell]`.
     pub cells: Array2<f64>,
     pub boundaries: Vec<BoundaryGroup>,
-    /// For each layer, the place of every ghost at an interface, and the place that it copies. That is a cell, or the
-    /// ghost of a boundary behind a block one cell thick.
-    pub exchange: [Vec<[u32; 2]>; GHOSTS],
+    /// The ghosts at interfaces: the first layer, and all layers.
+    pub near: Interfaces,
+    pub deep: Interfaces,
+    /// Whether some boundary's inner layers reach through an interface, in a part one cell thick.
+    pub thin: bool,
     pub walls: Vec<WallGroup>,
+}
+
+/// Where ghosts at interfaces get their values: from cells, or from the first ghosts of a boundary behind a part one
+/// cell thick.
+#[derive(Default)]
+pub struct Interfaces {
+    /// Each ghost's place, and the place on this rank that it copies.
+    pub local: Vec<[u32; 2]>,
+    pub remote: Vec<Neighbour>,
 }
 
 /// A face between two cells. Vectors have a zero third component in 2-D.

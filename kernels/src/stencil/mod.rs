@@ -13,6 +13,6 @@ mod residual;
 mod steps;
 mod transfers;
 
-pub use flow_field::{Change, FlowField, Norms, StepSize};
+pub use flow_field::{Change, FlowField, Memento, Norms, StepSize};
 pub use loads::{WallLoad, WallTotals};
-pub use mesh::{BoundaryFace, BoundaryGroup, CellGeometry, FaceGeometry, Mesh, WallFace, WallGroup};
+pub use mesh::{BoundaryFace, BoundaryGroup, CellGeometry, FaceGeometry, Interfaces, Mesh, WallFace, WallGroup};

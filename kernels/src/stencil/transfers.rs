@@ -26,6 +26,27 @@ impl<T: Float, const N: usize> CellKernel for Place<T, N> {
     }
 }
 
+/// Copies each cell's state, and then its caution.
+#[derive(Clone, Copy)]
+pub struct Keep<const N: usize> {
+    pub state: Field<f64>,
+    pub caution: Field<f32>,
+    pub kept: Field<f64>,
+}
+
+impl<const N: usize> Kernel for Keep<N> {}
+
+impl<const N: usize> CellKernel for Keep<N> {
+    type Precision = f64;
+
+    #[inline(always)]
+    fn run<C: CellContext>(&self, context: C, site: Site<C::Index>) -> [C::Real; 0] {
+        unroll!(N, |v| context.store(&self.kept, v, site.cell, context.load(&self.state, v, site.at)));
+        context.store(&self.kept, N, site.cell, context.load(&self.caution, 0, site.cell));
+        []
+    }
+}
+
 /// Takes the weights off a residual, as the preconditioner's right-hand side.
 #[derive(Clone, Copy)]
 pub struct ToMatrix<const D: usize, const N: usize> {

@@ -2,11 +2,13 @@
 
 use std::ops::Range;
 
+use serde::{Deserialize, Serialize};
+
 use super::boxes::{Cells, Index, chain, shift};
 use crate::grid::{Beyond, Face, Patch};
 
 /// The sizes of the blocks, and how they are joined.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Topology {
     /// 2 or 3.
     pub dimensions: usize,

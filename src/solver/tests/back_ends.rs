@@ -4,7 +4,7 @@ use fulmar_kernels::{Device, compile_for_test};
 use rayon::prelude::*;
 
 use super::grids::{Shape, seeded};
-use super::{MODELS, assert_same_forces, converge, gpu, problem, start};
+use super::{MODELS, assert_same_forces, at_centres, converge, gpu, problem, start};
 use crate::case::{Condition, Problem};
 use crate::grid::Grid;
 use crate::solver::{Stage, Status};
@@ -76,7 +76,11 @@ fn nvrtc_compiles_every_kernel() {
         let grid = shape.whole();
         let mut solver = start(&grid, &problem(model, 0.5, 0.0, 1e3), &device);
         if grid.cell_count() < 100 {
-            solver.add_sources(|_| vec![1e-3; 6]).unwrap();
+            solver
+                .add_sources(at_centres(&grid, |_| {
+                    vec![1e-3; grid.dimensions + 2 + usize::from(model == crate::case::Model::SaNeg)]
+                }))
+                .unwrap();
         }
         while solver.step().unwrap().stage != Stage::Newton {}
         solver.finish(Status::Interrupted).unwrap();

@@ -96,3 +96,23 @@ fn a_duct_runs_at_the_mach_number_of_its_pressure_ratio() {
         }
     }
 }
+
+#[test]
+fn wall_distance_counts_no_slip_walls_only() {
+    let floor = |face: crate::grid::Face, [i, _, _]: [usize; 3]| {
+        Some(if face.axis == 0 {
+            Condition::Farfield
+        } else if !face.high && i >= 5 {
+            WALL
+        } else {
+            Condition::SlipWall
+        })
+    };
+    let grid = Shape::new([10, 6, 0], |[x, y, _]| [30.0 * x, 7.0 * y, 0.0], floor).whole();
+    let solver = start(&grid, &problem(Model::SaNeg, 0.2, 0.0, 1e3), &fulmar_kernels::Device::cpu());
+    let distances = solver.finish(crate::solver::Status::Interrupted).unwrap().turbulence.remove(0);
+    for ((k, j, i), distance) in distances.index_axis(ndarray::Axis(0), 1).indexed_iter() {
+        let [x, y, _] = grid.blocks[0].centre([i, j, k]);
+        assert!((distance - (15.0 - x).max(0.0).hypot(y)).abs() < 1e-12);
+    }
+}

@@ -1,7 +1,7 @@
 //! How a run ends.
 
 use super::grids::{Shape, seeded};
-use super::{assert_same_forces, converge, devices, problem, run_to_end, start};
+use super::{assert_same_forces, at_centres, converge, devices, problem, run_to_end, start};
 use crate::case::{Condition, Model};
 use crate::solver::{SolverError, Status};
 
@@ -12,7 +12,9 @@ fn a_flow_with_no_steady_state_stalls_or_diverges_at_its_cause() {
     let is_sink = |[x, y, _]: [f64; 3], reach: f64| (x - 0.7).hypot(y - 0.3) < reach;
     for device in devices() {
         let mut solver = start(&grid, &problem(Model::Euler, 0.3, 0.0, 0.0), &device);
-        solver.add_sources(|at| vec![if is_sink(at, 0.06) { -1e3 } else { 0.0 }, 0.0, 0.0, 0.0]).unwrap();
+        solver
+            .add_sources(at_centres(&grid, |at| vec![if is_sink(at, 0.06) { -1e3 } else { 0.0 }, 0.0, 0.0, 0.0]))
+            .unwrap();
         let outcome = run_to_end(solver);
         assert!(matches!(outcome.status, Status::Stalled | Status::Diverged), "{:?}", outcome.status);
         assert!(outcome.iterations < 200);
@@ -28,7 +30,11 @@ fn a_residual_that_is_not_finite_is_divergence_at_that_cell() {
     let grid = Shape::twisted([10, 10, 0], |_, _| Some(Condition::Farfield)).whole();
     for device in devices() {
         let mut solver = start(&grid, &problem(Model::Laminar, 0.3, 0.0, 100.0), &device);
-        solver.add_sources(|[x, y, _]| vec![0.0, if x > 0.9 && y < 0.1 { f64::NAN } else { 0.0 }, 0.0, 0.0]).unwrap();
+        solver
+            .add_sources(at_centres(&grid, |[x, y, _]| {
+                vec![0.0, if x > 0.9 && y < 0.1 { f64::NAN } else { 0.0 }, 0.0, 0.0]
+            }))
+            .unwrap();
         let outcome = run_to_end(solver);
         assert_eq!((outcome.status, outcome.worst_cell.unwrap().cell), (Status::Diverged, [9, 0, 0]));
     }
@@ -68,10 +74,36 @@ fn a_run_stopped_on_a_coarse_grid_goes_on_to_the_same_forces() {
         problem.limits.max_iterations = 200;
         let mut resumed = start(&grid, &problem, &device);
         resumed.start_from(&stopped.field).unwrap();
-        assert_eq!(resumed.field().unwrap(), stopped.field);
+        assert_eq!(resumed.snapshot().unwrap().field, stopped.field);
         assert_same_forces(&converge(resumed), &converge(start(&grid, &problem, &device)), 1e-8);
 
         let other = Shape::airfoil([64, 32], 1e6).whole();
         assert!(matches!(start(&other, &problem, &device).start_from(&stopped.field), Err(SolverError::ForeignField)));
     }
+}
+
+#[test]
+fn a_snapshot_at_any_step_goes_on_bit_for_bit() {
+    let grid = Shape::airfoil([67, 35], 1e5).shuffled(0, &mut seeded(7));
+    let mut lagged_levels = std::collections::BTreeSet::new();
+    for (device, model) in
+        devices().flat_map(|device| [Model::Euler, Model::SaNeg].map(|model| (device.clone(), model)))
+    {
+        let problem = problem(model, 0.6, 2.0, 1e5);
+        let (mut solver, mut snapshots) = (start(&grid, &problem, &device), Vec::new());
+        while solver.status().is_none() {
+            snapshots.push(solver.snapshot().unwrap());
+            solver.step().unwrap();
+        }
+        snapshots.push(solver.snapshot().unwrap());
+        lagged_levels
+            .extend(snapshots.iter().filter(|saved| saved.controls.is_lagged()).map(|saved| saved.controls.level));
+        for (step, pair) in snapshots.windows(2).enumerate() {
+            let mut resumed = start(&grid, &problem, &device);
+            resumed.resume(&pair[0]).unwrap();
+            resumed.step().unwrap();
+            assert!(resumed.snapshot().unwrap() == pair[1], "after step {step}");
+        }
+    }
+    assert_eq!(lagged_levels.len(), 2, "some steps on each grid reuse their preconditioner");
 }

@@ -7,11 +7,9 @@ use std::array::from_fn;
 use std::f64::consts::PI;
 
 use super::grids::Shape;
-use super::{converge, devices, problem, start};
+use super::{at_centres, converge, devices, problem, start};
 use crate::case::{Condition, Model};
 use crate::grid::Point;
-use crate::partition::{Hierarchy, Metrics};
-use crate::solver::report;
 
 const MACH: f64 = 0.4;
 const ALPHA: f64 = 30.0;
@@ -108,17 +106,10 @@ impl Manufactured {
     fn errors(self, shape: &Shape, device: &fulmar_kernels::Device) -> Vec<f64> {
         let grid = shape.whole();
         let mut solver = start(&grid, &problem(self.model, MACH, ALPHA, REYNOLDS), device);
-        solver.add_sources(|at| self.sources(at)).unwrap();
+        solver.add_sources(at_centres(&grid, |at| self.sources(at))).unwrap();
         let field = converge(solver).field;
-        let hierarchy = Hierarchy::new(&grid);
-        let centres = Metrics::new(&hierarchy.levels[0], 1.0).positions();
-        let values = report::gather(&hierarchy.levels[0], &field, &field.unknowns).unwrap();
-        let error = |(v, values): (usize, &[f64])| {
-            (values.iter().zip(&centres).map(|(value, &at)| (value - self.unknown(v, at)).powi(2)).sum::<f64>()
-                / centres.len() as f64)
-                .sqrt()
-        };
-        self.unknowns().zip(values.chunks(centres.len())).map(error).collect()
+        let exact = at_centres(&grid, |at| self.unknowns().map(|v| self.unknown(v, at)).collect());
+        (&field.blocks[0] - &exact[0]).outer_iter().map(|errors| errors.pow2().mean().unwrap().sqrt()).collect()
     }
 
     /// The observed order of each unknown, between a grid and one twice as fine, on each device.

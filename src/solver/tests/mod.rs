@@ -9,15 +9,16 @@ mod manufactured;
 mod residual;
 
 use fulmar_kernels::Device;
+use ndarray::{Array3, Array4, Zip};
 
 use super::{Outcome, Solver, Status};
 use crate::case::{Flow, Gas, Limits, Model, Problem, Reference};
-use crate::grid::Grid;
+use crate::grid::{Block, Grid, Point};
 
 const MODELS: [Model; 3] = [Model::Euler, Model::Laminar, Model::SaNeg];
 
 fn gpu() -> Option<Device> {
-    Device::gpu().inspect_err(|absence| eprintln!("skipped on the GPU: {absence}")).ok()
+    Device::gpu(0).inspect_err(|absence| eprintln!("skipped on the GPU: {absence}")).ok()
 }
 
 /// The CPU, and the GPU if there is one.
@@ -37,6 +38,17 @@ fn problem(model: Model, mach: f64, alpha: f64, reynolds: f64) -> Problem {
 
 fn start<'a>(grid: &'a Grid, problem: &Problem, device: &Device) -> Solver<'a> {
     Solver::new(grid, problem, device.clone().into()).unwrap()
+}
+
+/// Arrays on a grid's blocks, of the values at each cell's centre.
+fn at_centres(grid: &Grid, values: impl Fn(Point) -> Vec<f64> + Sync) -> Vec<Array4<f64>> {
+    let block = |block: &Block| {
+        let [ni, nj, nk] = block.cells();
+        let cells = Zip::indexed(&Array3::<()>::default((nk, nj, ni)))
+            .par_map_collect(|(k, j, i), _| values(block.centre([i, j, k])));
+        Array4::from_shape_fn((cells[[0; 3]].len(), nk, nj, ni), |(v, k, j, i)| cells[[k, j, i]][v])
+    };
+    grid.blocks.iter().map(block).collect()
 }
 
 fn run_to_end(mut solver: Solver) -> Outcome {

@@ -6,10 +6,11 @@ use proptest::prelude::RngExt;
 use super::grids::{Shape, seeded};
 use super::{MODELS, devices, problem};
 use crate::case::{Condition, Problem};
+use crate::exchange::Ranks;
 use crate::grid::{Grid, Point};
-use crate::partition::{Hierarchy, Metrics};
-use crate::solver::discretisation::Discretisation;
-use crate::solver::scales::Scales;
+use crate::partition::{Deal, Hierarchy};
+use crate::solver::discretisation::Draft;
+use crate::solver::setting::Setting;
 
 /// A flow on a grid, and the centres of its cells.
 struct Sample {
@@ -20,10 +21,12 @@ struct Sample {
 
 impl Sample {
     fn new(grid: &Grid, problem: &Problem, device: &Device) -> Self {
-        let (hierarchy, scales) = (Hierarchy::new(grid), Scales::new(grid, problem));
-        let level = &hierarchy.levels[0];
-        let flow = Discretisation::new(device, level, &scales, &problem.reference).unwrap().unwrap().flow;
-        Self { flow, free_stream: scales.free_stream(), centres: Metrics::new(level, 1.0).positions() }
+        let (deal, setting) = (Deal::new(grid, &[1.0]), Setting::new(grid, problem));
+        let (level, nodes) = (&Hierarchy::new(deal.outline.clone(), 0).levels[0], deal.nodes(0));
+        let flow =
+            Draft::new(level, &nodes, &setting, Ranks::alone()).complete(device, &setting).unwrap().unwrap().flow;
+        let centres = level.map_cells(|cell| grid.blocks[cell.block].centre(cell.index));
+        Self { flow, free_stream: setting.scales.free_stream(), centres }
     }
 
     /// The free stream with waves strong enough to make it sonic in places, and turbulence negative in others.

@@ -1,0 +1,172 @@
+//! The ranks of a job, and messages between them. Nothing else sees MPI.
+
+mod launcher;
+#[cfg(feature = "mpi")]
+mod mpi;
+#[cfg(not(feature = "mpi"))]
+#[path = "no_mpi.rs"]
+mod mpi;
+mod placement;
+
+use std::io::Write;
+
+use fulmar_kernels::{Interfaces, Letter, Neighbour, Transport};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use placement::Placement;
+
+/// This process's place among the ranks. Rank 0 is the master.
+///
+/// Messages are exchanged by one thread at a time, never from inside a parallel loop.
+#[derive(Clone, Copy, Debug)]
+pub struct Ranks {
+    rank: usize,
+    count: usize,
+    placement: Placement,
+}
+
+/// Keeps MPI running until it is dropped.
+pub struct Job {
+    ranks: Ranks,
+    _library: Option<mpi::Library>,
+}
+
+impl Job {
+    /// Starts MPI if a launcher has started several ranks, and otherwise leaves it alone.
+    pub fn join() -> Result<Self, String> {
+        let Some((variable, expected)) = launcher::several_ranks() else {
+            return Ok(Self { ranks: Ranks::alone(), _library: None });
+        };
+        let launched = format!("started by a launcher with {expected} ranks ({variable})");
+        let (library, rank, count) = mpi::start().map_err(|reason| format!("{launched}, but {reason}"))?;
+        if count != expected {
+            return Err(format!(
+                "{launched}, but MPI sees {count}: use the launcher of the MPI that Fulmar was built with"
+            ));
+        }
+        let ranks = Ranks { rank, count, placement: Placement::ALONE };
+        let placement = Placement::among(&ranks.to_each(&vec![placement::seat(); count]), rank);
+        Ok(Self { ranks: Ranks { placement, ..ranks }, _library: Some(library) })
+    }
+
+    pub fn ranks(&self) -> Ranks {
+        self.ranks
+    }
+}
+
+impl Ranks {
+    /// One process, without MPI.
+    pub const fn alone() -> Self {
+        Self { rank: 0, count: 1, placement: Placement::ALONE }
+    }
+
+    pub fn rank(self) -> usize {
+        self.rank
+    }
+
+    pub fn count(self) -> usize {
+        self.count
+    }
+
+    /// This rank's share of the cores that it may run on.
+    pub fn default_threads(self) -> usize {
+        (std::thread::available_parallelism().map_or(1, usize::from) / self.placement.sharing_cores).max(1)
+    }
+
+    /// Prints one message and ends the whole job, whatever the other ranks are waiting for.
+    pub fn abort(self, message: impl std::fmt::Display) -> ! {
+        // If all ranks meet the same trouble, the master's message comes first and the others are never printed.
+        if self.rank > 0 {
+            std::thread::sleep(std::time::Duration::from_millis(500 + 20 * self.rank.min(100) as u64));
+        }
+        // In one piece, or the launcher's own output may land in the middle.
+        let _ = std::io::stderr().write_all(format!("error: on rank {}: {message}\n", self.rank).as_bytes());
+        if self.count > 1 { mpi::abort(1) } else { std::process::exit(1) }
+    }
+
+    /// The lowest rank on this machine, and how many of its ranks come before this one.
+    pub(crate) fn machine(self) -> (usize, usize) {
+        (self.placement.machine, self.placement.local_rank)
+    }
+
+    pub(crate) fn send(self, rank: usize, message: &impl Serialize) {
+        mpi::send(rank, &encode(message));
+    }
+
+    pub(crate) fn receive<T: DeserializeOwned>(self, rank: usize) -> T {
+        decode(&mpi::receive(rank))
+    }
+
+    /// Whether every rank says yes.
+    pub(crate) fn all(self, yes: bool) -> bool {
+        if self.count > 1 { !self.gather(&[f64::from(u8::from(yes))]).contains(&0.0) } else { yes }
+    }
+
+    /// Builds an exchange plan. Each of `wanted` is a rank, what to ask it for, and the place here that the answer
+    /// fills. That rank finds the place to send from with `locate`.
+    pub(crate) fn plan<T: Serialize + DeserializeOwned>(
+        self,
+        wanted: Vec<(usize, T, u32)>,
+        locate: impl Fn(T) -> u32,
+    ) -> Vec<Neighbour> {
+        if self.count == 1 {
+            return Vec::new();
+        }
+        let mut neighbours: Vec<_> = (0..self.count).map(|rank| Neighbour { rank, ..Neighbour::default() }).collect();
+        let mut requests: Vec<Vec<T>> = (0..self.count).map(|_| Vec::new()).collect();
+        for (rank, request, place) in wanted {
+            requests[rank].push(request);
+            neighbours[rank].receives.push(place);
+        }
+        for (neighbour, requests) in neighbours.iter_mut().zip(self.to_each(&requests)) {
+            neighbour.sends = requests.into_iter().map(&locate).collect();
+        }
+        neighbours.retain(|neighbour| !(neighbour.sends.is_empty() && neighbour.receives.is_empty()));
+        neighbours
+    }
+
+    /// Follows a plan on the host, for the set-up's own fields.
+    pub(crate) fn fill_ghosts<T: Copy + Serialize + DeserializeOwned>(self, plan: &Interfaces, field: &mut [T]) {
+        for &[ghost, source] in &plan.local {
+            field[ghost as usize] = field[source as usize];
+        }
+        if self.count > 1 {
+            let mut messages = vec![Vec::new(); self.count];
+            for neighbour in &plan.remote {
+                messages[neighbour.rank].extend(neighbour.sends.iter().map(|&place| field[place as usize]));
+            }
+            let messages = self.to_each(&messages);
+            for neighbour in &plan.remote {
+                neighbour
+                    .receives
+                    .iter()
+                    .zip(&messages[neighbour.rank])
+                    .for_each(|(&place, &value)| field[place as usize] = value);
+            }
+        }
+    }
+
+    /// Sends each rank its message, and gives the one from each.
+    fn to_each<T: Serialize + DeserializeOwned>(self, messages: &[T]) -> Vec<T> {
+        mpi::all_to_all(&messages.iter().map(encode).collect::<Vec<_>>()).iter().map(|bytes| decode(bytes)).collect()
+    }
+}
+
+impl Transport for Ranks {
+    fn exchange(&self, letters: Vec<Letter>, meanwhile: &mut dyn FnMut()) {
+        mpi::exchange(letters, meanwhile);
+    }
+
+    fn gather(&self, values: &[f64]) -> Vec<f64> {
+        mpi::gather(values)
+    }
+}
+
+fn encode(message: &impl Serialize) -> Vec<u8> {
+    postcard::to_stdvec(message).expect("a message is plain data")
+}
+
+fn decode<T: DeserializeOwned>(bytes: &[u8]) -> T {
+    postcard::from_bytes(bytes).expect("all ranks run the same version of Fulmar")
+}

@@ -1,0 +1,89 @@
+//! Bytes between ranks, through the system's MPI. An MPI error ends the job, which is MPI's default.
+
+use fulmar_kernels::Letter;
+use mpi::Threading;
+use mpi::datatype::{Partition, PartitionMut};
+use mpi::topology::SimpleCommunicator as World;
+use mpi::traits::{Communicator, CommunicatorCollectives, Destination, Source};
+
+pub use mpi::environment::Universe as Library;
+
+/// Keeps orders and replies apart from halos.
+const MESSAGE: i32 = 1;
+const HALO: i32 = 2;
+/// MPI counts are 32-bit, so a long message goes in pieces. A shorter piece is its last.
+const PIECE: usize = 1 << 26;
+
+/// The library, this rank and the number of ranks.
+pub fn start() -> Result<(Library, usize, usize), String> {
+    // The solver runs on a thread of its pool, not on the one that started MPI.
+    match mpi::initialize_with_threading(Threading::Serialized) {
+        Some((library, level)) if level >= Threading::Serialized => {
+            let world = library.world();
+            Ok((library, world.rank() as usize, world.size() as usize))
+        }
+        Some(_) => Err("this MPI library does not support MPI_THREAD_SERIALIZED".into()),
+        None => Err("MPI has already been started in this process".into()),
+    }
+}
+
+pub fn abort(status: i32) -> ! {
+    World::world().abort(status)
+}
+
+pub fn send(rank: usize, bytes: &[u8]) {
+    let (whole, rest) = bytes.split_at(bytes.len() - bytes.len() % PIECE);
+    for piece in whole.chunks(PIECE).chain([rest]) {
+        World::world().process_at_rank(rank as i32).send_with_tag(piece, MESSAGE);
+    }
+}
+
+pub fn receive(rank: usize) -> Vec<u8> {
+    let piece = || World::world().process_at_rank(rank as i32).receive_vec_with_tag::<u8>(MESSAGE).0;
+    let (mut bytes, mut pieces) = (piece(), 1);
+    while bytes.len() == pieces * PIECE {
+        bytes.extend(piece());
+        pieces += 1;
+    }
+    bytes
+}
+
+pub fn gather(values: &[f64]) -> Vec<f64> {
+    let world = World::world();
+    let mut all = vec![0.0; values.len() * world.size() as usize];
+    world.all_gather_into(values, &mut all[..]);
+    all
+}
+
+pub fn all_to_all(messages: &[Vec<u8>]) -> Vec<Vec<u8>> {
+    let count = |bytes: usize| i32::try_from(bytes).expect("a rank's plans take under 2 GiB");
+    let starts = |sizes: &[i32]| {
+        sizes.iter().scan(0, |end, &size| Some(count(std::mem::replace(end, *end + size as usize)))).collect::<Vec<_>>()
+    };
+    let sent: Vec<i32> = messages.iter().map(|message| count(message.len())).collect();
+    let (world, mut received) = (World::world(), vec![0; sent.len()]);
+    world.all_to_all_into(&sent[..], &mut received[..]);
+    let (outgoing, mut incoming) = (messages.concat(), vec![0u8; received.iter().map(|&size| size as usize).sum()]);
+    let (from, to) = (starts(&sent), starts(&received));
+    world.all_to_all_varcount_into(
+        &Partition::new(&outgoing[..], &sent[..], &from[..]),
+        &mut PartitionMut::new(&mut incoming[..], &received[..], &to[..]),
+    );
+    to.iter().zip(&received).map(|(&start, &size)| incoming[start as usize..][..size as usize].to_vec()).collect()
+}
+
+pub fn exchange(letters: Vec<Letter>, meanwhile: &mut dyn FnMut()) {
+    let world = World::world();
+    mpi::request::scope(|scope| {
+        let post = |Letter { rank, outgoing, incoming }| {
+            let process = world.process_at_rank(rank as i32);
+            [
+                process.immediate_receive_into_with_tag(scope, incoming, HALO),
+                process.immediate_send_with_tag(scope, outgoing, HALO),
+            ]
+        };
+        let requests: Vec<_> = letters.into_iter().flat_map(post).collect();
+        meanwhile();
+        requests.into_iter().for_each(|request| request.wait_without_status());
+    });
+}

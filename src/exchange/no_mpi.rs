@@ -1,0 +1,33 @@
+//! The place of `mpi.rs` in a build without MPI, where a job never has a second rank.
+
+use fulmar_kernels::Letter;
+
+pub enum Library {}
+
+pub fn start() -> Result<(Library, usize, usize), String> {
+    Err("this build of Fulmar has no MPI: start it once and use --threads, or build it with the `mpi` feature".into())
+}
+
+pub fn abort(_: i32) -> ! {
+    unreachable!()
+}
+
+pub fn send(_: usize, _: &[u8]) {
+    unreachable!()
+}
+
+pub fn receive(_: usize) -> Vec<u8> {
+    unreachable!()
+}
+
+pub fn gather(_: &[f64]) -> Vec<f64> {
+    unreachable!()
+}
+
+pub fn all_to_all(_: &[Vec<u8>]) -> Vec<Vec<u8>> {
+    unreachable!()
+}
+
+pub fn exchange(_: Vec<Letter>, _: &mut dyn FnMut()) {
+    unreachable!()
+}

@@ -1,0 +1,47 @@
+//! Which ranks share a machine, and its cores.
+
+/// A rank's machine, and the cores that it may run on.
+pub type Seat = (String, String);
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Placement {
+    /// The lowest rank on this machine.
+    pub machine: usize,
+    pub local_rank: usize,
+    /// Ranks with the same cores as this one, itself included. A launcher may bind ranks to a core, a socket or
+    /// nothing.
+    pub sharing_cores: usize,
+}
+
+pub fn seat() -> Seat {
+    let read = |path| std::fs::read_to_string(path).unwrap_or_default();
+    let cores = read("/proc/self/status").lines().find(|line| line.starts_with("Cpus_allowed_list")).map(str::to_owned);
+    // Containers on two machines may have the same host name.
+    (read("/proc/sys/kernel/hostname") + &read("/proc/sys/kernel/random/boot_id"), cores.unwrap_or_default())
+}
+
+impl Placement {
+    pub const ALONE: Self = Self { machine: 0, local_rank: 0, sharing_cores: 1 };
+
+    pub fn among(seats: &[Seat], rank: usize) -> Self {
+        let is_here = |seat: &Seat| seat.0 == seats[rank].0;
+        Self {
+            machine: seats.iter().position(is_here).unwrap_or(rank),
+            local_rank: seats[..rank].iter().filter(|seat| is_here(seat)).count(),
+            sharing_cores: seats.iter().filter(|&seat| *seat == seats[rank]).count(),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn ranks_dealt_round_two_machines_are_counted_on_each() {
+        let seats =
+            [("a", "0-7"), ("b", "0-7"), ("a", "8-15"), ("b", "0-7")].map(|(name, cores)| (name.into(), cores.into()));
+        assert_eq!(Placement::among(&seats, 2), Placement { machine: 0, local_rank: 1, sharing_cores: 1 });
+        assert_eq!(Placement::among(&seats, 3), Placement { machine: 1, local_rank: 1, sharing_cores: 2 });
+    }
+}

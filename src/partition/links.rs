@@ -1,0 +1,52 @@
+//! Which cells a level's matrix couples.
+
+use fulmar_kernels::{Connectivity, Neighbour};
+
+use super::level::{Level, cells_of, cross};
+use super::lines;
+use crate::exchange::Ranks;
+
+pub struct Links {
+    /// The cell that each link leads to; at a boundary, its own. A link to another rank leads to a ghost of its own.
+    neighbours: Vec<u32>,
+    halo: Vec<Neighbour>,
+}
+
+impl Links {
+    /// All ranks call this together.
+    pub fn new(level: &Level, ranks: Ranks) -> Self {
+        let dimensions = level.dimensions();
+        let mut neighbours = Vec::with_capacity(2 * dimensions * level.cell_count());
+        for part in &level.parts {
+            let steps = [1, part.cells[0], part.cells[0] * part.cells[1]].map(|step| step as u32);
+            for cell in part.first_cell as u32..(part.first_cell + part.cell_count()) as u32 {
+                for step in &steps[..dimensions] {
+                    neighbours.extend([cell.wrapping_sub(*step), cell + step]);
+                }
+            }
+        }
+        let mut wanted = Vec::new();
+        for patch in level.own_patches() {
+            for cell in cells_of(patch) {
+                let next = cross(patch, cell).map_or(cell, |(next, _)| next);
+                neighbours[level.link(cell, patch.face)] = if level.owns(next.block) {
+                    level.index(next) as u32
+                } else {
+                    let ghost = (level.cell_count() + wanted.len()) as u32;
+                    wanted.push((level.blocks[next.block].rank, next, ghost));
+                    ghost
+                };
+            }
+        }
+        Self { neighbours, halo: ranks.plan(wanted, |cell| level.index(cell) as u32) }
+    }
+
+    /// Adds the lines.
+    pub fn connectivity(self, level: &Level) -> Connectivity {
+        Connectivity {
+            lines: lines::of_each_axis(level, &self.neighbours),
+            neighbours: self.neighbours,
+            halo: self.halo,
+        }
+    }
+}

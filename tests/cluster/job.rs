@@ -1,0 +1,115 @@
+//! Running the program under the system's MPI launcher.
+
+use std::ops::Range;
+use std::path::PathBuf;
+use std::process::Command;
+use std::sync::Mutex;
+use std::time::Duration;
+
+use serde_json::Value;
+use tempfile::TempDir;
+
+/// Waiting ranks spin, so jobs take turns.
+static MACHINE: Mutex<()> = Mutex::new(());
+
+/// Open MPI's settings for a small machine, perhaps as root. Other launchers need none.
+const LAUNCHER: [(&str, &str); 6] = [
+    ("OMPI_ALLOW_RUN_AS_ROOT", "1"),
+    ("OMPI_ALLOW_RUN_AS_ROOT_CONFIRM", "1"),
+    ("OMPI_MCA_rmaps_base_oversubscribe", "1"),
+    ("PRTE_MCA_rmaps_default_mapping_policy", ":oversubscribe"),
+    ("OMPI_MCA_mpi_yield_when_idle", "1"),
+    ("OMPI_MCA_odls_base_sigkill_timeout", "0"),
+];
+
+/// A folder with a case in it.
+pub struct Job {
+    folder: TempDir,
+    pub environment: Vec<(&'static str, &'static str)>,
+}
+
+pub struct Run {
+    out: PathBuf,
+    summary: Value,
+    pub printed: String,
+}
+
+impl Job {
+    /// Nothing if there is no launcher.
+    pub fn new(case: &str) -> Option<Self> {
+        if Command::new("mpirun").arg("--version").output().is_err() {
+            eprintln!("skipped: there is no mpirun");
+            return None;
+        }
+        let job = Self { folder: TempDir::new().unwrap(), environment: LAUNCHER.into() };
+        job.write("case.toml", case);
+        Some(job)
+    }
+
+    pub fn write(&self, name: &str, text: &str) {
+        std::fs::write(self.folder.path().join(name), text).unwrap();
+    }
+
+    #[track_caller]
+    pub fn run(&self, ranks: usize, out: &str, options: &str, exit: i32) -> Run {
+        self.launch(&[("1", ranks)], out, options, exit)
+    }
+
+    /// Each of `groups` is a weight, and how many ranks have it.
+    #[track_caller]
+    pub fn run_unevenly(&self, groups: &[(&str, usize)], out: &str, exit: i32) -> Run {
+        self.launch(groups, out, "", exit)
+    }
+
+    #[track_caller]
+    fn launch(&self, groups: &[(&str, usize)], out: &str, options: &str, exit: i32) -> Run {
+        let program = std::env::var("FULMAR_PROGRAM").unwrap_or(env!("CARGO_BIN_EXE_fulmar").into());
+        let mut command = assert_cmd::Command::new("mpirun");
+        for (n, (weight, ranks)) in groups.iter().enumerate() {
+            command.args((n > 0).then_some(":")).args([
+                "-n",
+                &ranks.to_string(),
+                "env",
+                &format!("FULMAR_WEIGHT={weight}"),
+            ]);
+            command.args([&program, "run", "case.toml", "--out", out]).args(options.split_whitespace());
+        }
+        command
+            .current_dir(self.folder.path())
+            .envs(self.environment.iter().copied())
+            .timeout(Duration::from_secs(300));
+        let turn = MACHINE.lock();
+        let output = command.output().unwrap();
+        drop(turn);
+        let printed = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
+        assert_eq!(output.status.code(), Some(exit), "{printed}");
+        let out = self.folder.path().join(out);
+        let summary =
+            std::fs::read(out.join("summary.json")).map_or(Value::Null, |text| serde_json::from_slice(&text).unwrap());
+        Run { out, summary, printed }
+    }
+}
+
+impl Run {
+    pub fn number(&self, key: &str) -> f64 {
+        self.summary[key].as_f64().unwrap()
+    }
+
+    #[track_caller]
+    pub fn assert_forces(&self, other: &Run, tolerance: f64) {
+        for key in ["cl", "cd", "cd_viscous", "cm"] {
+            assert!(
+                (self.number(key) - other.number(key)).abs() <= tolerance,
+                "{key}: {} against {}",
+                self.number(key),
+                other.number(key)
+            );
+        }
+    }
+
+    /// Some columns of a CSV file among the results, as text.
+    pub fn columns(&self, file: &str, columns: Range<usize>) -> Vec<Vec<String>> {
+        let row = |row: csv::StringRecord| columns.clone().map(|column| row[column].to_owned()).collect();
+        csv::Reader::from_path(self.out.join(file)).unwrap().into_records().map(Result::unwrap).map(row).collect()
+    }
+}
