@@ -55,18 +55,8 @@ pub(super) fn require_positive(key: &str, value: Option<f64>) -> Result<(), Faul
 }
 
 /// Names of features that this version lacks, so that they are not mistaken for typing errors.
-const UNSUPPORTED: &[&str] = &[
-    "target_cl",
-    "time",
-    "numerics",
-    "initial",
-    "periodic",
-    "sa-neg-qcr2000",
-    "sa-neg-rc",
-    "sst-2003m",
-    "sstm",
-    "sst-vm",
-];
+const UNSUPPORTED: &[&str] =
+    &["target_cl", "time", "numerics", "periodic", "sa-neg-qcr2000", "sa-neg-rc", "sst-2003m", "sstm", "sst-vm"];
 
 /// serde's names for types, and a user's.
 const PLAIN_WORDS: &[(&str, &str)] = &[

@@ -52,6 +52,11 @@ impl Case {
         &self.settings
     }
 
+    /// Where `initial.checkpoint` leads. The file need not exist: a run that resumes does not read it.
+    pub fn initial_checkpoint(&self) -> Option<PathBuf> {
+        self.settings.initial.as_ref().map(|initial| self.folder.join(&initial.checkpoint))
+    }
+
     /// Reads or generates the grid, puts the boundary conditions on it, and fills in the defaults.
     pub fn load(&self) -> Result<Setup, CaseError> {
         self.setup().map_err(|fault| self.document.report(fault))

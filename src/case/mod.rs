@@ -25,4 +25,6 @@ pub use boundary_table::BoundaryTable;
 pub use fault::CaseError;
 pub use load::{Case, Setup};
 pub use problem::{Flow, Gas, Limits, Model, Problem, Reference};
-pub use settings::{FlowTable, GridTable, List, OutputTable, ReferenceTable, Settings, TurbulenceTable, Up};
+pub use settings::{
+    FlowTable, GridTable, InitialTable, List, OutputTable, ReferenceTable, Settings, TurbulenceTable, Up,
+};

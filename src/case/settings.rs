@@ -19,6 +19,8 @@ pub struct Settings {
     pub reference: ReferenceTable,
     #[serde(default)]
     pub boundary: Vec<BoundaryTable>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub initial: Option<InitialTable>,
     #[serde(default)]
     pub solver: Limits,
     #[serde(default)]
@@ -98,6 +100,14 @@ pub struct ReferenceTable {
     pub area: Option<f64>,
     pub length: Option<f64>,
     pub moment_center: Option<List<f64, 3>>,
+}
+
+/// `[initial]`: a flow to start from, instead of the free stream.
+#[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
+#[serde(deny_unknown_fields, expecting = "a table")]
+pub struct InitialTable {
+    /// Relative to the case file.
+    pub checkpoint: String,
 }
 
 /// `[output]`.

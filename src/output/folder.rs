@@ -11,6 +11,8 @@ pub(super) const HISTORY: &str = "history.csv";
 pub(super) const SURFACE: &str = "surface.csv";
 pub(super) const FLOW: &str = "flow.vtm";
 pub(super) const CHECKPOINT: &str = "checkpoint.h5";
+/// The checkpoint before the newest.
+pub(super) const PREVIOUS: &str = "checkpoint.previous.h5";
 pub(super) const XDMF: &str = "checkpoint.xdmf";
 /// The folder of the files that `flow.vtm` lists.
 const PIECES: &str = "flow";
@@ -96,15 +98,27 @@ impl Folder {
 
     /// Removes Fulmar's own files, except those that a resumed run carries on.
     pub fn clear(&self, resuming: bool) -> Result<(), OutputError> {
-        let carried = [CHECKPOINT, XDMF, HISTORY].map(|name| self.path.join(name));
+        let carried = [CHECKPOINT, PREVIOUS, XDMF, HISTORY].map(|name| self.path.join(name));
         let results = writing(&self.path, |_| self.results())?;
         let mut stale = results.iter().filter(|path| !(resuming && carried.contains(path)));
         stale.try_for_each(|path| writing(path, |path| fs::remove_file(path)))
     }
 
-    /// Fulmar's files that exist, the summary first: it must not outlive the results that it vouches for.
+    /// Puts the checkpoint before the newest in the newest's place, so that a damaged one cannot be kept in its stead.
+    pub fn reinstate_previous(&self) -> Result<(), OutputError> {
+        writing(&self.path.join(CHECKPOINT), |newest| fs::rename(self.path.join(PREVIOUS), newest))
+    }
+
+    /// Whether `path` leads to one of this folder's checkpoints.
+    pub fn has_as_checkpoint(&self, path: &Path) -> bool {
+        let Ok(target) = path.canonicalize() else { return false };
+        [CHECKPOINT, PREVIOUS].iter().any(|name| self.path.join(name).canonicalize().is_ok_and(|own| own == target))
+    }
+
+    /// Fulmar's files that exist, in a safe order for removal: the summary must not outlive the results that it
+    /// vouches for, nor a checkpoint its history.
     fn results(&self) -> io::Result<Vec<PathBuf>> {
-        let named = [SUMMARY, FLOW, SURFACE, HISTORY, XDMF, CHECKPOINT].map(|name| self.path.join(name));
+        let named = [SUMMARY, FLOW, SURFACE, XDMF, PREVIOUS, CHECKPOINT, HISTORY].map(|name| self.path.join(name));
         let mut paths: Vec<_> = named.into_iter().filter(|path| path.symlink_metadata().is_ok()).collect();
         let pieces = self.path.join(PIECES);
         if pieces.is_dir() {

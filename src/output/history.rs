@@ -15,7 +15,9 @@ const HEADER: &str = "iteration,seconds,residual,cl,cd,cm,cd_pressure,cd_viscous
 #[derive(Debug)]
 pub struct History {
     path: PathBuf,
-    rows: csv::Writer<File>,
+    file: File,
+    /// What the disk has not taken yet.
+    pending: Vec<u8>,
 }
 
 impl History {
@@ -24,10 +26,11 @@ impl History {
     pub fn open(folder: &Path, resumed: usize) -> Result<Self, OutputError> {
         let path = folder.join(HISTORY);
         let file = writing(&path, |path| open_at(path, resumed))?;
-        Ok(Self { path, rows: csv::WriterBuilder::new().has_headers(false).from_writer(file) })
+        Ok(Self { path, file, pending: Vec::new() })
     }
 
-    pub fn append(&mut self, iteration: &Iteration, seconds: f64) -> Result<(), OutputError> {
+    /// A row that cannot be written is kept, with a warning, and tried again with the next.
+    pub fn append(&mut self, iteration: &Iteration, seconds: f64) {
         let Iteration { level, residual, turbulence_residual, cfl, linear_iterations, coefficients: c, .. } =
             *iteration;
         let stage = match iteration.stage {
@@ -37,9 +40,29 @@ impl History {
         let forces = [c.cl, c.cd, c.cm, c.cd_pressure, c.cd_viscous];
         let row =
             (iteration.iteration, seconds, residual, forces, turbulence_residual, cfl, linear_iterations, level, stage);
+        let was_written = self.is_written();
+        csv::Writer::from_writer(&mut self.pending).serialize(row).expect("numbers and a word make a row");
+        if let Err(error) = self.flush()
+            && was_written
+        {
+            tracing::warn!("{error}; no checkpoint is written until it can be");
+        }
+    }
+
+    /// Whether the file has every row.
+    pub fn is_written(&self) -> bool {
+        self.pending.is_empty()
+    }
+
+    pub fn flush(&mut self) -> Result<(), OutputError> {
         writing(&self.path, |_| {
-            self.rows.serialize(row)?;
-            self.rows.flush()
+            while !self.pending.is_empty() {
+                match self.file.write(&self.pending)? {
+                    0 => return Err(io::ErrorKind::WriteZero.into()),
+                    written => self.pending.drain(..written),
+                };
+            }
+            Ok(())
         })
     }
 }

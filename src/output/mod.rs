@@ -32,6 +32,11 @@ fn writing<T>(path: &Path, write: impl FnOnce(&Path) -> io::Result<T>) -> Result
     write(path).map_err(|cause| OutputError { path: path.to_owned(), cause })
 }
 
+/// Lets a file that was to be moved or removed be absent.
+fn unless_absent(result: io::Result<()>) -> io::Result<()> {
+    result.or_else(|error| if error.kind() == io::ErrorKind::NotFound { Ok(()) } else { Err(error) })
+}
+
 /// Has `write` make the file under another name, then renames it, so that a reader never sees half of it.
 fn replacing(path: &Path, write: impl FnOnce(&Path) -> io::Result<()>) -> Result<(), OutputError> {
     let partial = path.with_added_extension(folder::PARTIAL);

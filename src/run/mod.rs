@@ -1,16 +1,18 @@
 //! A whole run: from a case to a folder of results.
 
 mod march;
+mod start;
 
 use std::num::NonZeroUsize;
 use std::path::Path;
 use std::sync::atomic::AtomicBool;
 use std::time::Instant;
+use std::{panic, thread};
 
 use crate::case::{Case, CaseError, Setup};
 use crate::exchange::Ranks;
-use crate::output::checkpoint::{self, Counts, ResumeError};
-use crate::output::{self, Earlier, Execution, Folder, FolderError, OutputError, Seconds, Summary};
+use crate::output::checkpoint::{Checkpoint, Counts, ResumeError};
+use crate::output::{self, Earlier, Execution, Folder, FolderError, History, OutputError, Seconds, Summary};
 use crate::solver::{Device, DeviceChoice, Iteration, Outcome, Solver, SolverError, Status};
 
 /// How to run a case.
@@ -65,7 +67,7 @@ pub fn run(case: &Case, options: &Options, mut watch: impl FnMut(&Iteration) + S
     let (setup, device) = (setup.expect("the scope has waited for the grid")?, device?);
     let folder = Folder::claim(options.out, options.earlier)?;
     let mut run = Run { setup: &setup, options, folder, started, before: Counts::default() };
-    pool.install(|| run.solve(device, &mut watch))
+    pool.install(|| run.solve(device, case.initial_checkpoint().as_deref(), &mut watch))
 }
 
 /// The part of every rank but the master in a run. It returns when the master calls
@@ -89,18 +91,22 @@ struct Run<'a> {
     before: Counts,
 }
 
-impl<'a> Run<'a> {
-    fn solve(&mut self, device: Device, watch: &mut dyn FnMut(&Iteration)) -> Result<Summary, RunError> {
+impl Run<'_> {
+    fn solve(
+        &mut self,
+        device: Device,
+        initial: Option<&Path>,
+        watch: &mut dyn FnMut(&Iteration),
+    ) -> Result<Summary, RunError> {
         let (kind, device_name) = (device.kind(), device.name());
-        let mut solver = self.prepare(device)?;
+        let mut solver = self.start(device, initial)?;
+        let mut history = History::open(self.folder.path(), self.before.iterations)?;
         let setup = self.seconds();
-        let status = self.march(&mut solver, watch)?;
+        let (status, counts) = self.march(&mut solver, &mut history, watch)?;
         let solve = self.seconds() - setup;
-
-        let mut outcome = solver.finish(status)?;
-        let counts = self.in_all(outcome.iterations, outcome.linear_iterations);
-        (outcome.iterations, outcome.linear_iterations) = (counts.iterations, counts.linear_iterations);
-        self.write_results(&outcome, counts)?;
+        let recorded = history.flush();
+        let outcome = self.conclude(solver, status, counts)?;
+        recorded?;
 
         let seconds = Seconds { setup, solve, total: self.seconds() };
         let execution = Execution {
@@ -115,38 +121,30 @@ impl<'a> Run<'a> {
         Ok(summary)
     }
 
-    /// Earlier results go only when nothing is left that could refuse the new run.
-    fn prepare(&mut self, device: Device) -> Result<Solver<'a>, RunError> {
-        let Setup { grid, problem, .. } = self.setup;
-        tracing::info!("{}-D grid: cells {}, blocks {}", grid.dimensions, grid.cell_count(), grid.blocks.len());
-        let resume = self.options.earlier == Earlier::Resume;
-        let checkpoint = if resume { checkpoint::read(self.folder.path(), self.setup)? } else { None };
-        let mut solver = Solver::new(grid, problem, device)?;
-        if let Some(checkpoint) = &checkpoint {
-            solver.start_from(&checkpoint.field)?;
-            self.before = checkpoint.counts;
-            tracing::info!("resuming after iteration {}", self.before.iterations);
-        } else if resume {
-            tracing::info!("there is no checkpoint yet: starting afresh");
-        }
-        self.folder.clear(checkpoint.is_some())?;
-        Ok(solver)
+    /// Writes the last checkpoint and the results. If one of the two fails, the other is still written.
+    fn conclude(&self, mut solver: Solver, status: Status, counts: Counts) -> Result<Outcome, RunError> {
+        let last = if status == Status::Diverged { None } else { Some(solver.snapshot()?) };
+        let save = move || last.map_or(Ok(()), |snapshot| self.save(&Checkpoint { snapshot, counts }));
+        let (saved, outcome) = if status == Status::Converged {
+            thread::scope(|scope| {
+                let saving = scope.spawn(save);
+                let outcome = self.write_results(solver, status, counts);
+                (saving.join().unwrap_or_else(|payload| panic::resume_unwind(payload)), outcome)
+            })
+        } else {
+            // A scheduler may be about to kill the job, so nothing competes with the checkpoint.
+            (save(), self.write_results(solver, status, counts))
+        };
+        saved?;
+        outcome
     }
 
-    /// The checkpoint comes first, since a scheduler may be about to kill the job.
-    fn write_results(&self, outcome: &Outcome, counts: Counts) -> Result<(), OutputError> {
-        let folder = self.folder.path();
-        let (saved, shown) = rayon::join(
-            || match outcome.status {
-                Status::Diverged => Ok(false),
-                _ => checkpoint::write(folder, self.setup, &outcome.field, counts),
-            },
-            || {
-                output::write_surface(folder, &self.setup.grid, &outcome.surface)?;
-                output::write_flow(folder, self.setup, outcome)
-            },
-        );
-        saved.and(shown)
+    fn write_results(&self, solver: Solver, status: Status, counts: Counts) -> Result<Outcome, RunError> {
+        let Counts { iterations, linear_iterations, .. } = counts;
+        let outcome = Outcome { iterations, linear_iterations, ..solver.finish(status)? };
+        output::write_surface(self.folder.path(), &self.setup.grid, &outcome.surface)?;
+        output::write_flow(self.folder.path(), self.setup, &outcome)?;
+        Ok(outcome)
     }
 
     fn seconds(&self) -> f64 {

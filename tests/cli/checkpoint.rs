@@ -4,19 +4,21 @@ use std::fs;
 use std::path::Path;
 
 use fulmar::case::{Case, Setup};
-use fulmar::output::checkpoint::{self, Checkpoint, Counts};
+use fulmar::output::checkpoint::{self, Before, Checkpoint};
 use tempfile::{TempDir, tempdir};
 
-use crate::samples::{Channel, assert_mentions, outcome};
-
-const COUNTS: Counts = Counts { iterations: 12, linear_iterations: 34, seconds: 5.5 };
+use crate::samples::{Channel, assert_mentions, state};
 
 fn saved(channel: Channel, overrides: &[&str]) -> (TempDir, Setup, Checkpoint) {
     let folder = tempdir().unwrap();
     let setup = channel.setup(folder.path(), overrides);
-    let field = outcome(&setup).field;
-    assert!(checkpoint::write(folder.path(), &setup, &field, COUNTS).unwrap());
-    (folder, setup, Checkpoint { field, counts: COUNTS })
+    let state = state(&setup);
+    checkpoint::write(folder.path(), &setup, &state, Before::Keep).unwrap();
+    (folder, setup, state)
+}
+
+fn read(folder: &Path, setup: &Setup) -> Option<Checkpoint> {
+    checkpoint::read(folder, setup).unwrap().map(|found| found.checkpoint)
 }
 
 fn refusal(folder: &Path, setup: &Setup) -> String {
@@ -24,11 +26,11 @@ fn refusal(folder: &Path, setup: &Setup) -> String {
 }
 
 #[test]
-fn the_field_comes_back_bit_for_bit() {
+fn the_state_comes_back_bit_for_bit() {
     for channel in Channel::ALL {
         for model in ["flow.model=sa-neg", "flow.model=euler"] {
             let (folder, setup, written) = saved(channel, &[model, "flow.alpha=0.12345678901234567"]);
-            assert_eq!(checkpoint::read(folder.path(), &setup).unwrap(), Some(written));
+            assert_eq!(read(folder.path(), &setup), Some(written));
         }
     }
 }
@@ -36,18 +38,18 @@ fn the_field_comes_back_bit_for_bit() {
 #[test]
 fn a_folder_with_no_checkpoint_is_no_error() {
     let folder = tempdir().unwrap();
-    assert_eq!(checkpoint::read(folder.path(), &Channel::Plane.setup(folder.path(), &[])).unwrap(), None);
+    assert_eq!(read(folder.path(), &Channel::Plane.setup(folder.path(), &[])), None);
 }
 
 #[test]
 fn a_field_that_is_not_finite_leaves_the_last_checkpoint() {
     let (folder, setup, written) = saved(Channel::Solid, &[]);
     for bad in [f64::NAN, f64::INFINITY] {
-        let mut field = written.field.clone();
-        field.blocks[1][[5, 2, 1, 4]] = bad;
-        assert!(!checkpoint::write(folder.path(), &setup, &field, Counts::default()).unwrap());
+        let mut spoilt = written.clone();
+        spoilt.snapshot.field.blocks[1][[5, 2, 1, 4]] = bad;
+        checkpoint::write(folder.path(), &setup, &spoilt, Before::Keep).unwrap();
     }
-    assert_eq!(checkpoint::read(folder.path(), &setup).unwrap(), Some(written));
+    assert_eq!(read(folder.path(), &setup), Some(written));
 }
 
 #[test]
@@ -71,7 +73,7 @@ fn limits_names_and_reference_values_may_change() {
     let (folder, _, written) = saved(Channel::Plane, &[]);
     let changes =
         ["solver.residual_drop=12", "reference.area=1", "boundary.1.name=floor", "output.checkpoint_seconds=1"];
-    assert_eq!(checkpoint::read(folder.path(), &Channel::Plane.setup(folder.path(), &changes)).unwrap(), Some(written));
+    assert_eq!(read(folder.path(), &Channel::Plane.setup(folder.path(), &changes)), Some(written));
 }
 
 #[test]
@@ -83,20 +85,37 @@ fn another_grid_of_the_same_size_is_refused() {
 }
 
 #[test]
-fn another_version_or_a_damaged_file_is_refused() {
+fn another_up_axis_is_refused() {
+    let (folder, ..) = saved(Channel::Solid, &[]);
+    assert_mentions(refusal(folder.path(), &Channel::Solid.setup(folder.path(), &["grid.up=y"])), &["grid.up"]);
+}
+
+#[test]
+fn another_version_is_refused() {
+    let (folder, setup, _) = saved(Channel::Plane, &[]);
+    let file = hdf5::File::open_rw(folder.path().join("checkpoint.h5")).unwrap();
+    file.attr("format_version").unwrap().write_scalar(&99).unwrap();
+    file.close().unwrap();
+    assert_mentions(refusal(folder.path(), &setup), &["format version is 99"]);
+}
+
+/// Only the file's padding may change unnoticed, and no damage may pass for another case.
+#[test]
+fn a_flipped_bit_anywhere_is_found_or_harmless() {
     let (folder, setup, written) = saved(Channel::Plane, &[]);
     let path = folder.path().join("checkpoint.h5");
     let good = fs::read(&path).unwrap();
-
-    let mut flipped = good.clone();
-    let value = written.field.blocks[0][[0, 0, 1, 1]].to_ne_bytes();
-    flipped[good.windows(8).position(|bytes| bytes == value).unwrap()] ^= 1;
-    for (bytes, phrase) in [(&flipped[..], "checksum"), (&good[..good.len() / 2], "damaged"), (b"text", "damaged")] {
-        fs::write(&path, bytes).unwrap();
-        assert_mentions(refusal(folder.path(), &setup), &["checkpoint.h5", phrase]);
+    for place in (0..good.len()).step_by(7) {
+        let mut flipped = good.clone();
+        flipped[place] ^= 1 << (place % 8);
+        fs::write(&path, flipped).unwrap();
+        match checkpoint::read(folder.path(), &setup) {
+            Ok(found) => assert_eq!(found.unwrap().checkpoint, written, "byte {place}"),
+            Err(error) => assert_mentions(error, &["checkpoint.h5: it is damaged"]),
+        }
     }
-
-    fs::write(&path, good).unwrap();
-    hdf5::File::open_rw(&path).unwrap().attr("format_version").unwrap().write_scalar(&99).unwrap();
-    assert_mentions(refusal(folder.path(), &setup), &["format version is 99"]);
+    for length in [0, 4, good.len() / 2, good.len() - 1] {
+        fs::write(&path, &good[..length]).unwrap();
+        assert_mentions(refusal(folder.path(), &setup), &["checkpoint.h5: it is damaged"]);
+    }
 }

@@ -2,58 +2,13 @@
 
 use std::fs;
 use std::io::Write;
-use std::path::PathBuf;
 use std::process::{Command, Stdio};
 
 use assert_cmd::assert::OutputAssertExt;
 use fulmar::output::{Earlier, Folder};
-use serde_json::Value;
-use tempfile::{TempDir, tempdir};
 
-use crate::samples::{AIRFOIL, assert_mentions, numbers, read_json};
-
-/// A working folder with `wing.toml` in it.
-struct Project(TempDir);
-
-impl Project {
-    fn new() -> Self {
-        let folder = tempdir().unwrap();
-        fs::write(folder.path().join("wing.toml"), AIRFOIL).unwrap();
-        Self(folder)
-    }
-
-    /// `arguments` are separated by spaces.
-    fn command(&self, arguments: &str) -> Command {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_fulmar"));
-        command.current_dir(self.0.path()).args(arguments.split_whitespace());
-        command
-    }
-
-    /// Runs the case on the CPU, and gives all that it printed.
-    #[track_caller]
-    fn run(&self, options: &str, exit: i32) -> String {
-        printed(&mut self.command(&format!("run wing.toml --device cpu {options}")), exit)
-    }
-
-    fn result(&self, name: &str) -> PathBuf {
-        self.0.path().join("results/wing").join(name)
-    }
-
-    fn summary(&self) -> Value {
-        read_json(&self.result("summary.json"))
-    }
-
-    fn number(&self, key: &str) -> f64 {
-        self.summary()[key].as_f64().unwrap()
-    }
-}
-
-#[track_caller]
-fn printed(command: &mut Command, exit: i32) -> String {
-    let finished = command.assert().code(exit);
-    let output = finished.get_output();
-    String::from_utf8([&output.stderr[..], &output.stdout].concat()).unwrap()
-}
+use crate::project::{Project, printed, send};
+use crate::samples::{AIRFOIL, assert_mentions, numbers};
 
 const BRIEF: &str = "--set solver.max_iterations=2";
 
@@ -86,23 +41,32 @@ fn a_run_converges_and_its_files_agree() {
     assert!((x * cos + y * sin - project.number("cd")).abs() < 1e-10);
 }
 
+#[track_caller]
+fn assert_names_the_worst_cell(project: &Project, text: &str, status: &str) {
+    let summary = project.summary();
+    let [block, i, j, k] = ["block", "i", "j", "k"].map(|key| summary["worst_cell"][key].as_u64().unwrap());
+    assert_eq!(summary["status"], status);
+    assert!((block, k) == (1, 1) && (1..=96).contains(&i) && (1..=32).contains(&j));
+    assert_mentions(text, &[status, &format!("The worst cell is in block 1, i = {i}, j = {j}, k = 1, at (")]);
+}
+
+/// The gas conducts heat so well that the rounding of its temperature keeps the residual high.
 #[test]
-fn a_stopped_run_resumes_to_the_same_forces() {
-    let [whole, broken] = [(); 2].map(|()| Project::new());
-    assert_mentions(whole.run("--resume --set output.checkpoint_seconds=0", 0), &["starting afresh"]);
-    let most = whole.number("iterations") - 3.0;
-    assert_mentions(broken.run(&format!("--set solver.max_iterations={most}"), 3), &["max_iterations", "--resume"]);
-    assert_eq!(broken.summary()["status"], "iteration_limit");
+fn a_stalled_run_names_its_worst_cell() {
+    let project = Project::new();
+    let text = project.run("--set gas.prandtl=1e-10 --set grid.cells=[48,16]", 3);
+    assert_names_the_worst_cell(&project, &text, "stalled");
+    assert!(project.result("checkpoint.h5").exists());
+}
 
-    assert_mentions(broken.run("--resume --set flow.alpha=5", 2), &["flow.alpha was 4.0, and is now 5.0"]);
-    assert_eq!(broken.summary()["status"], "iteration_limit");
-
-    assert_mentions(broken.run("--resume", 0), &[&format!("resuming after iteration {most}")]);
-    for key in ["cl", "cd", "cm"] {
-        assert!((broken.number(key) - whole.number(key)).abs() < 1e-7, "{key}");
-    }
-    let counted: Vec<_> = (1..=broken.number("iterations") as u32).map(f64::from).collect();
-    assert_eq!(numbers(&broken.result("history.csv"), "iteration"), counted);
+/// The gas conducts heat so well that every step overflows.
+#[test]
+fn a_diverged_run_names_its_worst_cell_and_keeps_the_last_good_checkpoint() {
+    let (project, absurd) = (Project::new(), "--resume --set gas.prandtl=1e-300");
+    project.run(&format!("{absurd} {BRIEF}"), 3);
+    let good = fs::read(project.result("checkpoint.h5")).unwrap();
+    assert_names_the_worst_cell(&project, &project.run(absurd, 4), "diverged");
+    assert!(fs::read(project.result("checkpoint.h5")).unwrap() == good);
 }
 
 #[test]
@@ -118,12 +82,12 @@ fn the_time_limit_ends_with_a_checkpoint() {
 fn a_signal_ends_with_a_checkpoint() {
     for signal in ["INT", "TERM", "USR1"] {
         let project = Project::new();
-        let pipe = project.0.path().join("pipe");
+        let pipe = project.path().join("pipe");
         Command::new("mkfifo").arg(&pipe).assert().success();
         let mut command = project.command("run pipe --device cpu --out results/wing");
         let run = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
         let mut case = fs::File::options().write(true).open(&pipe).unwrap();
-        Command::new("sh").args(["-c", &format!("kill -s {signal} {}", run.id())]).assert().success();
+        send(signal, run.id());
         case.write_all(AIRFOIL.as_bytes()).unwrap();
         drop(case);
         run.wait_with_output().unwrap().assert().code(3);
@@ -174,7 +138,7 @@ fn bad_input_exits_with_2_and_writes_nothing() {
     ] {
         assert_mentions(printed(&mut project.command(arguments), 2), &[phrase]);
     }
-    assert!(!project.0.path().join("results").exists());
+    assert!(!project.path().join("results").exists());
 }
 
 #[test]

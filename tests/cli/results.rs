@@ -4,13 +4,13 @@ use std::fs;
 use std::path::Path;
 use std::process::Command;
 
-use fulmar::output::checkpoint::{self, Counts};
+use fulmar::output::checkpoint::{self, Before};
 use fulmar::output::{self, Earlier, Execution, Folder, History, Summary};
 use fulmar::solver::{Coefficients, Iteration, Stage, Status, WorstCell};
 use serde_json::json;
 use tempfile::tempdir;
 
-use crate::samples::{AWKWARD_NAME, Channel, column, numbers, outcome, read_json};
+use crate::samples::{AWKWARD_NAME, Channel, column, numbers, outcome, read_json, state};
 
 #[test]
 fn the_summary_has_the_forces_and_the_resolved_case() {
@@ -72,7 +72,7 @@ fn the_history_is_written_as_it_goes_and_cut_back_to_a_checkpoint() {
         coefficients: Coefficients { cl: 0.1, cd: 0.2, cd_pressure: 0.3, cd_viscous: 0.4, cm: 0.5 },
     };
     let mut history = History::open(folder.path(), 0).unwrap();
-    (1..=3).for_each(|iteration| history.append(&step(iteration), 0.25).unwrap());
+    (1..=3).for_each(|iteration| history.append(&step(iteration), 0.25));
     let expected = [("seconds", 0.25), ("residual", 1e-3), ("cl", 0.1), ("cd", 0.2), ("cd_viscous", 0.4), ("cm", 0.5)];
     for (name, value) in expected {
         assert_eq!(numbers(&path, name), [value; 3], "{name}");
@@ -81,7 +81,7 @@ fn the_history_is_written_as_it_goes_and_cut_back_to_a_checkpoint() {
     fs::write(&path, fs::read_to_string(&path).unwrap() + "4,0.2").unwrap();
     History::open(folder.path(), 4).unwrap();
     assert_eq!(numbers(&path, "iteration"), [1.0, 2.0, 3.0]);
-    History::open(folder.path(), 1).unwrap().append(&step(2), 9.0).unwrap();
+    History::open(folder.path(), 1).unwrap().append(&step(2), 9.0);
     assert_eq!(numbers(&path, "seconds"), [0.25, 9.0]);
 }
 
@@ -99,7 +99,7 @@ fn vtk_reads_the_flow_and_the_checkpoint() {
         let setup = channel.setup(folder.path(), &[]);
         let outcome = outcome(&setup);
         output::write_flow(folder.path(), &setup, &outcome).unwrap();
-        checkpoint::write(folder.path(), &setup, &outcome.field, Counts::default()).unwrap();
+        checkpoint::write(folder.path(), &setup, &state(&setup), Before::Keep).unwrap();
         reader.arg(folder.path());
     }
     let read = reader.output().unwrap();

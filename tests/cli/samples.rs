@@ -5,8 +5,10 @@ use std::fs;
 use std::path::Path;
 
 use fulmar::case::{Case, Model, Setup};
+use fulmar::exchange::Ranks;
 use fulmar::grid::{Beyond, Block, Grid, Patch, Point};
-use fulmar::solver::{Coefficients, Field, Outcome, Status, WallFace};
+use fulmar::output::checkpoint::{Checkpoint, Counts};
+use fulmar::solver::{Coefficients, Device, DeviceChoice, Field, Outcome, Snapshot, Solver, Status, WallFace};
 use ndarray::Array4;
 use serde_json::Value;
 
@@ -142,6 +144,15 @@ pub fn outcome(Setup { grid, problem, .. }: &Setup) -> Outcome {
         turbulence: if turbulent { fill(&[7, 8]) } else { Vec::new() },
         surface: patches.flat_map(|patch| wall_faces(grid, patch, wall)).collect(),
     }
+}
+
+/// The flow of [`outcome`], with the memory and the controls of a solver after one step.
+pub fn state(setup: &Setup) -> Checkpoint {
+    let mut solver =
+        Solver::new(&setup.grid, &setup.problem, Device::open(DeviceChoice::Cpu, Ranks::alone()).unwrap()).unwrap();
+    solver.step().unwrap();
+    let snapshot = Snapshot { field: outcome(setup).field, ..solver.snapshot().unwrap() };
+    Checkpoint { snapshot, counts: Counts { iterations: 12, linear_iterations: 34, seconds: 5.5 } }
 }
 
 /// Cp has seed 9, and Cf points along x and up.

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use serde_json::{Map, Value, json};
 
-use crate::grid::{Beyond, Grid};
+use crate::grid::{Beyond, Face, Grid};
 
 /// The tables of a case that decide the solution. The reference values, limits and names may change on resuming.
 const PHYSICS: [&str; 3] = ["flow", "gas", "turbulence"];
@@ -24,11 +24,10 @@ pub(super) fn grid_hash(grid: &Grid) -> u32 {
 pub(super) fn conditions(grid: &Grid) -> Value {
     let entries = grid.patches.iter().filter_map(|patch| {
         let Beyond::Boundary(boundary) = patch.beyond else { return None };
-        let index = ["i", "j", "k"][grid.frame.indices[patch.block][patch.face.axis]];
-        let side = if patch.face.high { "max" } else { "min" };
+        let face = Face { axis: grid.frame.indices[patch.block][patch.face.axis], ..patch.face };
         let first = grid.frame.file_cell(patch.block, patch.cells.clone().map(|cells| cells.start));
         let last = grid.frame.file_cell(patch.block, patch.cells.clone().map(|cells| cells.end - 1));
-        let place = format!("block {}, face {index}{side}, cells {first:?} to {last:?}", patch.block + 1);
+        let place = format!("block {}, face {face}, cells {first:?} to {last:?}", patch.block + 1);
         Some((place, json!(grid.boundaries[boundary].condition)))
     });
     Value::Object(entries.collect::<Map<_, _>>())
@@ -36,7 +35,9 @@ pub(super) fn conditions(grid: &Grid) -> Value {
 
 /// Each physical setting that differs between two resolved cases, in words.
 pub(super) fn physics_changes(then: &Value, now: &Value) -> Vec<String> {
-    PHYSICS.iter().flat_map(|table| changes(&format!("{table}."), &then[table], &now[table])).collect()
+    let [was_up, is_up] = [then, now].map(|case| json!({ "up": case["grid"]["up"] }));
+    let tables = PHYSICS.iter().flat_map(|table| changes(&format!("{table}."), &then[table], &now[table]));
+    tables.chain(changes("grid.", &was_up, &is_up)).collect()
 }
 
 /// Each key that differs between two objects, in words.

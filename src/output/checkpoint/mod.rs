@@ -1,19 +1,19 @@
 //! `checkpoint.h5`: the state from which a run can be resumed.
 
+mod header;
 mod identity;
 mod read;
 mod write;
 
-pub use read::{ResumeError, read};
-pub use write::write;
+pub use read::{Found, ResumeError, read, read_initial};
+pub use write::{Before, write};
 
-use crate::solver::Field;
-
-/// Raised whenever a reader of the last version would misread the file.
-const FORMAT_VERSION: u32 = 1;
+use crate::solver::Snapshot;
 
 /// The dataset of a block's nodes.
 pub(super) const NODES: &str = "nodes";
+/// The group, in a block's, of the arrays that only the solver has a use for.
+const MEMORY: &str = "memory";
 
 /// The work that led to a state, over all the runs that resumed one another.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -23,10 +23,10 @@ pub struct Counts {
     pub seconds: f64,
 }
 
-/// What a checkpoint gives back.
+/// What a checkpoint holds.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Checkpoint {
-    pub field: Field,
+    pub snapshot: Snapshot,
     pub counts: Counts,
 }
 
@@ -35,8 +35,10 @@ pub(super) fn group_name(block: usize) -> String {
 }
 
 /// HDF5's own locks fail on many cluster file systems, and would stop a run whose checkpoint is open in a viewer.
-fn unlocked() -> hdf5::FileBuilder {
+///
+/// From the format of HDF5 1.8 on, a file's structure has checksums, so damage to it is an error rather than a crash.
+fn builder() -> hdf5::FileBuilder {
     let mut builder = hdf5::File::with_options();
-    builder.with_fapl(|access| access.file_locking(false));
+    builder.with_fapl(|access| access.file_locking(false).libver_v18());
     builder
 }

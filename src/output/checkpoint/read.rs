@@ -1,107 +1,153 @@
-//! Reading a checkpoint back, for the case that wrote it and no other.
+//! Reading a checkpoint back: whole, for the case that wrote it, or its flow alone, to start another.
 
-use std::path::{Path, PathBuf};
+use std::io::ErrorKind;
+use std::path::Path;
 
-use hdf5::types::VarLenUnicode;
-use hdf5::{Group, H5Type};
+use hdf5::Group;
 use ndarray::Array4;
-use serde_json::{Value, json};
+use serde_json::json;
 
-use super::{Checkpoint, Counts, FORMAT_VERSION, group_name, identity, unlocked};
+use super::header::{Checksum, FORMAT_VERSION, Header};
+use super::{Checkpoint, MEMORY, NODES, builder, group_name, identity};
 use crate::case::{Model, Setup};
-use crate::output::folder::CHECKPOINT;
+use crate::grid::Grid;
+use crate::output::folder::{CHECKPOINT, PREVIOUS};
 use crate::output::layout::{Layout, VELOCITY, file_name};
-use crate::solver::Field;
+use crate::solver::{Field, MEMORY_NAMES, Snapshot};
 
-/// A checkpoint that this case cannot continue from.
+/// A checkpoint that this case cannot start from.
 #[derive(Debug, thiserror::Error)]
-#[error("cannot resume from {}: {reason}\nPass --overwrite to start afresh, or another --out.", path.display())]
-pub struct ResumeError {
-    path: PathBuf,
-    reason: Reason,
-}
+#[error("{0}")]
+pub struct ResumeError(String);
 
 #[derive(Debug, thiserror::Error)]
 enum Reason {
+    #[error("there is no such file")]
+    Missing,
+    #[error("it is damaged, or no checkpoint ({0})")]
+    Damaged(#[from] hdf5::Error),
     #[error("its format version is {0}, and this Fulmar reads version {FORMAT_VERSION}")]
     Version(u32),
     #[error("the physics has changed: {}", .0.join("; "))]
     Physics(Vec<String>),
-    #[error("it was written for another grid")]
-    Grid,
-    #[error("it is damaged, or no checkpoint ({0})")]
-    Damaged(#[from] hdf5::Error),
+    #[error("it was written for another grid{}", if *.generated { GENERATED } else { "" })]
+    Grid { generated: bool },
+    #[error("its unknowns are {}, and this case's are {}", .then.join(", "), .now.join(", "))]
+    Unknowns { then: Vec<&'static str>, now: Vec<&'static str> },
 }
 
-/// Reads the checkpoint in `folder`, if there is one.
-pub fn read(folder: &Path, setup: &Setup) -> Result<Option<Checkpoint>, ResumeError> {
-    let path = folder.join(CHECKPOINT);
-    if path.symlink_metadata().is_err() {
-        return Ok(None);
+const GENERATED: &str = " (a generated grid changes with [grid] and with the Reynolds number)";
+
+/// The checkpoint that a folder resumes from.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Found {
+    pub checkpoint: Checkpoint,
+    /// Whether it is the one before the newest, which is missing or damaged.
+    pub is_previous: bool,
+}
+
+/// Reads the newest sound checkpoint in `folder`, if it has any checkpoint. It changes nothing there.
+pub fn read(folder: &Path, setup: &Setup) -> Result<Option<Found>, ResumeError> {
+    let mut faults = Vec::new();
+    let mut all_missing = true;
+    for name in [CHECKPOINT, PREVIOUS] {
+        let path = folder.join(name);
+        let reason = match read_whole(&path, setup) {
+            Ok(checkpoint) => {
+                faults.iter().for_each(|fault| tracing::warn!("{fault}; falling back on {}", path.display()));
+                return Ok(Some(Found { checkpoint, is_previous: name == PREVIOUS }));
+            }
+            Err(reason) => reason,
+        };
+        faults.push(format!("cannot resume from {}: {reason}", path.display()));
+        all_missing &= matches!(reason, Reason::Missing);
+        if !matches!(reason, Reason::Missing | Reason::Damaged(_)) {
+            break;
+        }
     }
-    read_file(&path, setup).map(Some).map_err(|reason| ResumeError { path, reason })
+    let advice = "\nPass --overwrite to start afresh, or another --out.";
+    if all_missing { Ok(None) } else { Err(ResumeError(faults.join("\n") + advice)) }
 }
 
-fn read_file(path: &Path, setup: &Setup) -> Result<Checkpoint, Reason> {
-    let file = unlocked().open(path)?;
-    check_identity(&file, setup)?;
-    let counts = Counts {
-        iterations: attribute(&file, "iterations")?,
-        linear_iterations: attribute(&file, "linear_iterations")?,
-        seconds: attribute(&file, "seconds")?,
-    };
-    Ok(Checkpoint { field: read_field(&file, setup)?, counts })
+/// Reads the flow in any checkpoint of this grid and these unknowns.
+pub fn read_initial(path: &Path, setup: &Setup) -> Result<Field, ResumeError> {
+    let flow = open(path).and_then(|(file, header)| Ok(read_arrays(&file, &header, setup)?.0));
+    flow.map_err(|reason| ResumeError(format!("cannot start from {} (`initial.checkpoint`): {reason}", path.display())))
 }
 
-/// The free stream comes before the grid, because a generated grid changes with the Reynolds number.
-fn check_identity(file: &Group, Setup { grid, settings, .. }: &Setup) -> Result<(), Reason> {
-    let version = attribute(file, "format_version")?;
-    if version != FORMAT_VERSION {
-        return Err(Reason::Version(version));
+fn open(path: &Path) -> Result<(hdf5::File, Header), Reason> {
+    if path.symlink_metadata().is_err_and(|error| error.kind() == ErrorKind::NotFound) {
+        return Err(Reason::Missing);
     }
+    let file = builder().open(path)?;
+    match Header::version(&file)? {
+        FORMAT_VERSION => Ok(Header::read(&file).map(|header| (file, header))?),
+        other => Err(Reason::Version(other)),
+    }
+}
+
+/// The free stream is compared before the grid, because a generated grid changes with the Reynolds number.
+fn read_whole(path: &Path, setup: &Setup) -> Result<Checkpoint, Reason> {
+    let (file, header) = open(path)?;
     let unchanged = |mut changes: Vec<String>| {
         changes.truncate(8);
         if changes.is_empty() { Ok(()) } else { Err(Reason::Physics(changes)) }
     };
-    unchanged(identity::physics_changes(&json_attribute(file, "case")?, &json!(settings)))?;
-    if attribute::<u32>(file, "grid_hash")? != identity::grid_hash(grid) {
-        return Err(Reason::Grid);
-    }
-    unchanged(identity::changes("the condition on ", &json_attribute(file, "conditions")?, &identity::conditions(grid)))
+    unchanged(identity::physics_changes(&header.case, &json!(setup.settings)))?;
+    let (field, memory) = read_arrays(&file, &header, setup)?;
+    unchanged(identity::changes("the condition on ", &header.conditions, &identity::conditions(&setup.grid)))?;
+    let controls = serde_json::from_value(header.controls).map_err(damage)?;
+    Ok(Checkpoint { snapshot: Snapshot { field, memory, controls }, counts: header.counts })
 }
 
-fn read_field(file: &Group, Setup { grid, problem, .. }: &Setup) -> hdf5::Result<Field> {
-    let turbulence: &[&str] = if problem.flow.model == Model::SaNeg { &["nu_tilde"] } else { &[] };
-    let unknowns = [&["pressure"], &VELOCITY[..grid.dimensions], &["temperature"], turbulence].concat();
-    let mut checksum = crc32fast::Hasher::new();
-    let mut blocks = Vec::new();
-    for (index, block) in grid.blocks.iter().enumerate() {
-        let (layout, group) = (Layout::new(grid, index), file.group(&group_name(index))?);
-        let [ni, nj, nk] = block.cells();
-        let mut state = Array4::zeros((unknowns.len(), nk, nj, ni));
-        for (unknown, mut column) in unknowns.iter().zip(state.outer_iter_mut()) {
-            let dataset = group.dataset(file_name(grid, unknown))?;
-            let wrong_shape = || format!("{} has the wrong shape", dataset.name());
-            if dataset.shape() != layout.cell_shape() {
-                return Err(wrong_shape().into());
-            }
-            let values = dataset.read_raw::<f64>()?;
-            checksum.update(bytemuck::cast_slice(&values));
-            column.assign(&layout.unflatten(values).ok_or_else(wrong_shape)?);
+/// The flow and the solver's memory, if they are of this grid and these unknowns.
+fn read_arrays(file: &Group, header: &Header, setup: &Setup) -> Result<(Field, Field), Reason> {
+    let Setup { grid, problem, settings } = setup;
+    let model = serde_json::from_value(header.case["flow"]["model"].clone()).map_err(damage)?;
+    let (then, now) = (unknowns(grid, model), unknowns(grid, problem.flow.model));
+    if header.grid_hash != identity::grid_hash(grid) {
+        return Err(Reason::Grid { generated: settings.grid.file.is_none() });
+    } else if then != now {
+        return Err(Reason::Unknowns { then, now });
+    }
+    let first = file.group(&group_name(0))?.group(MEMORY)?;
+    let remembered = MEMORY_NAMES.iter().copied().filter(|name| first.link_exists(file_name(grid, name))).collect();
+    let [mut field, mut memory] = [now, remembered].map(|unknowns| Field { unknowns, blocks: Vec::new() });
+    let mut checksum = Checksum::default();
+    for block in 0..grid.blocks.len() {
+        let group = file.group(&group_name(block))?;
+        checksum.add(NODES, &group.dataset(NODES)?.read_raw()?);
+        read_block(&group, grid, &mut field, &mut checksum)?;
+        read_block(&group.group(MEMORY)?, grid, &mut memory, &mut checksum)?;
+    }
+    if header.checksum == checksum.value() { Ok((field, memory)) } else { Err(damage("the checksum does not match")) }
+}
+
+/// Adds its next block to `field`.
+fn read_block(group: &Group, grid: &Grid, field: &mut Field, checksum: &mut Checksum) -> hdf5::Result<()> {
+    let block = field.blocks.len();
+    let (layout, [ni, nj, nk]) = (Layout::new(grid, block), grid.blocks[block].cells());
+    let mut arrays = Array4::zeros((field.unknowns.len(), nk, nj, ni));
+    for (unknown, mut array) in field.unknowns.iter().zip(arrays.outer_iter_mut()) {
+        let name = file_name(grid, unknown);
+        let dataset = group.dataset(name)?;
+        let wrong_shape = || format!("{} has the wrong shape", dataset.name());
+        if dataset.shape() != layout.cell_shape() {
+            return Err(wrong_shape().into());
         }
-        blocks.push(state);
+        let values = dataset.read_raw()?;
+        checksum.add(name, &values);
+        array.assign(&layout.unflatten(values).ok_or_else(wrong_shape)?);
     }
-    if attribute::<u32>(file, "checksum")? != checksum.finalize() {
-        return Err("the checksum does not match".into());
-    }
-    Ok(Field { unknowns, blocks })
+    field.blocks.push(arrays);
+    Ok(())
 }
 
-fn attribute<T: H5Type>(file: &Group, name: &str) -> hdf5::Result<T> {
-    file.attr(name)?.read_scalar()
+fn unknowns(grid: &Grid, model: Model) -> Vec<&'static str> {
+    let turbulence: &[&str] = if model == Model::SaNeg { &["nu_tilde"] } else { &[] };
+    [&["pressure"], &VELOCITY[..grid.dimensions], &["temperature"], turbulence].concat()
 }
 
-fn json_attribute(file: &Group, name: &str) -> hdf5::Result<Value> {
-    let text = attribute::<VarLenUnicode>(file, name)?;
-    Ok(serde_json::from_slice(text.as_bytes()).map_err(|error| format!("attribute {name}: {error}"))?)
+fn damage(what: impl ToString) -> Reason {
+    Reason::Damaged(what.to_string().into())
 }
