@@ -167,3 +167,50 @@ impl<T: Float> ListKernel for Courier<T> {
         []
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// A rank that is its own neighbour.
+    struct Echo;
+
+    impl Transport for Echo {
+        fn exchange(&self, letters: Vec<Letter>, meanwhile: &mut dyn FnMut()) {
+            letters.into_iter().for_each(|letter| letter.incoming.copy_from_slice(letter.outgoing));
+            meanwhile();
+        }
+
+        fn gather(&self, values: &[f64]) -> Vec<f64> {
+            values.to_vec()
+        }
+    }
+
+    fn assert_ghosts_get_the_values_from_before_the_other_work<T: Float>(device: &Device) {
+        let halo = Halo::new(device, &[Neighbour { rank: 0, sends: vec![1, 0], receives: vec![2, 3] }], 4, 1).unwrap();
+        let mut buffer =
+            Buffer::from_slice(device, 2, &[1.0, 2.0, 0.0, 0.0, 3.0, 4.0, 0.0, 0.0].map(T::from_f64)).unwrap();
+        halo.exchange(buffer.field(), 2, || buffer.clear()).unwrap();
+        assert!(buffer.read().unwrap().into_iter().map(T::to_f64).eq([0.0, 0.0, 2.0, 1.0, 0.0, 0.0, 4.0, 3.0]));
+    }
+
+    #[test]
+    fn an_exchange_fills_the_ghosts_and_its_kernels_compile() {
+        let gpu = Device::gpu(0).inspect_err(|absence| eprintln!("skipped on the GPU: {absence}"));
+        let cpu = Device::cpu().with_transcript();
+        for (device, overlap) in
+            [cpu.clone()].into_iter().chain(gpu).flat_map(|device| [(device.clone(), true), (device, false)])
+        {
+            let device = device.in_cluster(Cluster { transport: Arc::new(Echo), ipc_group: None, overlap });
+            assert_ghosts_get_the_values_from_before_the_other_work::<f32>(&device);
+            assert_ghosts_get_the_values_from_before_the_other_work::<f64>(&device);
+        }
+        assert_eq!(cpu.transcript().len(), 4);
+        for source in cpu.transcript() {
+            match crate::compile_for_test(&source, 90) {
+                Some(report) => assert!(report.unwrap().contains("registers")),
+                None => return eprintln!("skipped: NVRTC (libnvrtc.so) is not on the library path"),
+            }
+        }
+    }
+}

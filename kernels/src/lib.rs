@@ -19,6 +19,7 @@ mod real;
 mod stencil;
 
 pub use algebra::{Aggregates, Connectivity, KrylovVector, LineSet, Matrix};
+pub use cpu::release_freed_memory;
 pub use cuda::{Absence, GpuIdentity, compile_for_test};
 pub use device::{Device, Error, Replay, Result};
 pub use domain::{GHOSTS, Part};

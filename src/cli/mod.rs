@@ -69,9 +69,7 @@ impl Failure {
 
 /// The master speaks for the job, and its exit status is the job's.
 fn take_part(ranks: Ranks, interrupt: &AtomicBool) -> Exit {
-    if ranks.count() > 1 {
-        std::panic::set_hook(Box::new(move |panic| ranks.abort(panic)));
-    }
+    std::panic::set_hook(Box::new(move |panic| ranks.abort(panic)));
     let command = Arguments::try_parse().map(|arguments| arguments.command);
     if ranks.rank() > 0 {
         let threads = if let Ok(Command::Run(arguments)) = command { arguments.threads } else { None };

@@ -8,6 +8,7 @@ mod mpi;
 mod mpi;
 mod placement;
 
+use std::fmt::Display;
 use std::io::Write;
 
 use fulmar_kernels::{Interfaces, Letter, Neighbour, Transport};
@@ -75,14 +76,19 @@ impl Ranks {
     }
 
     /// Prints one message and ends the whole job, whatever the other ranks are waiting for.
-    pub fn abort(self, message: impl std::fmt::Display) -> ! {
+    pub fn abort(self, message: impl Display) -> ! {
         // If all ranks meet the same trouble, the master's message comes first and the others are never printed.
         if self.rank > 0 {
             std::thread::sleep(std::time::Duration::from_millis(500 + 20 * self.rank.min(100) as u64));
         }
         // In one piece, or the launcher's own output may land in the middle.
-        let _ = std::io::stderr().write_all(format!("error: on rank {}: {message}\n", self.rank).as_bytes());
+        let _ = std::io::stderr().write_all(format!("error: {}\n", self.about(self.rank, message)).as_bytes());
         if self.count > 1 { mpi::abort(1) } else { std::process::exit(1) }
+    }
+
+    /// A message about one rank, which names it if there are several.
+    pub(crate) fn about(self, rank: usize, message: impl Display) -> String {
+        if self.count > 1 { format!("on rank {rank}: {message}") } else { message.to_string() }
     }
 
     /// The lowest rank on this machine, and how many of its ranks come before this one.

@@ -44,7 +44,8 @@ impl Block {
 
     /// The mean of a cell's nodes.
     pub fn centre(&self, cell: [usize; 3]) -> Point {
-        Cell::new(self, cell).center()
+        let [x, y, z] = Cell::new(self, cell).center();
+        [x, y, if self.dimensions() == 3 { z } else { 0.0 }]
     }
 
     /// The node at `[i, j, k]`, counted from 0.

@@ -77,7 +77,7 @@ fn cell_fault(block: &Block) -> Option<String> {
     // The first cell may be the broken one, so the majority decides which way the block turns.
     let (count, right_handed) = [true, false].map(|hand| (faults(hand).count(), hand)).into_iter().min()?;
     let (index, fault) = faults(right_handed).find_first(|_| true)?;
-    let (center, dimensions) = (Cell::new(block, index).center(), block.dimensions());
+    let (center, dimensions) = (block.centre(index), block.dimensions());
     Some(format!(
         "has {count} broken cell(s): cell {}, at {}, {fault}",
         indices(index, dimensions),

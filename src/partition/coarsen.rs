@@ -1,13 +1,12 @@
 //! Dropping about every other grid plane, alike on both sides of every interface.
 
 use std::array::from_fn;
-use std::collections::BTreeSet;
 
 use ndarray::{Array2, Array3, Axis};
 
 use super::level::{Cell, Level, cross};
 use super::share::Nodes;
-use super::split::Topology;
+use super::split::{Planes, Topology};
 use crate::grid::{Beyond, CellMap, Patch};
 
 /// The planes of a grid that the next coarser keeps.
@@ -24,8 +23,9 @@ struct Merge {
 }
 
 impl Coarsening {
-    pub fn new(grid: &Topology) -> Self {
-        Self { blocks: patch_edges(grid).iter().map(|edges| edges.each_ref().map(Merge::new)).collect() }
+    pub fn new(topology: &Topology) -> Self {
+        let edges = Planes::new(topology, |_| true).planes;
+        Self { blocks: edges.iter().map(|edges| edges.each_ref().map(|edges| Merge::new(edges))).collect() }
     }
 
     #[inline]
@@ -91,7 +91,8 @@ impl Coarsening {
 }
 
 impl Merge {
-    fn new(edges: &BTreeSet<usize>) -> Self {
+    /// Keeps the planes where patches end, on this block or on any that those planes run into.
+    fn new(edges: &[usize]) -> Self {
         let (mut planes, mut parents) = (vec![0], Vec::new());
         for (from, to) in edges.iter().zip(edges.iter().skip(1)) {
             for size in group_sizes(to - from) {
@@ -114,34 +115,6 @@ fn group_sizes(cells: usize) -> Vec<usize> {
     };
     let pairs = (cells - middle.iter().sum::<usize>()) / 2;
     [&vec![2; pairs / 2], middle, &vec![2; pairs.div_ceil(2)]].concat()
-}
-
-/// For each block and axis, the planes where a patch ends, on this block or on any that those planes run into.
-fn patch_edges(grid: &Topology) -> Vec<[BTreeSet<usize>; 3]> {
-    let mut edges = vec![<[BTreeSet<usize>; 3]>::default(); grid.cells.len()];
-    let mut interfaces = vec![Vec::new(); grid.cells.len()];
-    let mut pending = Vec::new();
-    for patch in &grid.patches {
-        for axis in patch.face.tangents() {
-            pending.extend([patch.cells[axis].start, patch.cells[axis].end].map(|plane| (patch.block, axis, plane)));
-        }
-        if let Beyond::Interface(map) = patch.beyond {
-            interfaces[patch.block].push((patch, map));
-        }
-    }
-    while let Some((block, axis, plane)) = pending.pop() {
-        if !edges[block][axis].insert(plane) {
-            continue;
-        }
-        for (patch, map) in &interfaces[block] {
-            if patch.face.axis != axis && patch.cells[axis].contains(&plane) {
-                // The plane comes before cell `plane`, so after its image if the direction is reversed.
-                let image = map.sign[axis] * plane.cast_signed() + map.offset[axis] + isize::from(map.sign[axis] < 0);
-                pending.push((map.block, map.axis[axis], image.cast_unsigned()));
-            }
-        }
-    }
-    edges
 }
 
 #[cfg(test)]

@@ -107,6 +107,13 @@ impl Attempt {
         Ok(())
     }
 
+    /// Frees what a further step would allocate again.
+    pub fn free_scratch(&mut self) {
+        if let Method::Newton(method) = &mut self.method {
+            *method = Newton::new(method.cfl);
+        }
+    }
+
     pub fn begin_newton(&mut self) {
         self.method = Method::Newton(Newton::new(FIRST_CFL));
         self.progress.record = Record::default();

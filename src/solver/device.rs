@@ -42,7 +42,7 @@ impl Device {
         let mut hand = Hand::new(ranks, None);
         let replies: Vec<_> = hand.command(|_| Order::Open(choice))?.collect();
         let seat = |(rank, reply)| match reply {
-            Reply::Opened(seat) => seat.map_err(|reason| SolverError::NoGpu(on_rank(ranks, rank, &reason))),
+            Reply::Opened(seat) => seat.map_err(|reason| SolverError::NoGpu(ranks.about(rank, &reason))),
             _ => unreachable!("an order has one kind of reply"),
         };
         let seats = replies.into_iter().enumerate().map(seat).collect::<Result<Vec<_>>>()?;
@@ -95,19 +95,15 @@ pub fn open(choice: DeviceChoice, ranks: Ranks) -> std::result::Result<(fulmar_k
     Ok((device, seat))
 }
 
-fn on_rank(ranks: Ranks, rank: usize, text: &str) -> String {
-    if ranks.count() > 1 { format!("on rank {rank}, {text}") } else { text.to_owned() }
-}
-
 /// Says once for each machine why it has no GPU or shares one badly, and then who has what.
 fn log(seats: &[Seat], ranks: Ranks) {
     for (rank, seat) in
         seats.iter().enumerate().filter(|(rank, seat)| seat.machine == *rank || seats[seat.machine].gpu.is_some())
     {
         match &seat.passed_over {
-            Some((reason, true)) => tracing::warn!("falling back on the CPU: {}", on_rank(ranks, rank, reason)),
+            Some((reason, true)) => tracing::warn!("falling back on the CPU: {}", ranks.about(rank, reason)),
             Some((reason, false)) if rank == 0 || seats[0].gpu.is_some() => {
-                tracing::info!("using the CPU, since {}", on_rank(ranks, rank, reason))
+                tracing::info!("using the CPU, since {}", ranks.about(rank, reason))
             }
             _ => {}
         }

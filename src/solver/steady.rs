@@ -1,6 +1,6 @@
 //! One rank's part in a steady run: the sequence of grids. All ranks make the same calls together.
 
-use fulmar_kernels::Device;
+use fulmar_kernels::{Device, release_freed_memory};
 use ndarray::Array4;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
@@ -62,6 +62,8 @@ impl Steady {
             grids?.into_iter().map_while(|grid| ranks.all(grid.is_some()).then_some(grid).flatten()).collect();
         assert!(!grids.is_empty(), "a checked grid has no folded cell");
         tracing::debug!("{} grids in the sequence, {} multigrid levels", grids.len(), hierarchy.levels.len());
+        drop(sequence);
+        release_freed_memory();
         Ok(Self { multigrid: multigrid?, hierarchy, setting, grids, attempt: None, iterations: 0 })
     }
 
@@ -126,7 +128,13 @@ impl Steady {
             coefficients: surface.total(flow)?,
         };
         let at_limit = (self.iterations >= self.setting.max_iterations).then_some(Status::IterationLimit);
-        Ok((iteration, self.attempt.insert(attempt).verdict().filter(|_| level == 0).or(at_limit)))
+        let status = attempt.verdict().filter(|_| level == 0).or(at_limit);
+        if status.is_some() {
+            // The results take the place of the Krylov vectors.
+            attempt.free_scratch();
+        }
+        self.attempt = Some(attempt);
+        Ok((iteration, status))
     }
 
     /// The results on the finest grid, to which a coarser grid's state is interpolated.

@@ -16,14 +16,14 @@ pub struct HostMemory {
 
 impl HostMemory {
     pub fn zeros(bytes: usize) -> Result<Self> {
-        let large = bytes >= HUGE_PAGE / 4;
+        let large = bytes >= HUGE_PAGE;
         // The kernel aligns a mapping to huge pages only if its length is a multiple of one.
         let length = if large { bytes.next_multiple_of(HUGE_PAGE) } else { bytes };
         let mut pages = MmapMut::map_anon(length).map_err(|_| Error::OutOfMemory { device: "host", bytes })?;
         #[cfg(target_os = "linux")]
         if large {
-            // Only a hint: a kernel without huge pages refuses it.
-            let _ = pages.advise(memmap2::Advice::HugePage);
+            // Only a hint: a kernel without huge pages refuses it. The tail stays in small pages, to waste none.
+            let _ = pages.advise_range(memmap2::Advice::HugePage, 0, bytes - bytes % HUGE_PAGE);
         }
         Ok(Self { address: pages.as_mut_ptr().expose_provenance(), pages, bytes })
     }
@@ -41,8 +41,18 @@ impl HostMemory {
     }
 }
 
+/// Gives the system back what the allocator has kept of freed arrays. Fields are mapped apart from it, so they could not
+/// reuse the hundreds of bytes a cell that a set-up leaves there.
+pub fn release_freed_memory() {
+    // SAFETY: this touches only memory that is free.
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    unsafe {
+        libc::malloc_trim(0);
+    }
+}
+
 #[inline(always)]
-pub fn pointer<T>(field: &Field<T>, component: usize, at: usize, count: usize) -> *mut T {
+fn pointer<T>(field: &Field<T>, component: usize, at: usize, count: usize) -> *mut T {
     let index = component * field.stride + at;
     debug_assert!(index + count <= field.capacity, "a kernel reached past the end of a field");
     std::ptr::with_exposed_provenance_mut::<T>(field.address).wrapping_add(index)

@@ -15,7 +15,7 @@ use rayon::prelude::*;
 
 pub use cells::Tile;
 pub use lanes::Native;
-pub use memory::HostMemory;
+pub use memory::{HostMemory, release_freed_memory};
 
 use crate::device::Lines;
 use crate::domain::Domain;

@@ -16,11 +16,11 @@ mod tests;
 use std::collections::VecDeque;
 use std::ops::Range;
 
+pub use planes::Planes;
 pub use topology::{Piece, Topology};
 
 use bisect::{Group, Rules};
 use chunk::Chunk;
-use planes::Planes;
 
 /// The most by which a rank's cells should exceed its share.
 const TOLERANCE: f64 = 0.049;

@@ -19,7 +19,7 @@ fn a_flow_with_no_steady_state_stalls_or_diverges_at_its_cause() {
         assert!(matches!(outcome.status, Status::Stalled | Status::Diverged), "{:?}", outcome.status);
         assert!(outcome.iterations < 200);
         let worst = outcome.worst_cell.unwrap();
-        assert!(is_sink(worst.position, 0.15), "{worst:?}");
+        assert!(is_sink(worst.position, 0.15) && worst.position[2] == 0.0, "{worst:?}");
         let corner = grid.blocks[worst.block].node(worst.cell);
         assert!((corner[0] - worst.position[0]).hypot(corner[1] - worst.position[1]) < 0.06);
     }
