@@ -21,7 +21,7 @@ pub enum BoundaryKind {
     Farfield,
     /// From a reservoir at the given pressure and temperature, along the given unit velocity.
     Inflow,
-    /// Against the given pressure, while subsonic.
+    /// Against the given pressure, if that can be felt upstream.
     Outflow,
     /// The given state.
     Fixed,
@@ -59,7 +59,7 @@ impl BoundaryKind {
                 let cooled = given.temperature() - speed.square() * (gas.gamma - 1.0) * 0.5;
                 State::new(isentropic(gas, given, cooled), given.velocity() * speed, cooled, given.turbulence())
             }
-            Self::Outflow => State::new(R::select(u.dot(n).less(t.sqrt()), given.pressure(), p), u, t, turbulence),
+            Self::Outflow => outflow(gas, given.pressure(), inside, n),
             Self::Fixed => given,
             Self::Extrapolate => inside,
         }
@@ -70,6 +70,26 @@ impl BoundaryKind {
 #[inline(always)]
 fn isentropic<R: Real, const D: usize, const N: usize>(gas: &Gas<R>, from: State<R, D, N>, temperature: R) -> R {
     from.pressure() * (temperature / from.temperature()).pow(gas.gamma * gas.heat_capacity)
+}
+
+/// Supersonic flow feels a pressure only through a shock that is strong enough to run against it.
+#[inline(always)]
+fn outflow<R: Real, const D: usize, const N: usize>(
+    gas: &Gas<R>,
+    pressure: R,
+    inside: State<R, D, N>,
+    n: Vector<R, D>,
+) -> State<R, D, N> {
+    let (u, t, turbulence) = (inside.velocity(), inside.temperature(), inside.turbulence());
+    let (speed, sound) = (u.dot(n), t.sqrt());
+    // The Rankine-Hugoniot relations.
+    let ratio = pressure / inside.pressure();
+    let strength = (gas.gamma + 1.0) * ratio + gas.gamma - 1.0;
+    let shock_speed = sound * (strength / (gas.gamma * 2.0)).sqrt();
+    let heated = t * ratio * ((gas.gamma - 1.0) * ratio + gas.gamma + 1.0) / strength;
+    let slowed = n.mul_add(t * (-ratio + 1.0) / (gas.gamma * shock_speed), u);
+    let supersonic = State::select(speed.less(shock_speed), State::new(pressure, slowed, heated, turbulence), inside);
+    State::select(speed.less(sound), State::new(pressure, u, t, turbulence), supersonic)
 }
 
 #[inline(always)]
@@ -131,9 +151,13 @@ mod tests {
     }
 
     #[test]
-    fn an_outflow_sets_the_pressure_only_while_subsonic() {
-        let back = State([2.0, 0.0, 0.0, 1.0]);
-        assert_eq!(ghost(BoundaryKind::Outflow, back, State([1.0, 0.9, 0.0, 1.0])).pressure(), 2.0);
-        assert_eq!(ghost(BoundaryKind::Outflow, back, State([1.0, 1.1, 0.0, 1.0])).pressure(), 1.0);
+    fn an_outflow_sets_its_pressure_unless_supersonic_flow_would_sweep_the_shock_out() {
+        let against = |pressure, speed| {
+            ghost(BoundaryKind::Outflow, State([pressure, 0.0, 0.0, 1.0]), State([1.0, speed, 0.3, 1.0]))
+        };
+        assert_eq!(against(2.0, 0.9), State([2.0, 0.9, 0.3, 1.0]));
+        // A shock stands still in a Mach 2 flow at 4.5 times the pressure, 0.375 the speed and 1.6875 the temperature.
+        assert_eq!(against(4.49, 2.0), State([1.0, 2.0, 0.3, 1.0]));
+        assert_close(against(4.5 + 1e-9, 2.0), State([4.5, 0.75, 0.3, 1.6875]), 1e-8);
     }
 }
