@@ -33,6 +33,13 @@ pub enum Condition {
     Extrapolate,
 }
 
+impl Condition {
+    /// Whether it is a solid surface, which bears loads.
+    pub fn is_wall(self) -> bool {
+        matches!(self, Self::Wall { .. } | Self::SlipWall)
+    }
+}
+
 /// One `[[boundary]]` table.
 #[derive(Clone, Debug, PartialEq)]
 pub struct BoundaryEntry {

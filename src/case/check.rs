@@ -34,7 +34,10 @@ pub(super) fn settings(settings: &Settings) -> Result<(), Fault> {
 }
 
 fn flow(flow: &FlowTable) -> Result<(), Fault> {
-    require((1e-4..=50.0).contains(&flow.mach), "flow.mach", "`flow.mach` must be between 0.0001 and 50")?;
+    require(flow.mach > 0.0 && flow.mach <= 50.0, "flow.mach", "`flow.mach` must be between 0.03 and 50")?;
+    let too_slow = "`flow.mach` must be at least 0.03, below which the scheme adds false drag; \
+        Mach 0.1 at the same Reynolds number gives the coefficients of incompressible flow";
+    require(flow.mach >= 0.03, "flow.mach", too_slow)?;
     require(flow.alpha.abs() <= 180.0, "flow.alpha", "`flow.alpha` must be between -180 and 180 degrees")?;
     require(flow.beta == 0.0, "flow.beta", "sideslip is not supported by this version of Fulmar: `beta` must be 0")?;
     let has_viscosity = flow.model == Model::Euler || flow.reynolds.is_some();
@@ -63,6 +66,9 @@ fn grid_keys(Settings { grid, reference, .. }: &Settings) -> Result<(), Fault> {
 /// Checks the case's entries against the free stream and against the conditions that the whole grid ended up with.
 pub(super) fn conditions(entries: &[BoundaryEntry], grid: &Grid, flow: &FlowTable) -> Result<(), Fault> {
     let exit = lowest_exit_pressure(grid);
+    if !grid.boundaries.iter().any(|boundary| boundary.condition.is_wall() && boundary.in_forces) {
+        tracing::warn!("no wall counts towards the forces, so they will be zero");
+    }
     for (entry, number) in entries.iter().zip(1..) {
         let key = |key: &str| format!("boundary.{number}.{key}");
         match entry.condition {

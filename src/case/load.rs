@@ -70,6 +70,7 @@ impl Case {
         };
         check::conditions(&self.entries, &grid, &settings.flow)?;
         let problem = resolve(&mut settings, supplied)?;
+        super::directions::check(&grid, &problem.flow)?;
         Ok(Setup { grid, problem, settings })
     }
 

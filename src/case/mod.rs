@@ -14,6 +14,7 @@
 mod boundary;
 mod boundary_table;
 mod check;
+mod directions;
 mod document;
 mod fault;
 mod load;

@@ -26,6 +26,16 @@ pub struct Flow {
     pub nu_tilde_ratio: f64,
 }
 
+impl Flow {
+    /// Unit vectors along the free stream and along the lift, which at zero incidence is along the axis `up`.
+    pub fn wind_axes(&self, up: usize) -> [[f64; 3]; 2] {
+        let (sin, cos) = self.alpha.to_radians().sin_cos();
+        let mut axes = [[cos, 0.0, 0.0], [-sin, 0.0, 0.0]];
+        (axes[0][up], axes[1][up]) = (sin, cos);
+        axes
+    }
+}
+
 /// A perfect gas with Sutherland's viscosity.
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize, Serialize)]
 #[serde(default, deny_unknown_fields, expecting = "a table")]

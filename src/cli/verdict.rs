@@ -5,8 +5,8 @@ use std::path::Path;
 use fulmar::output::{Forces, Summary};
 use fulmar::solver::Status;
 
-/// How the run ended, its forces, and where its results are.
-pub fn describe(summary: &Summary, out: &Path) -> String {
+/// How the run ended, its forces, and where its results are. `goal` is the residual drop that was asked for.
+pub fn describe(summary: &Summary, goal: f64, out: &Path) -> String {
     let Summary { status, iterations, residual_drop, execution, .. } = summary;
     let ending = match status {
         Status::Converged => "Converged",
@@ -22,8 +22,14 @@ pub fn describe(summary: &Summary, out: &Path) -> String {
     lines.extend(summary.worst_cell.map(|cell| format!("The worst cell is in {cell}.")));
     if *status != Status::Diverged {
         let Forces { cl, cd, cd_pressure, cd_viscous, cm } = summary.forces;
+        let at_round_off = *status == Status::Converged && *residual_drop < goal;
+        let round_off = if at_round_off { ", to round-off" } else { "" };
         lines.extend([
-            format!("The residual fell by {residual_drop:.1} orders."),
+            format!(
+                "The residual {} by {:.1} orders{round_off}.",
+                if *residual_drop < 0.0 { "rose" } else { "fell" },
+                residual_drop.abs()
+            ),
             format!("  CL = {cl:>11.8}"),
             format!("  CD = {cd:>11.8}  (pressure {cd_pressure:.8}, viscous {cd_viscous:.8})"),
             format!("  CM = {cm:>11.8}"),

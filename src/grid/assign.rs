@@ -173,7 +173,7 @@ impl Claims<'_> {
 
     /// Walls back to back may be a plate of no thickness, but are more often a wake cut taken for part of the body.
     fn warn_of_thin_walls(&self) {
-        let wall = |facet| matches!(self.condition(facet), Some(Condition::Wall { .. } | Condition::SlipWall));
+        let wall = |facet| self.condition(facet).is_some_and(Condition::is_wall);
         let pairs = Seams::find(&self.matcher, wall).interfaces(self.blocks);
         if !pairs.is_empty() {
             let heading = "these walls lie back to back with others, and are solved as a plate of no thickness; \

@@ -47,6 +47,14 @@ impl Grid {
         patch.nodes(self.blocks[patch.block].nodes.view())
     }
 
+    /// The sum of a patch's area vectors, which point out of the grid.
+    pub fn outward_area(&self, patch: &Patch) -> Point {
+        let block = &self.blocks[patch.block];
+        let sum =
+            patch.indices().fold([0.0; 3], |sum, index| cell::add(sum, cell::Cell::new(block, index).area(patch.face)));
+        cell::scale(sum, if patch.face.high == block.is_right_handed() { 1.0 } else { -1.0 })
+    }
+
     /// The number of cells in all blocks.
     pub fn cell_count(&self) -> usize {
         self.blocks.iter().map(|block| block.cells().iter().product::<usize>()).sum()

@@ -53,6 +53,13 @@ pub struct Patch {
 }
 
 impl Patch {
+    /// The indices of the cells that touch it, with i fastest.
+    pub fn indices(&self) -> impl Iterator<Item = [usize; 3]> {
+        let [along_i, along_j, along_k] = &self.cells;
+        let rows = along_k.clone().flat_map(move |k| along_j.clone().map(move |j| (j, k)));
+        rows.flat_map(move |(j, k)| along_i.clone().map(move |i| [i, j, k]))
+    }
+
     /// Its nodes, among those of its block. In 2-D they are one row.
     pub fn nodes<'a>(&self, mut nodes: ArrayView3<'a, Point>) -> ArrayView2<'a, Point> {
         for (axis, cells) in self.cells.iter().enumerate() {

@@ -161,9 +161,7 @@ impl Level {
 
 /// The cells that touch a patch.
 pub fn cells_of(patch: &Patch) -> impl Iterator<Item = Cell> {
-    let [along_i, along_j, along_k] = &patch.cells;
-    let rows = along_k.clone().flat_map(move |k| along_j.clone().map(move |j| (j, k)));
-    rows.flat_map(move |(j, k)| along_i.clone().map(move |i| Cell { block: patch.block, index: [i, j, k] }))
+    patch.indices().map(|index| Cell { block: patch.block, index })
 }
 
 /// As [`Level::step`], for a cell that touches this patch.

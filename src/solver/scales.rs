@@ -27,13 +27,13 @@ impl Scales {
         let length = body_size(grid).log2().round().exp2();
         let (prandtl, sutherland) =
             ([gas.prandtl, gas.turbulent_prandtl], gas.sutherland_temperature / flow.temperature);
-        let (up, (sin, cos)) = (DVec3::AXES[grid.frame.up], flow.alpha.to_radians().sin_cos());
+        let [stream, lift] = flow.wind_axes(grid.frame.up).map(DVec3::from);
         Self {
             equations: Equations { dimensions: grid.dimensions, viscous, turbulent },
             gas: Gas::new(gas.gamma, prandtl, sutherland, flow.mach, flow.unit_reynolds * length),
             length,
-            stream: DVec3::X * cos + up * sin,
-            lift: up * cos - DVec3::X * sin,
+            stream,
+            lift,
             nu_tilde: flow.nu_tilde_ratio,
         }
     }
@@ -101,17 +101,13 @@ impl Scales {
     }
 }
 
-pub fn is_wall(condition: Condition) -> bool {
-    matches!(condition, Condition::Wall { .. } | Condition::SlipWall)
-}
-
 /// The diagonal of a box round the walls, or round the whole grid if it has none.
 fn body_size(grid: &Grid) -> f64 {
     let diagonal = |walls_only: bool| {
         let (mut low, mut high) = (DVec3::INFINITY, DVec3::NEG_INFINITY);
         for patch in &grid.patches {
             if !walls_only
-                || matches!(patch.beyond, Beyond::Boundary(index) if is_wall(grid.boundaries[index].condition))
+                || matches!(patch.beyond, Beyond::Boundary(index) if grid.boundaries[index].condition.is_wall())
             {
                 for &node in grid.patch_nodes(patch) {
                     (low, high) = (low.min(node.into()), high.max(node.into()));

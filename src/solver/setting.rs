@@ -4,7 +4,7 @@ use fulmar_kernels::BoundaryKind;
 use glam::DVec3;
 use serde::{Deserialize, Serialize};
 
-use super::scales::{Scales, is_wall};
+use super::scales::Scales;
 use crate::case::{Condition, Problem};
 use crate::grid::Grid;
 
@@ -34,7 +34,7 @@ impl Setting {
             walls: grid
                 .boundaries
                 .iter()
-                .map(|boundary| is_wall(boundary.condition).then_some(boundary.in_forces))
+                .map(|boundary| boundary.condition.is_wall().then_some(boundary.in_forces))
                 .collect(),
             area: reference.area,
             length: reference.length,

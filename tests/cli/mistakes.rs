@@ -23,6 +23,7 @@ fn a_mistake_is_shown_on_its_line() {
         ("\"sa-neg\"", "\"sa_neg\"", &["case.toml:6:9", "did you mean `sa-neg`?"]),
         ("mach = 0.15", "mach = nan", &["case.toml:7:8", "finite"]),
         ("mach = 0.15", "mach = -0.15", &["case.toml:7:8", "between"]),
+        ("mach = 0.15", "mach = 0.01", &["case.toml:7:8", "at least 0.03", "Mach 0.1"]),
         ("mach = 0.15", "mach = \"0.15\"", &["case.toml:7:8", "expected a number"]),
         ("mach = 0.15", "mach = 0,15", &["case.toml:7:"]),
         ("reynolds = 1e6", "reynolds = inf", &["case.toml:9:12", "finite"]),
@@ -116,6 +117,26 @@ fn features_that_this_version_lacks_are_refused() {
         "boundary.4.type=periodic",
     ] {
         assert_mentions(refusal(&Channel::Plane.case(), &[wanted]), &[wanted, "not supported by this version"]);
+    }
+}
+
+#[test]
+fn a_flow_direction_that_contradicts_a_boundary_is_refused() {
+    let load = |channel: Channel, overrides: &[&str]| {
+        let folder = tempdir().unwrap();
+        fs::write(folder.path().join("channel.xyz"), channel.plot3d(0.25)).unwrap();
+        Case::parse(&channel.case(), &folder.path().join("case.toml"), overrides).unwrap().load()
+    };
+    assert!(load(Channel::Solid, &["flow.alpha=4"]).is_ok() && load(Channel::Solid, &["grid.up=y"]).is_ok());
+    assert_mentions(
+        load(Channel::Solid, &["grid.up=y", "flow.alpha=4"]).unwrap_err(),
+        &["through the symmetry plane", "grid.up"],
+    );
+    for channel in Channel::ALL {
+        assert!(load(channel, &["boundary.2.direction=[1, 0, 0]"]).is_ok());
+        for wrong in ["boundary.2.direction=[-1, 0, 0]", "flow.alpha=90"] {
+            assert_mentions(load(channel, &[wrong]).unwrap_err(), &["does not enter", "`inflow` on block 1"]);
+        }
     }
 }
 

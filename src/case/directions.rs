@@ -1,0 +1,45 @@
+//! Flow directions that contradict the boundaries, and so would converge to wrong forces.
+
+use glam::DVec3;
+
+use super::fault::{Fault, Place};
+use super::{Condition, Flow};
+use crate::grid::{Beyond, Grid};
+
+/// The sine of an angle that is no more than the rounding of a grid file.
+const GRAZING: f64 = 1e-4;
+
+pub(super) fn check(grid: &Grid, flow: &Flow) -> Result<(), Fault> {
+    let [stream, _] = flow.wind_axes(grid.frame.up).map(DVec3::from);
+    let imposes_stream = grid.boundaries.iter().any(|boundary| {
+        matches!(
+            boundary.condition,
+            Condition::Farfield | Condition::SupersonicInflow | Condition::Inflow { direction: None, .. }
+        )
+    });
+    for patch in &grid.patches {
+        let Beyond::Boundary(index) = patch.beyond else { continue };
+        let (boundary, outward) =
+            (&grid.boundaries[index], || DVec3::from(grid.outward_area(patch)).normalize_or_zero());
+        let place = format!("`{}` on block {}", boundary.name, patch.block + 1);
+        match boundary.condition {
+            Condition::Symmetry if imposes_stream && outward().dot(stream).abs() > GRAZING => {
+                let help =
+                    "the free stream is along +x, turned by `flow.alpha` towards `grid.up`; it must lie in the plane";
+                return Err(Fault::at(
+                    "flow.alpha",
+                    format!("the free stream passes through the symmetry plane {place}"),
+                )
+                .help(help));
+            }
+            Condition::Inflow { direction, .. } if direction.map_or(stream, DVec3::from).dot(outward()) > -GRAZING => {
+                let help = "give the inflow a `direction` that points into the grid; the default is the free stream's";
+                return Err(
+                    Fault::new(Place::Whole, format!("the flow does not enter through the inflow {place}")).help(help)
+                );
+            }
+            _ => {}
+        }
+    }
+    Ok(())
+}
