@@ -26,6 +26,8 @@ const LAUNCHER: [(&str, &str); 6] = [
 pub struct Job {
     folder: TempDir,
     pub environment: Vec<(&'static str, &'static str)>,
+    /// The launcher, with its own options.
+    pub launcher: Vec<String>,
 }
 
 pub struct Run {
@@ -41,13 +43,16 @@ impl Job {
             eprintln!("skipped: there is no mpirun");
             return None;
         }
-        let job = Self { folder: TempDir::new().unwrap(), environment: LAUNCHER.into() };
+        let job =
+            Self { folder: TempDir::new().unwrap(), environment: LAUNCHER.into(), launcher: vec!["mpirun".into()] };
         job.write("case.toml", case);
         Some(job)
     }
 
-    pub fn write(&self, name: &str, text: &str) {
-        std::fs::write(self.folder.path().join(name), text).unwrap();
+    pub fn write(&self, name: &str, text: &str) -> PathBuf {
+        let path = self.folder.path().join(name);
+        std::fs::write(&path, text).unwrap();
+        path
     }
 
     #[track_caller]
@@ -64,7 +69,8 @@ impl Job {
     #[track_caller]
     fn launch(&self, groups: &[(&str, usize)], out: &str, options: &str, exit: i32) -> Run {
         let program = std::env::var("FULMAR_PROGRAM").unwrap_or(env!("CARGO_BIN_EXE_fulmar").into());
-        let mut command = assert_cmd::Command::new("mpirun");
+        let mut command = assert_cmd::Command::new(&self.launcher[0]);
+        command.args(&self.launcher[1..]);
         for (n, (weight, ranks)) in groups.iter().enumerate() {
             command.args((n > 0).then_some(":")).args([
                 "-n",
