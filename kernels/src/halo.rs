@@ -208,7 +208,7 @@ mod tests {
         assert_eq!(cpu.transcript().len(), 4);
         for source in cpu.transcript() {
             match crate::compile_for_test(&source, 90) {
-                Some(report) => assert!(report.unwrap().contains("registers")),
+                Some(code) => assert!(String::from_utf8_lossy(&code.unwrap()).contains(".text.run_Courier")),
                 None => return eprintln!("skipped: NVRTC (libnvrtc.so) is not on the library path"),
             }
         }

@@ -41,8 +41,8 @@ impl HostMemory {
     }
 }
 
-/// Gives the system back what the allocator has kept of freed arrays. Fields are mapped apart from it, so they could not
-/// reuse the hundreds of bytes a cell that a set-up leaves there.
+/// Gives the system back what the allocator has kept of freed arrays. Fields are mapped apart from it, so they could
+/// not reuse the hundreds of bytes a cell that a set-up leaves there.
 pub fn release_freed_memory() {
     // SAFETY: this touches only memory that is free.
     #[cfg(all(target_os = "linux", target_env = "gnu"))]

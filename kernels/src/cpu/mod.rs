@@ -111,9 +111,12 @@ impl Cpu {
 
     pub fn lines<const N: usize>(self, lines: &Lines, kernel: &impl LineKernel<N>) {
         let starts = lines.starts.field();
-        // One thread takes all the lines as one task: its pipeline then fills and drains once.
-        let share = (lines.slots.len() / (8 * rayon::current_num_threads() - 7)).max(GRAIN / 2);
-        in_ranges(lines.lines.clone(), (share * lines.lines.len()).div_ceil(lines.slots.len().max(1)), &|lines| {
+        // One thread takes all the lines as one task: its pipeline then fills and drains once. Several get equal
+        // numbers.
+        let threads = rayon::current_num_threads();
+        let tasks = (2 * lines.slots.len() / GRAIN).clamp(1, if threads == 1 { 1 } else { 8 * threads });
+        let tasks = if tasks > threads { tasks - tasks % threads } else { tasks };
+        in_ranges(lines.lines.clone(), lines.lines.len().div_ceil(tasks), &|lines| {
             with_token!(self, simd => simd.vectorize(#[inline(always)] || rows::solve(simd, &starts, lines, kernel)));
         });
     }

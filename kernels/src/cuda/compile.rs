@@ -2,7 +2,7 @@
 
 use std::ffi::{CStr, CString};
 use std::io::Write;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Once;
 
 use cudarc::nvrtc::{result, sys};
@@ -10,7 +10,7 @@ use cudarc::nvrtc::{result, sys};
 use crate::device::{Error, Result};
 
 /// Single-precision division and roots need not round correctly: they serve the linear solver only.
-const OPTIONS: [&str; 4] = ["--std=c++17", "--prec-div=false", "--prec-sqrt=false", "--ptxas-options=-v"];
+const OPTIONS: [&str; 3] = ["--std=c++17", "--prec-div=false", "--prec-sqrt=false"];
 
 pub fn is_present() -> bool {
     // SAFETY: this only tries to load NVIDIA's library.
@@ -18,21 +18,21 @@ pub fn is_present() -> bool {
 }
 
 /// Compiles a kernel from [`Device::transcript`](crate::Device::transcript) for a compute capability such as 90, with
-/// or without a GPU. Gives the compiler's report of registers and spills, or `None` if NVRTC is not installed.
-pub fn compile_for_test(source: &str, capability: i32) -> Option<Result<String>> {
-    is_present().then(|| compile(source, capability).map(|(_, report)| report))
+/// or without a GPU. Gives its machine code, or `None` if NVRTC is not installed.
+pub fn compile_for_test(source: &str, capability: i32) -> Option<Result<Vec<u8>>> {
+    is_present().then(|| compile(source, capability))
 }
 
 /// Gives the machine code for `source` to `load`: from the cache if that has a copy that loads, and otherwise compiled.
 pub fn with_machine_code<T>(source: &str, capability: i32, load: impl Fn(Vec<u8>) -> Result<T>) -> Result<T> {
     let key = xxhash_rust::xxh3::xxh3_128(format!("{OPTIONS:?}{source}").as_bytes());
     let path = cache_folder().map(|folder| folder.join(format!("{key:032x}.sm_{capability}")));
-    if let Some(loaded) = path.as_ref().and_then(read_entry).and_then(|code| load(code).ok()) {
+    if let Some(loaded) = path.as_deref().and_then(read_entry).and_then(|code| load(code).ok()) {
         return Ok(loaded);
     }
     static NOTICE: Once = Once::new();
     NOTICE.call_once(|| tracing::info!("compiling GPU kernels; later runs of this model will find them cached"));
-    let (code, _) = compile(source, capability)?;
+    let code = compile(source, capability)?;
     if let Some(Err(error)) = path.map(|path| write_entry(&path, &code)) {
         tracing::warn!("a compiled kernel could not be cached, so the next run will compile it again: {error}");
     }
@@ -48,14 +48,14 @@ fn checksum(code: &[u8]) -> [u8; 8] {
     xxhash_rust::xxh3::xxh3_64(code).to_le_bytes()
 }
 
-fn read_entry(path: &PathBuf) -> Option<Vec<u8>> {
+fn read_entry(path: &Path) -> Option<Vec<u8>> {
     let entry = std::fs::read(path).ok()?;
     let (code, sum) = entry.split_last_chunk()?;
     (checksum(code) == *sum).then(|| code.to_vec())
 }
 
 /// Writes by renaming, so that other processes see a whole entry or none.
-fn write_entry(path: &std::path::Path, code: &[u8]) -> std::io::Result<()> {
+fn write_entry(path: &Path, code: &[u8]) -> std::io::Result<()> {
     let folder = path.parent().expect("an entry is in the cache's folder");
     std::fs::create_dir_all(folder)?;
     let mut file = tempfile::NamedTempFile::new_in(folder)?;
@@ -63,8 +63,7 @@ fn write_entry(path: &std::path::Path, code: &[u8]) -> std::io::Result<()> {
     file.persist(path).map(drop).map_err(|error| error.error)
 }
 
-/// The machine code, and the compiler's log.
-fn compile(source: &str, capability: i32) -> Result<(Vec<u8>, String)> {
+fn compile(source: &str, capability: i32) -> Result<Vec<u8>> {
     let failed = |error: result::NvrtcError| Error::Compile(error.to_string());
     let text = CString::new(source).expect("recorded source has no NUL");
     let options: Vec<String> =
@@ -83,8 +82,6 @@ fn compile(source: &str, capability: i32) -> Result<(Vec<u8>, String)> {
         result::destroy_program(program).map_err(failed)?;
         let log = log.map_err(failed)?;
         let name = source.lines().next().unwrap_or_default().trim_start_matches("// ");
-        compiled
-            .map_err(|error| Error::Compile(format!("{error} for sm_{capability} in {name}\n{log}")))
-            .map(|code| (code, log))
+        compiled.map_err(|error| Error::Compile(format!("{error} for sm_{capability} in {name}\n{log}")))
     }
 }

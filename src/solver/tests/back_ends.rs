@@ -98,8 +98,12 @@ fn nvrtc_compiles_every_kernel() {
         assert!(sources.iter().any(|source| source.lines().next().unwrap().ends_with(kernel)), "{kernel} did not run");
     }
     sources.par_iter().for_each(|source| {
-        let report = compile_for_test(source, 90).unwrap().unwrap_or_else(|error| panic!("{error}"));
-        assert!(report.contains("registers"), "no code came of {}", source.lines().next().unwrap());
+        let code = compile_for_test(source, 90).unwrap().unwrap_or_else(|error| panic!("{error}"));
+        assert!(
+            String::from_utf8_lossy(&code).contains(".text.run_"),
+            "no code came of {}",
+            source.lines().next().unwrap()
+        );
     });
     eprintln!("NVRTC compiled {} kernels", sources.len());
 }
