@@ -142,7 +142,7 @@ fn bad_input_exits_with_2_and_writes_nothing() {
 }
 
 #[test]
-fn several_mpi_ranks_are_refused() {
+fn ranks_that_mpi_cannot_reach_are_refused() {
     let project = Project::new();
     let run = |variable, ranks, exit| {
         printed(project.command(&format!("run wing.toml --device cpu {BRIEF}")).env(variable, ranks), exit)

@@ -3,6 +3,7 @@
 mod case_file;
 mod checkpoint;
 mod command;
+mod devices;
 mod docs;
 mod folder;
 mod initial;

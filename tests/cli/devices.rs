@@ -1,0 +1,43 @@
+//! Which device a run takes, and what it says when it cannot have a GPU.
+
+use std::process::Command;
+
+use crate::project::{Project, printed};
+use crate::samples::assert_mentions;
+
+/// Runs two iterations against a stand-in for NVIDIA's driver, which fails to start with this code.
+fn with_failing_driver(code: i32, device: &str, exit: i32) -> String {
+    let (project, folder) = (Project::new(), tempfile::tempdir().unwrap());
+    let source = format!(
+        "int cuInit(unsigned flags) {{ return {code}; }}\n\
+         int cuGetErrorName(int code, const char **text) {{ *text = \"MOCK\"; return 0; }}\n\
+         int cuGetErrorString(int code, const char **text) {{ *text = \"the driver is the wrong one\"; return 0; }}\n"
+    );
+    std::fs::write(folder.path().join("driver.c"), source).unwrap();
+    let build = ["-shared", "-fPIC", "-o", "libcuda.so", "driver.c"];
+    assert!(Command::new("cc").args(build).current_dir(folder.path()).status().unwrap().success());
+    let libraries = format!("{}:{}", folder.path().display(), std::env::var("LD_LIBRARY_PATH").unwrap_or_default());
+    let mut command = project.command(&format!("run wing.toml --device {device} --set solver.max_iterations=2"));
+    printed(command.env("LD_LIBRARY_PATH", libraries), exit)
+}
+
+const NO_DEVICE: i32 = 100;
+const DRIVER_MISMATCH: i32 = 803;
+
+#[test]
+fn with_no_gpu_auto_takes_the_cpu_and_says_so() {
+    assert_mentions(with_failing_driver(NO_DEVICE, "auto", 3), &["using the CPU", "no GPU", "device: cpu"]);
+}
+
+#[test]
+fn a_gpu_that_cannot_start_is_passed_over_with_a_warning() {
+    let phrases = ["WARN falling back on the CPU", "has an NVIDIA GPU", "the driver is the wrong one"];
+    assert_mentions(with_failing_driver(DRIVER_MISMATCH, "auto", 3), &phrases);
+}
+
+#[test]
+fn asking_for_a_gpu_that_is_not_there_is_an_error() {
+    for code in [NO_DEVICE, DRIVER_MISMATCH] {
+        assert_mentions(with_failing_driver(code, "gpu", 1), &["error: a GPU was asked for, and none can be used"]);
+    }
+}
