@@ -156,7 +156,7 @@ fn rae_2822_converges_on_both_grids() {
     }
 }
 
-/// The finest is held against CFL3D's grid-converged lift and drag.
+/// The finest is held against CFL3D's lift and drag on NASA's own grid of 69 million cells.
 #[test]
 fn the_onera_m6_wing_converges_on_three_grids() {
     for (size, krylov) in [("16x20x20", 65), ("32x40x40", 74), ("64x80x80", 85)] {
