@@ -29,6 +29,9 @@ pub enum MeshError {
     /// `cell` is i and j, counted from 1.
     #[error("cells = {cells:?} cannot follow the shape of airfoil {section:?}: cell {cell:?} folds; try more cells")]
     Folded { section: String, cells: [usize; 2], cell: [usize; 2] },
+    /// `key` is a dotted path into the recipe, with lists counted from 1; it is empty if no one key is at fault.
+    #[error("{message}")]
+    Recipe { key: String, message: String },
 }
 
 fn span(limits: &RangeInclusive<impl Display>) -> String {

@@ -4,11 +4,16 @@
 //! nodes are placed along the lines (`layers`).
 
 mod error;
+mod export;
 mod layers;
 mod march;
+mod mesh;
 mod naca;
 mod outline;
+mod recipe;
+pub mod simple;
 mod spacing;
+mod stretch;
 #[cfg(test)]
 mod tests;
 
@@ -19,10 +24,13 @@ use glam::DVec2;
 use crate::case::{BoundaryEntry, Condition, Reference, Selector};
 use crate::grid::{Block, Face};
 pub use error::MeshError;
+pub use export::{Export, ExportError};
 use layers::Layers;
 use march::Lines;
+pub use mesh::Mesh;
 use naca::Naca;
 use outline::Outline;
+pub use recipe::Recipe;
 
 /// Cells round the airfoil and its wake, and from the wall to the far field, when none are asked for.
 pub const DEFAULT_CELLS: [usize; 2] = [448, 128];
@@ -44,14 +52,6 @@ pub struct AirfoilSpec {
     pub farfield: f64,
     /// The Reynolds number per chord, which sets the wall spacing; infinite for an Euler grid.
     pub unit_reynolds: f64,
-}
-
-/// A generated grid with its own conditions and reference values. Its interfaces are left to be found.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Mesh {
-    pub blocks: Vec<Block>,
-    pub boundaries: Vec<BoundaryEntry>,
-    pub reference: Reference,
 }
 
 /// A right-handed single-block C-grid round a section of unit chord whose leading edge is at the origin.
@@ -79,6 +79,7 @@ pub fn airfoil(spec: &AirfoilSpec) -> Result<Mesh, MeshError> {
         blocks: vec![block],
         boundaries: boundaries([outline.wake_cells + 1, cells[0] + 1 - outline.wake_cells]),
         reference: Reference { area: 1.0, length: 1.0, moment_center: [0.25, 0.0, 0.0] },
+        up: None,
     })
 }
 

@@ -1,0 +1,50 @@
+//! A generated grid, and the pieces from which generators state its boundaries.
+
+use std::ops::RangeInclusive;
+
+use crate::case::{BoundaryEntry, Condition, Reference, Selector};
+use crate::grid::{Block, Face};
+
+/// A generated grid with its own conditions and reference values. Its interfaces are left to be found.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Mesh {
+    pub blocks: Vec<Block>,
+    pub boundaries: Vec<BoundaryEntry>,
+    pub reference: Reference,
+    /// The axis along which lift acts: 1 for y, 2 for z. A 3-D grid has one.
+    pub up: Option<usize>,
+}
+
+impl Mesh {
+    /// Makes the generator's inflows let in this free stream. Until then they are for air at Mach 0.2.
+    pub fn set_free_stream(&mut self, mach: f64, gamma: f64) {
+        let inflows = self.boundaries.iter_mut().filter(|entry| matches!(entry.condition, Condition::Inflow { .. }));
+        inflows.for_each(|entry| entry.condition = stream_inflow(mach, gamma));
+    }
+}
+
+pub(super) const WALL: Condition = Condition::Wall { temperature_ratio: None };
+
+/// The inflow that has the free stream's total pressure and temperature.
+pub(super) fn stream_inflow(mach: f64, gamma: f64) -> Condition {
+    if mach >= 1.0 {
+        return Condition::SupersonicInflow;
+    }
+    let total_temperature_ratio = 1.0 + 0.5 * (gamma - 1.0) * mach * mach;
+    let total_pressure_ratio = total_temperature_ratio.powf(gamma / (gamma - 1.0));
+    Condition::Inflow { total_pressure_ratio, total_temperature_ratio, direction: None }
+}
+
+pub(super) fn boundary(name: &str, condition: Condition, on: impl IntoIterator<Item = Selector>) -> BoundaryEntry {
+    BoundaryEntry { name: Some(name.into()), condition, in_forces: true, on: on.into_iter().collect() }
+}
+
+/// A whole side of a block, which is counted from 0.
+pub(super) fn side(block: usize, axis: usize, high: bool) -> Selector {
+    Selector::Region { block: block + 1, face: Face { axis, high }, nodes: [None; 3] }
+}
+
+/// The part of a side of the first block that lies between two nodes along i, which are counted from 0.
+pub(super) fn part_of_side(axis: usize, high: bool, i: RangeInclusive<usize>) -> Selector {
+    Selector::Region { block: 1, face: Face { axis, high }, nodes: [Some([i.start() + 1, i.end() + 1]), None, None] }
+}

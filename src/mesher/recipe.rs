@@ -1,0 +1,172 @@
+//! A recipe: one TOML file, whose table names a grid generator.
+
+use std::ops::RangeInclusive;
+use std::path::Path;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::simple::{Airfoil, Bump, Cuboid, Cylinder, Plate, Ramp, Span};
+use super::{Mesh, MeshError};
+use crate::case::Reference;
+use crate::grid::MAX_NODES;
+
+/// How to generate a grid. It has exactly one generator's table.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Recipe {
+    /// The Reynolds number that sets the wall spacing for `fulmar mesh`. A case uses its own.
+    pub reynolds: Option<f64>,
+    /// The length in that Reynolds number, in grid units; the generator's reference length by default.
+    pub reynolds_length: Option<f64>,
+    /// In place of `reynolds`: `fulmar mesh` writes a grid for the Euler equations.
+    #[serde(default)]
+    pub inviscid: bool,
+    /// A 2-D grid round an airfoil.
+    pub airfoil: Option<Airfoil>,
+    /// The flat plate of NASA's Turbulence Modeling Resource.
+    pub plate: Option<Plate>,
+    /// The 2-D or 3-D bump in a channel of NASA's Turbulence Modeling Resource.
+    pub bump: Option<Bump>,
+    /// A wedge or an expansion corner in supersonic flow.
+    pub ramp: Option<Ramp>,
+    /// A circular cylinder.
+    pub cylinder: Option<Cylinder>,
+    /// A tube, a rectangle or a box.
+    #[serde(rename = "box")]
+    pub cuboid: Option<Cuboid>,
+    /// Extrudes a 2-D grid along z.
+    pub span: Option<Span>,
+}
+
+/// What every generator's table can do.
+pub(super) trait Generator {
+    /// The cell counts, and the wall spacing if the table fixes one for those counts.
+    fn resolution(&mut self) -> (&mut Vec<usize>, Option<&mut f64>);
+    fn reference(&self) -> Result<Reference, MeshError>;
+    fn build(&self, context: &Context) -> Result<Mesh, MeshError>;
+}
+
+/// What a generator needs besides its table.
+pub(super) struct Context<'a> {
+    /// Where the recipe's paths start.
+    pub folder: &'a Path,
+    unit_reynolds: Option<f64>,
+}
+
+impl Context<'_> {
+    /// The Reynolds number per unit grid length; infinite for an Euler grid.
+    pub fn unit_reynolds(&self) -> Result<f64, MeshError> {
+        let problem = "is needed for the wall spacing: give it, or `inviscid = true`, above the recipe's first table";
+        self.unit_reynolds.ok_or_else(|| refusal("reynolds", problem))
+    }
+}
+
+impl Recipe {
+    /// Generates the grid. Paths in the recipe start at `folder`.
+    ///
+    /// `unit_reynolds` is a case's Reynolds number per unit grid length, which is infinite for the Euler equations.
+    /// Without one, the recipe's own is used. A case should then call [`Mesh::set_free_stream`].
+    pub fn build(&self, folder: &Path, unit_reynolds: Option<f64>) -> Result<Mesh, MeshError> {
+        let context = Context { folder, unit_reynolds: unit_reynolds.or(self.unit_reynolds()?) };
+        let mesh = self.clone().generator()?.build(&context)?;
+        match &self.span {
+            Some(span) => span.extrude(&mesh),
+            None => Ok(mesh),
+        }
+    }
+
+    /// The reference values that the grid will have, without the cost of generating it.
+    pub fn reference(&self) -> Result<Reference, MeshError> {
+        let reference = self.clone().generator()?.reference()?;
+        Ok(self.span.as_ref().map_or(reference, |span| span.reference(reference)))
+    }
+
+    /// The generator's cell counts, followed by the span's if there is one.
+    pub fn cells(&self) -> Result<Vec<usize>, MeshError> {
+        let mut cells = self.clone().generator()?.resolution().0.clone();
+        cells.extend(self.span.as_ref().map(|span| span.cells));
+        Ok(cells)
+    }
+
+    /// Changes the counts that [`Self::cells`] gives. A wall spacing that the recipe fixes changes with the last of the
+    /// generator's counts, so that the grid stays in its family.
+    pub fn set_cells(&mut self, cells: &[usize]) -> Result<(), MeshError> {
+        let own = self.cells()?;
+        require(cells.len() == own.len(), "cells", format!("must be {} numbers here, such as {own:?}", own.len()))?;
+        let mut cells = cells.to_vec();
+        if let Some(span) = &mut self.span {
+            span.cells = cells.pop().unwrap_or_default();
+        }
+        let (counts, wall_spacing) = self.generator()?.resolution();
+        if let (Some(spacing), Some(&old), Some(&new)) = (wall_spacing, counts.last(), cells.last()) {
+            *spacing *= old as f64 / new as f64;
+        }
+        *counts = cells;
+        Ok(())
+    }
+
+    fn generator(&mut self) -> Result<&mut dyn Generator, MeshError> {
+        fn given(table: &mut Option<impl Generator>) -> Option<&mut dyn Generator> {
+            table.as_mut().map(|table| table as _)
+        }
+        let tables = [
+            ("[airfoil]", given(&mut self.airfoil)),
+            ("[plate]", given(&mut self.plate)),
+            ("[bump]", given(&mut self.bump)),
+            ("[ramp]", given(&mut self.ramp)),
+            ("[cylinder]", given(&mut self.cylinder)),
+            ("[box]", given(&mut self.cuboid)),
+        ];
+        let names = tables.each_ref().map(|(name, _)| *name).join(", ");
+        let mut generators = tables.into_iter().filter_map(|(_, table)| table);
+        match (generators.next(), generators.next()) {
+            (Some(generator), None) => Ok(generator),
+            _ => {
+                let message = format!("a recipe needs exactly one of the tables {names}");
+                Err(MeshError::Recipe { key: String::new(), message })
+            }
+        }
+    }
+
+    fn unit_reynolds(&self) -> Result<Option<f64>, MeshError> {
+        let Some(reynolds) = self.reynolds else { return Ok(self.inviscid.then_some(f64::INFINITY)) };
+        require(!self.inviscid, "inviscid", "cannot be given with `reynolds`")?;
+        let length = self.reynolds_length.unwrap_or(self.reference()?.length);
+        Ok(Some(positive("reynolds", reynolds)? / positive("reynolds_length", length)?))
+    }
+}
+
+/// The refusal of a key's value. `problem` goes on from the key's name.
+pub(super) fn refusal(key: &str, problem: impl AsRef<str>) -> MeshError {
+    MeshError::Recipe { key: key.into(), message: format!("`{key}` {}", problem.as_ref()) }
+}
+
+pub(super) fn require(holds: bool, key: &str, problem: impl AsRef<str>) -> Result<(), MeshError> {
+    if holds { Ok(()) } else { Err(refusal(key, problem)) }
+}
+
+pub(super) fn within(key: &str, value: f64, limits: RangeInclusive<f64>) -> Result<f64, MeshError> {
+    let problem = format!("must be from {} to {}", limits.start(), limits.end());
+    require(limits.contains(&value), key, problem).map(|()| value)
+}
+
+pub(super) fn positive(key: &str, value: f64) -> Result<f64, MeshError> {
+    require(value > 0.0 && value.is_finite(), key, "must be greater than 0").map(|()| value)
+}
+
+/// The most cells along one direction.
+const MOST_CELLS: usize = 1 << 20;
+
+/// Checks cell counts against their least values, and against the limits on size.
+pub(super) fn counts<const N: usize>(key: &str, cells: &[usize], least: [usize; N]) -> Result<[usize; N], MeshError> {
+    let fits = |cells: &[usize; N]| cells.iter().zip(least).all(|(count, least)| (least..=MOST_CELLS).contains(count));
+    let problem = || refusal(key, format!("must be {N} numbers, from {least:?} to {MOST_CELLS} each"));
+    let cells = cells.try_into().ok().filter(fits).ok_or_else(problem)?;
+    node_limit(key, cells.iter().map(|count| count + 1).product())?;
+    Ok(cells)
+}
+
+pub(super) fn node_limit(key: &str, nodes: usize) -> Result<(), MeshError> {
+    require(nodes <= MAX_NODES, key, format!("gives {nodes} nodes, but the limit is {MAX_NODES}"))
+}

@@ -1,0 +1,50 @@
+//! The airfoil mesher as a recipe's table.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::case::Reference;
+use crate::mesher::recipe::{Context, Generator, counts};
+use crate::mesher::{self, AirfoilSpec, Mesh, MeshError};
+
+/// A section of unit chord.
+#[derive(Clone, Debug, PartialEq, Deserialize, Serialize, JsonSchema)]
+#[serde(deny_unknown_fields, expecting = "a table")]
+pub struct Airfoil {
+    /// The section to mesh.
+    pub section: String,
+    /// Cells round the section and its wake, and outward.
+    #[serde(default = "default_cells")]
+    pub cells: Vec<usize>,
+    /// The distance to the far field, in chords.
+    #[serde(default = "default_farfield")]
+    pub farfield: f64,
+}
+
+fn default_cells() -> Vec<usize> {
+    mesher::DEFAULT_CELLS.into()
+}
+
+fn default_farfield() -> f64 {
+    mesher::DEFAULT_FARFIELD
+}
+
+impl Generator for Airfoil {
+    fn resolution(&mut self) -> (&mut Vec<usize>, Option<&mut f64>) {
+        (&mut self.cells, None)
+    }
+
+    fn reference(&self) -> Result<Reference, MeshError> {
+        Ok(Reference { area: 1.0, length: 1.0, moment_center: [0.25, 0.0, 0.0] })
+    }
+
+    fn build(&self, context: &Context) -> Result<Mesh, MeshError> {
+        let _ = context.folder;
+        mesher::airfoil(&AirfoilSpec {
+            section: self.section.clone(),
+            cells: Some(counts("airfoil.cells", &self.cells, [1, 1])?),
+            farfield: self.farfield,
+            unit_reynolds: context.unit_reynolds()?,
+        })
+    }
+}
