@@ -25,6 +25,7 @@ fn grid(blocks: Vec<Block>, face: Face, condition: Condition) -> Grid {
         boundaries: vec![Boundary { name: "body".into(), condition, in_forces: true }],
         frame: Frame::unchanged(1, blocks.len()),
         blocks,
+        motions: vec![glam::DAffine3::IDENTITY],
     }
 }
 
@@ -137,7 +138,7 @@ fn faces_that_are_lines_or_points_are_safe() {
 #[test]
 fn the_order_and_direction_of_indices_do_not_matter() {
     let ball = Block::from_fn([25, 4, 14], |index| lumpy_ball(index, 0.2));
-    let points: Vec<_> = ball.nodes.iter().map(|node| node.map(|x| 1.01 * x + 0.02)).collect();
+    let points: Vec<_> = ball.read_all().unwrap().iter().map(|node| node.map(|x| 1.01 * x + 0.02)).collect();
     let expected = walls_of(&grid(vec![ball.clone()], J_MIN, WALL)).distances(&points);
     for order in [[0, 1, 2], [0, 2, 1], [1, 0, 2], [1, 2, 0], [2, 0, 1], [2, 1, 0]] {
         for flips in 0..8 {

@@ -2,7 +2,9 @@
 
 use std::array::from_fn;
 
-use super::{Block, Face, Point};
+use ndarray::Array3;
+
+use super::{Face, Point};
 
 pub(super) fn add(a: Point, b: Point) -> Point {
     [a[0] + b[0], a[1] + b[1], a[2] + b[2]]
@@ -35,13 +37,19 @@ pub(super) struct Cell {
 }
 
 impl Cell {
+    /// A cell among nodes indexed `[k, j, i]`.
     #[inline(always)]
-    pub fn new(block: &Block, [i, j, k]: [usize; 3]) -> Self {
-        let flat = block.dimensions() == 2;
+    pub fn new(nodes: &Array3<Point>, cell: [usize; 3]) -> Self {
+        Self::from_fn(cell, if nodes.dim().0 == 1 { 2 } else { 3 }, |[i, j, k]| nodes[[k, j, i]])
+    }
+
+    #[inline(always)]
+    pub fn from_fn([i, j, k]: [usize; 3], dimensions: usize, node: impl Fn([usize; 3]) -> Point) -> Self {
+        let flat = dimensions == 2;
         let mut corners = [[0.0; 3]; 8];
         for (number, corner) in corners.iter_mut().enumerate() {
             let (i, j, layer) = (i + (number & 1), j + (number >> 1 & 1), number >> 2);
-            *corner = block.node([i, j, if flat { k } else { k + layer }]);
+            *corner = node([i, j, if flat { k } else { k + layer }]);
             if flat {
                 corner[2] = layer as f64;
             }

@@ -1,50 +1,79 @@
 //! Refuses blocks that cannot be solved on.
 
+use std::array::from_fn;
+use std::io;
+
 use rayon::prelude::*;
 
 use super::cell::{Cell, dot};
 use super::error::{extent, indices, position};
-use super::{Block, Face, GridError};
+use super::{Block, BrokenCell, Face, Frame, GridError};
 
-/// The most nodes that a grid may have, over all its blocks.
-pub const MAX_NODES: usize = 250_000_000;
+/// The most nodes that a grid may have, over all its blocks. Their temporary file then takes 48 GB.
+pub const MAX_NODES: usize = 2_000_000_000;
+/// The most nodes on the sides of all blocks, which one rank holds and connects.
+pub const MAX_SIDE_NODES: usize = 200_000_000;
 /// The most blocks that a grid may have.
 pub const MAX_BLOCKS: usize = 100_000;
 
 /// A cell is folded when a face points against the opposite one and its pyramid takes more than this share from the
 /// volume. The margin is for collapsed faces, whose pyramids are rounding error of either sign.
 const FOLD: f64 = 0.01;
+/// The most broken cells that an error lists.
+const LISTED: usize = 5000;
+/// Counting a block's broken cells stops past this many.
+const COUNTED: usize = 100_000;
 
-/// Holds the grid to the stated limits.
-pub(super) fn limits(blocks: usize, nodes: usize) -> Result<(), String> {
+/// The nodes in blocks of these sizes, or `usize::MAX` if there are more.
+pub(super) fn node_count(sizes: impl IntoIterator<Item = [usize; 3]>) -> usize {
+    sizes.into_iter().map(|size| size.into_iter().fold(1, usize::saturating_mul)).fold(0, usize::saturating_add)
+}
+
+/// Holds blocks of these sizes to the stated limits.
+pub(super) fn limits(sizes: &[[usize; 3]]) -> Result<(), String> {
+    let (blocks, nodes) = (sizes.len(), node_count(sizes.iter().copied()));
     if blocks > MAX_BLOCKS || nodes > MAX_NODES {
         return Err(format!(
             "the grid has {nodes} nodes in {blocks} block(s); the limits are {MAX_NODES} nodes and {MAX_BLOCKS} blocks"
         ));
     }
-    Ok(())
+    let sides = |&[ni, nj, nk]: &[usize; 3]| [[2, nj, nk], [ni, 2, nk], [ni, nj, if nk == 1 { 0 } else { 2 }]];
+    match node_count(sizes.iter().flat_map(sides)) {
+        0..=MAX_SIDE_NODES => Ok(()),
+        nodes => Err(format!("the grid has {nodes} nodes on the sides of its blocks; the limit is {MAX_SIDE_NODES}")),
+    }
 }
 
 /// Checks the blocks' sizes and that their nodes are finite; gives the number of dimensions.
 pub(super) fn nodes(blocks: &[Block]) -> Result<usize, GridError> {
     let first = blocks.first().ok_or_else(|| GridError::Geometry("the grid has no blocks".into()))?;
-    limits(blocks.len(), blocks.iter().map(|block| block.nodes.len()).sum()).map_err(GridError::Geometry)?;
+    limits(&blocks.iter().map(Block::size).collect::<Vec<_>>()).map_err(GridError::Geometry)?;
     let dimensions = first.dimensions();
-    each_block(blocks, |block| size_fault(block, dimensions).or_else(|| node_fault(block)))?;
+    for (block, number) in blocks.iter().zip(1..) {
+        if let Some(fault) = size_fault(block, dimensions).or_else(|| node_fault(block)) {
+            return Err(GridError::Geometry(format!("block {number} {fault}")));
+        }
+    }
     Ok(dimensions)
 }
 
 /// Checks that no cell is folded, empty, or of the other handedness than its block.
-pub(super) fn cells(blocks: &[Block]) -> Result<(), GridError> {
-    each_block(blocks, cell_fault)
-}
-
-fn each_block(blocks: &[Block], fault: impl Fn(&Block) -> Option<String> + Sync) -> Result<(), GridError> {
-    let faults = blocks.par_iter().enumerate().filter_map(|(number, block)| Some((number + 1, fault(block)?)));
-    match faults.find_first(|_| true) {
-        Some((number, fault)) => Err(GridError::Geometry(format!("block {number} {fault}"))),
-        None => Ok(()),
+pub(super) fn cells(blocks: &[Block], frame: &Frame) -> Result<(), GridError> {
+    let sound: Vec<bool> = blocks.par_iter().map(is_sound).collect::<io::Result<_>>()?;
+    let (mut problem, mut cells) = (None, Vec::new());
+    for number in (0..blocks.len()).filter(|&number| !sound[number]) {
+        if cells.len() < LISTED {
+            let (count, faults) = broken_cells(&blocks[number], number, frame)?;
+            problem.get_or_insert_with(|| describe(&blocks[number], count, &faults[0]));
+            cells.extend(faults.into_iter().take(LISTED - cells.len()));
+        }
     }
+    let Some(problem) = problem else { return Ok(()) };
+    let problem = match sound.iter().filter(|&&sound| !sound).count() - 1 {
+        0 => problem,
+        others => format!("{problem}; {others} more block(s) have broken cells"),
+    };
+    Err(GridError::Cells { problem, cells })
 }
 
 fn size_fault(block: &Block, dimensions: usize) -> Option<String> {
@@ -58,31 +87,56 @@ fn size_fault(block: &Block, dimensions: usize) -> Option<String> {
 }
 
 fn node_fault(block: &Block) -> Option<String> {
-    let broken = |node: &[f64; 3]| !node.iter().all(|value| value.is_finite());
-    let place = block.nodes.iter().position(broken)?;
-    let [ni, nj, _] = block.size();
-    let index = [place % ni, place / ni % nj, place / (ni * nj)];
+    let index = block.broken_node()?;
     let (at, dimensions) = (block.node(index), block.dimensions());
     Some(format!("has a node that is not finite: {}, at {}", indices(index, dimensions), position(at, dimensions)))
 }
 
-fn cell_fault(block: &Block) -> Option<String> {
-    let [ni, nj, nk] = block.cells();
-    let cells = || (0..nj * nk).into_par_iter().flat_map_iter(|row| (0..ni).map(move |i| [i, row % nj, row / nj]));
-    let faults = |right_handed| {
-        cells().filter_map(move |index| Some((index, shape_fault(&Cell::new(block, index), right_handed)?)))
-    };
-    faults(block.is_right_handed()).find_any(|_| true)?;
+fn is_sound(block: &Block) -> io::Result<bool> {
+    let right_handed = block.is_right_handed();
+    for slab in block.slabs() {
+        let (nodes, [ni, nj, nk]) = (block.read_cells(&slab)?, slab.map(|cells| cells.len()));
+        let fault = |cell| shape_fault(&Cell::new(&nodes, cell), right_handed).is_some();
+        if (0..nj * nk).into_par_iter().any(|row| (0..ni).any(|i| fault([i, row % nj, row / nj]))) {
+            return Ok(false);
+        }
+    }
+    Ok(true)
+}
 
-    // The first cell may be the broken one, so the majority decides which way the block turns.
-    let (count, right_handed) = [true, false].map(|hand| (faults(hand).count(), hand)).into_iter().min()?;
-    let (index, fault) = faults(right_handed).find_first(|_| true)?;
-    let (center, dimensions) = (block.centre(index), block.dimensions());
-    Some(format!(
-        "has {count} broken cell(s): cell {}, at {}, {fault}",
-        indices(index, dimensions),
-        position(center, dimensions)
-    ))
+/// The number of a block's broken cells, and the first of them.
+///
+/// The first cell may be a broken one, so the majority decides which way the block turns.
+fn broken_cells(block: &Block, number: usize, frame: &Frame) -> io::Result<(usize, Vec<BrokenCell>)> {
+    let mut hands = [(false, 0, Vec::new()), (true, 0, Vec::new())];
+    for slab in block.slabs() {
+        let nodes = block.read_cells(&slab)?;
+        for (k, j, i) in ndarray::indices((slab[2].len(), slab[1].len(), slab[0].len())) {
+            let cell = Cell::new(&nodes, [i, j, k]);
+            for (right_handed, count, listed) in &mut hands {
+                let Some(fault) = shape_fault(&cell, *right_handed) else { continue };
+                *count += 1;
+                if listed.len() < LISTED {
+                    let corners = cell.corners[..1 << block.dimensions()].iter().map(|&at| frame.to_file(at)).collect();
+                    let index = from_fn(|axis| slab[axis].start + [i, j, k][axis]);
+                    listed.push(BrokenCell { block: number, index, corners, fault });
+                }
+            }
+        }
+        if hands.iter().all(|hand| hand.1 > COUNTED) {
+            break;
+        }
+    }
+    let [left, right] = hands;
+    let (_, count, listed) = if left.1 <= right.1 { left } else { right };
+    Ok((count, listed))
+}
+
+fn describe(block: &Block, count: usize, first: &BrokenCell) -> String {
+    let count = if count > COUNTED { format!("over {COUNTED}") } else { count.to_string() };
+    let (cell, at) =
+        (indices(first.index, block.dimensions()), position(block.centre(first.index), block.dimensions()));
+    format!("block {} has {count} broken cell(s): cell {cell}, at {at}, {}", first.block + 1, first.fault)
 }
 
 #[inline]

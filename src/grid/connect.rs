@@ -165,7 +165,8 @@ struct Probe {
 
 impl Probe {
     fn new(blocks: &[Block], facet: Facet) -> Self {
-        Self { facet, cell: facet.shape(blocks), rounding: ROUNDING * norm(blocks[facet.block].node(facet.cell)) }
+        let cell = facet.shape(blocks);
+        Self { facet, rounding: ROUNDING * norm(cell.corners[0]), cell }
     }
 
     /// The box that holds the centre of any facet that meets this one.

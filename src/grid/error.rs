@@ -1,5 +1,6 @@
 //! Why a grid was refused.
 
+use std::io;
 use std::path::PathBuf;
 
 use super::Point;
@@ -13,12 +14,29 @@ pub enum GridError {
     /// The sizes, nodes or cells of the blocks cannot be solved on.
     #[error("{0}")]
     Geometry(String),
+    /// Some cells are folded or empty. `cells` has the first few thousand of them, over all blocks.
+    #[error("{problem}")]
+    Cells { problem: String, cells: Vec<BrokenCell> },
+    /// The temporary file of a large grid has failed.
+    #[error("the grid's temporary file cannot be read back: {0}")]
+    Store(#[from] io::Error),
     /// The faces of the blocks do not each have one condition.
     #[error("{0}")]
     Boundaries(String),
     /// The grid does not lie as `up` says, or is one cell thick but not 2-D.
     #[error("{0}")]
     Axes(String),
+}
+
+/// A cell that cannot be solved on, in the file's axes. Its block and indices count from 0.
+#[derive(Clone, Debug, PartialEq)]
+pub struct BrokenCell {
+    pub block: usize,
+    pub index: [usize; 3],
+    /// Eight, or four in 2-D, with i fastest and k slowest.
+    pub corners: Vec<Point>,
+    /// What is wrong, such as "has zero volume".
+    pub fault: &'static str,
 }
 
 /// A position to seven digits, with as many coordinates as the grid has.

@@ -1,6 +1,6 @@
 //! Puts planar grids into the solver's axes: single planes of nodes, and 3-D grids that are one cell thick.
 
-use ndarray::Axis;
+use ndarray::{ArrayView2, Axis};
 
 use super::cell::{add, cross, norm};
 use super::declared::Declared;
@@ -22,9 +22,9 @@ pub(super) fn span_last(span: usize) -> [usize; 3] {
 /// The frame of blocks that are single planes of nodes, which it moves into the solver's x-y plane.
 pub(super) fn plane(blocks: &mut [Block], up: Option<usize>) -> Result<Frame, GridError> {
     let up = up.unwrap_or(1);
-    let nodes = || blocks.iter().flat_map(|block| &block.nodes);
+    let corners = blocks.iter().flat_map(Block::bounds);
     let origin = blocks[0].node([0; 3]);
-    let spread = nodes().fold([0.0; 3], |far: Point, node| [0, 1, 2].map(|c| far[c].max((node[c] - origin[c]).abs())));
+    let spread = corners.fold([0.0; 3], |far: Point, node| [0, 1, 2].map(|c| far[c].max((node[c] - origin[c]).abs())));
     let flat = |axis: usize| spread[axis] <= SAME * (SAME * norm(spread) + origin[axis].abs());
     if !flat(3 - up) {
         return Err(if flat(up) {
@@ -34,7 +34,10 @@ pub(super) fn plane(blocks: &mut [Block], up: Option<usize>) -> Result<Frame, Gr
         });
     }
     let frame = Frame { axes: span_last(3 - up), ..Frame::unchanged(1, blocks.len()) };
-    blocks.iter_mut().for_each(|block| block.nodes.mapv_inplace(|node| project(&frame, node)));
+    let in_place = |block: &Block| up == 1 && block.bounds().iter().all(|corner| corner[2].to_bits() == 0);
+    for block in blocks.iter_mut().filter(|block| !in_place(block)) {
+        *block = block.map(|node| project(&frame, node))?;
+    }
     Ok(frame)
 }
 
@@ -102,7 +105,7 @@ fn extrusion(blocks: &[Block], thin: &[Vec<usize>], direction: usize) -> Option<
     let mut levels = None;
     let mut span_of = |block: &Block, axes: &[usize]| {
         axes.iter().copied().find(|&axis| {
-            let [a, b] = [0, 1].map(|side| block.nodes.index_axis(Axis(2 - axis), side));
+            let [a, b] = [0, 1].map(|level| plane_at(block, axis, level));
             let ordered = |p: &Point, q: &Point| [p[direction].min(q[direction]), p[direction].max(q[direction])];
             let [low, high] = levels.unwrap_or_else(|| ordered(&a[[0, 0]], &b[[0, 0]]));
             let same = |p: f64, q: f64| (p - q).abs() <= SAME * (p.abs() + high - low);
@@ -118,6 +121,11 @@ fn extrusion(blocks: &[Block], thin: &[Vec<usize>], direction: usize) -> Option<
     blocks.iter().zip(thin).map(|(block, axes)| span_of(block, axes)).collect()
 }
 
+/// One of the two planes of a block that is one cell thick along `axis`.
+fn plane_at(block: &Block, axis: usize, level: usize) -> ArrayView2<'_, Point> {
+    block.side(Face { axis, high: false }).index_axis_move(Axis(2 - axis), level)
+}
+
 /// Whether a block's two sides along an axis are at an angle, as those of a sector of an axisymmetric flow are.
 fn is_wedge(blocks: &[Block], block: usize, axis: usize) -> bool {
     let [a, b] = [false, true].map(|high| {
@@ -131,7 +139,7 @@ fn reduce(grid: Grid, spans: &[usize]) -> Grid {
     let indices = spans.iter().map(|&span| span_last(span)).collect();
     let frame = Frame { up: 1, axes: span_last(3 - grid.frame.up), indices };
     let first_plane = |(block, &span): (&Block, &usize)| {
-        let nodes = block.nodes.index_axis(Axis(2 - span), 0);
+        let nodes = plane_at(block, span, 0);
         Block::from_fn([nodes.ncols(), nodes.nrows(), 1], |[i, j, _]| project(&frame, nodes[[j, i]]))
     };
     let flat_patch = |patch: &Patch| {
@@ -144,7 +152,7 @@ fn reduce(grid: Grid, spans: &[usize]) -> Grid {
     };
     let blocks = grid.blocks.iter().zip(spans).map(first_plane).collect();
     let patches = grid.patches.iter().filter_map(flat_patch).collect();
-    Grid { dimensions: 2, blocks, patches, boundaries: grid.boundaries, frame }
+    Grid { dimensions: 2, blocks, patches, frame, ..grid }
 }
 
 fn project(frame: &Frame, node: Point) -> Point {

@@ -1,18 +1,14 @@
 //! From files, or blocks in memory, to a checked [`Grid`].
 
-use std::fs;
-use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
-use flate2::bufread::MultiGzDecoder;
+use glam::DAffine3;
 
 use super::cell::{norm, scale};
 use super::declared::{Declared, resolve};
+use super::input::{Input, unreadable};
 use super::{Beyond, Block, Frame, Grid, GridError, assign, check, flatten, names, nmf, plot3d};
 use crate::case::{BoundaryEntry, Condition};
-
-/// The most that a file may hold, once unpacked.
-const MAX_BYTES: u64 = 16 << 30;
 
 /// The files that a grid comes from.
 #[derive(Clone, Debug, PartialEq)]
@@ -28,7 +24,7 @@ pub struct Source {
 /// Reads and checks a grid, and gives its faces the conditions of the case's `entries` and of its map.
 pub fn load(source: &Source, entries: &[BoundaryEntry]) -> Result<Grid, GridError> {
     let mapped = |blocks: &[Block]| match &source.map {
-        Some(path) => parse_file(path, |bytes| nmf::parse(&String::from_utf8_lossy(&bytes), blocks)),
+        Some(path) => parse_file(path, |input| nmf::parse(&input.text()?, blocks)),
         None => Ok(Vec::new()),
     };
     build(read_blocks(&source.file)?, source.up, mapped, entries)
@@ -53,29 +49,9 @@ pub fn read_blocks(path: &Path) -> Result<Vec<Block>, GridError> {
     parse_file(path, plot3d::parse)
 }
 
-fn parse_file<T>(path: &Path, parse: impl FnOnce(Vec<u8>) -> Result<T, String>) -> Result<T, GridError> {
-    let bytes = contents(path).map_err(|error| format!("cannot be read: {error}"));
-    bytes.and_then(parse).map_err(|problem| GridError::File { path: path.to_owned(), problem })
-}
-
-/// A file's bytes, unpacked if they are gzipped, less any byte-order mark.
-fn contents(path: &Path) -> io::Result<Vec<u8>> {
-    let within_limit = |length: u64| match length {
-        0..=MAX_BYTES => Ok(()),
-        _ => Err(io::Error::other(format!("it holds more than the limit of {} GiB", MAX_BYTES >> 30))),
-    };
-    within_limit(fs::metadata(path)?.len())?;
-    let mut bytes = fs::read(path)?;
-    if bytes.starts_with(&[0x1f, 0x8b, 0x08]) {
-        let mut unpacked = Vec::new();
-        MultiGzDecoder::new(&bytes[..]).take(MAX_BYTES + 1).read_to_end(&mut unpacked)?;
-        within_limit(unpacked.len() as u64)?;
-        bytes = unpacked;
-    }
-    if bytes.starts_with("\u{feff}".as_bytes()) {
-        bytes.drain(..3);
-    }
-    Ok(bytes)
+fn parse_file<T>(path: &Path, parse: impl FnOnce(&Input) -> Result<T, String>) -> Result<T, GridError> {
+    let parsed = Input::open(path).map_err(unreadable).and_then(|input| parse(&input));
+    parsed.map_err(|problem| GridError::File { path: path.to_owned(), problem })
 }
 
 fn build(
@@ -90,13 +66,14 @@ fn build(
         (_, Some(up @ (1 | 2))) => Frame::unchanged(up, blocks.len()),
         _ => return Err(GridError::Axes("a 3-D grid needs up = \"y\" or up = \"z\" under [grid]".into())),
     };
-    check::cells(&blocks)?;
+    check::cells(&blocks, &frame)?;
 
     let file = from_file(&blocks)?;
     let mut declared = resolve(&blocks, &file, entries, "[[boundary]]").map_err(GridError::Boundaries)?;
     declared.extend(file);
     let patches = assign::patches(&blocks, &declared, entries.len()).map_err(GridError::Boundaries)?;
-    let mut grid = Grid { dimensions, blocks, patches, boundaries: Vec::new(), frame };
+    let mut grid =
+        Grid { dimensions, blocks, patches, boundaries: Vec::new(), frame, motions: vec![DAffine3::IDENTITY] };
     if dimensions == 3 {
         grid = flatten::slab(grid, &declared)?;
     }

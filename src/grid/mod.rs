@@ -6,9 +6,11 @@ mod cell;
 mod check;
 mod connect;
 mod declared;
+mod encoding;
 mod error;
 mod flatten;
 mod frame;
+mod input;
 mod load;
 mod names;
 mod nmf;
@@ -17,12 +19,14 @@ mod plot3d;
 mod region;
 mod report;
 mod skin;
+mod store;
 
+use glam::DAffine3;
 use ndarray::ArrayView2;
 
 pub use block::{Block, Point};
-pub use check::{MAX_BLOCKS, MAX_NODES};
-pub use error::GridError;
+pub use check::{MAX_BLOCKS, MAX_NODES, MAX_SIDE_NODES};
+pub use error::{BrokenCell, GridError};
 pub use frame::Frame;
 pub use load::{Source, assemble, load, read_blocks};
 pub use patch::{Beyond, Boundary, CellMap, Face, Patch};
@@ -39,19 +43,25 @@ pub struct Grid {
     pub patches: Vec<Patch>,
     pub boundaries: Vec<Boundary>,
     pub frame: Frame,
+    /// The rigid motions that carry a neighbour's points to where they lie as ghosts, in the solver's axes and the
+    /// grid's units. Entry 0 is the identity, and entries `2n - 1` and `2n` are each other's inverse.
+    pub motions: Vec<DAffine3>,
 }
 
 impl Grid {
     /// The nodes of one of its patches.
     pub fn patch_nodes(&self, patch: &Patch) -> ArrayView2<'_, Point> {
-        patch.nodes(self.blocks[patch.block].nodes.view())
+        let mut at_side = patch.clone();
+        at_side.cells[patch.face.axis] = 0..1;
+        at_side.nodes(self.blocks[patch.block].side(patch.face))
     }
 
     /// The sum of a patch's area vectors, which point out of the grid.
     pub fn outward_area(&self, patch: &Patch) -> Point {
         let block = &self.blocks[patch.block];
-        let sum =
-            patch.indices().fold([0.0; 3], |sum, index| cell::add(sum, cell::Cell::new(block, index).area(patch.face)));
+        let sum = patch
+            .indices()
+            .fold([0.0; 3], |sum, index| cell::add(sum, block.outer_cell(patch.face, index).area(patch.face)));
         cell::scale(sum, if patch.face.high == block.is_right_handed() { 1.0 } else { -1.0 })
     }
 

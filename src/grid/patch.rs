@@ -27,6 +27,12 @@ impl Face {
         (0..2 * dimensions).map(|side| Self { axis: side / 2, high: side % 2 == 1 })
     }
 
+    /// Its place in [`all`](Self::all).
+    #[inline(always)]
+    pub fn number(self) -> usize {
+        2 * self.axis + usize::from(self.high)
+    }
+
     /// The two axes along the face, in cyclic order after its own.
     #[inline(always)]
     pub fn tangents(self) -> [usize; 2] {
@@ -92,6 +98,8 @@ pub struct CellMap {
     /// 1 or -1.
     pub sign: [isize; 3],
     pub offset: [isize; 3],
+    /// An index into [`Grid::motions`](super::Grid::motions): 0 unless the interface is periodic.
+    pub motion: usize,
 }
 
 impl CellMap {
@@ -113,7 +121,8 @@ impl CellMap {
     pub fn inverse(&self, block: usize) -> Self {
         let offset = from_fn(|a| -self.sign[a] * self.offset[a]);
         let [sign, offset] = [self.sign, offset].map(|values| scatter(values, self.axis));
-        Self { block, axis: scatter([0, 1, 2], self.axis), sign, offset }
+        let motion = if self.motion % 2 == 1 { self.motion + 1 } else { self.motion.saturating_sub(1) };
+        Self { block, axis: scatter([0, 1, 2], self.axis), sign, offset, motion }
     }
 
     /// Whether the map joins blocks of the same handedness.
@@ -131,6 +140,7 @@ impl CellMap {
             axis: own.map(|a| renamed[self.axis[a]]),
             sign: [self.sign[u], self.sign[v], 1],
             offset: [self.offset[u], self.offset[v], 0],
+            motion: self.motion,
         }
     }
 }

@@ -17,7 +17,7 @@ pub(super) struct Facet {
 
 impl Facet {
     pub fn shape(&self, blocks: &[Block]) -> Cell {
-        Cell::new(&blocks[self.block], self.cell)
+        blocks[self.block].outer_cell(self.face, self.cell)
     }
 
     pub fn center(&self, blocks: &[Block]) -> Point {
@@ -39,7 +39,7 @@ impl Facet {
         }
         let (sign, ghost) = (flipped.map(|flipped| if flipped { -1 } else { 1 }), self.ghost());
         let offset = from_fn(|a| other.cell[axis[a]] as isize - sign[a] * ghost[a]);
-        CellMap { block: other.block, axis, sign, offset }
+        CellMap { block: other.block, axis, sign, offset, motion: 0 }
     }
 
     /// The facet that a map leads to, unless that is off the neighbour.

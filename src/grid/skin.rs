@@ -34,7 +34,7 @@ impl<T: Copy> Skin<T> {
 
     fn place(&self, Facet { block, face, mut cell }: Facet) -> (usize, [usize; 3]) {
         cell[face.axis] = 0;
-        (block * self.sides_per_block + 2 * face.axis + usize::from(face.high), [cell[2], cell[1], cell[0]])
+        (block * self.sides_per_block + face.number(), [cell[2], cell[1], cell[0]])
     }
 }
 

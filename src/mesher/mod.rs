@@ -20,9 +20,10 @@ mod tests;
 use std::ops::RangeInclusive;
 
 use glam::DVec2;
+use ndarray::Array3;
 
 use crate::case::{BoundaryEntry, Condition, Reference, Selector};
-use crate::grid::{Block, Face};
+use crate::grid::{Face, Point};
 pub use error::MeshError;
 pub use export::{Export, ExportError};
 use layers::Layers;
@@ -66,17 +67,17 @@ pub fn airfoil(spec: &AirfoilSpec) -> Result<Mesh, MeshError> {
     let lines = Lines::march(&outline.nodes, spec.farfield);
     let first_height = layers::first_height(spec.unit_reynolds, section.nose_radius(), outline.square_height, cells[1]);
     let layers = Layers::new(first_height, spec.farfield, cells[1]);
-    let mut block = Block::from_fn([cells[0] + 1, cells[1] + 1, 1], |[i, j, _]| {
+    let mut nodes = Array3::from_shape_fn((1, cells[1] + 1, cells[0] + 1), |(_, j, i)| {
         lines.node(i, layers.height(j, outline.behind_edge(i))).extend(0.0).to_array()
     });
     if section.is_symmetric() {
-        mirror_upper_half(&mut block);
+        mirror_upper_half(&mut nodes);
     }
-    if let Some([i, j]) = folded_cell(&block) {
+    if let Some([i, j]) = folded_cell(&nodes) {
         return Err(MeshError::Folded { section: spec.section.clone(), cells, cell: [i + 1, j + 1] });
     }
     Ok(Mesh {
-        blocks: vec![block],
+        blocks: vec![nodes.into()],
         boundaries: boundaries([outline.wake_cells + 1, cells[0] + 1 - outline.wake_cells]),
         reference: Reference { area: 1.0, length: 1.0, moment_center: [0.25, 0.0, 0.0] },
         up: None,
@@ -97,8 +98,8 @@ fn check_limits(spec: &AirfoilSpec, cells: [usize; 2]) -> Result<(), MeshError> 
 }
 
 /// Removes the round-off by which the two halves of a symmetric grid differ.
-fn mirror_upper_half(block: &mut Block) {
-    for mut row in block.nodes.rows_mut() {
+fn mirror_upper_half(nodes: &mut Array3<Point>) {
+    for mut row in nodes.rows_mut() {
         let last = row.len() - 1;
         for i in 0..=last / 2 {
             let [x, y, z] = row[last - i];
@@ -109,11 +110,11 @@ fn mirror_upper_half(block: &mut Block) {
 }
 
 /// The first cell that is not convex and right-handed.
-fn folded_cell(block: &Block) -> Option<[usize; 2]> {
-    let [ni, nj, _] = block.cells();
-    ndarray::indices((nj, ni)).into_iter().map(|(j, i)| [i, j]).find(|&[i, j]| {
+fn folded_cell(nodes: &Array3<Point>) -> Option<[usize; 2]> {
+    let (_, nj, ni) = nodes.dim();
+    ndarray::indices((nj - 1, ni - 1)).into_iter().map(|(j, i)| [i, j]).find(|&[i, j]| {
         let corners = [[i, j, 0], [i + 1, j, 0], [i + 1, j + 1, 0], [i, j + 1, 0]];
-        let corners = corners.map(|index| DVec2::from_slice(&block.node(index)));
+        let corners = corners.map(|[i, j, k]| DVec2::from_slice(&nodes[[k, j, i]]));
         let edge = |side: usize| corners[(side + 1) % 4] - corners[side % 4];
         !(0..4).all(|side| edge(side).perp_dot(edge(side + 1)) > 0.0)
     })

@@ -4,6 +4,7 @@ use proptest::test_runner::RngSeed;
 
 use super::*;
 use crate::grid::Beyond;
+use crate::grid::Block;
 
 /// A generated grid, with the index of the lower trailing edge.
 struct CGrid {
@@ -218,9 +219,9 @@ fn bad_requests_are_refused_with_their_cause() {
 
 #[test]
 fn a_folded_cell_is_found() {
-    let mut block = Block::from_fn([4, 4, 1], |index| index.map(|index| index as f64));
+    let mut block = Block::from_fn([4, 4, 1], |index| index.map(|index| index as f64)).read_all().unwrap();
     assert_eq!(folded_cell(&block), None);
-    block.nodes[[0, 3, 3]] = [2.2, 2.2, 0.0];
+    block[[0, 3, 3]] = [2.2, 2.2, 0.0];
     assert_eq!(folded_cell(&block), Some([2, 2]));
 }
 

@@ -39,12 +39,9 @@ impl<'a> Layout<'a> {
     }
 
     /// The nodes in the file's axes and order.
-    pub fn nodes(self) -> Cow<'a, [Point]> {
-        let mut nodes = self.flatten(self.grid.blocks[self.block].nodes.view());
-        if self.grid.frame.axes != [0, 1, 2] {
-            nodes.to_mut().iter_mut().for_each(|node| *node = self.grid.frame.to_file(*node));
-        }
-        nodes
+    pub fn nodes(self) -> std::io::Result<Vec<Point>> {
+        let nodes = self.grid.blocks[self.block].read_all()?.mapv_into(|node| self.grid.frame.to_file(node));
+        Ok(self.flatten(nodes.view()).into_owned())
     }
 
     /// Values indexed by the solver's `[k, j, i]`, with the file's i running fastest.

@@ -62,7 +62,7 @@ fn write_block(path: &Path, Setup { grid, problem, .. }: &Setup, outcome: &Outco
     for name in ["nu_tilde", "eddy_viscosity", "wall_distance"] {
         arrays.extend(stored.get(name).map(|values| Array::of(name, values)));
     }
-    let nodes = layout.nodes();
+    let nodes = layout.nodes()?;
     let extent = layout.size().map(|nodes| format!("0 {}", nodes - 1)).join(" ");
     DataSet {
         kind: "StructuredGrid",

@@ -1,13 +1,15 @@
 //! What the master deals to each rank, and how results find their way back to the user's blocks.
 
-use ndarray::{Array2, Array3, Array4, ArrayView3, Axis, Slice};
+use std::io;
+
+use ndarray::{Array2, Array3, Array4, Axis, Slice};
 use serde::{Deserialize, Serialize};
 
 use super::level::Cell;
 use super::orientation;
 use super::split::{Piece, Topology, split};
 use crate::case::Condition;
-use crate::grid::{Beyond, Grid, Point};
+use crate::grid::{Beyond, Grid, Patch, Point};
 
 /// What every rank knows of the whole grid. Each piece of a user's block is a block here.
 #[derive(Clone, Serialize, Deserialize)]
@@ -64,15 +66,15 @@ impl<'a> Deal<'a> {
         self.of_rank(rank).map(|piece| piece.cells.iter().map(ExactSizeIterator::len).product::<usize>()).sum()
     }
 
-    pub fn nodes(&self, rank: usize) -> Nodes {
+    /// Reads a rank's nodes from the grid's store.
+    pub fn nodes(&self, rank: usize) -> io::Result<Nodes> {
         let is_wall = |beyond| matches!(beyond, Beyond::Boundary(n) if matches!(self.grid.boundaries[n].condition, Condition::Wall { .. }));
         let walls = self.outline.topology.patches.iter().enumerate().filter(|(_, patch)| is_wall(patch.beyond));
-        Nodes {
-            own: self.of_rank(rank).map(|piece| self.nodes_of(piece).to_owned()).collect(),
-            walls: walls
-                .map(|(n, patch)| (n, patch.nodes(self.nodes_of(&self.pieces[patch.block])).to_owned()))
-                .collect(),
-        }
+        let own = self.of_rank(rank).map(|piece| self.grid.blocks[piece.block].read_cells(&piece.cells));
+        Ok(Nodes {
+            own: own.collect::<io::Result<_>>()?,
+            walls: walls.map(|(n, patch)| (n, self.grid.patch_nodes(&self.user_patch(patch)).to_owned())).collect(),
+        })
     }
 
     /// A rank's pieces of arrays `[quantity, k, j, i]` on the user's blocks.
@@ -109,12 +111,11 @@ impl<'a> Deal<'a> {
         self.pieces.iter().filter(move |piece| piece.rank == rank)
     }
 
-    fn nodes_of(&self, piece: &Piece) -> ArrayView3<'a, Point> {
-        let mut nodes = self.grid.blocks[piece.block].nodes.view();
-        for (axis, cells) in piece.cells.iter().enumerate().take(self.grid.dimensions) {
-            nodes.slice_axis_inplace(Axis(2 - axis), Slice::from(cells.start..=cells.end));
-        }
-        nodes
+    /// A patch of a piece, by the user's block and indices.
+    fn user_patch(&self, patch: &Patch) -> Patch {
+        let Piece { block, cells: origin, .. } = &self.pieces[patch.block];
+        let shifted = |a: usize| origin[a].start + patch.cells[a].start..origin[a].start + patch.cells[a].end;
+        Patch { block: *block, cells: std::array::from_fn(shifted), ..*patch }
     }
 }
 

@@ -8,7 +8,7 @@ use super::scales::Scales;
 use super::setting::Setting;
 use super::{Device, MAX_CELLS, Result, SolverError};
 use crate::case::Problem;
-use crate::grid::Grid;
+use crate::grid::{Grid, GridError};
 use crate::partition::{Cell, Deal};
 
 /// A steady run, which its owner advances step by step.
@@ -30,8 +30,10 @@ impl<'a> Solver<'a> {
         if weights.len() > 1 {
             tracing::info!("{} parts; the largest rank has {largest} cells", deal.outline.blocks.len());
         }
-        hand.command(|rank| Order::Start(Box::new((setting.clone(), deal.outline.clone(), deal.nodes(rank)))))
-            .map(drop)?;
+        let ranks = hand.ranks;
+        // The ranks before this one are already at work, and cannot be called back.
+        let nodes = |rank| deal.nodes(rank).unwrap_or_else(|error| ranks.abort(GridError::from(error)));
+        hand.command(|rank| Order::Start(Box::new((setting.clone(), deal.outline.clone(), nodes(rank))))).map(drop)?;
         Ok(Self { grid, deal, scales: setting.scales, hand, status: None })
     }
 

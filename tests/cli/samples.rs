@@ -65,7 +65,7 @@ impl Channel {
         }
         for block in &blocks {
             for axis in 0..dimensions {
-                block.nodes.iter().for_each(|node| writeln!(text, "{:?}", node[axis]).unwrap());
+                block.read_all().unwrap().iter().for_each(|node| writeln!(text, "{:?}", node[axis]).unwrap());
             }
         }
         text

@@ -1,15 +1,13 @@
 //! Grids that cannot be solved on.
 
 use fulmar::case::Condition::Farfield;
-use fulmar::grid::{Block, Point};
+use fulmar::grid::{Block, GridError, Point};
 
 use crate::support::*;
 
-/// A sound block, then one whose node `[i, j, k]` is at `place`.
-fn displaced(size: [usize; 3], [i, j, k]: [usize; 3], place: Point) -> Vec<Block> {
-    let mut block = lattice(size);
-    block.nodes[[k, j, i]] = place;
-    vec![lattice(size), block]
+/// A sound block, then one whose node `index` is at `place`.
+fn displaced(size: [usize; 3], index: [usize; 3], place: Point) -> Vec<Block> {
+    vec![lattice(size), Block::from_fn(size, |at| if at == index { place } else { at.map(|n| n as f64) })]
 }
 
 #[test]
@@ -41,6 +39,18 @@ fn broken_cells_are_located() {
         sound(displaced([4, 4, 1], [1, 0, 0], [2.5, 0.0, 0.0]), &[]),
         &["block 2", "i = 2, j = 1", "folded over itself"],
     );
+}
+
+#[test]
+fn the_broken_cells_of_all_blocks_are_listed() {
+    let folded = moved(&lattice([3, 5, 2]), |[x, y, z]| [x, [0.0, 1.0, 0.5, 3.0, 4.0][y as usize], z]);
+    let Err(GridError::Cells { problem, cells }) = sound(vec![folded.clone(), lattice([2; 3]), folded], &[]) else {
+        panic!("the cells are not listed")
+    };
+    assert!(problem.contains("block 1 has 2 broken") && problem.contains("1 more block"), "{problem}");
+    let places: Vec<_> = cells.iter().map(|cell| (cell.block, cell.index)).collect();
+    assert_eq!(places, [(0, [0, 1, 0]), (0, [1, 1, 0]), (2, [0, 1, 0]), (2, [1, 1, 0])]);
+    assert_eq!([cells[1].corners[0], cells[1].corners[7]], [[1.0, 1.0, 0.0], [2.0, 0.5, 1.0]]);
 }
 
 #[test]

@@ -9,4 +9,5 @@ mod maps;
 mod planar;
 mod plot3d;
 mod reference;
+mod store;
 mod support;

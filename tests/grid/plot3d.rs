@@ -23,8 +23,9 @@ impl Records {
         let count = counted.then(|| vec![Number::Integer(blocks.len() as i32)]);
         let sizes = blocks.iter().flat_map(|block| block.size().into_iter().take(dimensions));
         let data = blocks.iter().map(|block| {
-            let reals = (0..dimensions).flat_map(|c| block.nodes.iter().map(move |node| Number::Real(node[c])));
-            reals.chain(block.nodes.iter().filter_map(|_| iblank.map(Number::Integer))).collect()
+            let nodes = block.read_all().unwrap();
+            let reals = (0..dimensions).flat_map(|c| nodes.iter().map(move |node| Number::Real(node[c])));
+            reals.chain(nodes.iter().filter_map(|_| iblank.map(Number::Integer))).collect()
         });
         Self(count.into_iter().chain([sizes.map(|n| Number::Integer(n as i32)).collect()]).chain(data).collect())
     }
@@ -50,7 +51,7 @@ impl Records {
         self.0.iter().map(line).collect()
     }
 
-    fn binary(&self, big_endian: bool, single: bool, marked: bool) -> Vec<u8> {
+    pub fn binary(&self, big_endian: bool, single: bool, marked: bool) -> Vec<u8> {
         let encode = |number: &Number| {
             let mut bytes = match *number {
                 Number::Integer(value) => value.to_le_bytes().to_vec(),
@@ -165,7 +166,7 @@ fn blanked_nodes_are_refused() {
 fn a_header_that_promises_too_much_is_refused() {
     refused(read("1\n2000 2000 2000\n0.5 1.5"), &["promises", "2000 x 2000 x 2000", "holds 6"]);
     refused(read("1\n4000000000 4000000000 4000000000\n0.5"), &["promises"]);
-    refused(read("1\n2000 2000 2000\n24000000000*0."), &["limits are 250000000 nodes"]);
+    refused(read("1\n2000 2000 2000\n24000000000*0."), &["limits are 2000000000 nodes"]);
     refused(read("2000000000\n0.5"), &["at most 100000 blocks"]);
     let mut records = Records::new(&[lattice([2; 3])], 3, true, None);
     records.0[1] = vec![Number::Integer(i32::MAX); 3];

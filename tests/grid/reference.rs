@@ -52,7 +52,7 @@ fn sizes_and_values_match_an_independent_reading() {
     for (file, sizes, expected) in files {
         let blocks = read_blocks(&root.join(file)).unwrap();
         assert_eq!(blocks.iter().map(Block::size).collect::<Vec<_>>(), sizes, "{file}");
-        let nodes = blocks.iter().flat_map(|block| &block.nodes).enumerate();
+        let nodes = blocks.iter().flat_map(|block| block.read_all().unwrap()).enumerate();
         let sum: f64 = nodes.map(|(place, [x, y, z])| (1 + place % 7) as f64 * (x + 2.0 * y + 3.0 * z)).sum();
         assert!((sum / expected - 1.0).abs() < 1e-10, "{file}: {sum:e}");
     }
@@ -68,7 +68,7 @@ fn the_plate_is_the_same_in_every_flavour() {
         let single = file.to_string_lossy().contains("_r4_");
         let block = &read_blocks(&file).unwrap()[0];
         assert_eq!(block.size()[..2], [35, 25]);
-        for ((_, j, i), node) in block.nodes.indexed_iter() {
+        for ((_, j, i), node) in block.read_all().unwrap().indexed_iter() {
             let expected = plate.node([i, j, 0]).map(|value| if single { f64::from(value as f32) } else { value });
             assert_eq!(node[..2], expected[..2], "{file:?}");
         }

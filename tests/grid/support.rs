@@ -21,7 +21,7 @@ pub fn lattice(size: [usize; 3]) -> Block {
 }
 
 pub fn moved(block: &Block, place: impl Fn(Point) -> Point) -> Block {
-    Block { nodes: block.nodes.mapv(place) }
+    block.map(place).unwrap()
 }
 
 /// A C-grid round a plate on 0 <= x <= 4 with a cut from there to 8: the whole of jmin is folded on itself.

@@ -1,91 +1,132 @@
 //! Plot3D in binary: a plain stream, or the same bytes in Fortran's unformatted records.
 
-use std::ops::Range;
+use std::io::{self, Read};
+use std::iter;
 
-use super::layout::{Layout, Medium, Values};
+use super::layout::{Header, Medium, Values};
 use crate::grid::Block;
+use crate::grid::encoding::Encoding;
+use crate::grid::input::{Input, unreadable};
 
-pub(super) fn parse(mut bytes: Vec<u8>) -> Result<Vec<Block>, String> {
+pub(super) fn parse(input: &Input) -> Result<Vec<Block>, String> {
     // The file starts with a count or a length, which is taken to be the smaller of its two readings.
-    let first = *bytes.first_chunk().ok_or("is too short to be a Plot3D grid")?;
+    let first = *input.head().first_chunk().ok_or("is too short to be a Plot3D grid")?;
     let big_endian = u32::from_be_bytes(first) < u32::from_le_bytes(first);
-    let (records, end) = records(&bytes, big_endian);
-    let unformatted = end == bytes.len();
-    let starts_with_count = unformatted.then(|| records[0].len() == 4);
-    if unformatted {
-        join(&mut bytes, &records);
-    }
+    let plain = header(input.head(), big_endian);
+    let marked = header(Records::new(input.head(), big_endian), big_endian);
 
-    let medium = Medium { length: bytes.len(), unit: "bytes", integer: 4, reals: &[8, 4], starts_with_count };
-    let integers = bytes.as_chunks().0.iter().map(|&word| i32::from_le_bytes(little(word, big_endian)));
-    match Layout::find(integers.map_while(|size| usize::try_from(size).ok().filter(|&size| size > 0)), &medium) {
-        Ok(layout) => layout.read(&mut Numbers { bytes: &bytes, big_endian, single: layout.real == 4 }),
-        Err(_) if !unformatted && !records.is_empty() => Err(format!(
-            "is cut short or damaged: Fortran record {}, at byte {end}, promises more than the file holds or has \
+    // Records of one number each would be two thirds marks.
+    let longest = plain.longest().max(3 * marked.longest()) as u64 + 1;
+    let mut records = Records::new(input.stream().map_err(unreadable)?.take(longest), big_endian);
+    let contents = io::copy(&mut records, &mut io::sink()).map_err(unreadable)? as usize;
+    io::copy(&mut records.bytes, &mut io::sink()).map_err(unreadable)?;
+    let length = longest - records.bytes.limit();
+    let unformatted = records.sound_length == length || length == longest && records.sound > 0;
+
+    let stream = input.stream().map_err(unreadable)?;
+    let (layout, bytes): (_, Box<dyn Read>) = if unformatted {
+        let starts_with_count = integer(&mut &first[..], big_endian).is_ok_and(|length| length == 4);
+        let contents = if length == longest { usize::MAX } else { contents };
+        (marked.choose(contents, Some(starts_with_count)), Box::new(Records::new(stream, big_endian)))
+    } else {
+        (plain.choose(length as usize, None), stream)
+    };
+    match layout {
+        Ok(layout) => {
+            let encoding = Encoding { real: true, width: layout.real, big_endian };
+            layout.read(&mut Numbers { bytes, encoding, buffer: Vec::new() })
+        }
+        Err(_) if !unformatted && records.sound > 0 => Err(format!(
+            "is cut short or damaged: Fortran record {}, at byte {}, promises more than the file holds or has \
              unequal length marks",
-            records.len() + 1
+            records.sound + 1,
+            records.sound_length
         )),
         Err(problem) => Err(problem),
     }
 }
 
-/// A number's bytes in little-endian order.
-#[inline]
-fn little<const N: usize>(mut bytes: [u8; N], big_endian: bool) -> [u8; N] {
-    if big_endian {
-        bytes.reverse();
-    }
-    bytes
+fn header(mut bytes: impl Read, big_endian: bool) -> Header {
+    let sizes = iter::from_fn(|| usize::try_from(integer(&mut bytes, big_endian).ok()?).ok().filter(|&size| size > 0));
+    Header::new(sizes, Medium { unit: "bytes", integer: 4, reals: &[8, 4] })
 }
 
-/// The contents of the well-formed Fortran records at the start of a file, and where those records end.
+fn integer(bytes: &mut impl Read, big_endian: bool) -> io::Result<i32> {
+    let mut word = [0; 4];
+    bytes.read_exact(&mut word)?;
+    Ok(if big_endian { i32::from_be_bytes(word) } else { i32::from_le_bytes(word) })
+}
+
+/// The contents of the Fortran records at the start of a file, up to the first that is not well formed.
 ///
 /// A record has its length before and after it. The pieces of a record over 2 GiB have negative lengths.
-fn records(bytes: &[u8], big_endian: bool) -> (Vec<Range<usize>>, usize) {
-    let mark = |at: usize| {
-        let length = i32::from_le_bytes(little(*bytes.get(at..)?.first_chunk()?, big_endian));
-        Some(length.unsigned_abs() as usize).filter(|&length| length > 0)
-    };
-    let (mut records, mut end) = (Vec::new(), 0);
-    while let Some(length) = mark(end).filter(|&length| mark(end + 4 + length) == Some(length)) {
-        records.push(end + 4..end + 4 + length);
-        end += length + 8;
-    }
-    (records, end)
-}
-
-/// Leaves only the records' contents.
-fn join(bytes: &mut Vec<u8>, records: &[Range<usize>]) {
-    let mut length = 0;
-    for record in records {
-        bytes.copy_within(record.clone(), length);
-        length += record.len();
-    }
-    bytes.truncate(length);
-}
-
-struct Numbers<'a> {
-    bytes: &'a [u8],
+struct Records<R> {
+    bytes: R,
     big_endian: bool,
-    single: bool,
+    /// The length of the open record, and what is left of it.
+    length: usize,
+    left: usize,
+    /// The records that have ended well, and their length with their marks.
+    sound: usize,
+    sound_length: u64,
+    ended: bool,
 }
 
-impl Numbers<'_> {
-    #[inline]
-    fn take<const N: usize>(&mut self) -> Result<[u8; N], String> {
-        let (word, rest) = self.bytes.split_first_chunk().ok_or("ends early")?;
-        self.bytes = rest;
-        Ok(little(*word, self.big_endian))
+impl<R: Read> Records<R> {
+    fn new(bytes: R, big_endian: bool) -> Self {
+        Self { bytes, big_endian, length: 0, left: 0, sound: 0, sound_length: 0, ended: false }
+    }
+
+    /// Zero if there is none.
+    fn mark(&mut self) -> io::Result<usize> {
+        match integer(&mut self.bytes, self.big_endian) {
+            Err(error) if error.kind() == io::ErrorKind::UnexpectedEof => Ok(0),
+            mark => Ok(mark?.unsigned_abs() as usize),
+        }
+    }
+
+    /// Closes the open record, and opens the next if both are well formed.
+    fn advance(&mut self) -> io::Result<bool> {
+        if self.length > 0 {
+            if self.mark()? != self.length {
+                return Ok(false);
+            }
+            self.sound += 1;
+            self.sound_length += self.length as u64 + 8;
+        }
+        self.length = self.mark()?;
+        self.left = self.length;
+        Ok(self.length > 0)
     }
 }
 
-impl Values for Numbers<'_> {
-    #[inline]
-    fn real(&mut self) -> Result<f64, String> {
-        Ok(if self.single { f32::from_le_bytes(self.take()?).into() } else { f64::from_le_bytes(self.take()?) })
+impl<R: Read> Read for Records<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        if self.left == 0 && !self.ended {
+            self.ended = !self.advance()?;
+        }
+        let wanted = self.left.min(buffer.len());
+        let count = self.bytes.read(&mut buffer[..wanted])?;
+        self.left -= count;
+        Ok(count)
+    }
+}
+
+struct Numbers<R> {
+    bytes: R,
+    encoding: Encoding,
+    buffer: Vec<u8>,
+}
+
+impl<R: Read> Values for Numbers<R> {
+    fn reals(&mut self, values: &mut [f64]) -> Result<(), String> {
+        self.buffer.resize(values.len() * self.encoding.width, 0);
+        self.bytes.read_exact(&mut self.buffer).map_err(unreadable)?;
+        self.encoding.decode(&self.buffer, values);
+        Ok(())
     }
 
     fn integer(&mut self) -> Result<i64, String> {
-        Ok(i32::from_le_bytes(self.take()?).into())
+        integer(&mut self.bytes, self.encoding.big_endian).map(i64::from).map_err(unreadable)
     }
 }

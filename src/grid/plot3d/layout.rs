@@ -1,25 +1,77 @@
 //! The arrangement of a Plot3D file, which is the same in text and in binary.
 
-use ndarray::Array3;
-
+use crate::grid::block::{Builder, index_at};
 use crate::grid::error::{extent, indices, position};
 use crate::grid::{Block, MAX_BLOCKS, check};
 
-/// What is known of a file before its header is read. Lengths are in values for text, and in bytes for binary.
+/// The most values that are read at once.
+const BATCH: usize = 1 << 13;
+/// A file is measured at least this far, whatever its header promises.
+const MEASURED: usize = 1 << 24;
+
+/// How a file holds its numbers. Lengths are in values for text, and in bytes for binary.
 pub(super) struct Medium {
-    pub length: usize,
     pub unit: &'static str,
     pub integer: usize,
     /// The lengths that a coordinate may have.
     pub reals: &'static [usize],
-    /// Whether the first line or record holds one number, as a block count does; unknown in a plain stream.
-    pub starts_with_count: Option<bool>,
 }
 
 /// The numbers of a file, in order.
 pub(super) trait Values {
-    fn real(&mut self) -> Result<f64, String>;
+    fn reals(&mut self, values: &mut [f64]) -> Result<(), String>;
     fn integer(&mut self) -> Result<i64, String>;
+}
+
+/// Every way to read the start of a file.
+pub(super) struct Header {
+    medium: Medium,
+    started: bool,
+    readings: Vec<Layout>,
+}
+
+impl Header {
+    /// From the positive integers that a file starts with.
+    pub fn new(mut integers: impl Iterator<Item = usize>, medium: Medium) -> Self {
+        let Some(first) = integers.next() else { return Self { medium, started: false, readings: Vec::new() } };
+        let header: Vec<usize> = [first].into_iter().chain(integers.take(3 * first.min(MAX_BLOCKS))).collect();
+        Self { readings: Layout::readings(&header, &medium), started: true, medium }
+    }
+
+    /// The length past which a file need not be measured, since no reading within the limits promises so much.
+    pub fn longest(&self) -> usize {
+        let allowed = self.readings.iter().filter(|layout| check::limits(&layout.sizes).is_ok());
+        allowed.map(|layout| layout.length(&self.medium)).fold(MEASURED, usize::max)
+    }
+
+    /// The reading that accounts for the whole file.
+    ///
+    /// `starts_with_count` says whether the first line or record holds one number; a plain stream does not tell.
+    pub fn choose(mut self, length: usize, starts_with_count: Option<bool>) -> Result<Layout, String> {
+        if !self.started {
+            return Err("is not a Plot3D grid: it does not start with a block count or sizes".into());
+        }
+        self.readings.sort_by_key(|layout| {
+            let hinted = starts_with_count.is_none_or(|counted| counted == layout.counted);
+            (!hinted, layout.sizes.iter().any(|size| size[0] < 2 || size[1] < 2))
+        });
+        let (medium, too_long) = (&self.medium, length > self.longest());
+        if let Some(layout) = self.readings.iter().find(|layout| layout.length(medium) == length && !too_long) {
+            return check::limits(&layout.sizes).map(|()| layout.clone());
+        }
+        let incomplete = || format!("is not a Plot3D grid of at most {MAX_BLOCKS} blocks: its sizes are incomplete");
+        let layout = self.readings.first().ok_or_else(incomplete)?;
+        if too_long {
+            check::limits(&layout.sizes)?;
+        }
+        Err(format!(
+            "is cut short, or is not a Plot3D grid: its header promises {}, or {} {}, but it holds {}",
+            layout.describe(),
+            layout.length(medium),
+            medium.unit,
+            if too_long { "more".into() } else { length.to_string() }
+        ))
+    }
 }
 
 /// One reading of a header.
@@ -34,30 +86,6 @@ pub(super) struct Layout {
 }
 
 impl Layout {
-    /// The reading that accounts for the whole file, given the positive integers that it starts with.
-    pub fn find(mut integers: impl Iterator<Item = usize>, medium: &Medium) -> Result<Self, String> {
-        let first = integers.next().ok_or("is not a Plot3D grid: it does not start with a block count or sizes")?;
-        let header: Vec<usize> = [first].into_iter().chain(integers.take(3 * first.min(MAX_BLOCKS))).collect();
-        let mut readings = Self::readings(&header, medium);
-        readings.sort_by_key(|layout| {
-            let hinted = medium.starts_with_count.is_none_or(|counted| counted == layout.counted);
-            (!hinted, layout.sizes.iter().any(|size| size[0] < 2 || size[1] < 2))
-        });
-        match readings.iter().find(|layout| layout.length(medium) == medium.length) {
-            Some(layout) => check::limits(layout.sizes.len(), layout.nodes()).map(|()| layout.clone()),
-            None => Err(match readings.first() {
-                Some(layout) => format!(
-                    "is cut short, or is not a Plot3D grid: its header promises {}, or {} {}, but it holds {}",
-                    layout.describe(),
-                    layout.length(medium),
-                    medium.unit,
-                    medium.length
-                ),
-                None => format!("is not a Plot3D grid of at most {MAX_BLOCKS} blocks: its sizes are incomplete"),
-            }),
-        }
-    }
-
     /// Every flavour that the header allows. Longer headers come first, since a coordinate hardly ever looks like a
     /// size that fits the file.
     fn readings(header: &[usize], medium: &Medium) -> Vec<Self> {
@@ -79,8 +107,7 @@ impl Layout {
     }
 
     fn nodes(&self) -> usize {
-        let each = self.sizes.iter().map(|size| size.iter().fold(1, |product, &n| n.saturating_mul(product)));
-        each.fold(0, usize::saturating_add)
+        check::node_count(self.sizes.iter().copied())
     }
 
     fn length(&self, medium: &Medium) -> usize {
@@ -106,26 +133,28 @@ impl Layout {
         self.sizes.iter().zip(1..).map(|(&size, number)| self.read_block(size, number, values)).collect()
     }
 
-    fn read_block(&self, [ni, nj, nk]: [usize; 3], number: usize, values: &mut impl Values) -> Result<Block, String> {
-        let mut nodes = vec![[0.0; 3]; ni * nj * nk];
-        for coordinate in 0..self.dimensions {
-            for node in &mut nodes {
-                node[coordinate] = values.real()?;
+    fn read_block(&self, size: [usize; 3], number: usize, values: &mut impl Values) -> Result<Block, String> {
+        let (mut builder, nodes) = (Builder::new(size), size.iter().product());
+        let mut batch = vec![0.0; BATCH.min(nodes)];
+        for axis in 0..self.dimensions {
+            for start in (0..nodes).step_by(BATCH) {
+                let batch = &mut batch[..BATCH.min(nodes - start)];
+                values.reals(batch)?;
+                builder.extend(axis, batch);
             }
         }
-        let nodes = Array3::from_shape_vec((nk, nj, ni), nodes).expect("there is a node for each index");
-        if self.iblank {
-            for ((k, j, i), &node) in nodes.indexed_iter() {
-                if values.integer()? == 0 {
-                    return Err(format!(
-                        "blanked cells, as in an overset grid, are not supported: iblank is 0 in block {number}, \
-                         node {}, at {}",
-                        indices([i, j, k], self.dimensions),
-                        position(node, self.dimensions)
-                    ));
-                }
+        let block = builder.finish();
+        for place in 0..if self.iblank { nodes } else { 0 } {
+            if values.integer()? == 0 {
+                let index = index_at(place, size);
+                return Err(format!(
+                    "blanked cells, as in an overset grid, are not supported: iblank is 0 in block {number}, \
+                     node {}, at {}",
+                    indices(index, self.dimensions),
+                    position(block.node(index), self.dimensions)
+                ));
             }
         }
-        Ok(Block { nodes })
+        Ok(block)
     }
 }

@@ -26,12 +26,11 @@ pub fn write(blocks: &[Block], text: bool, out: &mut dyn Write, interrupt: &Atom
     for block in blocks {
         let [ni, nj, nk] = block.size();
         let mut record = Record::new(8 * dimensions * ni * nj * nk, LONGEST_PIECE);
-        for (coordinate, k) in ndarray::indices((dimensions, nk)) {
+        for (coordinate, slab) in (0..dimensions).flat_map(|axis| block.node_slabs().map(move |slab| (axis, slab))) {
             if interrupt.load(Ordering::Relaxed) {
                 return Err(io::Error::other("interrupted"));
             }
-            let values: Vec<f64> =
-                block.nodes.index_axis(ndarray::Axis(0), k).iter().map(|node| node[coordinate]).collect();
+            let values: Vec<f64> = block.read(slab)?.iter().map(|node| node[coordinate]).collect();
             if text {
                 values.chunks(4).try_for_each(|values| write_line(values, out))?;
             } else {

@@ -14,8 +14,10 @@ pub(super) fn grid_hash(grid: &Grid) -> u32 {
     let mut hasher = crc32fast::Hasher::new();
     for block in &grid.blocks {
         hasher.update(bytemuck::bytes_of(&block.size().map(|nodes| nodes as u64)));
-        let nodes = block.nodes.as_standard_layout();
-        hasher.update(bytemuck::cast_slice(nodes.as_slice().expect("a standard layout is contiguous")));
+        for slab in block.node_slabs() {
+            let nodes = block.read(slab).expect("the grid can be read back");
+            hasher.update(bytemuck::cast_slice(nodes.as_slice().expect("a new array is contiguous")));
+        }
     }
     hasher.finalize()
 }

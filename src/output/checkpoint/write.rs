@@ -69,7 +69,12 @@ fn write_file(path: &Path, setup: &Setup, Checkpoint { snapshot, counts }: &Chec
     };
     for block in 0..grid.blocks.len() {
         let (layout, group) = (Layout::new(grid, block), file.create_group(&group_name(block))?);
-        dataset(&group, NODES, [layout.node_shape(), vec![3]].concat(), layout.nodes().as_flattened())?;
+        dataset(
+            &group,
+            NODES,
+            [layout.node_shape(), vec![3]].concat(),
+            layout.nodes().map_err(|error| error.to_string())?.as_flattened(),
+        )?;
         for (field, group) in [(&snapshot.field, &group), (&snapshot.memory, &group.create_group(MEMORY)?)] {
             for (index, name) in field.unknowns.iter().enumerate() {
                 let values = layout.flatten(field.blocks[block].index_axis(ndarray::Axis(0), index));

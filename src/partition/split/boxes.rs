@@ -75,14 +75,15 @@ impl Cells {
 
 /// The map into `block` that only adds an offset.
 pub fn shift(block: usize, offset: [isize; 3]) -> CellMap {
-    CellMap { block, axis: [0, 1, 2], sign: [1; 3], offset }
+    CellMap { block, axis: [0, 1, 2], sign: [1; 3], offset, motion: 0 }
 }
 
-/// One map followed by another.
+/// One map followed by another, of which at most one is periodic.
 pub fn chain(first: &CellMap, second: &CellMap) -> CellMap {
     let (axis, origin) = (first.axis.map(|axis| second.axis[axis]), second.apply(first.apply([0; 3])));
     let sign = from_fn(|a| first.sign[a] * second.sign[first.axis[a]]);
-    CellMap { block: second.block, axis, sign, offset: axis.map(|axis| origin[axis]) }
+    let motion = first.motion.max(second.motion);
+    CellMap { block: second.block, axis, sign, offset: axis.map(|axis| origin[axis]), motion }
 }
 
 /// Numbered boxes, to be found by position.

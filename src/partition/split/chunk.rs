@@ -26,7 +26,7 @@ impl Chunk {
 
     /// The block, its axis and its plane that a plane of the shared space is.
     pub fn block_plane(&self, axis: usize, plane: isize) -> (usize, usize, usize) {
-        let CellMap { block, axis: axes, sign, offset } = self.to_block;
+        let CellMap { block, axis: axes, sign, offset, .. } = self.to_block;
         (block, axes[axis], (sign[axis] * plane + offset[axis] + isize::from(sign[axis] < 0)).cast_unsigned())
     }
 

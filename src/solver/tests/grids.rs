@@ -99,7 +99,7 @@ impl Shape {
     }
 
     pub fn scaled(mut self, factor: f64) -> Self {
-        self.block.nodes.mapv_inplace(|node| node.map(|coordinate| coordinate * factor));
+        self.block = self.block.map(|node| node.map(|coordinate| coordinate * factor)).unwrap();
         self
     }
 

@@ -53,7 +53,7 @@ fn an_extruded_airfoil_has_the_forces_of_its_section_whichever_axis_is_up() {
         assert!(flat.coefficients.cl > 0.4 && flat.coefficients.cm < -0.02, "camber lifts, and pitches the nose down");
         let mut wing = section.extruded(3).whole();
         assert_same_forces(&flat, &converge(start(&wing, &problem, &device)), 1e-7);
-        wing.blocks[0].nodes.mapv_inplace(|[x, y, z]| [x, z, y]);
+        wing.blocks[0] = wing.blocks[0].map(|[x, y, z]| [x, z, y]).unwrap();
         wing.frame.up = 2;
         assert_same_forces(&flat, &converge(start(&wing, &problem, &device)), 1e-7);
     }

@@ -22,7 +22,7 @@ struct Sample {
 impl Sample {
     fn new(grid: &Grid, problem: &Problem, device: &Device) -> Self {
         let (deal, setting) = (Deal::new(grid, &[1.0]), Setting::new(grid, problem));
-        let (level, nodes) = (&Hierarchy::new(deal.outline.clone(), 0).levels[0], deal.nodes(0));
+        let (level, nodes) = (&Hierarchy::new(deal.outline.clone(), 0).levels[0], deal.nodes(0).unwrap());
         let flow =
             Draft::new(level, &nodes, &setting, Ranks::alone()).complete(device, &setting).unwrap().unwrap().flow;
         let centres = level.map_cells(|cell| grid.blocks[cell.block].centre(cell.index));

@@ -112,7 +112,7 @@ impl Shape {
         let mut shape = Self::open(3, vec![[width, width, height]; blocks]);
         for block in 0..blocks {
             let next = (block + 1) % blocks;
-            let map = CellMap { block: next, axis: [1, 0, 2], sign: [-1, 1, 1], offset: [-1, 0, 0] };
+            let map = CellMap { block: next, axis: [1, 0, 2], sign: [-1, 1, 1], offset: [-1, 0, 0], motion: 0 };
             let from = Patch { beyond: Beyond::Interface(map), ..shape.side(block, 0, LOW) };
             let to = Patch { beyond: Beyond::Interface(map.inverse(block)), ..shape.side(next, 1, LOW) };
             shape.topology.patches.extend([from, to]);
