@@ -1,73 +1,81 @@
 //! `[[boundary]]` as it is written, and its translation into a [`BoundaryEntry`].
 
-use std::fmt;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 
-use serde::de::value::MapAccessDeserializer;
-use serde::de::{self, MapAccess, Visitor};
-use serde::{Deserialize, Deserializer, Serialize};
-
-use super::fault::{Fault, require, require_positive};
+use super::fault::{Fault, require};
 use super::{BoundaryEntry, Condition, List, Selector};
 use crate::grid::Face;
 
-/// One `[[boundary]]` table. The keys of all types are in one struct, since serde's tagged enums lose the place of a
-/// mistake.
-#[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
-#[serde(deny_unknown_fields, expecting = "a table")]
+/// One `[[boundary]]` table. The keys of all types are in one struct, so that a key of the wrong type can be named.
+#[derive(Clone, Debug, PartialEq, Deserialize, Serialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
 pub struct BoundaryTable {
+    /// Forces are also reported by name. Entries may share one if their settings are the same.
     #[serde(skip_serializing_if = "Option::is_none")]
     name: Option<String>,
+    /// The condition.
     #[serde(rename = "type")]
     kind: Kind,
+    /// The faces. Text selects the patches that have this name or type in the map, the grid file or the generator; a
+    /// table selects by block and face.
+    #[schemars(length(min = 1))]
     on: Vec<Target>,
+    /// Whether it counts towards the total forces; it is reported by name either way.
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(extend("default" = true, "x-with" = ["wall", "slip_wall"]))]
     in_forces: Option<bool>,
+    /// The wall's temperature; it is adiabatic without one.
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(extend("exclusiveMinimum" = 0, "x-with" = ["wall"]))]
     temperature_ratio: Option<f64>,
+    /// The reservoir's pressure, which must exceed the lowest at an exit: an outflow's `pressure_ratio`, or 1 at a far
+    /// field.
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(extend("exclusiveMinimum" = 0, "x-with" = ["inflow"]))]
     total_pressure_ratio: Option<f64>,
+    /// The reservoir's temperature.
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(extend("exclusiveMinimum" = 0, "x-with" = ["inflow"]))]
     total_temperature_ratio: Option<f64>,
+    /// x, y and z in the grid's axes, of any length, pointing into the grid; by default, the free stream's.
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(extend("x-with" = ["inflow"]))]
     direction: Option<List<f64, 3>>,
+    /// The static pressure. Supersonic flow ignores one too low to push a shock upstream.
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(extend("exclusiveMinimum" = 0, "x-with" = ["outflow"]))]
     pressure_ratio: Option<f64>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 enum Kind {
+    /// No slip, or slip with `"euler"`.
     Wall,
+    /// No flow through it and no shear; its normal viscous stress counts as `cd_viscous`.
     SlipWall,
+    /// One or more mirror planes. Each must be flat, and the free stream must lie in it.
     Symmetry,
+    /// Riemann invariants against the free stream.
     Farfield,
+    /// Subsonic, from a reservoir; requires `total_pressure_ratio` and `total_temperature_ratio`.
     Inflow,
+    /// Against a static pressure; requires `pressure_ratio`.
     Outflow,
+    /// The free stream, imposed whole; `flow.mach` must be at least 1.
     SupersonicInflow,
+    /// The state inside.
     SupersonicOutflow,
+    /// The state inside.
     Extrapolate,
-}
-
-impl Kind {
-    /// The keys that this type takes besides `name`, `type` and `on`.
-    fn keys(self) -> &'static [&'static str] {
-        match self {
-            Self::Wall => &["in_forces", "temperature_ratio"],
-            Self::SlipWall => &["in_forces"],
-            Self::Inflow => &["total_pressure_ratio", "total_temperature_ratio", "direction"],
-            Self::Outflow => &["pressure_ratio"],
-            _ => &[],
-        }
-    }
 }
 
 impl BoundaryTable {
     /// Checks the table, whose dotted path is `path`.
     pub(super) fn entry(&self, path: &str) -> Result<BoundaryEntry, Fault> {
-        self.check_keys(path)?;
         let printable = |name: &String| !name.trim().is_empty() && !name.contains(char::is_control);
         require(self.name.as_ref().is_none_or(printable), &format!("{path}.name"), "a name must be one line of text")?;
-        require(!self.on.is_empty(), &format!("{path}.on"), "`on` must select at least one face")?;
         let on = self.on.iter().zip(1..).map(|(target, number)| match target {
             Target::Named(name) => Ok(Selector::Named(name.clone())),
             Target::Region(region) => region.selector(&format!("{path}.on.{number}")),
@@ -81,43 +89,20 @@ impl BoundaryTable {
     }
 
     pub(super) fn fill_defaults(&mut self) {
-        if self.kind.keys().contains(&"in_forces") {
+        if matches!(self.kind, Kind::Wall | Kind::SlipWall) {
             self.in_forces.get_or_insert(true);
-        }
-    }
-
-    fn check_keys(&self, path: &str) -> Result<(), Fault> {
-        let given = [
-            ("in_forces", self.in_forces.is_some()),
-            ("temperature_ratio", self.temperature_ratio.is_some()),
-            ("total_pressure_ratio", self.total_pressure_ratio.is_some()),
-            ("total_temperature_ratio", self.total_temperature_ratio.is_some()),
-            ("direction", self.direction.is_some()),
-            ("pressure_ratio", self.pressure_ratio.is_some()),
-        ];
-        let keys = self.kind.keys();
-        match given.into_iter().find(|(key, given)| *given && !keys.contains(key)) {
-            Some((key, _)) => {
-                Err(Fault::at(format!("{path}.{key}"), format!("`{key}` does not apply to this type of boundary"))
-                    .help(format!("its keys are {}", [&["name", "type", "on"], keys].concat().join(", "))))
-            }
-            None => Ok(()),
         }
     }
 
     fn condition(&self, path: &str) -> Result<Condition, Fault> {
         let ratio = |key: &str, value: Option<f64>| {
-            require_positive(&format!("{path}.{key}"), value)?;
             value.ok_or_else(|| {
                 Fault::at(format!("{path}.type"), format!("this type of boundary needs `{key}`"))
                     .help("ratios are to the free stream's static values")
             })
         };
         Ok(match self.kind {
-            Kind::Wall => {
-                require_positive(&format!("{path}.temperature_ratio"), self.temperature_ratio)?;
-                Condition::Wall { temperature_ratio: self.temperature_ratio }
-            }
+            Kind::Wall => Condition::Wall { temperature_ratio: self.temperature_ratio },
             Kind::Inflow => Condition::Inflow {
                 total_pressure_ratio: ratio("total_pressure_ratio", self.total_pressure_ratio)?,
                 total_temperature_ratio: ratio("total_temperature_ratio", self.total_temperature_ratio)?,
@@ -141,52 +126,36 @@ fn unit(vector: [f64; 3], key: &str) -> Result<[f64; 3], Fault> {
 }
 
 /// One item of `on`.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Deserialize, Serialize, JsonSchema)]
 #[serde(untagged)]
 enum Target {
     Named(String),
     Region(Region),
 }
 
-/// Not derived, because an untagged enum would hide which key of a region is wrong.
-impl<'de> Deserialize<'de> for Target {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_any(TargetVisitor)
-    }
-}
-
-struct TargetVisitor;
-
-impl<'de> Visitor<'de> for TargetVisitor {
-    type Value = Target;
-
-    fn expecting(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        formatter.write_str("a name in quotes, or a face such as { block = 1, face = \"jmin\" }")
-    }
-
-    fn visit_str<E: de::Error>(self, name: &str) -> Result<Target, E> {
-        Ok(Target::Named(name.to_owned()))
-    }
-
-    fn visit_map<A: MapAccess<'de>>(self, map: A) -> Result<Target, A::Error> {
-        Region::deserialize(MapAccessDeserializer::new(map)).map(Target::Region)
-    }
-}
-
-#[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
+#[derive(Clone, Debug, PartialEq, Deserialize, Serialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct Region {
+    /// The block, counted from 1.
+    #[schemars(range(min = 1))]
     block: usize,
+    /// Its side.
     face: Side,
+    /// The first and last node along i, counted from 1; by default, all.
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(inner(range(min = 1)))]
     i: Option<List<usize, 2>>,
+    /// The first and last node along j, counted from 1; by default, all.
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(inner(range(min = 1)))]
     j: Option<List<usize, 2>>,
+    /// The first and last node along k, counted from 1; by default, all.
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(inner(range(min = 1)))]
     k: Option<List<usize, 2>>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 enum Side {
     Imin,
@@ -199,14 +168,12 @@ enum Side {
 
 impl Region {
     fn selector(&self, path: &str) -> Result<Selector, Fault> {
-        require(self.block > 0, &format!("{path}.block"), "blocks are counted from 1")?;
         let face = Face { axis: self.face as usize / 2, high: self.face as usize % 2 == 1 };
         let nodes = [self.i, self.j, self.k].map(|range| range.map(|List([a, b])| [a.min(b), a.max(b)]));
         for (axis, index) in ["i", "j", "k"].into_iter().enumerate() {
             let Some([first, last]) = nodes[axis] else { continue };
             let key = format!("{path}.{index}");
             require(axis != face.axis, &key, &format!("{index} is fixed on this face, so it takes no range"))?;
-            require(first > 0, &key, "nodes are counted from 1")?;
             require(first < last, &key, "a range needs two different nodes")?;
         }
         Ok(Selector::Region { block: self.block, face, nodes })

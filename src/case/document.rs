@@ -1,19 +1,16 @@
-//! A case's text and its `--set` overrides as one TOML tree, in which every key remembers where it was written.
+//! A file's text and its `--set` overrides as one TOML tree, in which every key remembers where it was written.
 
 use std::ops::Range;
 
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
-use serde::Deserialize;
+use serde::de::DeserializeOwned;
 use toml::Spanned;
 use toml::de::{DeArray, DeTable, DeValue};
 
 use super::fault::{Fault, Place};
-use super::{CaseError, Settings};
+use super::{CaseError, Schema};
 
-type Node<'a> = Spanned<DeValue<'a>>;
-
-/// Keys whose values are words from a fixed list, which are read in any letter case.
-const WORD_KEYS: &[&str] = &["model", "type", "face", "up"];
+pub(super) type Node<'a> = Spanned<DeValue<'a>>;
 
 /// The file, then each override. Spans count bytes as if the pieces were joined by a line end.
 #[derive(Clone, Debug)]
@@ -40,8 +37,11 @@ impl Document {
         Self { pieces: pieces.collect() }
     }
 
-    pub fn settings(&self) -> Result<Settings, Fault> {
-        Ok(Settings::deserialize(toml::de::ValueDeserializer::from(self.tree()?))?)
+    /// `schema` is that of `T`.
+    pub fn read<T: DeserializeOwned>(&self, schema: &Schema) -> Result<T, Fault> {
+        let mut tree = self.tree()?;
+        schema.conform(&mut tree)?;
+        Ok(T::deserialize(toml::de::ValueDeserializer::from(tree))?)
     }
 
     /// Shows a fault against the line that it is on.
@@ -124,13 +124,11 @@ fn span_of(tree: &Node, path: &str) -> Option<Range<usize>> {
     nodes.last()
 }
 
-/// Moves spans on by `offset`, puts keys and fixed words in lower case, and refuses the `nan` and `inf` that TOML
-/// allows.
+/// Moves spans on by `offset`, puts keys in lower case, and refuses the `nan` and `inf` that TOML allows.
 fn tidy<'a>(node: Node<'a>, key: &str, offset: usize) -> Result<Node<'a>, Fault> {
     let shift = |span: Range<usize>| span.start + offset..span.end + offset;
     let span = shift(node.span());
     let value = match node.into_inner() {
-        DeValue::String(word) if WORD_KEYS.contains(&key) => DeValue::String(word.trim().to_lowercase().into()),
         DeValue::Float(number) if !number.as_str().parse().is_ok_and(f64::is_finite) => {
             return Err(Fault::new(Place::Span(span), format!("`{key}` must be a finite number")));
         }

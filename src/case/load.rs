@@ -3,10 +3,11 @@
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
 
 use super::document::Document;
 use super::fault::{Fault, Place, require};
-use super::{BoundaryEntry, CaseError, Flow, List, Model, Problem, Reference, ReferenceTable, Settings, check};
+use super::{BoundaryEntry, CaseError, Flow, List, Model, Problem, Reference, ReferenceTable, Schema, Settings, check};
 use crate::grid::{self, Grid};
 use crate::mesher::{self, AirfoilSpec, MeshError};
 
@@ -32,6 +33,12 @@ pub struct Setup {
 }
 
 impl Case {
+    /// The keys and values of a case file.
+    pub fn schema() -> &'static Schema {
+        static SCHEMA: LazyLock<Schema> = LazyLock::new(Schema::of::<Settings>);
+        &SCHEMA
+    }
+
     /// Reads a case file, and applies overrides of the form `table.key=value` in order.
     pub fn read(path: &Path, overrides: &[&str]) -> Result<Self, CaseError> {
         let text = read_text(path)
@@ -107,7 +114,7 @@ fn read_text(path: &Path) -> io::Result<String> {
 }
 
 fn checked(document: &Document) -> Result<(Settings, Vec<BoundaryEntry>), Fault> {
-    let settings = document.settings()?;
+    let settings = document.read(Case::schema())?;
     check::settings(&settings)?;
     let entries = settings.boundary.iter().zip(1..).map(|(table, number)| table.entry(&format!("boundary.{number}")));
     let entries = entries.collect::<Result<_, _>>()?;

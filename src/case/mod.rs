@@ -19,13 +19,16 @@ mod document;
 mod fault;
 mod load;
 mod problem;
+mod schema;
 mod settings;
 
 pub use boundary::{BoundaryEntry, Condition, Selector};
 pub use boundary_table::BoundaryTable;
 pub use fault::CaseError;
+pub(crate) use fault::nearest;
 pub use load::{Case, Setup};
 pub use problem::{Flow, Gas, Limits, Model, Problem, Reference};
+pub use schema::Schema;
 pub use settings::{
     FlowTable, GridTable, InitialTable, List, OutputTable, ReferenceTable, Settings, TurbulenceTable, Up,
 };

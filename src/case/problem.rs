@@ -1,13 +1,17 @@
 //! The validated numbers that the solver needs from a case, with every default filled in.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 /// The governing equations.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum Model {
+    /// Inviscid flow.
     Euler,
+    /// The Navier-Stokes equations, with no turbulence model.
     Laminar,
+    /// RANS, with the negative Spalart-Allmaras model.
     SaNeg,
 }
 
@@ -37,13 +41,20 @@ impl Flow {
 }
 
 /// A perfect gas with Sutherland's viscosity.
-#[derive(Clone, Copy, Debug, PartialEq, Deserialize, Serialize)]
-#[serde(default, deny_unknown_fields, expecting = "a table")]
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize, Serialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
 pub struct Gas {
+    /// Ratio of specific heats.
+    #[schemars(extend("exclusiveMinimum" = 1, "maximum" = 3))]
     pub gamma: f64,
+    /// Prandtl number.
+    #[schemars(extend("exclusiveMinimum" = 0))]
     pub prandtl: f64,
+    /// Turbulent Prandtl number.
+    #[schemars(extend("exclusiveMinimum" = 0))]
     pub turbulent_prandtl: f64,
     /// Sutherland's constant, in kelvin.
+    #[schemars(range(min = 0))]
     pub sutherland_temperature: f64,
 }
 
@@ -64,13 +75,19 @@ pub struct Reference {
 }
 
 /// When a steady run ends.
-#[derive(Clone, Copy, Debug, PartialEq, Deserialize, Serialize)]
-#[serde(default, deny_unknown_fields, expecting = "a table")]
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize, Serialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
 pub struct Limits {
-    /// Orders of magnitude below the free stream's residual.
+    /// Orders of magnitude by which the flow's and the turbulence model's residuals must each fall below the free
+    /// stream's, unless they reach round-off first.
+    #[schemars(extend("exclusiveMinimum" = 0))]
     pub residual_drop: f64,
+    /// Iterations of this run; a resumed run has as many again.
+    #[schemars(range(min = 1))]
     pub max_iterations: usize,
+    /// Wall-clock time of this run, set-up included; checked after each iteration.
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(extend("exclusiveMinimum" = 0))]
     pub max_seconds: Option<f64>,
 }
 

@@ -1,54 +1,78 @@
-//! The tables and keys of a case file.
+//! The tables and keys of a case file. Their doc comments and attributes become the [schema](super::Schema).
 
+use std::borrow::Cow;
+
+use schemars::{JsonSchema, SchemaGenerator};
 use serde::{Deserialize, Serialize};
 
 use super::{BoundaryTable, Gas, Limits, Model};
+use crate::mesher;
 
 /// A whole case file. In a [`Setup`](super::Setup) every default is filled in, and it serialises to a case that gives
 /// the same run.
-#[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
+#[derive(Clone, Debug, PartialEq, Deserialize, Serialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
+#[schemars(title = "Fulmar case", description = "What to solve, and on which grid.")]
 pub struct Settings {
+    /// The grid: give one of `airfoil` and `file`.
     pub grid: GridTable,
+    /// The model and the free stream, which is along +x at zero incidence.
     pub flow: FlowTable,
+    /// A perfect gas with Sutherland's viscosity; by default, air.
     #[serde(default)]
     pub gas: Gas,
+    /// Turbulence in the free stream.
     #[serde(default)]
     pub turbulence: TurbulenceTable,
+    /// What forces and moments are divided by, in grid units. A grid file needs `area` and `length`; a generated grid
+    /// supplies whatever is left out.
     #[serde(default)]
     pub reference: ReferenceTable,
+    /// One table for each boundary condition. Ratios are to the free stream's static values.
     #[serde(default)]
     pub boundary: Vec<BoundaryTable>,
+    /// A flow to start from, instead of the free stream.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub initial: Option<InitialTable>,
+    /// When a run ends.
     #[serde(default)]
     pub solver: Limits,
+    /// What a run writes.
     #[serde(default)]
     pub output: OutputTable,
 }
 
-/// `[grid]`: either `airfoil` with `cells` and `farfield`, or `file` with `map` and `up`.
-#[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
-#[serde(deny_unknown_fields, expecting = "a table")]
+/// `[grid]`.
+#[derive(Clone, Debug, PartialEq, Deserialize, Serialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[schemars(extend("x-one-of" = ["airfoil", "file"]))]
 pub struct GridTable {
+    /// The section to mesh, such as `"naca2412"`; its chord is 1.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub airfoil: Option<String>,
+    /// Cells round the section and its wake, and outward.
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(extend("default" = mesher::DEFAULT_CELLS, "x-with" = ["airfoil"]))]
     pub cells: Option<List<usize, 2>>,
-    /// In chords.
+    /// Distance to the far field, in chords.
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(extend("default" = mesher::DEFAULT_FARFIELD, "exclusiveMinimum" = 0, "x-with" = ["airfoil"]))]
     pub farfield: Option<f64>,
-    /// Relative to the case file, like `map`.
+    /// A grid file, gzipped or not.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub file: Option<String>,
+    /// An `.nmf` map of patch names and types.
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(extend("x-with" = ["file"]))]
     pub map: Option<String>,
+    /// The axis along which lift acts at zero incidence. A 3-D file requires it; in 2-D, y is up.
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(extend("x-with" = ["file"]))]
     pub up: Option<Up>,
 }
 
 /// The file's axis along which lift acts at zero incidence.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Up {
     Y = 1,
@@ -56,23 +80,33 @@ pub enum Up {
 }
 
 /// `[flow]`: the model and the free stream.
-#[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
-#[serde(deny_unknown_fields, expecting = "a table")]
+#[derive(Clone, Debug, PartialEq, Deserialize, Serialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
 pub struct FlowTable {
+    /// The equations.
     pub model: Model,
+    /// Mach number. For slower flow use Mach 0.1 at the same Reynolds number, since the scheme adds false drag as the
+    /// Mach number falls.
+    #[schemars(range(min = 0.03, max = 50))]
     pub mach: f64,
-    /// In degrees, like `beta`.
+    /// Angle of attack, in degrees.
     #[serde(default)]
+    #[schemars(range(min = -180, max = 180))]
     pub alpha: f64,
+    /// Sideslip, in degrees; only 0 is supported.
     #[serde(default)]
     pub beta: f64,
+    /// Reynolds number over `reynolds_length`. Every model but `"euler"` requires it.
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(extend("exclusiveMinimum" = 0))]
     pub reynolds: Option<f64>,
-    /// In grid units.
+    /// In grid units; by default, `reference.length`.
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(extend("exclusiveMinimum" = 0))]
     pub reynolds_length: Option<f64>,
-    /// In kelvin.
+    /// Static temperature in kelvin, for Sutherland's law.
     #[serde(default = "sea_level_temperature")]
+    #[schemars(extend("exclusiveMinimum" = 0))]
     pub temperature: f64,
 }
 
@@ -81,9 +115,11 @@ fn sea_level_temperature() -> f64 {
 }
 
 /// `[turbulence]`: free-stream levels.
-#[derive(Clone, Copy, Debug, PartialEq, Deserialize, Serialize)]
-#[serde(default, deny_unknown_fields, expecting = "a table")]
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize, Serialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
 pub struct TurbulenceTable {
+    /// The Spalart-Allmaras variable over the kinematic viscosity.
+    #[schemars(extend("exclusiveMinimum" = 0))]
     pub nu_tilde_ratio: f64,
 }
 
@@ -94,26 +130,33 @@ impl Default for TurbulenceTable {
 }
 
 /// `[reference]`: a generator supplies whatever is left out.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize, Serialize)]
-#[serde(deny_unknown_fields, expecting = "a table")]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize, Serialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
 pub struct ReferenceTable {
+    /// Divides forces. It is of the part that is meshed (half, for a half model), and per unit span in 2-D.
+    #[schemars(extend("exclusiveMinimum" = 0))]
     pub area: Option<f64>,
+    /// Divides moments.
+    #[schemars(extend("exclusiveMinimum" = 0))]
     pub length: Option<f64>,
+    /// x, y and z in the grid's axes; by default the origin, or an airfoil's quarter chord.
     pub moment_center: Option<List<f64, 3>>,
 }
 
 /// `[initial]`: a flow to start from, instead of the free stream.
-#[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
-#[serde(deny_unknown_fields, expecting = "a table")]
+#[derive(Clone, Debug, PartialEq, Deserialize, Serialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
 pub struct InitialTable {
-    /// Relative to the case file.
+    /// The checkpoint of another run on the same grid, with the same unknowns.
     pub checkpoint: String,
 }
 
 /// `[output]`.
-#[derive(Clone, Copy, Debug, PartialEq, Deserialize, Serialize)]
-#[serde(default, deny_unknown_fields, expecting = "a table")]
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize, Serialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
 pub struct OutputTable {
+    /// Time between checkpoints; 0 starts one after each iteration, unless the last is still being written.
+    #[schemars(range(min = 0))]
     pub checkpoint_seconds: f64,
 }
 
@@ -140,5 +183,15 @@ impl<T: Copy, const N: usize> TryFrom<Vec<T>> for List<T, N> {
 impl<T: Copy, const N: usize> From<List<T, N>> for Vec<T> {
     fn from(list: List<T, N>) -> Self {
         list.0.to_vec()
+    }
+}
+
+impl<T: Copy + JsonSchema, const N: usize> JsonSchema for List<T, N> {
+    fn schema_name() -> Cow<'static, str> {
+        format!("{N} of {}", T::schema_name()).into()
+    }
+
+    fn json_schema(generator: &mut SchemaGenerator) -> schemars::Schema {
+        schemars::json_schema!({ "type": "array", "items": generator.subschema_for::<T>(), "minItems": N, "maxItems": N })
     }
 }

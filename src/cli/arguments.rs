@@ -25,6 +25,8 @@ pub enum Command {
     /// Solve a case, print its forces and write its results
     #[command(after_help = EXIT_STATUSES)]
     Run(RunArguments),
+    /// Print the JSON Schema of a case file, for an editor
+    Schema,
     /// Not supported by this version
     #[command(hide = true, aliases = ["mesh", "polar", "refine", "validate", "bench", "probe"])]
     Check {

@@ -78,6 +78,7 @@ fn take_part(ranks: Ranks, interrupt: &AtomicBool) -> Exit {
     }
     let result = match command {
         Ok(Command::Run(arguments)) => run_case(&arguments, ranks, interrupt),
+        Ok(Command::Schema) => print(&Case::schema().json()),
         Ok(Command::Check { .. }) => {
             Err(Failure(Exit::BadInput, "this command is not supported by this version: it has `fulmar run`".into()))
         }
@@ -112,6 +113,16 @@ fn run_case(arguments: &RunArguments, ranks: Ranks, interrupt: &AtomicBool) -> R
     // A closed pipe must not turn a finished run, whose results are on disk, into a failure.
     let _ = io::stdout().write_all(verdict::describe(&summary, goal, &out).as_bytes());
     Ok(summary.status.into())
+}
+
+/// For a command whose whole result is what it prints.
+fn print(text: &str) -> Result<Exit, Failure> {
+    match io::stdout().write_all(text.as_bytes()) {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
+            Err(Failure(Exit::Failed, format!("cannot print: {error}")))
+        }
+        _ => Ok(Exit::Success),
+    }
 }
 
 /// A second signal does no more than the first: `timeout` and job schedulers often deliver one twice.

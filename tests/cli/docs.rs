@@ -1,48 +1,79 @@
-//! The manual's examples and the shipped cases.
+//! The manual's examples, the shipped files, and what is generated from the parser's types.
 
-use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::{env, fs};
 
 use fulmar::case::Case;
-use serde_json::{Value, json};
+use serde_json::Value;
 
-use crate::samples::{AIRFOIL, assert_mentions};
+use crate::project::{Project, printed};
+use crate::samples::AIRFOIL;
 
-const MANUAL: &str = include_str!("../../docs/case.md");
+/// All of a page that follows this line is written from a schema.
+const MARK: &str = "<!-- generated -->\n";
 
-/// An example with no `[grid]` is an excerpt, and is added to a small case.
-fn examples() -> Vec<Case> {
-    let blocks = MANUAL.split("```toml\n").skip(1).map(|rest| rest.split("```").next().unwrap());
-    let texts =
-        blocks.map(|block| if block.contains("[grid]") { block.to_owned() } else { format!("{AIRFOIL}{block}") });
-    texts.map(|text| Case::parse(&text, Path::new("example.toml"), &[]).unwrap()).collect()
+fn root() -> &'static Path {
+    Path::new(env!("CARGO_MANIFEST_DIR"))
 }
 
-fn keys(value: &Value) -> Vec<&str> {
-    match value {
-        Value::Object(table) => {
-            table.iter().flat_map(|(key, value)| [vec![key.as_str()], keys(value)].concat()).collect()
-        }
-        Value::Array(items) => items.iter().flat_map(keys).collect(),
-        _ => Vec::new(),
-    }
+fn files(folder: &str, extension: &str) -> Vec<PathBuf> {
+    let paths = fs::read_dir(root().join(folder)).unwrap().map(|entry| entry.unwrap().path());
+    paths.filter(|path| path.extension() == Some(extension.as_ref())).collect()
+}
+
+/// An excerpt takes the tables that it lacks from a small case. Where only the user can know a type, it is a wall.
+fn parse_example(example: &str, page: &Path) {
+    let mut case: toml::Table = AIRFOIL.parse().unwrap();
+    case.insert("reference".into(), toml::toml! { area = 1 length = 1 }.into());
+    let example = example.replace("type = \"...\"", "type = \"wall\"");
+    case.extend(example.parse::<toml::Table>().unwrap_or_else(|error| panic!("{}: {error}", page.display())));
+    Case::parse(&case.to_string(), page, &[]).unwrap();
 }
 
 #[test]
-fn the_examples_parse_and_their_keys_are_explained() {
-    let examples = examples();
-    assert!(examples.len() >= 3);
-    for example in examples {
-        for table in json!(example.settings()).as_object().unwrap().values() {
-            keys(table).into_iter().for_each(|key| assert_mentions(MANUAL, &[&format!("`{key}`")]));
+fn every_example_parses() {
+    let mut count = 0;
+    for page in [files("docs", "md"), files(".", "md")].concat() {
+        for rest in fs::read_to_string(&page).unwrap().split("```toml\n").skip(1) {
+            parse_example(rest.split("```").next().unwrap(), &page);
+            count += 1;
         }
     }
+    assert!(count >= 8);
 }
 
 #[test]
 fn the_shipped_cases_load() {
-    let cases = fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("cases")).unwrap();
-    let paths = cases.map(|entry| entry.unwrap().path()).filter(|path| path.extension() == Some("toml".as_ref()));
-    let cells: Vec<_> = paths.map(|path| Case::read(&path, &[]).unwrap().load().unwrap().grid.cell_count()).collect();
-    assert!(cells.contains(&(448 * 128)));
+    let load = |path: &PathBuf| Case::read(path, &[]).unwrap().load().unwrap().grid.cell_count();
+    assert!(files("cases", "toml").iter().map(load).collect::<Vec<_>>().contains(&(448 * 128)));
+}
+
+#[test]
+fn the_schemas_and_key_references_are_current() {
+    for (schema, command, copy, page) in [(Case::schema(), "schema", "schemas/case.json", "docs/case.md")] {
+        let written = fs::read_to_string(root().join(page)).unwrap();
+        let manual = written.split_once(MARK).unwrap().0;
+        let reference = format!("{manual}{MARK}\n{}\n", schema.markdown().trim_end());
+        for (file, text) in [(copy, printed(&mut Project::new().command(command), 0)), (page, reference)] {
+            if env::var_os("FULMAR_RENEW").is_some() {
+                fs::write(root().join(file), &text).unwrap();
+            }
+            let is_current = fs::read_to_string(root().join(file)).unwrap() == text;
+            assert!(is_current, "{file} is stale: run FULMAR_RENEW=1 cargo test --release --test cli docs::");
+        }
+    }
+}
+
+/// The keys anywhere in a schema that have no description.
+fn unexplained(schema: &Value) -> Vec<&str> {
+    let keys = schema["properties"].as_object().into_iter().flatten();
+    let own = keys.filter(|(_, key)| !key["description"].is_string()).map(|(name, _)| name.as_str());
+    let inner = schema.as_object().into_iter().flat_map(|table| table.values());
+    own.chain(inner.chain(schema.as_array().into_iter().flatten()).flat_map(unexplained)).collect()
+}
+
+#[test]
+fn every_key_is_explained() {
+    let schema = serde_json::from_str(&Case::schema().json()).unwrap();
+    assert_eq!(unexplained(&schema), [""; 0]);
 }

@@ -1,6 +1,7 @@
 //! What a user sees: case files, the command line and the results.
 
 mod case_file;
+mod case_format;
 mod checkpoint;
 mod command;
 mod devices;

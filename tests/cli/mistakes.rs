@@ -22,17 +22,17 @@ fn a_mistake_is_shown_on_its_line() {
         ("[flow]", "[flwo]", &["case.toml:5:2", "did you mean `flow`?"]),
         ("\"sa-neg\"", "\"sa_neg\"", &["case.toml:6:9", "did you mean `sa-neg`?"]),
         ("mach = 0.15", "mach = nan", &["case.toml:7:8", "finite"]),
-        ("mach = 0.15", "mach = -0.15", &["case.toml:7:8", "between"]),
-        ("mach = 0.15", "mach = 0.01", &["case.toml:7:8", "at least 0.03", "Mach 0.1"]),
+        ("mach = 0.15", "mach = -0.15", &["case.toml:7:8", "from 0.03 to 50"]),
+        ("mach = 0.15", "mach = 0.01", &["case.toml:7:8", "from 0.03 to 50", "Mach 0.1"]),
         ("mach = 0.15", "mach = \"0.15\"", &["case.toml:7:8", "expected a number"]),
         ("mach = 0.15", "mach = 0,15", &["case.toml:7:"]),
         ("reynolds = 1e6", "reynolds = inf", &["case.toml:9:12", "finite"]),
         ("reynolds = 1e6", "reynolds = 1e999", &["case.toml:9:12", "finite"]),
         ("alpha = 4.0", "MACH = 4.0", &["given twice"]),
-        ("[96, 32]", "[96, 32, 8]", &["case.toml:3:9", "expected 2 numbers, found 3"]),
+        ("[96, 32]", "[96, 32, 8]", &["case.toml:3:9", "expected a list of 2 whole numbers"]),
         ("[96, 32]", "[96, -32]", &["case.toml:3:14", "whole number"]),
-        ("cells = [96, 32]", "up = 'z'", &["case.toml:3:6", "does not apply to a generated grid"]),
-        ("cells = [96, 32]", "file = 'a.xyz'", &["not both"]),
+        ("cells = [96, 32]", "up = 'z'", &["case.toml:3:6", "applies only with `file`"]),
+        ("cells = [96, 32]", "file = 'a.xyz'", &["only one of"]),
     ] {
         let message = refusal(&AIRFOIL.replace(right, wrong), &[]);
         assert_mentions(&message, phrases);
@@ -44,7 +44,7 @@ fn a_mistake_is_shown_on_its_line() {
 fn a_missing_key_is_named() {
     assert_mentions(refusal(&AIRFOIL.replace("mach = 0.15", ""), &[]), &["missing key `mach`", "[flow]"]);
     assert_mentions(refusal(&AIRFOIL.replace("reynolds = 1e6", ""), &[]), &["needs `reynolds`", "sa-neg"]);
-    assert_mentions(refusal(&AIRFOIL.replace("airfoil = \"naca0012\"", ""), &[]), &["needs `airfoil` or `file`"]);
+    assert_mentions(refusal(&AIRFOIL.replace("airfoil = \"naca0012\"", ""), &[]), &["needs `airfoil`"]);
     assert_mentions(refusal("", &[]), &["missing key `grid`", "case.toml"]);
     let channel = Channel::Plane.case();
     assert_mentions(refusal(&channel.replace("area = 5", ""), &[]), &["`area`", "[reference]"]);
@@ -65,32 +65,32 @@ fn a_mistake_in_a_boundary_blames_its_own_table() {
 fn a_mistake_in_an_override_shows_the_override() {
     for (wrong, phrase) in [
         ("flow.mach", "expected table.key=value"),
-        ("mach=0.3", "unknown key `mach`"),
+        ("mach=0.3", "`mach` belongs in [flow]"),
         ("flow.alhpa=3", "did you mean `alpha`?"),
         ("flow.mach=", "expected a number"),
         ("flow.mach=fast", "expected a number"),
         ("flow.mach.x=1", "not inside a table"),
-        ("flow.mach=0", "between"),
-        ("flow.alpha=400", "between"),
-        ("flow.temperature=-10", "greater than 0"),
-        ("flow.reynolds=0", "greater than 0"),
+        ("flow.mach=0", "from 0.03 to 50"),
+        ("flow.alpha=400", "from -180 to 180"),
+        ("flow.temperature=-10", "above 0"),
+        ("flow.reynolds=0", "above 0"),
         ("gas.gamma=1", "above 1"),
-        ("turbulence.nu_tilde_ratio=-1", "greater than 0"),
-        ("reference.area=0", "greater than 0"),
+        ("turbulence.nu_tilde_ratio=-1", "above 0"),
+        ("reference.area=0", "above 0"),
         ("reference.moment_center=[0, nan, 0]", "finite"),
-        ("solver.max_iterations=0", "greater than 0"),
+        ("solver.max_iterations=0", "at least 1"),
         ("solver.max_iterations=2.5", "whole number"),
-        ("output.checkpoint_seconds=-1", "negative"),
-        ("grid.farfield=20", "does not apply to a grid file"),
+        ("output.checkpoint_seconds=-1", "at least 0"),
+        ("grid.farfield=20", "applies only with `airfoil`"),
         ("grid.up=x", "y, z"),
         ("boundary.9.type=wall", "from 1 to 4"),
         ("boundary.1.type=wal", "did you mean `wall`?"),
         ("boundary.1.name=\"a\\nb\"", "one line"),
-        ("boundary.1.pressure_ratio=1", "does not apply to this type"),
-        ("boundary.4.in_forces=false", "does not apply to this type"),
-        ("boundary.1.temperature_ratio=0", "greater than 0"),
-        ("boundary.1.on=[]", "at least one"),
-        ("boundary.1.on=[1]", "a name in quotes"),
+        ("boundary.1.pressure_ratio=1", "applies only with `type = \"outflow\"`"),
+        ("boundary.4.in_forces=false", "`type = \"wall\"` or `type = \"slip_wall\"`"),
+        ("boundary.1.temperature_ratio=0", "above 0"),
+        ("boundary.1.on=[]", "1 or more"),
+        ("boundary.1.on=[1]", "expected text or a table"),
         ("boundary.1.on=[{ block = 0, face = 'jmin' }]", "counted from 1"),
         ("boundary.1.on=[{ block = 1, face = 'jmn' }]", "did you mean `jmin`?"),
         ("boundary.1.on=[{ block = 1, fase = 'jmin' }]", "did you mean `face`?"),
