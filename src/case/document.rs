@@ -1,6 +1,9 @@
 //! A file's text and its `--set` overrides as one TOML tree, in which every key remembers where it was written.
 
+use std::fs::File;
+use std::io::{self, Read};
 use std::ops::Range;
+use std::path::Path;
 
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 use serde::de::DeserializeOwned;
@@ -11,6 +14,21 @@ use super::fault::{Fault, Place};
 use super::{CaseError, Schema};
 
 pub(super) type Node<'a> = Spanned<DeValue<'a>>;
+
+/// The longest file, in bytes. A longer one is most likely a grid, given by mistake.
+const MAX_BYTES: u64 = 8 << 20;
+
+/// `kind` says what the file should be.
+pub(super) fn read_text(path: &Path, kind: &str) -> Result<String, CaseError> {
+    let read = || {
+        let mut bytes = Vec::new();
+        if File::open(path)?.take(MAX_BYTES + 1).read_to_end(&mut bytes)? as u64 > MAX_BYTES {
+            return Err(io::Error::other(format!("it is longer than the limit of {} MiB", MAX_BYTES >> 20)));
+        }
+        String::from_utf8(bytes).map_err(|_| io::Error::other("it is not UTF-8 text"))
+    };
+    read().map_err(|error| CaseError(format!("cannot read the {kind} {}: {error}", path.display())))
+}
 
 /// The file, then each override. Spans count bytes as if the pieces were joined by a line end.
 #[derive(Clone, Debug)]

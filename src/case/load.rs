@@ -1,18 +1,13 @@
 //! From a case file to the grid and the problem that the solver takes.
 
-use std::fs::File;
-use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
-use super::document::Document;
+use super::document::{Document, read_text};
 use super::fault::{Fault, Place, require};
-use super::{BoundaryEntry, CaseError, Flow, List, Model, Problem, Reference, ReferenceTable, Schema, Settings, check};
+use super::{BoundaryEntry, CaseError, Flow, List, Model, Problem, RecipeFile, Reference, ReferenceTable, Schema, Settings, check};
 use crate::grid::{self, Grid};
-use crate::mesher::{self, AirfoilSpec, MeshError};
-
-/// The longest case file, in bytes. A longer one is most likely a grid, given by mistake.
-const MAX_BYTES: u64 = 8 << 20;
+use crate::mesher::{self, AirfoilSpec, Mesh, MeshError};
 
 /// A case whose keys and values are valid. Its grid has not been read yet.
 #[derive(Clone, Debug)]
@@ -41,9 +36,7 @@ impl Case {
 
     /// Reads a case file, and applies overrides of the form `table.key=value` in order.
     pub fn read(path: &Path, overrides: &[&str]) -> Result<Self, CaseError> {
-        let text = read_text(path)
-            .map_err(|error| CaseError(format!("cannot read the case file {}: {error}", path.display())))?;
-        Self::parse(&text, path, overrides)
+        Self::parse(&read_text(path, "case file")?, path, overrides)
     }
 
     /// The same for text in memory. `path` need not exist: it names the case in messages, and other paths are
@@ -66,19 +59,64 @@ impl Case {
 
     /// Reads or generates the grid, puts the boundary conditions on it, and fills in the defaults.
     pub fn load(&self) -> Result<Setup, CaseError> {
-        self.setup().map_err(|fault| self.document.report(fault))
+        let mut settings = self.settings.clone();
+        let mesh = match self.recipe()? {
+            Some(recipe) => Some(self.follow(&recipe, &mut settings)?),
+            None => None,
+        };
+        self.setup(mesh, settings).map_err(|fault| self.document.report(fault))
     }
 
-    fn setup(&self) -> Result<Setup, Fault> {
-        let mut settings = self.settings.clone();
-        let (grid, supplied) = match &self.settings.grid.file {
-            Some(file) => (self.read_grid(file)?, Reference { area: 1.0, length: 1.0, moment_center: [0.0; 3] }),
-            None => self.generate_grid(&mut settings)?,
+    /// `mesh` is the recipe's, if the case has one.
+    fn setup(&self, mesh: Option<Mesh>, mut settings: Settings) -> Result<Setup, Fault> {
+        let (grid, supplied) = match (mesh, &self.settings.grid.file) {
+            (Some(mesh), _) => self.assemble(mesh)?,
+            (_, Some(file)) => (self.read_grid(file)?, Reference { area: 1.0, length: 1.0, moment_center: [0.0; 3] }),
+            _ => self.assemble(self.generate_grid(&mut settings)?)?,
         };
         check::conditions(&self.entries, &grid, &settings.flow)?;
         let problem = resolve(&mut settings, supplied)?;
         super::directions::check(&grid, &problem.flow)?;
         Ok(Setup { grid, problem, settings })
+    }
+
+    /// The recipe that the case names, at the case's resolution.
+    fn recipe(&self) -> Result<Option<RecipeFile>, CaseError> {
+        let Some(path) = &self.settings.grid.recipe else { return Ok(None) };
+        let path = self.folder.join(path);
+        let text = read_text(&path, "recipe");
+        let text = text.map_err(|error| self.document.report(Fault::at("grid.recipe", error.to_string())))?;
+        let mut file = RecipeFile::parse(&text, &path, &[])?;
+        if let Some(cells) = &self.settings.grid.cells {
+            file.recipe.set_cells(cells).map_err(|error| self.blame(&file, error))?;
+        }
+        Ok(Some(file))
+    }
+
+    /// Generates a recipe's grid for the case's flow, and records the recipe in `settings`.
+    fn follow(&self, file: &RecipeFile, settings: &mut Settings) -> Result<Mesh, CaseError> {
+        let (in_case, in_either) = (|fault| self.document.report(fault), |error| self.blame(file, error));
+        file.record(&mut settings.grid).map_err(in_case)?;
+        settings.grid.cells = Some(file.recipe.cells().map_err(in_either)?);
+        settings.reference.length.get_or_insert(file.recipe.reference().map_err(in_either)?.length);
+        let mut mesh = file.build(Some(unit_reynolds(settings).map_err(in_case)?)).map_err(in_either)?;
+        mesh.set_free_stream(settings.flow.mach, settings.gas.gamma);
+        Ok(mesh)
+    }
+
+    /// Shows a generator's refusal in the case if the value came from there, and otherwise in the recipe.
+    fn blame(&self, file: &RecipeFile, error: MeshError) -> CaseError {
+        let is_the_cases = match &error {
+            MeshError::Recipe { key, .. } => key.ends_with("cells") && self.settings.grid.cells.is_some(),
+            MeshError::Cells(_) => self.settings.grid.cells.is_some(),
+            other => matches!(other, MeshError::Reynolds(_)),
+        };
+        if is_the_cases { self.document.report(mesh_fault(error)) } else { file.report(&error) }
+    }
+
+    fn assemble(&self, mesh: Mesh) -> Result<(Grid, Reference), Fault> {
+        let grid = grid::assemble(mesh.blocks, mesh.up, &mesh.boundaries, &self.entries).map_err(grid_fault)?;
+        Ok((grid, mesh.reference))
     }
 
     fn read_grid(&self, file: &str) -> Result<Grid, Fault> {
@@ -92,25 +130,17 @@ impl Case {
     }
 
     /// Records in `settings` the sizes that were left to the generator.
-    fn generate_grid(&self, settings: &mut Settings) -> Result<(Grid, Reference), Fault> {
+    fn generate_grid(&self, settings: &mut Settings) -> Result<Mesh, Fault> {
+        let cells = settings.grid.cells.get_or_insert(mesher::DEFAULT_CELLS.into())[..].try_into();
+        let cells = cells.map_err(|_| Fault::at("grid.cells", "expected a list of 2 whole numbers for an airfoil"))?;
         let spec = AirfoilSpec {
             section: settings.grid.airfoil.clone().unwrap_or_default(),
-            cells: Some(settings.grid.cells.get_or_insert(List(mesher::DEFAULT_CELLS)).0),
+            cells: Some(cells),
             farfield: *settings.grid.farfield.get_or_insert(mesher::DEFAULT_FARFIELD),
             unit_reynolds: unit_reynolds(settings)?,
         };
-        let mesh = mesher::airfoil(&spec).map_err(mesh_fault)?;
-        let grid = grid::assemble(mesh.blocks, None, &mesh.boundaries, &self.entries).map_err(grid_fault)?;
-        Ok((grid, mesh.reference))
+        mesher::airfoil(&spec).map_err(mesh_fault)
     }
-}
-
-fn read_text(path: &Path) -> io::Result<String> {
-    let mut bytes = Vec::new();
-    if File::open(path)?.take(MAX_BYTES + 1).read_to_end(&mut bytes)? as u64 > MAX_BYTES {
-        return Err(io::Error::other(format!("it is longer than the limit of {} MiB", MAX_BYTES >> 20)));
-    }
-    String::from_utf8(bytes).map_err(|_| io::Error::other("it is not UTF-8 text"))
 }
 
 fn checked(document: &Document) -> Result<(Settings, Vec<BoundaryEntry>), Fault> {
@@ -127,7 +157,7 @@ fn grid_fault(error: grid::GridError) -> Fault {
 
 fn mesh_fault(error: MeshError) -> Fault {
     let key = match error {
-        MeshError::Cells(_) => "grid.cells",
+        MeshError::Cells(_) | MeshError::Recipe { .. } => "grid.cells",
         MeshError::Farfield(_) => "grid.farfield",
         MeshError::Reynolds(_) => "flow.reynolds",
         _ => "grid.airfoil",

@@ -19,6 +19,7 @@ mod document;
 mod fault;
 mod load;
 mod problem;
+mod recipe;
 mod schema;
 mod settings;
 
@@ -28,6 +29,7 @@ pub use fault::CaseError;
 pub(crate) use fault::nearest;
 pub use load::{Case, Setup};
 pub use problem::{Flow, Gas, Limits, Model, Problem, Reference};
+pub use recipe::RecipeFile;
 pub use schema::Schema;
 pub use settings::{
     FlowTable, GridTable, InitialTable, List, OutputTable, ReferenceTable, Settings, TurbulenceTable, Up,

@@ -14,7 +14,7 @@ use crate::mesher;
 #[serde(deny_unknown_fields)]
 #[schemars(title = "Fulmar case", description = "What to solve, and on which grid.")]
 pub struct Settings {
-    /// The grid: give one of `airfoil` and `file`.
+    /// The grid: give one of `airfoil`, `recipe` and `file`.
     pub grid: GridTable,
     /// The model and the free stream, which is along +x at zero incidence.
     pub flow: FlowTable,
@@ -45,15 +45,19 @@ pub struct Settings {
 /// `[grid]`.
 #[derive(Clone, Debug, PartialEq, Deserialize, Serialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-#[schemars(extend("x-one-of" = ["airfoil", "file"]))]
+#[schemars(extend("x-one-of" = ["airfoil", "recipe", "file"]))]
 pub struct GridTable {
     /// The section to mesh, such as `"naca2412"`; its chord is 1.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub airfoil: Option<String>,
-    /// Cells round the section and its wake, and outward.
+    /// A recipe for a grid. Its wall spacing follows the case's model and Reynolds number.
     #[serde(skip_serializing_if = "Option::is_none")]
-    #[schemars(extend("default" = mesher::DEFAULT_CELLS, "x-with" = ["airfoil"]))]
-    pub cells: Option<List<usize, 2>>,
+    pub recipe: Option<String>,
+    /// For an airfoil: cells round the section and its wake, and outward; by default, 448 and 128. For a recipe: counts
+    /// in place of its own, followed by its span's if it has one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(length(min = 1, max = 3), inner(range(min = 1)), extend("x-with" = ["airfoil", "recipe"]))]
+    pub cells: Option<Vec<usize>>,
     /// Distance to the far field, in chords.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schemars(extend("default" = mesher::DEFAULT_FARFIELD, "exclusiveMinimum" = 0, "x-with" = ["airfoil"]))]
@@ -69,6 +73,10 @@ pub struct GridTable {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schemars(extend("x-with" = ["file"]))]
     pub up: Option<Up>,
+    /// Filled in by a run, for the case in its results: the recipe as it was used. If given, the recipe must match it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(extend("x-with" = ["recipe"]))]
+    pub recipe_keys: Option<serde_json::Map<String, serde_json::Value>>,
 }
 
 /// The file's axis along which lift acts at zero incidence.
@@ -139,7 +147,7 @@ pub struct ReferenceTable {
     /// Divides moments.
     #[schemars(extend("exclusiveMinimum" = 0))]
     pub length: Option<f64>,
-    /// x, y and z in the grid's axes; by default the origin, or an airfoil's quarter chord.
+    /// x, y and z in the grid's axes; by default the origin, or the generator's.
     pub moment_center: Option<List<f64, 3>>,
 }
 

@@ -4,7 +4,7 @@ use std::ffi::OsString;
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
-use clap::{Args, Parser, Subcommand};
+use clap::{Args, Parser, Subcommand, ValueEnum};
 use fulmar::output::Earlier;
 use fulmar::solver::DeviceChoice;
 
@@ -25,14 +25,23 @@ pub enum Command {
     /// Solve a case, print its forces and write its results
     #[command(after_help = EXIT_STATUSES)]
     Run(RunArguments),
-    /// Print the JSON Schema of a case file, for an editor
-    Schema,
+    /// Print the JSON Schema of a case file or a recipe, for an editor
+    Schema {
+        #[arg(value_enum, default_value_t = Format::Case, ignore_case = true)]
+        of: Format,
+    },
     /// Not supported by this version
     #[command(hide = true, aliases = ["mesh", "polar", "refine", "validate", "bench", "probe"])]
     Check {
         #[arg(hide = true, trailing_var_arg = true, allow_hyphen_values = true)]
         rest: Vec<OsString>,
     },
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Format {
+    Case,
+    Recipe,
 }
 
 #[derive(Args)]

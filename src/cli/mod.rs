@@ -10,13 +10,13 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
 use clap::Parser;
-use fulmar::case::Case;
+use fulmar::case::{Case, RecipeFile};
 use fulmar::exchange::{Job, Ranks};
 use fulmar::run::{self, Options, RunError};
 use fulmar::solver::{self, Status};
 use signal_hook::consts::{SIGINT, SIGTERM, SIGUSR1};
 
-use arguments::{Arguments, Command, RunArguments};
+use arguments::{Arguments, Command, Format, RunArguments};
 use progress::Progress;
 
 /// The exit statuses.
@@ -78,7 +78,8 @@ fn take_part(ranks: Ranks, interrupt: &AtomicBool) -> Exit {
     }
     let result = match command {
         Ok(Command::Run(arguments)) => run_case(&arguments, ranks, interrupt),
-        Ok(Command::Schema) => print(&Case::schema().json()),
+        Ok(Command::Schema { of: Format::Case }) => print(&Case::schema().json()),
+        Ok(Command::Schema { of: Format::Recipe }) => print(&RecipeFile::schema().json()),
         Ok(Command::Check { .. }) => {
             Err(Failure(Exit::BadInput, "this command is not supported by this version: it has `fulmar run`".into()))
         }

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
-use fulmar::case::Case;
+use fulmar::case::{Case, RecipeFile};
 use serde_json::Value;
 
 use crate::project::{Project, printed};
@@ -23,11 +23,15 @@ fn files(folder: &str, extension: &str) -> Vec<PathBuf> {
 
 /// An excerpt takes the tables that it lacks from a small case. Where only the user can know a type, it is a wall.
 fn parse_example(example: &str, page: &Path) {
-    let mut case: toml::Table = AIRFOIL.parse().unwrap();
-    case.insert("reference".into(), toml::toml! { area = 1 length = 1 }.into());
-    let example = example.replace("type = \"...\"", "type = \"wall\"");
-    case.extend(example.parse::<toml::Table>().unwrap_or_else(|error| panic!("{}: {error}", page.display())));
-    Case::parse(&case.to_string(), page, &[]).unwrap();
+    let tables = example.replace("type = \"...\"", "type = \"wall\"").parse::<toml::Table>();
+    let tables = tables.unwrap_or_else(|error| panic!("{}: {error}", page.display()));
+    let mut case: toml::Table = format!("{AIRFOIL}[reference]\narea = 1\nlength = 1").parse().unwrap();
+    case.extend(tables);
+    if let (Err(as_case), Err(as_recipe)) =
+        (Case::parse(&case.to_string(), page, &[]), RecipeFile::parse(example, page, &[]))
+    {
+        panic!("an example is not a case:\n{as_case}\nnor a recipe:\n{as_recipe}");
+    }
 }
 
 #[test]
@@ -49,8 +53,15 @@ fn the_shipped_cases_load() {
 }
 
 #[test]
+fn the_shipped_recipes_parse() {
+    let cells = |path: &PathBuf| RecipeFile::read(path, &[]).unwrap().recipe.cells().unwrap();
+    assert!(files("meshes", "toml").iter().map(cells).collect::<Vec<_>>().contains(&vec![136, 96]));
+}
+
+#[test]
 fn the_schemas_and_key_references_are_current() {
-    for (schema, command, copy, page) in [(Case::schema(), "schema", "schemas/case.json", "docs/case.md")] {
+    for (schema, command, copy, page) in [(Case::schema(), "schema", "schemas/case.json", "docs/case.md"),
+ (RecipeFile::schema(), "schema recipe", "schemas/recipe.json", "docs/recipe-keys.md")] {
         let written = fs::read_to_string(root().join(page)).unwrap();
         let manual = written.split_once(MARK).unwrap().0;
         let reference = format!("{manual}{MARK}\n{}\n", schema.markdown().trim_end());
@@ -74,6 +85,7 @@ fn unexplained(schema: &Value) -> Vec<&str> {
 
 #[test]
 fn every_key_is_explained() {
-    let schema = serde_json::from_str(&Case::schema().json()).unwrap();
-    assert_eq!(unexplained(&schema), [""; 0]);
+    for schema in [Case::schema(), RecipeFile::schema()] {
+        assert_eq!(unexplained(&serde_json::from_str(&schema.json()).unwrap()), [""; 0]);
+    }
 }

@@ -11,6 +11,7 @@ mod initial;
 mod jobs;
 mod mistakes;
 mod project;
+mod recipes;
 mod results;
 mod resume;
 mod samples;
