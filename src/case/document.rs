@@ -158,14 +158,31 @@ fn tidy<'a>(node: Node<'a>, key: &str, offset: usize) -> Result<Node<'a>, Fault>
             for (key, value) in entries {
                 let (key_span, key) = (shift(key.span()), key.get_ref().to_lowercase());
                 let value = tidy(value, &key, offset)?;
-                if table.insert(Spanned::new(key_span.clone(), key.clone().into()), value).is_some() {
-                    let message = format!("`{key}` is given twice, in different letter case");
-                    return Err(Fault::new(Place::Span(key_span), message));
-                }
+                let value = match table.remove_entry(key.as_str()) {
+                    None => value,
+                    Some((other_key, other)) => joined([(other_key.span(), other), (key_span.clone(), value)])
+                        .ok_or_else(|| {
+                            let message = format!("`{key}` is given twice, in different letter case");
+                            Fault::new(Place::Span(key_span.clone()), message)
+                        })?,
+                };
+                table.insert(Spanned::new(key_span, key.into()), value);
             }
             DeValue::Table(table)
         }
         other => other,
     };
     Ok(Spanned::new(span, value))
+}
+
+/// The tables under `[[name]]` and `[[Name]]` as one list, in the file's order. Each list comes with its key's span.
+fn joined(lists: [(Range<usize>, Node); 2]) -> Option<Node> {
+    let (span, mut tables) = (lists[1].1.span(), Vec::new());
+    for (key, list) in lists {
+        let is_header = list.span().start < key.start;
+        let (DeValue::Array(items), true) = (list.into_inner(), is_header) else { return None };
+        tables.extend(items);
+    }
+    tables.sort_by_key(|table| table.span().start);
+    Some(Spanned::new(span, DeValue::Array(tables.into_iter().collect())))
 }

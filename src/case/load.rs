@@ -5,7 +5,10 @@ use std::sync::LazyLock;
 
 use super::document::{Document, read_text};
 use super::fault::{Fault, Place, require};
-use super::{BoundaryEntry, CaseError, Flow, List, Model, Problem, RecipeFile, Reference, ReferenceTable, Schema, Settings, check};
+use super::{
+    BoundaryEntry, CaseError, Flow, List, Model, Problem, RecipeFile, Reference, ReferenceTable, Schema, Settings,
+    check,
+};
 use crate::grid::{self, Grid};
 use crate::mesher::{self, AirfoilSpec, Mesh, MeshError};
 

@@ -60,8 +60,10 @@ fn the_shipped_recipes_parse() {
 
 #[test]
 fn the_schemas_and_key_references_are_current() {
-    for (schema, command, copy, page) in [(Case::schema(), "schema", "schemas/case.json", "docs/case.md"),
- (RecipeFile::schema(), "schema recipe", "schemas/recipe.json", "docs/recipe-keys.md")] {
+    for (schema, command, copy, page) in [
+        (Case::schema(), "schema", "schemas/case.json", "docs/case.md"),
+        (RecipeFile::schema(), "schema recipe", "schemas/recipe.json", "docs/recipe-keys.md"),
+    ] {
         let written = fs::read_to_string(root().join(page)).unwrap();
         let manual = written.split_once(MARK).unwrap().0;
         let reference = format!("{manual}{MARK}\n{}\n", schema.markdown().trim_end());

@@ -30,6 +30,7 @@ fn a_mistake_is_shown_on_its_line() {
         ("reynolds = 1e6", "reynolds = 1e999", &["case.toml:9:12", "finite"]),
         ("alpha = 4.0", "MACH = 4.0", &["given twice"]),
         ("[96, 32]", "[96, 32, 8]", &["case.toml:3:9", "expected a list of 2 whole numbers"]),
+        ("alpha = 4.0", "Cells = [4]\ncells = [4]", &["given twice"]),
         ("[96, 32]", "[96, -32]", &["case.toml:3:14", "whole number"]),
         ("cells = [96, 32]", "up = 'z'", &["case.toml:3:6", "applies only with `file`"]),
         ("cells = [96, 32]", "file = 'a.xyz'", &["only one of"]),

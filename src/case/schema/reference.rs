@@ -43,7 +43,7 @@ fn explains_words(shape: &Shape) -> bool {
 fn row(table: &Shape, key: &str, shape: &Shape) -> String {
     let value = if explains_words(shape) { "a word from below".into() } else { shape.in_words() };
     let default = match shape.get("default").and_then(|value| toml::Value::try_from(value).ok()) {
-        Some(toml::Value::Float(number)) => format!("`{}`", number as f32),
+        Some(toml::Value::Float(number)) => format!("`{}`", format!("{number:.5e}").parse().unwrap_or(number)),
         Some(value) => format!("`{value}`"),
         None if table.required().contains(&key) => "required".into(),
         None => String::new(),

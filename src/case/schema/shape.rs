@@ -121,7 +121,7 @@ fn kind(form: &Value, plural: bool) -> String {
         "number" => noun("number") + &range(form),
         "integer" => noun("whole number") + &range(form),
         "boolean" => "`true` or `false`".into(),
-        "string" => "text".into(),
+        "string" => if plural { "strings" } else { "text" }.into(),
         "object" => noun("table"),
         _ => {
             let count = match (form["minItems"].as_u64(), form["maxItems"].as_u64()) {
