@@ -10,7 +10,8 @@ use super::{
     check,
 };
 use crate::grid::{self, Grid};
-use crate::mesher::{self, AirfoilSpec, Mesh, MeshError};
+use crate::mesher::section::Section;
+use crate::mesher::{self, AirfoilSpec, Mesh, MeshError, Topology};
 
 /// A case whose keys and values are valid. Its grid has not been read yet.
 #[derive(Clone, Debug)]
@@ -136,13 +137,15 @@ impl Case {
     fn generate_grid(&self, settings: &mut Settings) -> Result<Mesh, Fault> {
         let cells = settings.grid.cells.get_or_insert(mesher::DEFAULT_CELLS.into())[..].try_into();
         let cells = cells.map_err(|_| Fault::at("grid.cells", "expected a list of 2 whole numbers for an airfoil"))?;
+        let section = self.settings.grid.airfoil.as_ref().expect("a checked case has an airfoil, a recipe or a file");
+        let section = Section::load(section, &self.folder).map_err(mesh_fault)?;
         let spec = AirfoilSpec {
-            section: settings.grid.airfoil.clone().unwrap_or_default(),
-            cells: Some(cells),
+            topology: *settings.grid.topology.get_or_insert_with(|| Topology::suiting(&section)),
+            cells,
             farfield: *settings.grid.farfield.get_or_insert(mesher::DEFAULT_FARFIELD),
             unit_reynolds: unit_reynolds(settings)?,
         };
-        mesher::airfoil(&spec).map_err(mesh_fault)
+        mesher::airfoil(&section, &spec).map_err(mesh_fault)
     }
 }
 

@@ -6,7 +6,8 @@ use schemars::{JsonSchema, SchemaGenerator};
 use serde::{Deserialize, Serialize};
 
 use super::{BoundaryTable, Gas, Limits, Model};
-use crate::mesher;
+use crate::mesher::section::SectionSpec;
+use crate::mesher::{self, Topology};
 
 /// A whole case file. In a [`Setup`](super::Setup) every default is filled in, and it serialises to a case that gives
 /// the same run.
@@ -47,9 +48,13 @@ pub struct Settings {
 #[serde(deny_unknown_fields)]
 #[schemars(extend("x-one-of" = ["airfoil", "recipe", "file"]))]
 pub struct GridTable {
-    /// The section to mesh, such as `"naca2412"`; its chord is 1.
+    /// The section to mesh, at a chord of 1: a name such as `"naca2412"`, a coordinate file, or CST coefficients.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub airfoil: Option<String>,
+    pub airfoil: Option<SectionSpec>,
+    /// How grid lines go round the airfoil; by default, as suits its trailing edge.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(extend("x-with" = ["airfoil"]))]
+    pub topology: Option<Topology>,
     /// A recipe for a grid. Its wall spacing follows the case's model and Reynolds number.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub recipe: Option<String>,

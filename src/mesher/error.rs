@@ -3,15 +3,18 @@
 use std::fmt::Display;
 use std::ops::RangeInclusive;
 
-use super::{CELL_LIMITS, FARFIELD_LIMITS, REYNOLDS_LIMITS};
+use super::airfoil::{CELL_LIMITS, FARFIELD_LIMITS, REYNOLDS_LIMITS};
 
 /// A request that the mesher refuses.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 pub enum MeshError {
-    #[error("unknown airfoil {0:?}: give a NACA four-digit section such as \"naca2412\", or \"naca0012-tmr\"")]
+    #[error(
+        "unknown airfoil {0:?}: give a NACA section such as \"naca2412\", \"naca23012\" or \"naca0012-tmr\", the path of \
+        a coordinate file, or CST coefficients"
+    )]
     UnknownSection(String),
     #[error("airfoil {section:?} cannot be meshed: {reason}")]
-    Shape { section: String, reason: &'static str },
+    Shape { section: String, reason: String },
     #[error(
         "cells = {0:?} is out of range: give {around} round the airfoil and its wake, and {out} from the wall outwards",
         around = span(&CELL_LIMITS[0]),

@@ -5,14 +5,17 @@ use serde::{Deserialize, Serialize};
 
 use crate::case::Reference;
 use crate::mesher::recipe::{Context, Generator, counts};
-use crate::mesher::{self, AirfoilSpec, Mesh, MeshError};
+use crate::mesher::section::{Section, SectionSpec};
+use crate::mesher::{self, AirfoilSpec, Mesh, MeshError, Topology};
 
 /// A section of unit chord.
 #[derive(Clone, Debug, PartialEq, Deserialize, Serialize, JsonSchema)]
 #[serde(deny_unknown_fields, expecting = "a table")]
 pub struct Airfoil {
     /// The section to mesh.
-    pub section: String,
+    pub section: SectionSpec,
+    /// `"c"` or `"o"`; by default, the one that suits the trailing edge.
+    pub topology: Option<Topology>,
     /// Cells round the section and its wake, and outward.
     #[serde(default = "default_cells")]
     pub cells: Vec<usize>,
@@ -39,12 +42,13 @@ impl Generator for Airfoil {
     }
 
     fn build(&self, context: &Context) -> Result<Mesh, MeshError> {
-        let _ = context.folder;
-        mesher::airfoil(&AirfoilSpec {
-            section: self.section.clone(),
-            cells: Some(counts("airfoil.cells", &self.cells, [1, 1])?),
+        let section = Section::load(&self.section, context.folder)?;
+        let spec = AirfoilSpec {
+            topology: self.topology.unwrap_or_else(|| Topology::suiting(&section)),
+            cells: counts("airfoil.cells", &self.cells, [1, 1])?,
             farfield: self.farfield,
             unit_reynolds: context.unit_reynolds()?,
-        })
+        };
+        mesher::airfoil(&section, &spec)
     }
 }

@@ -9,7 +9,8 @@ use proptest::test_runner::{RngAlgorithm, TestRng};
 
 use crate::case::{BoundaryEntry, Condition, Selector};
 use crate::grid::{self, Block, Face, Grid, Point};
-use crate::mesher::{self, AirfoilSpec};
+use crate::mesher::section::Section;
+use crate::mesher::{self, AirfoilSpec, Topology};
 
 pub const WALL: Condition = Condition::Wall { temperature_ratio: None };
 
@@ -50,8 +51,9 @@ impl Shape {
 
     /// A C-grid round a NACA 2412.
     pub fn airfoil(cells: [usize; 2], unit_reynolds: f64) -> Self {
-        let spec = AirfoilSpec { section: "naca2412".into(), cells: Some(cells), farfield: 30.0, unit_reynolds };
-        let block = mesher::airfoil(&spec).unwrap().blocks.remove(0);
+        let spec = AirfoilSpec { topology: Topology::C, cells, farfield: 30.0, unit_reynolds };
+        let section = Section::load(&"naca2412".into(), ".".as_ref()).unwrap();
+        let block = mesher::airfoil(&section, &spec).unwrap().blocks.remove(0);
         let wake = (0..).take_while(|&i| block.node([i, 0, 0]) == block.node([cells[0] - i, 0, 0])).count() - 1;
         let conditions = move |face: Face, [i, _, _]: [usize; 3]| match (face.axis, face.high) {
             (1, false) => (wake..cells[0] - wake).contains(&i).then_some(WALL),

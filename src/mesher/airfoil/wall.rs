@@ -1,0 +1,89 @@
+//! Where the nodes lie on the section.
+
+use glam::DVec2;
+
+use crate::mesher::section::Section;
+use crate::mesher::spacing::{cluster, position, scale_for};
+
+/// How the cells of one side are shared between an even spread and clusters at its two ends.
+pub struct Clustering {
+    /// The weights of the clusters, against 1 a chord for the even spread.
+    nose_weight: f64,
+    tail_weight: f64,
+    /// The size of the nose's core, in nose radii.
+    nose_scale: f64,
+    /// The length of the cells at a sharp trailing edge, in chords, times the number of cells on one side.
+    pub tail_pitch: f64,
+}
+
+pub const VISCOUS: Clustering = Clustering { nose_weight: 0.55, tail_weight: 0.25, nose_scale: 0.5, tail_pitch: 0.06 };
+/// Milder, so that cells of one height are nearly square all round.
+pub const INVISCID: Clustering = Clustering { nose_weight: 0.15, tail_weight: 0.1, nose_scale: 2.0, tail_pitch: 0.45 };
+
+/// The nose radius that sets the spacing, in chords: a sharp or a flat nose is meshed like a round one.
+pub fn nose_radius(section: &Section) -> f64 {
+    section.nose_radius().clamp(1e-3, 0.2)
+}
+
+/// The surface from the lower trailing edge to the upper one.
+pub struct Wall<'a> {
+    sides: [Side<'a>; 2],
+}
+
+impl<'a> Wall<'a> {
+    pub fn new(section: &'a Section, clustering: &Clustering, tail_pitch: f64) -> Self {
+        Self { sides: [-1.0, 1.0].map(|sign| Side::new(section, sign, clustering, tail_pitch)) }
+    }
+
+    /// The point that has a fraction of the cells before it.
+    pub fn point(&self, fraction: f64) -> DVec2 {
+        self.sides[usize::from(fraction >= 0.5)].point((2.0 * fraction - 1.0).abs())
+    }
+}
+
+/// The length of the cells at the nose, in chords, times the number of cells on one side.
+pub fn nose_pitch(section: &Section, clustering: &Clustering) -> f64 {
+    const STEP: f64 = 1e-5;
+    Side::new(section, 1.0, clustering, clustering.tail_pitch).point(STEP).length() / STEP
+}
+
+/// The upper or lower surface, from the nose to the trailing edge.
+struct Side<'a> {
+    section: &'a Section,
+    sign: f64,
+    /// The arc length at even steps of the section's parameter.
+    arcs: Vec<f64>,
+    /// The weight and the core's size of the clusters at the nose and at the tail.
+    nose: (f64, f64),
+    tail: (f64, f64),
+}
+
+impl<'a> Side<'a> {
+    const STEPS: usize = 4096;
+
+    fn new(section: &'a Section, sign: f64, clustering: &Clustering, tail_pitch: f64) -> Self {
+        let points: Vec<_> = (0..=Self::STEPS).map(|n| section.point(sign * n as f64 / Self::STEPS as f64)).collect();
+        let mut arcs = vec![0.0];
+        for step in 0..Self::STEPS {
+            arcs.push(arcs[step] + points[step].distance(points[step + 1]));
+        }
+        let (nose, length) =
+            ((clustering.nose_weight, clustering.nose_scale * nose_radius(section)), arcs[Self::STEPS]);
+        let mut side = Self { section, sign, arcs, nose, tail: (clustering.tail_weight, 0.0) };
+        let from_tail = |s, scale| side.count(length, scale) - side.count(length - s, scale);
+        side.tail.1 = scale_for(from_tail, length, tail_pitch);
+        side
+    }
+
+    fn count(&self, arc: f64, tail_scale: f64) -> f64 {
+        let to_tail = self.arcs[Self::STEPS] - arc;
+        arc + self.nose.0 * cluster(arc, self.nose.1) - self.tail.0 * cluster(to_tail, tail_scale)
+    }
+
+    fn point(&self, fraction: f64) -> DVec2 {
+        let arc = position(|arc| self.count(arc, self.tail.1), self.arcs[Self::STEPS], fraction);
+        let step = self.arcs[1..Self::STEPS].partition_point(|&start| start <= arc);
+        let within = (arc - self.arcs[step]) / (self.arcs[step + 1] - self.arcs[step]);
+        self.section.point(self.sign * (step as f64 + within) / Self::STEPS as f64)
+    }
+}

@@ -1,0 +1,179 @@
+//! Airfoil sections: NACA's families, CST coefficients and coordinate files, each as one smooth curve.
+
+mod contour;
+mod cst;
+mod least_squares;
+mod naca;
+mod spec;
+mod spline;
+mod table;
+mod traced;
+
+use std::path::Path;
+
+use glam::DVec2;
+
+use super::MeshError;
+use super::spacing::bisect;
+pub use cst::Cst;
+use naca::Naca;
+pub use spec::SectionSpec;
+use traced::Traced;
+
+/// The least and greatest thickness of a section, in chords.
+const THICKNESS_LIMITS: [f64; 2] = [0.005, 0.6];
+/// Lengths under this, in chords, are the rounding of five-digit coordinates.
+const ROUNDING: f64 = 2e-5;
+
+/// A section of unit chord, with its leading edge at the origin. Only a file's chord line can be inclined to the x axis.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Section {
+    name: String,
+    shape: Shape,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+enum Shape {
+    Naca(Naca),
+    Cst(Cst),
+    Traced(Traced),
+}
+
+/// What is wrong with a section, and on which line of its file.
+#[derive(Debug)]
+struct Flaw {
+    line: Option<usize>,
+    reason: String,
+}
+
+impl Flaw {
+    fn new(reason: impl Into<String>) -> Self {
+        Self { line: None, reason: reason.into() }
+    }
+
+    fn at(line: usize, reason: impl Into<String>) -> Self {
+        Self { line: Some(line), ..Self::new(reason) }
+    }
+}
+
+impl Section {
+    /// A file's path is relative to `folder`.
+    pub fn load(spec: &SectionSpec, folder: &Path) -> Result<Self, MeshError> {
+        let name = match spec {
+            SectionSpec::Cst(cst) => return Self::new("CST", cst.check().map(|()| Shape::Cst(cst.clone()))),
+            SectionSpec::Named(name) => name,
+        };
+        if let Some(naca) = Naca::parse(name) {
+            return Self::new(name, naca.map(Shape::Naca));
+        }
+        let path = folder.join(name);
+        if !path.is_file() && !name.contains(['.', '/']) {
+            return Err(MeshError::UnknownSection(name.clone()));
+        }
+        Self::new(name, table::read(&path).and_then(|text| trace(&text)))
+    }
+
+    /// The section in the text of a coordinate file. `name` is for messages.
+    pub fn from_coordinates(name: &str, text: &str) -> Result<Self, MeshError> {
+        Self::new(name, trace(text))
+    }
+
+    fn new(name: &str, shape: Result<Shape, Flaw>) -> Result<Self, MeshError> {
+        let checked = shape.map(|shape| Self { name: name.into(), shape }).and_then(Self::checked);
+        checked.map_err(|Flaw { line, reason }| {
+            let reason = line.map(|line| format!("line {line}: ")).unwrap_or_default() + &reason;
+            MeshError::Shape { section: name.into(), reason }
+        })
+    }
+
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// A point of the surface: the lower trailing edge at -1, the leading edge at 0 and the upper trailing edge at 1.
+    /// The distance along the chord is about the square of `u`, which makes the curve smooth at the nose.
+    pub fn point(&self, u: f64) -> DVec2 {
+        match &self.shape {
+            Shape::Naca(naca) => naca.point(u),
+            Shape::Cst(cst) => cst.point(u),
+            Shape::Traced(traced) => traced.point(u),
+        }
+    }
+
+    /// The middle of the trailing edge.
+    pub fn trailing_edge(&self) -> DVec2 {
+        self.point(-1.0).midpoint(self.point(1.0))
+    }
+
+    /// The height of the base, in chords: exactly zero if the edge is sharp.
+    pub fn trailing_edge_thickness(&self) -> f64 {
+        self.point(-1.0).distance(self.point(1.0))
+    }
+
+    /// The unit vectors along which the lower and the upper surface leave the trailing edge.
+    pub fn trailing_tangents(&self) -> [DVec2; 2] {
+        [-1.0, 1.0].map(|end| (self.point(end) - self.point(0.9995 * end)).normalize())
+    }
+
+    /// The radius of the circle through the leading edge and the points a thousandth of the chord behind it.
+    pub fn nose_radius(&self) -> f64 {
+        let [lower, upper] = [-0.03, 0.03].map(|u| self.point(u));
+        lower.length() * upper.length() * lower.distance(upper) / (2.0 * lower.perp_dot(upper).abs())
+    }
+
+    /// Whether the two surfaces mirror each other in the x axis, but for round-off.
+    pub fn is_symmetric(&self) -> bool {
+        let mirrored = |u: f64| self.point(u).distance(self.point(-u) * DVec2::new(1.0, -1.0)) < 1e-11;
+        (0..=64).all(|step| mirrored(f64::from(step) / 64.0))
+    }
+
+    /// The heights of the lower and the upper surface over the chord line, at a part `x` of the chord.
+    pub fn ordinates(&self, x: f64) -> [f64; 2] {
+        [-1.0, 1.0].map(|side| self.along_chord(side * self.station(side, x)).y)
+    }
+
+    /// The size of the parameter at which one side passes a part `x` of the chord.
+    fn station(&self, side: f64, x: f64) -> f64 {
+        bisect(0.0, 1.0, |u| self.along_chord(side * u).x > x)
+    }
+
+    /// [`Self::point`], in axes whose first is the chord line.
+    fn along_chord(&self, u: f64) -> DVec2 {
+        let (chord, point) = (self.trailing_edge(), self.point(u));
+        DVec2::new(chord.dot(point), chord.perp_dot(point))
+    }
+
+    fn checked(self) -> Result<Self, Flaw> {
+        let thickness = |x| {
+            let [lower, upper] = self.ordinates(x);
+            upper - lower
+        };
+        let mut thickest = 0.0_f64;
+        for x in cst::stations() {
+            let here = thickness(x);
+            if here.is_nan() || here < -ROUNDING {
+                let line = match &self.shape {
+                    Shape::Traced(traced) => Some(traced.line_near(self.station(1.0, x))),
+                    _ => None,
+                };
+                let reason = format!("the upper surface crosses below the lower one at {:.1}% of the chord", 100.0 * x);
+                return Err(Flaw { line, reason });
+            }
+            thickest = thickest.max(here);
+        }
+        if !(THICKNESS_LIMITS[0]..=THICKNESS_LIMITS[1]).contains(&thickest) {
+            let [least, most] = THICKNESS_LIMITS.map(|limit| 100.0 * limit);
+            return Err(Flaw::new(format!("it is {:.1}% thick: the limits are {least} and {most}%", 100.0 * thickest)));
+        }
+        let is_traced = matches!(self.shape, Shape::Traced(_));
+        if is_traced && thickness(0.98) - self.trailing_edge_thickness() > 2.0 * thickness(0.02) {
+            return Err(Flaw::new("its round end is at the greatest x: the nose must face the stream, towards -x"));
+        }
+        Ok(self)
+    }
+}
+
+fn trace(text: &str) -> Result<Shape, Flaw> {
+    let contour = contour::Contour::new(table::vertices(text)?)?;
+    Ok(Shape::Traced(Traced::new(&contour)))
+}

@@ -1,0 +1,144 @@
+//! The numbers in a coordinate file.
+
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
+
+use glam::DVec2;
+
+use super::Flaw;
+
+const MOST_BYTES: u64 = 2 << 20;
+const MOST_ROWS: usize = 10_000;
+
+/// A point, and the line of the file that it is on.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct Vertex {
+    pub at: DVec2,
+    pub line: usize,
+}
+
+/// A line that holds only numbers.
+struct Row {
+    numbers: Vec<f64>,
+    line: usize,
+}
+
+pub(super) fn read(path: &Path) -> Result<String, Flaw> {
+    let mut bytes = Vec::new();
+    let read = File::open(path).and_then(|file| file.take(MOST_BYTES + 1).read_to_end(&mut bytes));
+    if read.map_err(|error| Flaw::new(format!("cannot read {}: {error}", path.display())))? as u64 > MOST_BYTES {
+        return Err(Flaw::new(format!("the file is longer than the limit of {} MiB", MOST_BYTES >> 20)));
+    }
+    Ok(String::from_utf8_lossy(&bytes).into_owned())
+}
+
+/// The points of a file in its own order, without its titles, notes and counts.
+pub(super) fn vertices(text: &str) -> Result<Vec<Vertex>, Flaw> {
+    let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n");
+    let (mut rows, mut prose) = (Vec::new(), Vec::new());
+    for (fields, line) in text.split(['\n', '\r']).map(fields).zip(1..) {
+        // NACA's tables put a row of dots where they give no ordinate.
+        if fields.last().is_none_or(|last| last.chars().all(|c| c == '.')) {
+            continue;
+        }
+        match fields.iter().map(|field| number(field)).collect() {
+            Some(numbers) => rows.push(Row { numbers, line }),
+            None => prose.push((fields, line)),
+        }
+        if rows.len() > MOST_ROWS {
+            return Err(Flaw::new(format!("it has more than the limit of {MOST_ROWS} points")));
+        }
+    }
+    let rows = without_header(&rows)?;
+    for (fields, line) in prose {
+        if is_damaged(&fields, line, rows) {
+            return Err(Flaw::at(line, format!("{:?} is not a row of numbers", fields.join(" "))));
+        }
+    }
+    columns(rows)
+}
+
+/// Splits a line, up to any comment. A comma is a decimal mark only if something else parts the numbers.
+fn fields(line: &str) -> Vec<String> {
+    let line = line.split(['#', '!']).next().unwrap_or_default();
+    let parts = line.split(|c: char| c.is_whitespace() || ";|\"'()[]\u{1a}".contains(c));
+    let parts: Vec<_> = parts.map(|part| part.trim_matches(',')).filter(|part| !part.is_empty()).collect();
+    if parts.len() > 1 && !line.contains('.') {
+        return parts.iter().map(|part| part.replace(',', ".")).collect();
+    }
+    parts.iter().flat_map(|part| part.split(',')).filter(|part| !part.is_empty()).map(str::to_owned).collect()
+}
+
+/// Also reads Fortran's exponents and a typesetter's minus sign.
+fn number(field: &str) -> Option<f64> {
+    field.replace(['d', 'D'], "e").replace('\u{2212}', "-").parse().ok().filter(|value: &f64| value.abs() < 1e30)
+}
+
+/// Whether a line that is not all numbers was meant to be, unlike a title, a label or a note.
+fn is_damaged(fields: &[String], line: usize, rows: &[Row]) -> bool {
+    let is_numeric =
+        |field: &String| field.trim_start_matches(['-', '+', '.']).starts_with(|c: char| c.is_ascii_digit());
+    if (rows[0].line..rows[rows.len() - 1].line).contains(&line) {
+        return fields.iter().any(is_numeric);
+    }
+    fields.len() <= rows[0].numbers.len()
+        && is_numeric(&fields[0])
+        && fields[0].contains('.')
+        && !fields[0].ends_with('%')
+}
+
+/// Drops the numbers that may come before the points: a name, a count, the domain of an MSES file, Lednicer's counts.
+fn without_header(rows: &[Row]) -> Result<&[Row], Flaw> {
+    if rows.len() < 4 {
+        return Err(Flaw::new("it holds no table of coordinates: give x and y on each line, as plain text (UTF-8)"));
+    }
+    let width = rows[rows.len() / 2].numbers.len();
+    let rows = &rows[rows.iter().take(2).take_while(|row| row.numbers.len() != width).count()..];
+    let (first, rest) = (&rows[0], &rows[1..]);
+    let &[upper, lower] = &first.numbers[..] else { return Ok(rows) };
+    if [upper, lower].iter().any(|count| count.fract() != 0.0 || *count < 2.0) {
+        return Ok(rows);
+    }
+    // Whole numbers may also be the first point of a drawing, which lies next to the second.
+    let point = |row: &Row| DVec2::new(row.numbers[0], row.numbers[row.numbers.len() - 1]);
+    let size = rest.iter().map(|row| point(row).distance(point(&rest[0]))).fold(0.0, f64::max);
+    let step = point(first).distance(point(&rest[0]));
+    let second_start = rest.get(upper as usize).map(|row| point(row).distance(point(&rest[0])));
+    let counted = upper + lower == rest.len() as f64;
+    if counted && (step > 0.25 * size || second_start.is_some_and(|distance| distance < 0.01 * size)) {
+        return Ok(rest);
+    }
+    if step > 0.25 * size {
+        return Err(Flaw::at(first.line, format!("it counts {upper} and {lower} points, but {} follow", rest.len())));
+    }
+    Ok(rows)
+}
+
+/// Takes x and y from two columns, from three of which one is constant, or from a table of x and both ordinates.
+fn columns(rows: &[Row]) -> Result<Vec<Vertex>, Flaw> {
+    let width = rows[rows.len() / 2].numbers.len();
+    if let Some(row) = rows.iter().find(|row| row.numbers.len() != width) {
+        return Err(Flaw::at(row.line, format!("expected {width} numbers, found {}", row.numbers.len())));
+    }
+    if let Some(row) = rows.iter().find(|row| row.numbers == [999.0; 2]) {
+        return Err(Flaw::at(row.line, "a second element starts here, and only one can be meshed"));
+    }
+    let pair = |x: usize, y: usize| {
+        rows.iter().map(move |row| Vertex { at: DVec2::new(row.numbers[x], row.numbers[y]), line: row.line })
+    };
+    let varies = |&column: &usize| rows.iter().any(|row| row.numbers[column] != rows[0].numbers[column]);
+    let is_station = |pair: &[Row]| (pair[1].numbers[0] - pair[0].numbers[0]).signum();
+    let has_stations = rows.windows(2).map(is_station).sum::<f64>().abs() == (rows.len() - 1) as f64;
+    match (width, &(0..width).filter(varies).collect::<Vec<_>>()[..]) {
+        (2, _) => Ok(pair(0, 1).collect()),
+        (3, &[x, y]) if !has_stations || x > 0 => Ok(pair(x, y).collect()),
+        (3, _) if has_stations && !is_numbering(rows) => Ok(pair(0, 1).rev().chain(pair(0, 2)).collect()),
+        _ => Err(Flaw::at(rows[0].line, format!("cannot tell which of {width} columns to use: give only x and y"))),
+    }
+}
+
+/// Whether the first column counts the rows.
+fn is_numbering(rows: &[Row]) -> bool {
+    rows.windows(2).all(|pair| pair[1].numbers[0] == pair[0].numbers[0] + 1.0)
+}
