@@ -56,6 +56,11 @@ impl Case {
         &self.settings
     }
 
+    /// The `[[boundary]]` tables.
+    pub(crate) fn entries(&self) -> &[BoundaryEntry] {
+        &self.entries
+    }
+
     /// Where `initial.checkpoint` leads. The file need not exist: a run that resumes does not read it.
     pub fn initial_checkpoint(&self) -> Option<PathBuf> {
         self.settings.initial.as_ref().map(|initial| self.folder.join(&initial.checkpoint))

@@ -54,9 +54,9 @@ pub fn main() -> ExitCode {
     let job = Job::join().map_err(|message| Failure(Exit::BadInput, message));
     let exit = match (&job, &interrupt) {
         (Ok(job), Ok(interrupt)) => take_part(job.ranks(), interrupt),
-        (Err(failure), _) | (_, Err(failure)) => failure.report(),
+        (Err(failure), _) | (_, Err(failure)) => failure.report() as u8,
     };
-    ExitCode::from(exit as u8)
+    ExitCode::from(exit)
 }
 
 impl Failure {
@@ -67,14 +67,12 @@ impl Failure {
     }
 }
 
-/// The master speaks for the job, and its exit status is the job's.
-fn take_part(ranks: Ranks, interrupt: &AtomicBool) -> Exit {
-    std::panic::set_hook(Box::new(move |panic| ranks.abort(panic)));
+/// The master speaks for the job, and every rank ends with its exit status.
+fn take_part(ranks: Ranks, interrupt: &AtomicBool) -> u8 {
     let command = Arguments::try_parse().map(|arguments| arguments.command);
     if ranks.rank() > 0 {
         let threads = if let Ok(Command::Run(arguments)) = command { arguments.threads } else { None };
-        run::serve(ranks, threads).unwrap_or_else(|error| ranks.abort(error));
-        return Exit::Success;
+        return run::serve(ranks, threads, interrupt).unwrap_or_else(|error| ranks.abort(error));
     }
     let result = match command {
         Ok(Command::Run(arguments)) => run_case(&arguments, ranks, interrupt),
@@ -88,8 +86,8 @@ fn take_part(ranks: Ranks, interrupt: &AtomicBool) -> Exit {
             Ok(if message.use_stderr() { Exit::BadInput } else { Exit::Success })
         }
     };
-    let exit = result.unwrap_or_else(|failure| failure.report());
-    solver::dismiss(ranks);
+    let exit = result.unwrap_or_else(|failure| failure.report()) as u8;
+    solver::dismiss(ranks, exit);
     exit
 }
 

@@ -16,6 +16,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use placement::Placement;
+pub(crate) use placement::peak_memory;
 
 /// This process's place among the ranks. Rank 0 is the master.
 ///
@@ -34,8 +35,16 @@ pub struct Job {
 }
 
 impl Job {
-    /// Starts MPI if a launcher has started several ranks, and otherwise leaves it alone.
+    /// Starts MPI if a launcher has started several ranks, and otherwise leaves it alone. From then on, a panic on
+    /// any thread [aborts](Ranks::abort) the job.
     pub fn join() -> Result<Self, String> {
+        let job = Self::start()?;
+        let ranks = job.ranks;
+        std::panic::set_hook(Box::new(move |panic| ranks.abort(panic)));
+        Ok(job)
+    }
+
+    fn start() -> Result<Self, String> {
         let Some((variable, expected)) = launcher::several_ranks() else {
             return Ok(Self { ranks: Ranks::alone(), _library: None });
         };
@@ -107,6 +116,11 @@ impl Ranks {
     /// Whether every rank says yes.
     pub(crate) fn all(self, yes: bool) -> bool {
         if self.count > 1 { !self.gather(&[f64::from(u8::from(yes))]).contains(&0.0) } else { yes }
+    }
+
+    /// Whether any rank says yes.
+    pub(crate) fn any(self, yes: bool) -> bool {
+        !self.all(!yes)
     }
 
     /// Builds an exchange plan. Each of `wanted` is a rank, what to ask it for, and the place here that the answer

@@ -1,4 +1,4 @@
-//! Which ranks share a machine, and its cores.
+//! Which ranks share a machine, and what they have of its cores and memory.
 
 /// A rank's machine, and the cores that it may run on.
 pub type Seat = (String, String);
@@ -14,10 +14,22 @@ pub struct Placement {
 }
 
 pub fn seat() -> Seat {
-    let read = |path| std::fs::read_to_string(path).unwrap_or_default();
-    let cores = read("/proc/self/status").lines().find(|line| line.starts_with("Cpus_allowed_list")).map(str::to_owned);
     // Containers on two machines may have the same host name.
-    (read("/proc/sys/kernel/hostname") + &read("/proc/sys/kernel/random/boot_id"), cores.unwrap_or_default())
+    let machine = read("/proc/sys/kernel/hostname") + &read("/proc/sys/kernel/random/boot_id");
+    (machine, own_status("Cpus_allowed_list:").unwrap_or_default())
+}
+
+/// The most bytes that this process has had in memory, if the system tells.
+pub fn peak_memory() -> Option<u64> {
+    Some(own_status("VmHWM:")?.strip_suffix(" kB")?.parse::<u64>().ok()? << 10)
+}
+
+fn own_status(key: &str) -> Option<String> {
+    read("/proc/self/status").lines().find_map(|line| Some(line.strip_prefix(key)?.trim().to_owned()))
+}
+
+fn read(path: &str) -> String {
+    std::fs::read_to_string(path).unwrap_or_default()
 }
 
 impl Placement {

@@ -190,9 +190,13 @@ pub(super) fn index_at(place: usize, [ni, nj, _]: [usize; 3]) -> [usize; 3] {
     [place % ni, place / ni % nj, place / (ni * nj)]
 }
 
-/// Whole planes if they are small enough, else whole rows, else parts of rows.
 pub(super) fn slabs(counts: [usize; 3]) -> impl Iterator<Item = [Range<usize>; 3]> {
-    let steps: [usize; 3] = from_fn(|axis| (SLAB / counts[..axis].iter().product::<usize>().max(1)).max(1));
+    boxes(counts, SLAB)
+}
+
+/// Whole planes if they have at `most` so many items, else whole rows, else parts of rows.
+pub(crate) fn boxes(counts: [usize; 3], most: usize) -> impl Iterator<Item = [Range<usize>; 3]> {
+    let steps: [usize; 3] = from_fn(|axis| (most / counts[..axis].iter().product::<usize>().max(1)).max(1));
     let parts: [usize; 3] = from_fn(|axis| counts[axis].div_ceil(steps[axis]));
     (0..parts.iter().product()).map(move |place| {
         let part = index_at(place, parts);

@@ -24,6 +24,7 @@ mod store;
 use glam::DAffine3;
 use ndarray::ArrayView2;
 
+pub(crate) use block::boxes;
 pub use block::{Block, Point};
 pub use check::{MAX_BLOCKS, MAX_NODES, MAX_SIDE_NODES};
 pub use error::{BrokenCell, GridError};

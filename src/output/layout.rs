@@ -1,10 +1,13 @@
 //! A block's arrays, rearranged from the solver's axes and indices to the file's.
 
 use std::borrow::Cow;
+use std::io;
+use std::ops::Range;
 
-use ndarray::{Array3, ArrayView3};
+use ndarray::{ArrayView3, ArrayViewMut3};
 
 use crate::grid::{Grid, Point};
+use crate::solver::Slab;
 
 /// The names of the velocity's components along the three axes.
 pub(super) const VELOCITY: [&str; 3] = ["velocity_x", "velocity_y", "velocity_z"];
@@ -38,10 +41,29 @@ impl<'a> Layout<'a> {
         self.node_shape().into_iter().map(|nodes| nodes - 1).collect()
     }
 
-    /// The nodes in the file's axes and order.
-    pub fn nodes(self) -> std::io::Result<Vec<Point>> {
-        let nodes = self.grid.blocks[self.block].read_all()?.mapv_into(|node| self.grid.frame.to_file(node));
-        Ok(self.flatten(nodes.view()).into_owned())
+    /// Covers the cells, in the file's order.
+    pub fn slabs(self) -> impl Iterator<Item = Slab> + Send {
+        self.cover(self.size().map(|nodes| (nodes - 1).max(1)))
+    }
+
+    /// The nodes in the file's axes and order, box by box.
+    pub fn nodes(self) -> impl Iterator<Item = io::Result<Vec<Point>>> {
+        self.cover(self.size()).map(move |slab| {
+            let nodes = self.grid.blocks[self.block].read(slab.cells)?;
+            Ok(self.flatten(nodes.view()).iter().map(|&node| self.grid.frame.to_file(node)).collect())
+        })
+    }
+
+    /// Covers the nodes as [`nodes`](Self::nodes) does, with ranges along the axes of [`node_shape`](Self::node_shape).
+    pub fn node_ranges(self) -> impl Iterator<Item = Vec<Range<usize>>> {
+        self.cover(self.size()).map(move |slab| self.ranges(&slab))
+    }
+
+    /// A slab's ranges along the axes of [`cell_shape`](Self::cell_shape).
+    pub fn ranges(self, slab: &Slab) -> Vec<Range<usize>> {
+        let size = self.grid.blocks[self.block].size();
+        let axes = self.array_axes().into_iter().map(|axis| 2 - axis);
+        axes.filter(|&axis| size[axis] > 1).map(|axis| slab.cells[axis].clone()).collect()
     }
 
     /// Values indexed by the solver's `[k, j, i]`, with the file's i running fastest.
@@ -50,11 +72,17 @@ impl<'a> Layout<'a> {
         values.to_slice().map_or_else(|| values.iter().copied().collect(), Cow::Borrowed)
     }
 
-    /// Undoes [`flatten`](Self::flatten) for cell values, if there is one for each cell.
-    pub fn unflatten(self, values: Vec<f64>) -> Option<Array3<f64>> {
-        let [i, j, k] = self.size().map(|nodes| (nodes - 1).max(1));
+    /// Undoes [`flatten`](Self::flatten).
+    pub fn unflatten(self, flat: &[f64], values: ArrayViewMut3<f64>) {
+        let mut values = values.permuted_axes(self.array_axes());
+        let flat = ArrayView3::from_shape(values.dim(), flat).expect("there is a value for each cell");
+        values.assign(&flat);
+    }
+
+    /// Boxes in the solver's indices that follow one another in the file, where the block has this size.
+    fn cover(self, size: [usize; 3]) -> impl Iterator<Item = Slab> + Send {
         let indices = self.grid.frame.indices[self.block];
-        Some(Array3::from_shape_vec((k, j, i), values).ok()?.permuted_axes([2, 1, 0].map(|a| 2 - indices[a])))
+        Slab::cover(self.block, size).map(move |slab| Slab { cells: indices.map(|n| slab.cells[n].clone()), ..slab })
     }
 
     /// For each axis of a `[k, j, i]` array in the file's order, the axis of the solver's array.
@@ -67,7 +95,12 @@ impl<'a> Layout<'a> {
     }
 }
 
+/// The slabs that cover a grid, in the order in which the files hold them.
+pub fn slabs(grid: &Grid) -> impl Iterator<Item = Slab> + Send {
+    (0..grid.blocks.len()).flat_map(|block| Layout::new(grid, block).slabs())
+}
+
 /// An unknown's name in the file's axes: the second velocity of a 2-D grid in the x-z plane is `velocity_z`.
-pub(super) fn file_name(grid: &Grid, unknown: &'static str) -> &'static str {
+pub(super) fn file_name<'a>(grid: &Grid, unknown: &'a str) -> &'a str {
     VELOCITY.iter().position(|&name| name == unknown).map_or(unknown, |axis| VELOCITY[grid.frame.axes[axis]])
 }

@@ -15,6 +15,7 @@ use std::path::{Path, PathBuf};
 
 pub use folder::{Earlier, Folder, FolderError};
 pub use history::History;
+pub use layout::slabs;
 pub use paraview::write_flow;
 pub use summary::{CellPlace, Execution, Forces, Seconds, Summary};
 pub use surface::write_surface;

@@ -12,20 +12,31 @@ use super::folder::{FLOW, Series};
 use super::layout::{Layout, VELOCITY, file_name};
 use super::vtk::{Array, DataSet, multiblock};
 use super::{OutputError, replacing, writing};
-use crate::case::Setup;
+use crate::case::{Problem, Setup};
 use crate::grid::{Grid, Point};
-use crate::solver::{Outcome, WallFace};
+use crate::solver::{Quantities, Slab, WallFace};
 
-/// Writes `flow.vtm`, and the files that it lists, in a folder that has been claimed.
-pub fn write_flow(folder: &Path, setup: &Setup, outcome: &Outcome) -> Result<(), OutputError> {
+/// The arrays that every volume begins with. The solver's other results follow as they are.
+const COMMON: [&str; 6] = ["density", "velocity", "pressure", "temperature", "mach", "cp"];
+
+/// Writes `flow.vtm`, and the files that it lists, in a folder that has been claimed. `fetch` gives a slab's values of
+/// [`Quantities::results`].
+pub fn write_flow(
+    folder: &Path,
+    setup: &Setup,
+    surface: &[WallFace],
+    mut fetch: impl FnMut(&Slab) -> Array4<f64>,
+) -> Result<(), OutputError> {
     let grid = &setup.grid;
-    let volume = (0..grid.blocks.len()).into_par_iter().map(|block| {
-        let file = Series::BLOCKS.file(block);
-        writing(&folder.join(&file), |path| write_block(path, setup, outcome, block))?;
+    let results = Quantities::new(grid, &setup.problem).results();
+    let names: Vec<_> = results.into_iter().map(|name| file_name(grid, name)).collect();
+    let volume = (0..grid.blocks.len()).map(|block| {
+        let (file, layout) = (Series::BLOCKS.file(block), Layout::new(grid, block));
+        writing(&folder.join(&file), |path| write_block(path, layout, &setup.problem, &names, &mut fetch))?;
         Ok((format!("block {}", block + 1), file))
     });
     let mut faces_by_name = BTreeMap::<&str, Vec<&WallFace>>::new();
-    for face in &outcome.surface {
+    for face in surface {
         faces_by_name.entry(&grid.boundaries[face.boundary].name).or_default().push(face);
     }
     // Files go by number, since a name may be no valid file name.
@@ -38,43 +49,50 @@ pub fn write_flow(folder: &Path, setup: &Setup, outcome: &Outcome) -> Result<(),
     replacing(&folder.join(FLOW), |path| std::fs::write(path, multiblock(&groups)))
 }
 
-fn write_block(path: &Path, Setup { grid, problem, .. }: &Setup, outcome: &Outcome, block: usize) -> io::Result<()> {
-    let layout = Layout::new(grid, block);
-    let unknowns = outcome.field.unknowns.iter().map(|unknown| file_name(grid, unknown));
-    let mut stored: HashMap<_, _> = unknowns.zip(columns(layout, &outcome.field.blocks[block])).collect();
-    if let Some(values) = outcome.turbulence.get(block) {
-        stored.extend(["eddy_viscosity", "wall_distance"].into_iter().zip(columns(layout, values)));
-    }
-    let (pressure, temperature) = (&*stored["pressure"], &*stored["temperature"]);
-    let components = VELOCITY.map(|name| stored.get(name).map(|values| &**values));
-    let velocity = |cell: usize| -> Point { components.map(|values| values.map_or(0.0, |values| values[cell])) };
-    let (gamma, dynamic_pressure) = (problem.gas.gamma, 0.5 * problem.flow.mach.powi(2));
-
-    let cells = pressure.len();
-    let mut arrays = vec![
-        Array::new("density", cells, |cell| gamma * pressure[cell] / temperature[cell]),
-        Array::new("velocity", cells, velocity),
-        Array::of("pressure", pressure),
-        Array::of("temperature", temperature),
-        Array::new("mach", cells, |cell| (dot(velocity(cell), velocity(cell)) / temperature[cell]).sqrt()),
-        Array::new("cp", cells, |cell| (pressure[cell] - 1.0 / gamma) / dynamic_pressure),
-    ];
-    for name in ["nu_tilde", "eddy_viscosity", "wall_distance"] {
-        arrays.extend(stored.get(name).map(|values| Array::of(name, values)));
-    }
-    let nodes = layout.nodes()?;
+fn write_block(
+    path: &Path,
+    layout: Layout,
+    problem: &Problem,
+    names: &[&str],
+    fetch: &mut impl FnMut(&Slab) -> Array4<f64>,
+) -> io::Result<()> {
+    let further = names.iter().filter(|name| !COMMON.contains(name) && !VELOCITY.contains(name));
+    let written: Vec<&str> = COMMON.iter().chain(further).copied().collect();
+    let [nodes, cells] = [layout.node_shape(), layout.cell_shape()].map(|shape| shape.iter().product());
+    let array = |&name: &&str| (if name == "velocity" { Array::new::<Point> } else { Array::new::<f64> })(name, cells);
     let extent = layout.size().map(|nodes| format!("0 {}", nodes - 1)).join(" ");
-    DataSet {
+    let (file, mut cursors) = DataSet {
         kind: "StructuredGrid",
         attributes: format!(r#"WholeExtent="{extent}""#),
         piece_attributes: format!(r#"Extent="{extent}""#),
-        sections: vec![("Points", vec![Array::of("points", &nodes)]), ("CellData", arrays)],
+        sections: vec![
+            ("Points", vec![Array::new::<Point>("points", nodes)]),
+            ("CellData", written.iter().map(array).collect()),
+        ],
     }
-    .write(path)
+    .create(path)?;
+    layout.nodes().try_for_each(|nodes| cursors[0].write(&file, &nodes?))?;
+    layout.slabs().try_for_each(|slab| {
+        let values = fetch(&slab);
+        let stored = names.iter().copied().zip(values.outer_iter().map(|values| layout.flatten(values))).collect();
+        let arrays: Vec<_> = written.par_iter().map(|name| cell_values(name, &stored, problem)).collect();
+        cursors[1..].iter_mut().zip(arrays).try_for_each(|(cursor, values)| cursor.write(&file, &values))
+    })
 }
 
-fn columns<'a>(layout: Layout, values: &'a Array4<f64>) -> Vec<Cow<'a, [f64]>> {
-    values.outer_iter().map(|column| layout.flatten(column)).collect()
+/// The components of an array in some cells, from the solver's results there.
+fn cell_values<'a>(name: &str, stored: &'a HashMap<&str, Cow<[f64]>>, problem: &Problem) -> Cow<'a, [f64]> {
+    let (pressure, temperature) = (&*stored["pressure"], &*stored["temperature"]);
+    let components = VELOCITY.map(|name| stored.get(name).map(|values| &**values));
+    let velocity = |cell: usize| -> Point { components.map(|values| values.map_or(0.0, |values| values[cell])) };
+    let (gamma, dynamic_pressure, cells) = (problem.gas.gamma, 0.5 * problem.flow.mach.powi(2), 0..pressure.len());
+    match name {
+        "density" => cells.map(|cell| gamma * pressure[cell] / temperature[cell]).collect(),
+        "velocity" => cells.map(velocity).collect::<Vec<_>>().into_flattened().into(),
+        "mach" => cells.map(|cell| (dot(velocity(cell), velocity(cell)) / temperature[cell]).sqrt()).collect(),
+        "cp" => cells.map(|cell| (pressure[cell] - 1.0 / gamma) / dynamic_pressure).collect(),
+        _ => Cow::Borrowed(&stored[name]),
+    }
 }
 
 /// A wall is quadrilaterals in 3-D and lines in 2-D.
@@ -91,24 +109,26 @@ fn write_wall(path: &Path, grid: &Grid, faces: &[&WallFace]) -> io::Result<()> {
     }
     let (count, corners) = (faces.len(), connectivity.len() / faces.len());
     let shape = if grid.dimensions == 3 { "Polys" } else { "Lines" };
-    let offsets = Array::new("offsets", count, |face| ((face + 1) * corners) as i64);
-    let loads = vec![
-        Array::new("cp", count, |face| faces[face].cp),
-        Array::new("cf", count, |face| to_file(faces[face].cf)),
-        Array::new("yplus", count, |face| faces[face].yplus),
-        Array::new("area", count, |face| to_file(faces[face].area)),
-    ];
-    DataSet {
+    let offsets: Vec<_> = (1..=count).map(|face| (face * corners) as i64).collect();
+    let (scalar, vector) = (Array::new::<f64>, Array::new::<Point>);
+    let (file, mut cursors) = DataSet {
         kind: "PolyData",
         attributes: String::new(),
         piece_attributes: format!(r#"NumberOfPoints="{}" NumberOf{shape}="{count}""#, points.len()),
         sections: vec![
-            ("Points", vec![Array::of("points", &points)]),
-            (shape, vec![Array::of("connectivity", &connectivity), offsets]),
-            ("CellData", loads),
+            ("Points", vec![vector("points", points.len())]),
+            (shape, vec![Array::new::<i64>("connectivity", connectivity.len()), Array::new::<i64>("offsets", count)]),
+            ("CellData", vec![scalar("cp", count), vector("cf", count), scalar("yplus", count), vector("area", count)]),
         ],
     }
-    .write(path)
+    .create(path)?;
+    cursors[0].write(&file, &points)?;
+    cursors[1].write(&file, &connectivity)?;
+    cursors[2].write(&file, &offsets)?;
+    cursors[3].write(&file, &faces.iter().map(|face| face.cp).collect::<Vec<_>>())?;
+    cursors[4].write(&file, &faces.iter().map(|face| to_file(face.cf)).collect::<Vec<_>>())?;
+    cursors[5].write(&file, &faces.iter().map(|face| face.yplus).collect::<Vec<_>>())?;
+    cursors[6].write(&file, &faces.iter().map(|face| to_file(face.area)).collect::<Vec<_>>())
 }
 
 /// The nodes of a face. A quadrilateral's run anticlockwise as seen from the fluid, whatever the block's handedness.

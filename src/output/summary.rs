@@ -59,6 +59,8 @@ pub struct Execution {
     pub device: &'static str,
     pub device_name: String,
     pub seconds: Seconds,
+    /// The most bytes of the host's memory that any one rank has held.
+    pub peak_memory: Option<u64>,
 }
 
 /// Wall-clock times. The total includes writing the results.

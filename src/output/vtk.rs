@@ -1,7 +1,9 @@
 //! VTK's XML formats, with arrays appended as raw bytes.
 
+use std::fmt::Write;
 use std::fs::File;
-use std::io::{self, BufWriter, Write};
+use std::io;
+use std::os::unix::fs::FileExt;
 use std::path::Path;
 
 use bytemuck::Pod;
@@ -9,9 +11,6 @@ use bytemuck::Pod;
 use crate::grid::Point;
 
 const BYTE_ORDER: &str = if cfg!(target_endian = "big") { "BigEndian" } else { "LittleEndian" };
-
-/// Elements computed between writes: few enough to stay in the cache, enough to make a system call cheap.
-const CHUNK: usize = 1 << 15;
 
 /// What an array can hold. Every component takes eight bytes.
 pub(super) trait Element: Pod {
@@ -30,52 +29,62 @@ impl Element for i64 {
     const TYPE: &str = "Int64";
 }
 
-type WriteValues<'a> = Box<dyn Fn(&mut dyn Write) -> io::Result<()> + 'a>;
-
-/// A named array whose values are computed as they are written.
-pub(super) struct Array<'a> {
+/// A named array, without its values.
+pub(super) struct Array {
     attributes: String,
     bytes: u64,
-    write: WriteValues<'a>,
 }
 
-impl<'a> Array<'a> {
-    pub fn new<T: Element>(name: &str, count: usize, value: impl Fn(usize) -> T + 'a) -> Self {
-        let write = move |out: &mut dyn Write| {
-            let mut chunk = Vec::with_capacity(count.min(CHUNK));
-            (0..count).step_by(CHUNK).try_for_each(|start| {
-                chunk.clear();
-                chunk.extend((start..count.min(start + CHUNK)).map(&value));
-                out.write_all(bytemuck::cast_slice(&chunk))
-            })
-        };
+impl Array {
+    pub fn new<T: Element>(name: &str, count: usize) -> Self {
         Self {
             attributes: format!(r#"type="{}" Name="{name}" NumberOfComponents="{}""#, T::TYPE, size_of::<T>() / 8),
             bytes: (count * size_of::<T>()) as u64,
-            write: Box::new(write),
         }
     }
+}
 
-    pub fn of<T: Element>(name: &str, values: &'a [T]) -> Self {
-        Self::new(name, values.len(), |index| values[index])
+/// The place of an array's next values in a file.
+pub(super) struct Cursor(u64);
+
+impl Cursor {
+    pub fn write<T: Element>(&mut self, file: &File, values: &[T]) -> io::Result<()> {
+        file.write_all_at(bytemuck::cast_slice(values), self.0)?;
+        self.0 += size_of_val(values) as u64;
+        Ok(())
     }
 }
 
 /// A file of one piece.
-pub(super) struct DataSet<'a> {
+pub(super) struct DataSet {
     /// Such as `StructuredGrid`.
     pub kind: &'static str,
     pub attributes: String,
     pub piece_attributes: String,
     /// Such as `Points` and `CellData`, each with its arrays.
-    pub sections: Vec<(&'static str, Vec<Array<'a>>)>,
+    pub sections: Vec<(&'static str, Vec<Array>)>,
 }
 
-impl DataSet<'_> {
-    pub fn write(&self, path: &Path) -> io::Result<()> {
+impl DataSet {
+    /// Writes all of the file but its values, and gives a cursor for each array. So the arrays can be filled side by
+    /// side.
+    pub fn create(&self, path: &Path) -> io::Result<(File, Vec<Cursor>)> {
+        let (file, head) = (File::create(path)?, self.head().map_err(io::Error::other)?);
+        file.write_all_at(head.as_bytes(), 0)?;
+        let (mut end, mut cursors) = (head.len() as u64, Vec::new());
+        for array in self.sections.iter().flat_map(|(_, arrays)| arrays) {
+            file.write_all_at(&array.bytes.to_ne_bytes(), end)?;
+            end += size_of::<u64>() as u64;
+            cursors.push(Cursor(end));
+            end += array.bytes;
+        }
+        file.write_all_at(b"\n</AppendedData>\n</VTKFile>\n", end)?;
+        Ok((file, cursors))
+    }
+
+    fn head(&self) -> Result<String, std::fmt::Error> {
         let Self { kind, attributes, piece_attributes, sections } = self;
-        let mut out = BufWriter::new(File::create(path)?);
-        writeln!(out, "{}\n<{kind} {attributes}>\n<Piece {piece_attributes}>", opening(kind))?;
+        let mut out = format!("{}\n<{kind} {attributes}>\n<Piece {piece_attributes}>\n", opening(kind));
         let mut offset = 0;
         for (section, arrays) in sections {
             writeln!(out, "<{section}>")?;
@@ -86,12 +95,7 @@ impl DataSet<'_> {
             writeln!(out, "</{section}>")?;
         }
         write!(out, "</Piece>\n</{kind}>\n<AppendedData encoding=\"raw\">\n_")?;
-        for array in sections.iter().flat_map(|(_, arrays)| arrays) {
-            out.write_all(&array.bytes.to_ne_bytes())?;
-            (array.write)(&mut out)?;
-        }
-        writeln!(out, "\n</AppendedData>\n</VTKFile>")?;
-        out.flush()
+        Ok(out)
     }
 }
 

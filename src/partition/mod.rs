@@ -12,6 +12,7 @@ mod links;
 mod metrics;
 mod orientation;
 mod share;
+mod slab;
 mod split;
 
 use fulmar_kernels::Aggregates;
@@ -21,7 +22,8 @@ pub use ghosts::{Ghosts, OuterFace};
 pub use level::{Cell, Level};
 pub use links::Links;
 pub use metrics::Metrics;
-pub use share::{Deal, Nodes, Outline};
+pub use share::{Cut, Deal, Nodes, Outline};
+pub use slab::Slab;
 
 /// Multigrid ends at a level with at most this many cells in any line along the wall.
 const COARSEST_LINE: usize = 8;

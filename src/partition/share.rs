@@ -1,12 +1,14 @@
 //! What the master deals to each rank, and how results find their way back to the user's blocks.
 
 use std::io;
+use std::ops::Range;
 
-use ndarray::{Array2, Array3, Array4, Axis, Slice};
+use ndarray::{Array2, Array3};
 use serde::{Deserialize, Serialize};
 
 use super::level::Cell;
 use super::orientation;
+use super::slab::Slab;
 use super::split::{Piece, Topology, split};
 use crate::case::Condition;
 use crate::grid::{Beyond, Grid, Patch, Point};
@@ -36,10 +38,20 @@ pub struct Nodes {
     pub walls: Vec<(usize, Array2<Point>)>,
 }
 
+/// The cells that a slab of a user's block shares with one piece.
+pub struct Cut {
+    /// In the piece, which is a block of the [`Outline`].
+    pub of_piece: Slab,
+    /// Counted from the slab's first cell.
+    pub of_slab: Slab,
+}
+
 /// The master's record of how a grid is cut.
 pub struct Deal<'a> {
     grid: &'a Grid,
     pieces: Vec<Piece>,
+    /// The numbers of each block's pieces, in the order of their ranks.
+    of_block: Vec<Vec<usize>>,
     pub outline: Outline,
 }
 
@@ -55,8 +67,11 @@ impl<'a> Deal<'a> {
             axes: axes[piece.block],
             right_handed: grid.blocks[piece.block].is_right_handed(),
         };
+        let mut of_block = vec![Vec::new(); grid.blocks.len()];
+        pieces.iter().enumerate().for_each(|(number, piece)| of_block[piece.block].push(number));
         Self {
             grid,
+            of_block,
             outline: Outline { topology: whole.cut(&pieces), blocks: pieces.iter().map(placing).collect() },
             pieces,
         }
@@ -77,28 +92,27 @@ impl<'a> Deal<'a> {
         })
     }
 
-    /// A rank's pieces of arrays `[quantity, k, j, i]` on the user's blocks.
-    pub fn cut_out(&self, rank: usize, blocks: &[Array4<f64>]) -> Vec<Array4<f64>> {
-        self.of_rank(rank)
-            .map(|piece| blocks[piece.block].slice_each_axis(|axis| within(piece, axis.axis)).to_owned())
-            .collect()
-    }
-
-    /// The inverse of [`cut_out`](Self::cut_out), into blocks that start empty.
-    pub fn put_back(&self, rank: usize, arrays: Vec<Array4<f64>>, blocks: &mut Vec<Array4<f64>>) {
-        blocks.resize(self.grid.blocks.len(), Array4::default([0; 4]));
-        for (piece, array) in self.of_rank(rank).zip(arrays) {
-            let ([ni, nj, nk], block) = (self.grid.blocks[piece.block].cells(), &mut blocks[piece.block]);
-            let shape = (array.dim().0, nk, nj, ni);
-            if array.dim() == shape {
-                *block = array;
-            } else {
-                if block.dim() != shape {
-                    *block = Array4::zeros(shape);
-                }
-                block.slice_each_axis_mut(|axis| within(piece, axis.axis)).assign(&array);
+    /// The ranks that own cells of a slab, in order, each with its cuts of it.
+    pub fn cuts(&self, slab: &Slab) -> Vec<(usize, Vec<Cut>)> {
+        let mut cuts: Vec<(usize, Vec<Cut>)> = Vec::new();
+        for &number in &self.of_block[slab.block] {
+            let Piece { cells, rank, .. } = &self.pieces[number];
+            let shared =
+                [0, 1, 2].map(|n| cells[n].start.max(slab.cells[n].start)..cells[n].end.min(slab.cells[n].end));
+            if shared.iter().any(Range::is_empty) {
+                continue;
+            }
+            let within = |block, outer: &[Range<usize>; 3]| Slab {
+                block,
+                cells: [0, 1, 2].map(|n| shared[n].start - outer[n].start..shared[n].end - outer[n].start),
+            };
+            let cut = Cut { of_piece: within(number, cells), of_slab: within(slab.block, &slab.cells) };
+            match cuts.last_mut() {
+                Some((last, cuts)) if last == rank => cuts.push(cut),
+                _ => cuts.push((*rank, vec![cut])),
             }
         }
+        cuts
     }
 
     /// A cell of a piece, by the user's block and indices.
@@ -117,9 +131,4 @@ impl<'a> Deal<'a> {
         let shifted = |a: usize| origin[a].start + patch.cells[a].start..origin[a].start + patch.cells[a].end;
         Patch { block: *block, cells: std::array::from_fn(shifted), ..*patch }
     }
-}
-
-/// A piece's range along an axis of an array `[quantity, k, j, i]`.
-fn within(piece: &Piece, Axis(axis): Axis) -> Slice {
-    if axis == 0 { Slice::from(..) } else { Slice::from(piece.cells[3 - axis].clone()) }
 }

@@ -1,13 +1,18 @@
 //! The iteration loop, with its history, periodic checkpoints, time limit and interruptions.
 
 use std::sync::atomic::Ordering;
-use std::thread::{self, ScopedJoinHandle};
+use std::thread;
 use std::time::Instant;
 
+use super::saving::Saving;
 use super::{Run, RunError};
-use crate::output::checkpoint::{self, Before, Checkpoint, Counts};
-use crate::output::{History, OutputError};
+use crate::output::History;
+use crate::output::checkpoint::{Before, Counts};
 use crate::solver::{Iteration, Solver, Status};
+
+/// A checkpoint is handed to its writer within this part of the time between checkpoints, or within a second if that
+/// is longer, even if the solve must then wait for the disk.
+const PATIENCE: f64 = 0.1;
 
 impl Run<'_> {
     /// Takes at least one step, so that there is always a result to report. When it returns, no checkpoint is being
@@ -20,10 +25,12 @@ impl Run<'_> {
         history: &mut History,
         watch: &mut dyn FnMut(&Iteration),
     ) -> Result<(Status, Counts), RunError> {
+        let interval = self.setup.settings.output.checkpoint_seconds;
         thread::scope(|scope| {
-            let mut writer: Option<ScopedJoinHandle<_>> = None;
+            let mut saving: Option<Saving> = None;
             let mut saved = Instant::now();
             loop {
+                let stepped = Instant::now();
                 let step = solver.step()?;
                 if self.had_converged(&step, solver.status()) {
                     return Ok((Status::Converged, self.in_all(0, 0)));
@@ -33,24 +40,30 @@ impl Run<'_> {
                     Iteration { iteration: counts.iterations, linear_iterations: counts.linear_iterations, ..step };
                 history.append(&step, counts.seconds);
                 watch(&step);
-                if let Some(status) = solver.status().or_else(|| self.reason_to_stop()) {
+                if let Some(status) = solver.status().or_else(|| self.reason_to_stop(solver)) {
+                    if let Some(mut saving) = saving {
+                        // Any other ending has a newer checkpoint to write.
+                        if status == Status::Diverged {
+                            saving.feed_all(solver)?;
+                        }
+                        saving.wait_and_warn();
+                    }
                     return Ok((status, counts));
                 }
-                let is_due = saved.elapsed().as_secs_f64() >= self.setup.settings.output.checkpoint_seconds;
+                saving.take_if(|saving| saving.has_ended()).into_iter().for_each(Saving::wait_and_warn);
                 // A checkpoint that is ahead of the history would leave a gap in it.
-                if is_due && history.is_written() && writer.as_ref().is_none_or(ScopedJoinHandle::is_finished) {
-                    let checkpoint = Checkpoint { snapshot: solver.snapshot()?, counts };
-                    writer = Some(scope.spawn(move || {
-                        self.save(&checkpoint).unwrap_or_else(|error| tracing::warn!("{error}"));
-                    }));
+                if saving.is_none() && saved.elapsed().as_secs_f64() >= interval && history.is_written() {
                     saved = Instant::now();
+                    saving = Some(Saving::begin(scope, self, solver, counts, Before::Keep)?);
+                }
+                let age_after_next_step = (saved.elapsed() + stepped.elapsed()).as_secs_f64();
+                match &mut saving {
+                    Some(saving) if age_after_next_step > (PATIENCE * interval).max(1.0) => saving.feed_all(solver)?,
+                    Some(saving) => saving.feed(solver)?,
+                    None => {}
                 }
             }
         })
-    }
-
-    pub(super) fn save(&self, checkpoint: &Checkpoint) -> Result<(), OutputError> {
-        checkpoint::write(self.folder.path(), self.setup, checkpoint, Before::Keep)
     }
 
     /// Whether the run resumed from the answer itself. Its first step then did no work, and is no iteration.
@@ -59,9 +72,9 @@ impl Run<'_> {
         self.before.iterations > 0 && is_idle && status == Some(Status::Converged)
     }
 
-    fn reason_to_stop(&self) -> Option<Status> {
+    fn reason_to_stop(&self, solver: &Solver) -> Option<Status> {
         let out_of_time = self.setup.problem.limits.max_seconds.is_some_and(|limit| self.seconds() >= limit);
-        let interrupted = self.options.interrupt.load(Ordering::Relaxed);
+        let interrupted = self.options.interrupt.load(Ordering::Relaxed) || solver.is_interrupted();
         interrupted.then_some(Status::Interrupted).or(out_of_time.then_some(Status::TimeLimit))
     }
 }

@@ -1,19 +1,22 @@
 //! A whole run: from a case to a folder of results.
 
 mod march;
+mod saving;
 mod start;
 
 use std::num::NonZeroUsize;
 use std::path::Path;
 use std::sync::atomic::AtomicBool;
+use std::thread;
 use std::time::Instant;
-use std::{panic, thread};
 
 use crate::case::{Case, CaseError, Setup};
 use crate::exchange::Ranks;
-use crate::output::checkpoint::{Checkpoint, Counts, ResumeError};
+use crate::output::checkpoint::{Before, Counts, ResumeError};
 use crate::output::{self, Earlier, Execution, Folder, FolderError, History, OutputError, Seconds, Summary};
 use crate::solver::{Device, DeviceChoice, Iteration, Outcome, Solver, SolverError, Status};
+use saving::Saving;
+use start::Origin;
 
 /// How to run a case.
 #[derive(Clone, Copy, Debug)]
@@ -64,17 +67,17 @@ pub fn run(case: &Case, options: &Options, mut watch: impl FnMut(&Iteration) + S
         scope.spawn(|_| setup = Some(case.load()));
         Device::open(options.device, options.ranks)
     });
-    let (setup, device) = (setup.expect("the scope has waited for the grid")?, device?);
+    let (mut setup, device) = (setup.expect("the scope has waited for the grid")?, device?);
     let folder = Folder::claim(options.out, options.earlier)?;
+    let origin = Origin::find(case, &mut setup, &folder, options.earlier)?;
     let mut run = Run { setup: &setup, options, folder, started, before: Counts::default() };
-    pool.install(|| run.solve(device, case.initial_checkpoint().as_deref(), &mut watch))
+    pool.install(|| run.solve(device, origin, &mut watch))
 }
 
-/// The part of every rank but the master in a run. It returns when the master calls
-/// [`dismiss`](crate::solver::dismiss).
-pub fn serve(ranks: Ranks, threads: Option<NonZeroUsize>) -> Result<(), RunError> {
-    thread_pool(ranks, threads)?.install(|| crate::solver::serve(ranks));
-    Ok(())
+/// The part of every rank but the master in a run. It returns the exit status with which the master calls
+/// [`dismiss`](crate::solver::dismiss). Setting `interrupt` does what setting the master's does.
+pub fn serve(ranks: Ranks, threads: Option<NonZeroUsize>, interrupt: &AtomicBool) -> Result<u8, RunError> {
+    Ok(thread_pool(ranks, threads)?.install(|| crate::solver::serve(ranks, interrupt)))
 }
 
 fn thread_pool(ranks: Ranks, threads: Option<NonZeroUsize>) -> Result<rayon::ThreadPool, RunError> {
@@ -95,19 +98,21 @@ impl Run<'_> {
     fn solve(
         &mut self,
         device: Device,
-        initial: Option<&Path>,
+        origin: Origin,
         watch: &mut dyn FnMut(&Iteration),
     ) -> Result<Summary, RunError> {
         let (kind, device_name) = (device.kind(), device.name());
-        let mut solver = self.start(device, initial)?;
+        let mut solver = self.start(device, origin)?;
         let mut history = History::open(self.folder.path(), self.before.iterations)?;
         let setup = self.seconds();
         let (status, counts) = self.march(&mut solver, &mut history, watch)?;
         let solve = self.seconds() - setup;
         let recorded = history.flush();
-        let outcome = self.conclude(solver, status, counts)?;
+        let outcome = self.conclude(&mut solver, status, counts)?;
         recorded?;
 
+        let peaks = solver.peak_memory()?.unwrap_or_default();
+        tracing::debug!("the peak memory of each rank, in bytes: {peaks:?}");
         let seconds = Seconds { setup, solve, total: self.seconds() };
         let execution = Execution {
             ranks: self.options.ranks.count(),
@@ -115,6 +120,7 @@ impl Run<'_> {
             device: kind,
             device_name,
             seconds,
+            peak_memory: peaks.into_iter().max(),
         };
         let summary = Summary::new(self.setup, &outcome, execution);
         summary.write(self.folder.path())?;
@@ -122,28 +128,30 @@ impl Run<'_> {
     }
 
     /// Writes the last checkpoint and the results. If one of the two fails, the other is still written.
-    fn conclude(&self, mut solver: Solver, status: Status, counts: Counts) -> Result<Outcome, RunError> {
-        let last = if status == Status::Diverged { None } else { Some(solver.snapshot()?) };
-        let save = move || last.map_or(Ok(()), |snapshot| self.save(&Checkpoint { snapshot, counts }));
-        let (saved, outcome) = if status == Status::Converged {
-            thread::scope(|scope| {
-                let saving = scope.spawn(save);
+    fn conclude(&self, solver: &mut Solver, status: Status, counts: Counts) -> Result<Outcome, RunError> {
+        if status == Status::Diverged {
+            return self.write_results(solver, status, counts);
+        }
+        thread::scope(|scope| {
+            let mut saving = Saving::begin(scope, self, solver, counts, Before::Keep)?;
+            saving.feed_all(solver)?;
+            let (saved, outcome) = if status == Status::Converged {
                 let outcome = self.write_results(solver, status, counts);
-                (saving.join().unwrap_or_else(|payload| panic::resume_unwind(payload)), outcome)
-            })
-        } else {
-            // A scheduler may be about to kill the job, so nothing competes with the checkpoint.
-            (save(), self.write_results(solver, status, counts))
-        };
-        saved?;
-        outcome
+                (saving.wait(), outcome)
+            } else {
+                // A scheduler may be about to kill the job, so nothing competes with the checkpoint.
+                (saving.wait(), self.write_results(solver, status, counts))
+            };
+            saved?;
+            outcome
+        })
     }
 
-    fn write_results(&self, solver: Solver, status: Status, counts: Counts) -> Result<Outcome, RunError> {
+    fn write_results(&self, solver: &mut Solver, status: Status, counts: Counts) -> Result<Outcome, RunError> {
         let Counts { iterations, linear_iterations, .. } = counts;
-        let outcome = Outcome { iterations, linear_iterations, ..solver.finish(status)? };
+        let outcome = Outcome { iterations, linear_iterations, ..solver.conclude(status)? };
         output::write_surface(self.folder.path(), &self.setup.grid, &outcome.surface)?;
-        output::write_flow(self.folder.path(), self.setup, &outcome)?;
+        output::write_flow(self.folder.path(), self.setup, &outcome.surface, |slab| solver.fetch(slab))?;
         Ok(outcome)
     }
 

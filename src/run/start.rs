@@ -2,37 +2,55 @@
 //!
 //! Earlier results go only when nothing is left that could refuse the new run.
 
-use std::path::Path;
+use std::thread;
 
+use ndarray::Axis;
+
+use super::saving::Saving;
 use super::{Run, RunError};
-use crate::case::Setup;
-use crate::output::Earlier;
-use crate::output::checkpoint::{self, Before, Checkpoint, Counts, Found};
-use crate::solver::{Device, Field, Solver};
+use crate::case::{Case, Setup};
+use crate::output::checkpoint::{self, Before, Counts, Found, ResumeError};
+use crate::output::{Earlier, Folder};
+use crate::solver::{Device, Purpose, Solver};
+
+pub(super) enum Origin {
+    Own(Found),
+    Initial(Found),
+    FreeStream,
+}
+
+impl Origin {
+    /// A checkpoint may bring its own grid into `setup`.
+    pub fn find(case: &Case, setup: &mut Setup, folder: &Folder, earlier: Earlier) -> Result<Self, ResumeError> {
+        if earlier == Earlier::Resume {
+            match checkpoint::read(folder.path(), case, setup)? {
+                Some(found) => return Ok(Self::Own(found)),
+                None => tracing::info!("there is no checkpoint yet: starting afresh"),
+            }
+        }
+        let initial = case.initial_checkpoint().map(|path| checkpoint::read_initial(&path, case, setup));
+        Ok(initial.transpose()?.map_or(Self::FreeStream, Self::Initial))
+    }
+}
 
 impl<'a> Run<'a> {
     /// Gives a solver that is ready for its first step, and clears the folder of all that it does not carry on.
-    pub(super) fn start(&mut self, device: Device, initial: Option<&Path>) -> Result<Solver<'a>, RunError> {
+    pub(super) fn start(&mut self, device: Device, origin: Origin) -> Result<Solver<'a>, RunError> {
         let Setup { grid, problem, .. } = self.setup;
         tracing::info!("{}-D grid: cells {}, blocks {}", grid.dimensions, grid.cell_count(), grid.blocks.len());
-        let resume = self.options.earlier == Earlier::Resume;
-        let found = if resume { checkpoint::read(self.folder.path(), self.setup)? } else { None };
-        if resume && found.is_none() {
-            tracing::info!("there is no checkpoint yet: starting afresh");
-        }
-        let initial = initial.filter(|_| found.is_none());
-        let flow = initial.map(|path| checkpoint::read_initial(path, self.setup)).transpose()?;
         let mut solver = Solver::new(grid, problem, device)?;
-        match (found, initial.zip(flow)) {
-            (Some(found), _) => self.resume(&mut solver, found)?,
-            (None, Some((path, flow))) => self.start_from(&mut solver, path, flow)?,
-            (None, None) => self.folder.clear(false)?,
+        match origin {
+            Origin::Own(found) => self.resume(&mut solver, found)?,
+            Origin::Initial(found) => self.start_from(&mut solver, found)?,
+            Origin::FreeStream => self.folder.clear(false)?,
         }
         Ok(solver)
     }
 
-    fn resume(&mut self, solver: &mut Solver, Found { checkpoint, is_previous }: Found) -> Result<(), RunError> {
-        solver.resume(&checkpoint.snapshot)?;
+    fn resume(&mut self, solver: &mut Solver, found: Found) -> Result<(), RunError> {
+        let (checkpoint, is_previous) = (found.checkpoint.clone(), found.is_previous);
+        found.deal(&self.setup.grid, |slab, state| solver.put(slab, state))?;
+        solver.take_up(Purpose::Resume(checkpoint.controls))?;
         self.before = checkpoint.counts;
         tracing::info!("resuming after iteration {}", self.before.iterations);
         self.folder.clear(true)?;
@@ -44,16 +62,20 @@ impl<'a> Run<'a> {
 
     /// A flow from one of the folder's own checkpoints must be on disk at every moment. So they are not removed, but
     /// replaced by the new case's checkpoint of that same flow.
-    fn start_from(&self, solver: &mut Solver, path: &Path, flow: Field) -> Result<(), RunError> {
-        solver.start_from(&flow)?;
-        drop(flow);
+    fn start_from(&self, solver: &mut Solver, found: Found) -> Result<(), RunError> {
+        let (path, unknowns) = (found.path.clone(), solver.quantities().unknowns.len());
+        found.deal(&self.setup.grid, |slab, state| solver.put(slab, state.split_at(Axis(0), unknowns).0))?;
+        solver.take_up(Purpose::Start)?;
         tracing::info!("starting from the flow in {}", path.display());
-        let is_own = self.folder.has_as_checkpoint(path);
+        let is_own = self.folder.has_as_checkpoint(&path);
         self.folder.clear(is_own)?;
-        if is_own {
-            let first = Checkpoint { snapshot: solver.snapshot()?, counts: Counts::default() };
-            checkpoint::write(self.folder.path(), self.setup, &first, Before::Discard)?;
+        if !is_own {
+            return Ok(());
         }
-        Ok(())
+        thread::scope(|scope| {
+            let mut saving = Saving::begin(scope, self, solver, Counts::default(), Before::Discard)?;
+            saving.feed_all(solver)?;
+            Ok(saving.wait()?)
+        })
     }
 }

@@ -1,23 +1,28 @@
 //! The solver as its owner sees it, by the user's blocks.
+//!
+//! A field is never whole here. Each rank keeps a copy of its own share, which the owner fetches or fills slab by slab.
 
-use ndarray::{Array4, Axis, Slice};
+use ndarray::{Array4, ArrayView4};
 
-use super::orders::{Hand, Order, Reply};
-use super::results::{Field, Iteration, Outcome, Snapshot, Status, WallFace, WorstCell};
+use super::orders::{Hand, Order, Purpose, Reply};
+use super::results::{Iteration, Outcome, Status, WallFace, WorstCell};
 use super::scales::Scales;
 use super::setting::Setting;
-use super::{Device, MAX_CELLS, Result, SolverError};
+use super::{Controls, Device, MAX_CELLS, Quantities, Result, SolverError};
 use crate::case::Problem;
 use crate::grid::{Grid, GridError};
-use crate::partition::{Cell, Deal};
+use crate::partition::{Cell, Deal, Slab};
 
 /// A steady run, which its owner advances step by step.
 pub struct Solver<'a> {
-    grid: &'a Grid,
+    pub(super) grid: &'a Grid,
     deal: Deal<'a>,
     scales: Scales,
     hand: Hand,
     status: Option<Status>,
+    interrupted: bool,
+    /// The number of quantities that there are to fetch.
+    kept: usize,
 }
 
 impl<'a> Solver<'a> {
@@ -34,51 +39,31 @@ impl<'a> Solver<'a> {
         // The ranks before this one are already at work, and cannot be called back.
         let nodes = |rank| deal.nodes(rank).unwrap_or_else(|error| ranks.abort(GridError::from(error)));
         hand.command(|rank| Order::Start(Box::new((setting.clone(), deal.outline.clone(), nodes(rank))))).map(drop)?;
-        Ok(Self { grid, deal, scales: setting.scales, hand, status: None })
+        Ok(Self { grid, deal, scales: setting.scales, hand, status: None, interrupted: false, kept: 0 })
     }
 
-    /// Adds sources to the balances of mass, momentum, energy and turbulence, before the first step.
-    ///
-    /// `sources` holds what a unit volume gains, laid out as the blocks of a [`Field`], in its units and the grid's
-    /// length.
-    pub fn add_sources(&mut self, mut sources: Vec<Array4<f64>>) -> Result<()> {
-        self.check(&sources, self.scales.equations.unknowns())?;
-        for block in &mut sources {
-            // The kernels count enthalpy from the free stream's.
-            let mass = block.index_axis(Axis(0), 0).to_owned();
-            block.index_axis_mut(Axis(0), self.grid.dimensions + 1).scaled_add(-self.scales.gas.enthalpy, &mass);
-            *block *= self.scales.length;
+    pub fn quantities(&self) -> Quantities {
+        Quantities::of(&self.scales)
+    }
+
+    /// Deals a slab's values, indexed `[quantity, k, j, i]`, to the ranks that own its cells.
+    pub fn put(&mut self, slab: &Slab, values: ArrayView4<f64>) {
+        for (rank, cuts) in self.deal.cuts(slab) {
+            let pieces = cuts.into_iter().map(|cut| (cut.of_piece, values.slice(cut.of_slab.in_block()).to_owned()));
+            self.hand.put(rank, pieces.collect());
         }
-        self.hand.command(|rank| Order::AddSources(self.deal.cut_out(rank, &sources))).map(drop)
     }
 
-    /// Starts from a field on the user's grid, instead of from the free stream on the coarsest.
-    pub fn start_from(&mut self, field: &Field) -> Result<()> {
-        self.check_field(field, &self.scales.unknowns())?;
-        self.hand.command(|rank| Order::StartFrom(self.deal.cut_out(rank, &field.blocks))).map(drop)
-    }
-
-    /// Goes on from where a run of the same case was. With the same ranks and devices, it takes the same steps.
-    pub fn resume(&mut self, Snapshot { field, memory, controls }: &Snapshot) -> Result<()> {
-        self.check_field(field, &self.scales.unknowns())?;
-        self.check_field(memory, &self.scales.memory_names(controls.is_lagged()))?;
-        let values = |rank| {
-            let pieces =
-                self.deal.cut_out(rank, &field.blocks).into_iter().zip(self.deal.cut_out(rank, &memory.blocks));
-            pieces
-                .map(|(state, memory)| {
-                    ndarray::concatenate(Axis(0), &[state.view(), memory.view()]).expect("the sizes agree")
-                })
-                .collect()
-        };
-        self.hand.command(|rank| Order::Resume(controls.clone(), values(rank))).map(drop)
+    /// Uses the values that every cell has been [`put`](Self::put), before the first step.
+    pub fn take_up(&mut self, purpose: Purpose) -> Result<()> {
+        self.hand.command(|_| Order::TakeUp(purpose.clone())).map(drop)
     }
 
     pub fn step(&mut self) -> Result<Iteration> {
         let Some(Reply::Stepped(iteration, status)) = self.hand.command(|_| Order::Step)?.next() else {
             unreachable!("an order has one kind of reply")
         };
-        self.status = status;
+        (self.status, self.interrupted) = (status, self.hand.ranks.any(false));
         Ok(iteration)
     }
 
@@ -87,73 +72,73 @@ impl<'a> Solver<'a> {
         self.status
     }
 
-    pub fn snapshot(&mut self) -> Result<Snapshot> {
-        let (mut state, mut memory, mut agreed) = (Vec::new(), Vec::new(), None);
-        let unknowns = self.scales.unknowns();
-        for (rank, reply) in self.hand.command(|_| Order::Save)?.enumerate() {
-            let Reply::Saved(controls, values) = reply else { unreachable!("an order has one kind of reply") };
-            let part = |quantities: Slice| {
-                values.iter().map(|piece| piece.slice_axis(Axis(0), quantities).to_owned()).collect()
-            };
-            self.deal.put_back(rank, part((..unknowns.len()).into()), &mut state);
-            self.deal.put_back(rank, part((unknowns.len()..).into()), &mut memory);
-            agreed = Some(controls);
-        }
-        let controls = agreed.expect("there is a rank");
-        let memory = Field { unknowns: self.scales.memory_names(controls.is_lagged()), blocks: memory };
-        Ok(Snapshot { field: Field { unknowns, blocks: state }, memory, controls })
+    /// Whether a rank other than the master had been interrupted when the last step ended.
+    pub fn is_interrupted(&self) -> bool {
+        self.interrupted
     }
 
-    /// The results on the user's grid, to which a coarser grid's state is interpolated.
-    pub fn finish(mut self, status: Status) -> Result<Outcome> {
-        let (mut state, mut turbulence, mut surface, mut worst) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
-        let mut agreed = None;
-        for (rank, reply) in self.hand.command(|_| Order::Finish(status))?.enumerate() {
-            let Reply::Finished(found) = reply else { unreachable!("an order has one kind of reply") };
-            self.deal.put_back(rank, found.state, &mut state);
-            if self.scales.equations.turbulent {
-                self.deal.put_back(rank, found.turbulence, &mut turbulence);
-            }
-            surface.extend(found.surface.into_iter().map(|face| {
+    /// Has every rank keep a copy of its state, which further steps leave as it is. Its quantities are the unknowns,
+    /// and then the [memory](Quantities::memory) that goes with these controls.
+    pub fn freeze(&mut self) -> Result<Controls> {
+        let Some(Reply::Frozen(controls)) = self.hand.command(|_| Order::Freeze)?.next() else {
+            unreachable!("an order has one kind of reply")
+        };
+        self.kept = self.quantities().state_count(&controls);
+        Ok(controls)
+    }
+
+    /// A slab of what the ranks have kept, indexed `[quantity, k, j, i]`.
+    pub fn fetch(&mut self, slab: &Slab) -> Array4<f64> {
+        let mut values = slab.zeros(self.kept);
+        self.hand.fetch(&self.deal.cuts(slab), &mut values);
+        values
+    }
+
+    /// Frees the frozen copy.
+    pub fn release(&mut self) -> Result<()> {
+        self.kept = 0;
+        self.hand.command(|_| Order::Release).map(drop)
+    }
+
+    /// Ends the run, on the user's grid, to which a coarser grid's state is interpolated. All that is left to do is to
+    /// [`fetch`](Self::fetch) the [results](Quantities::results).
+    pub fn conclude(&mut self, status: Status) -> Result<Outcome> {
+        let (mut surface, mut worst, mut agreed) = (Vec::new(), Vec::new(), None);
+        for reply in self.hand.command(|_| Order::Finish(status))? {
+            let Reply::Finished(mut found) = reply else { unreachable!("an order has one kind of reply") };
+            surface.extend(std::mem::take(&mut found.surface).into_iter().map(|face| {
                 let Cell { block, index } = self.deal.user_cell(Cell { block: face.block, index: face.cell });
                 WallFace { block, cell: index, ..face }
             }));
             worst.extend(found.worst);
-            agreed = Some((
-                found.coefficients,
-                found.boundaries,
-                found.iterations,
-                found.linear_iterations,
-                found.residual_drop,
-            ));
+            agreed = Some(found);
         }
         surface.sort_by_key(|face| (face.boundary, face.block, face.face, face.cell[2], face.cell[1], face.cell[0]));
         let worst_cell = worst.into_iter().min_by(|a, b| b.0.total_cmp(&a.0)).map(|(_, cell)| {
             let Cell { block, index } = self.deal.user_cell(cell);
             WorstCell { block, cell: index, position: self.grid.blocks[block].centre(index) }
         });
-        let (coefficients, boundaries, iterations, linear_iterations, residual_drop) = agreed.expect("there is a rank");
-        let field = Field { unknowns: self.scales.unknowns(), blocks: state };
+        let found = *agreed.expect("there is a rank");
+        self.kept = self.quantities().results().len();
         Ok(Outcome {
             status,
-            coefficients,
-            boundaries,
-            iterations,
-            linear_iterations,
-            residual_drop,
+            coefficients: found.coefficients,
+            boundaries: found.boundaries,
+            iterations: found.iterations,
+            linear_iterations: found.linear_iterations,
+            residual_drop: found.residual_drop,
             worst_cell,
-            field,
-            turbulence,
             surface,
         })
     }
 
-    fn check_field(&self, field: &Field, names: &[&str]) -> Result<()> {
-        if field.unknowns == names { self.check(&field.blocks, names.len()) } else { Err(SolverError::ForeignField) }
-    }
-
-    fn check(&self, blocks: &[Array4<f64>], quantities: usize) -> Result<()> {
-        let shapes = self.grid.blocks.iter().map(|block| block.cells()).map(|[ni, nj, nk]| (quantities, nk, nj, ni));
-        if blocks.iter().map(|block| block.dim()).eq(shapes) { Ok(()) } else { Err(SolverError::ForeignField) }
+    /// The most bytes of the host's memory that each rank has held so far, where the system tells.
+    pub fn peak_memory(&mut self) -> Result<Option<Vec<u64>>> {
+        let peak = |reply| match reply {
+            Reply::Measured(bytes) => bytes,
+            _ => unreachable!("an order has one kind of reply"),
+        };
+        let peaks: Vec<_> = self.hand.command(|_| Order::Measure)?.map(peak).collect();
+        Ok(peaks.into_iter().collect())
     }
 }

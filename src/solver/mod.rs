@@ -18,21 +18,26 @@ mod multigrid;
 mod newton;
 mod orders;
 mod progress;
+mod quantities;
 mod report;
 mod results;
 mod scales;
 mod setting;
+mod shelf;
 mod steady;
 #[cfg(test)]
 mod tests;
+mod whole;
 
 pub use attempt::Controls;
 pub use device::{Device, DeviceChoice};
 pub use master::Solver;
-pub use orders::{dismiss, serve};
-pub use results::{
-    Coefficients, Field, Iteration, MEMORY_NAMES, Outcome, Snapshot, Stage, Status, WallFace, WorstCell,
-};
+pub use orders::{Purpose, dismiss, serve};
+pub use quantities::Quantities;
+pub use results::{Coefficients, Iteration, Outcome, Stage, Status, WallFace, WorstCell};
+pub use whole::{Field, Snapshot, Solution};
+
+pub use crate::partition::Slab;
 
 /// The most cells that one device solves for. Its tables hold 32-bit indices.
 pub const MAX_CELLS: usize = 100_000_000;

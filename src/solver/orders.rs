@@ -1,5 +1,8 @@
 //! What the master tells every rank to do, and how a rank does it.
 
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use ndarray::Array4;
 use serde::{Deserialize, Serialize};
 
 use super::Result;
@@ -7,31 +10,56 @@ use super::attempt::Controls;
 use super::device::{self, DeviceChoice, Seat};
 use super::results::{Iteration, Status};
 use super::setting::Setting;
-use super::steady::{Arrays, Findings, Steady};
-use crate::exchange::Ranks;
-use crate::partition::{Nodes, Outline};
+use super::shelf::Shelf;
+use super::steady::{Findings, Steady};
+use crate::exchange::{self, Ranks};
+use crate::partition::{Cut, Nodes, Outline, Slab};
 
+/// What the values that have been dealt to the ranks are for.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub enum Purpose {
+    /// What a unit volume gains in the balance of each unknown, in the unknowns' units and the grid's length.
+    Sources,
+    /// Unknowns to start from on the user's grid, instead of from the free stream on the coarsest.
+    Start,
+    /// A frozen state of the same case. With the same ranks and devices, the run takes the same steps from there.
+    Resume(Controls),
+}
+
+/// `Put` and `Fetch` go only to the ranks that they concern, and the rest to all.
 #[derive(Serialize, Deserialize)]
 pub enum Order {
     Open(DeviceChoice),
     Start(Box<(Setting, Outline, Nodes)>),
-    AddSources(Arrays),
-    StartFrom(Arrays),
-    Resume(Controls, Arrays),
+    Put(Vec<(Slab, Array4<f64>)>),
+    TakeUp(Purpose),
     Step,
-    Save,
+    Freeze,
+    Fetch(Vec<Slab>),
+    Release,
     Finish(Status),
-    Quit,
+    Measure,
+    /// With the job's exit status.
+    Quit(u8),
 }
 
-/// A rank's answer. Only the master's own may be `Done` or `Stepped`: other ranks do not send those.
+/// A rank's answer.
 #[derive(Serialize, Deserialize)]
 pub enum Reply {
     Done,
     Stepped(Iteration, Option<Status>),
+    Frozen(Controls),
     Opened(std::result::Result<Seat, String>),
-    Saved(Controls, Arrays),
+    Fetched(Vec<Array4<f64>>),
     Finished(Box<Findings>),
+    Measured(Option<u64>),
+}
+
+impl Reply {
+    /// Whether all ranks have the same one, so that none is sent.
+    fn is_agreed(&self) -> bool {
+        matches!(self, Self::Done | Self::Stepped(..) | Self::Frozen(_))
+    }
 }
 
 /// One rank, with what its orders have given it so far.
@@ -39,30 +67,34 @@ pub struct Hand {
     pub ranks: Ranks,
     pub device: Option<fulmar_kernels::Device>,
     steady: Option<Steady>,
+    shelf: Shelf,
 }
 
-/// Carries out the master's orders until it has no more. Every rank but the master calls this, inside its thread pool.
-pub fn serve(ranks: Ranks) {
+/// Carries out the master's orders until it has no more, and gives the job's exit status. Every rank but the master
+/// calls this, inside its thread pool. After each step, the master learns whether `interrupt` is set.
+pub fn serve(ranks: Ranks, interrupt: &AtomicBool) -> u8 {
     let mut hand = Hand::new(ranks, None);
     loop {
         match ranks.receive(0) {
-            Order::Quit => return,
+            Order::Quit(status) => return status,
             order => match hand.obey(order).unwrap_or_else(|error| ranks.abort(error)) {
-                Reply::Done | Reply::Stepped(..) => {}
+                Reply::Stepped(..) => _ = ranks.any(interrupt.load(Ordering::Relaxed)),
+                reply if reply.is_agreed() => {}
                 reply => ranks.send(0, &reply),
             },
         }
     }
 }
 
-/// Lets the other ranks return from [`serve`]. The master calls this last, however its run has ended.
-pub fn dismiss(ranks: Ranks) {
-    (1..ranks.count()).for_each(|rank| ranks.send(rank, &Order::Quit));
+/// Lets the other ranks return from [`serve`], with this exit status. The master calls this last, however its run has
+/// ended.
+pub fn dismiss(ranks: Ranks, status: u8) {
+    (1..ranks.count()).for_each(|rank| ranks.send(rank, &Order::Quit(status)));
 }
 
 impl Hand {
     pub fn new(ranks: Ranks, device: Option<fulmar_kernels::Device>) -> Self {
-        Self { ranks, device, steady: None }
+        Self { ranks, device, steady: None, shelf: Shelf::default() }
     }
 
     /// On the master: gives each rank its order, and carries out its own. The replies come in the order of the ranks,
@@ -72,8 +104,35 @@ impl Hand {
         (1..ranks.count()).for_each(|rank| ranks.send(rank, &order(rank)));
         // The others are in the middle of the same order, and cannot be called back.
         let own = self.obey(order(0)).map_err(|error| if ranks.count() > 1 { ranks.abort(error) } else { error })?;
-        let others = if matches!(own, Reply::Done | Reply::Stepped(..)) { 1 } else { ranks.count() };
+        let others = if own.is_agreed() { 1 } else { ranks.count() };
         Ok([own].into_iter().chain((1..others).map(move |rank| ranks.receive(rank))))
+    }
+
+    /// Puts values on a rank's shelf: any rank's from the master, and otherwise this one's.
+    pub fn put(&mut self, rank: usize, pieces: Vec<(Slab, Array4<f64>)>) {
+        if rank == self.ranks.rank() {
+            pieces.iter().for_each(|(slab, values)| self.shelf.write(slab, values.view()));
+        } else {
+            self.ranks.send(rank, &Order::Put(pieces));
+        }
+    }
+
+    /// On the master: fills a slab from the shelves of the ranks that have cuts of it.
+    pub fn fetch(&self, cuts: &[(usize, Vec<Cut>)], values: &mut Array4<f64>) {
+        for (rank, cuts) in cuts.iter().filter(|(rank, _)| *rank > 0) {
+            self.ranks.send(*rank, &Order::Fetch(cuts.iter().map(|cut| cut.of_piece.clone()).collect()));
+        }
+        for (rank, cuts) in cuts {
+            if *rank == 0 {
+                cuts.iter()
+                    .for_each(|cut| self.shelf.read_into(&cut.of_piece, values.slice_mut(cut.of_slab.in_block())));
+                continue;
+            }
+            let Reply::Fetched(pieces) = self.ranks.receive(*rank) else {
+                unreachable!("an order has one kind of reply")
+            };
+            cuts.iter().zip(pieces).for_each(|(cut, piece)| values.slice_mut(cut.of_slab.in_block()).assign(&piece));
+        }
     }
 
     fn obey(&mut self, order: Order) -> Result<Reply> {
@@ -85,20 +144,38 @@ impl Hand {
             }
             Order::Start(start) => {
                 let ((setting, outline, nodes), device) = (*start, self.device.as_ref().expect("a device is open"));
-                self.steady = Some(Steady::new(device, self.ranks, setting, outline, nodes)?);
+                self.shelf = self.steady.insert(Steady::new(device, self.ranks, setting, outline, nodes)?).shelf();
             }
-            Order::AddSources(sources) => self.steady().add_sources(&sources)?,
-            Order::StartFrom(state) => self.steady().start_from(&state)?,
-            Order::Resume(controls, values) => self.steady().resume(&controls, &values)?,
+            Order::Put(pieces) => self.put(self.ranks.rank(), pieces),
+            Order::TakeUp(purpose) => self.take_up(purpose)?,
             Order::Step => return self.steady().step().map(|(iteration, status)| Reply::Stepped(iteration, status)),
-            Order::Save => return self.steady().save().map(|(controls, values)| Reply::Saved(controls, values)),
-            Order::Finish(status) => {
-                let steady = self.steady.take().expect("a run has started");
-                return Ok(Reply::Finished(Box::new(steady.finish(status)?)));
+            Order::Freeze => {
+                self.shelf.take();
+                let (controls, values) = self.steady().save()?;
+                self.shelf.values = values;
+                return Ok(Reply::Frozen(controls));
             }
-            Order::Quit => {}
+            Order::Fetch(slabs) => return Ok(Reply::Fetched(slabs.iter().map(|slab| self.shelf.read(slab)).collect())),
+            Order::Release => drop(self.shelf.take()),
+            Order::Finish(status) => {
+                self.shelf.take();
+                let (findings, values) = self.steady.take().expect("a run has started").finish(status)?;
+                self.shelf.values = values;
+                return Ok(Reply::Finished(Box::new(findings)));
+            }
+            Order::Measure => return Ok(Reply::Measured(exchange::peak_memory())),
+            Order::Quit(_) => {}
         }
         Ok(Reply::Done)
+    }
+
+    fn take_up(&mut self, purpose: Purpose) -> Result<()> {
+        let values = self.shelf.take();
+        match purpose {
+            Purpose::Sources => self.steady().add_sources(values),
+            Purpose::Start => self.steady().start_from(&values),
+            Purpose::Resume(controls) => self.steady().resume(&controls, values),
+        }
     }
 
     fn steady(&mut self) -> &mut Steady {

@@ -1,50 +1,29 @@
-//! Between the solver's fields, which hold one quantity after another, and arrays on a rank's blocks.
+//! A rank's values from level to level, one quantity after another, and what its residual tells.
 
-use ndarray::Axis;
-use rayon::prelude::*;
-
-use super::steady::Arrays;
 use crate::partition::{Cell, Hierarchy, Level};
 
 /// A level's values on the finest level, where each cell has its ancestor's.
-pub fn scatter(hierarchy: &Hierarchy, level: usize, quantities: usize, values: &[f64]) -> Arrays {
-    if level > 0 {
-        let finer = hierarchy.aggregates(level - 1).expect("a coarser level has a finer");
-        let quantity = |n| finer.parents.iter().map(move |&parent| values[n * finer.coarse_cells + parent as usize]);
-        return scatter(hierarchy, level - 1, quantities, &(0..quantities).flat_map(quantity).collect::<Vec<_>>());
-    }
-    let level = &hierarchy.levels[0];
-    let values = ndarray::aview1(values).into_shape_with_order((quantities, level.cell_count()));
-    let values = values.expect("every quantity covers the cells");
-    let block = |&block: &usize| {
-        let part = level.part(block);
-        let own = values.slice_axis(Axis(1), (part.first_cell..part.first_cell + part.cell_count()).into());
-        let own = own.to_shape((quantities, part.cells[2], part.cells[1], part.cells[0])).expect("the sizes agree");
-        let [i, j, k] = [0, 1, 2].map(|axis| 3 - level.part_axis(block, axis));
-        own.view().permuted_axes([0, k, j, i]).as_standard_layout().into_owned()
-    };
-    level.own.par_iter().map(block).collect()
+pub fn to_finest(hierarchy: &Hierarchy, level: usize, values: Vec<f64>) -> Vec<f64> {
+    (0..level).rev().fold(values, |values, finer| {
+        let finer = hierarchy.aggregates(finer).expect("a coarser level has a finer");
+        let quantities = values.chunks(finer.coarse_cells.max(1));
+        let mut fine = Vec::with_capacity(quantities.len() * finer.parents.len());
+        quantities.for_each(|coarse| fine.extend(finer.parents.iter().map(|&parent| coarse[parent as usize])));
+        fine
+    })
 }
 
-/// The inverse of [`scatter`]: a cell of a coarser level takes the values of one of its descendants.
-pub fn gather(hierarchy: &Hierarchy, level: usize, arrays: &Arrays) -> Vec<f64> {
-    let quantities = arrays.first().map_or(0, |array| array.dim().0);
-    if level == 0 {
-        let (level, mut values) = (&hierarchy.levels[0], Vec::new());
-        for n in 0..quantities {
-            for (&block, array) in level.own.iter().zip(arrays) {
-                let in_part_order = [2, 1, 0].map(|axis| 2 - level.blocks[block].axes[axis]);
-                values.extend(array.index_axis(Axis(0), n).permuted_axes(in_part_order));
-            }
+/// The inverse of [`to_finest`]: a cell of a coarser level takes the values of one of its descendants.
+pub fn from_finest(hierarchy: &Hierarchy, level: usize, values: Vec<f64>) -> Vec<f64> {
+    (0..level).fold(values, |values, finer| {
+        let finer = hierarchy.aggregates(finer).expect("a coarser level has a finer");
+        let quantities = values.chunks(finer.parents.len().max(1));
+        let mut coarse = vec![0.0; quantities.len() * finer.coarse_cells];
+        for (fine, coarse) in quantities.zip(coarse.chunks_mut(finer.coarse_cells.max(1))) {
+            finer.parents.iter().zip(fine).for_each(|(&parent, &value)| coarse[parent as usize] = value);
         }
-        return values;
-    }
-    let finer = hierarchy.aggregates(level - 1).expect("a coarser level has a finer");
-    let mut values = vec![0.0; quantities * finer.coarse_cells];
-    let places =
-        (0..quantities).flat_map(|n| finer.parents.iter().map(move |&parent| n * finer.coarse_cells + parent as usize));
-    places.zip(gather(hierarchy, level - 1, arrays)).for_each(|(place, value)| values[place] = value);
-    values
+        coarse
+    })
 }
 
 /// The first cell whose weighted residual is not finite, or else the one with the largest; and its size.

@@ -1,10 +1,7 @@
 //! What a run reports, by the user's blocks and in the solver's axes.
 
-use ndarray::Array4;
-
 use serde::{Deserialize, Serialize};
 
-use super::attempt::Controls;
 use crate::grid::{Face, Point};
 
 /// How a run ended.
@@ -54,43 +51,6 @@ pub struct Iteration {
     pub coefficients: Coefficients,
 }
 
-/// The flow in every cell of the user's grid.
-///
-/// Free-stream density, sound speed and temperature are 1, so free-stream pressure is 1/gamma and density is
-/// gamma p/T.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Field {
-    /// The unknowns, in order: `pressure`, `velocity_x`, `velocity_y`, (3-D) `velocity_z`, `temperature`, and (SA-neg)
-    /// `nu_tilde`, which is over the free stream's kinematic viscosity.
-    pub unknowns: Vec<&'static str>,
-    /// For each block, the values indexed `[unknown, k, j, i]`.
-    pub blocks: Vec<Array4<f64>>,
-}
-
-/// All that a run needs to go on exactly as it would have.
-///
-/// While a coarser grid is being solved, each cell of the user's grid has its ancestor's values.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Snapshot {
-    pub field: Field,
-    /// Further values for each cell, whose names are some of [`MEMORY_NAMES`].
-    pub memory: Field,
-    pub controls: Controls,
-}
-
-/// Each cell's factor on the CFL number; then, if the next step would reuse the preconditioner, the unknowns and the
-/// factor that it was built from.
-pub const MEMORY_NAMES: &[&str] = &[
-    "caution",
-    "lagged_pressure",
-    "lagged_velocity_x",
-    "lagged_velocity_y",
-    "lagged_velocity_z",
-    "lagged_temperature",
-    "lagged_nu_tilde",
-    "lagged_caution",
-];
-
 /// The loads on one cell face of a wall.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct WallFace {
@@ -119,7 +79,7 @@ pub struct WorstCell {
     pub position: Point,
 }
 
-/// A finished run.
+/// A finished run, but for its volume.
 #[derive(Clone, Debug)]
 pub struct Outcome {
     pub status: Status,
@@ -133,9 +93,5 @@ pub struct Outcome {
     pub residual_drop: f64,
     /// Given when the run stalled or diverged.
     pub worst_cell: Option<WorstCell>,
-    pub field: Field,
-    /// For each block of a turbulent run, the eddy viscosity over the free stream's molecular one and the wall
-    /// distance, indexed `[0 or 1, k, j, i]`. Otherwise empty.
-    pub turbulence: Vec<Array4<f64>>,
     pub surface: Vec<WallFace>,
 }

@@ -5,7 +5,6 @@ use fulmar_kernels::{BoundaryKind, Equations, Gas};
 use glam::DVec3;
 use serde::{Deserialize, Serialize};
 
-use super::results::MEMORY_NAMES;
 use crate::case::{Condition, Model, Problem};
 use crate::grid::{Beyond, Grid};
 
@@ -76,18 +75,9 @@ impl Scales {
         }
     }
 
-    /// The names of the unknowns, as in a [`Field`](super::Field).
+    /// The names of the unknowns, as in [`Quantities`](super::Quantities).
     pub fn unknowns(&self) -> Vec<&'static str> {
         self.arrange("pressure", ["velocity_x", "velocity_y", "velocity_z"], "temperature", "nu_tilde")
-    }
-
-    /// The names of a [`Snapshot`](super::Snapshot)'s memory, with the lagged values if `lagged`.
-    pub fn memory_names(&self, lagged: bool) -> Vec<&'static str> {
-        let &[caution, pressure, x, y, z, temperature, turbulence, lagged_caution] = MEMORY_NAMES else {
-            unreachable!()
-        };
-        let earlier = self.arrange(pressure, [x, y, z], temperature, turbulence).into_iter().chain([lagged_caution]);
-        [caution].into_iter().chain(earlier.filter(|_| lagged)).collect()
     }
 
     fn state(&self, pressure_ratio: f64, velocity: DVec3, temperature: f64) -> Vec<f64> {

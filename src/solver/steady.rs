@@ -1,7 +1,6 @@
 //! One rank's part in a steady run: the sequence of grids. All ranks make the same calls together.
 
 use fulmar_kernels::{Device, release_freed_memory};
-use ndarray::Array4;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
@@ -10,13 +9,12 @@ use super::discretisation::{Discretisation, Draft};
 use super::multigrid::Multigrid;
 use super::results::{Coefficients, Iteration, Status, WallFace};
 use super::setting::Setting;
+use super::shelf::Shelf;
 use super::{Result, report};
 use crate::exchange::Ranks;
 use crate::partition::{Cell, Hierarchy, Links, Nodes, Outline};
 
-/// Arrays `[quantity, k, j, i]` on each of a rank's blocks of the finest level.
-pub type Arrays = Vec<Array4<f64>>;
-
+/// Its arrays of values are on the rank's cells of the finest level, one quantity after another.
 pub struct Steady {
     hierarchy: Hierarchy,
     setting: Setting,
@@ -38,8 +36,6 @@ pub struct Findings {
     pub residual_drop: f64,
     /// The size of its residual, and the cell; for a run that failed.
     pub worst: Option<(f32, Cell)>,
-    pub state: Arrays,
-    pub turbulence: Arrays,
     pub surface: Vec<WallFace>,
 }
 
@@ -67,38 +63,46 @@ impl Steady {
         Ok(Self { multigrid: multigrid?, hierarchy, setting, grids, attempt: None, iterations: 0 })
     }
 
-    /// `sources` are in a unit volume, and in the kernels' form.
-    pub fn add_sources(&mut self, sources: &Arrays) -> Result<()> {
+    pub fn shelf(&self) -> Shelf {
+        Shelf::new(&self.hierarchy.levels[0])
+    }
+
+    /// `sources` are in a unit volume of the grid's.
+    pub fn add_sources(&mut self, mut sources: Vec<f64>) -> Result<()> {
+        let (scales, cells) = (&self.setting.scales, self.hierarchy.levels[0].cell_count());
+        // The kernels count enthalpy from the free stream's.
+        let (mass, energy) = sources.split_at_mut((scales.equations.dimensions + 1) * cells);
+        energy.iter_mut().zip(&mass[..cells]).for_each(|(energy, mass)| *energy -= scales.gas.enthalpy * mass);
+        sources.iter_mut().for_each(|source| *source *= scales.length);
         for (level, grid) in self.grids.iter_mut().enumerate() {
-            grid.flow.write_sources(&report::gather(&self.hierarchy, level, sources))?;
+            grid.flow.write_sources(&report::from_finest(&self.hierarchy, level, sources.clone()))?;
         }
         Ok(())
     }
 
-    pub fn start_from(&mut self, state: &Arrays) -> Result<()> {
+    pub fn start_from(&mut self, state: &[f64]) -> Result<()> {
         self.grids.truncate(1);
         let mut attempt = self.begin()?;
-        self.grids[0].flow.write_state(&report::gather(&self.hierarchy, 0, state))?;
+        self.grids[0].flow.write_state(state)?;
         attempt.warm_up(&mut self.grids[0].flow, true)?;
         self.attempt = Some(attempt);
         Ok(())
     }
 
     /// Other ranks or cuts may give a shorter sequence; the run then goes on from its coarsest grid.
-    pub fn resume(&mut self, controls: &Controls, values: &Arrays) -> Result<()> {
+    pub fn resume(&mut self, controls: &Controls, values: Vec<f64>) -> Result<()> {
         self.grids.truncate(controls.level.saturating_add(1));
         let (mut attempt, level) = (self.begin()?, self.level());
-        let values = report::gather(&self.hierarchy, level, values);
+        let values = report::from_finest(&self.hierarchy, level, values);
         attempt.resume(&mut self.grids[level].flow, &mut self.multigrid, controls, &values)?;
         self.attempt = Some(attempt);
         Ok(())
     }
 
-    pub fn save(&mut self) -> Result<(Controls, Arrays)> {
+    pub fn save(&mut self) -> Result<(Controls, Vec<f64>)> {
         let (attempt, level) = (self.take_attempt()?, self.level());
         let (controls, values) = self.attempt.insert(attempt).save(&self.grids[level].flow, level)?;
-        let quantities = (self.setting.scales.equations.unknowns() + 1) * (1 + usize::from(controls.is_lagged()));
-        Ok((controls, report::scatter(&self.hierarchy, level, quantities, &values)))
+        Ok((controls, report::to_finest(&self.hierarchy, level, values)))
     }
 
     /// Takes a step, and says why the run should end, if it should.
@@ -137,8 +141,9 @@ impl Steady {
         Ok((iteration, status))
     }
 
-    /// The results on the finest grid, to which a coarser grid's state is interpolated.
-    pub fn finish(mut self, status: Status) -> Result<Findings> {
+    /// The results on the finest grid, to which a coarser grid's state is interpolated; and the values of
+    /// [`Quantities::results`](super::Quantities::results).
+    pub fn finish(mut self, status: Status) -> Result<(Findings, Vec<f64>)> {
         let mut attempt = self.take_attempt()?;
         while self.level() > 0 {
             attempt = self.refine(attempt)?;
@@ -147,15 +152,13 @@ impl Steady {
             (attempt.progress.each_relative(), self.multigrid.applications());
         drop((attempt, self.multigrid));
         let (Discretisation { flow, surface, wall_distances }, scales) = (&mut self.grids[0], &self.setting.scales);
-        let mut turbulence = Vec::new();
+        let mut values = flow.read_state()?;
         if scales.equations.turbulent {
-            let mut values = flow.read_eddy_viscosity()?;
-            values.iter_mut().for_each(|viscosity| *viscosity /= scales.gas.viscosity);
+            values.extend(flow.read_eddy_viscosity()?.iter().map(|viscosity| viscosity / scales.gas.viscosity));
             values.append(wall_distances);
-            turbulence = report::scatter(&self.hierarchy, 0, 2, &values);
         }
         let failed = matches!(status, Status::Stalled | Status::Diverged);
-        Ok(Findings {
+        let findings = Findings {
             coefficients: surface.total(flow)?,
             boundaries: surface.by_boundary(flow)?,
             iterations: self.iterations,
@@ -166,10 +169,9 @@ impl Steady {
             } else {
                 None
             },
-            state: report::scatter(&self.hierarchy, 0, flow.unknowns(), &flow.read_state()?),
-            turbulence,
             surface: surface.faces(flow)?,
-        })
+        };
+        Ok((findings, values))
     }
 
     fn level(&self) -> usize {

@@ -50,7 +50,7 @@ fn an_old_flow_that_does_not_fit_is_refused_before_results_go() {
     for (change, phrase) in [
         ("grid.airfoil=naca2412", "another grid"),
         ("flow.reynolds=2e6", "changes with [grid] and with the Reynolds number"),
-        ("flow.model=laminar", "nu_tilde, and this case's are pressure"),
+        ("flow.model=laminar", "its unknowns are nu_tilde, pressure, temperature, velocity_x, velocity_y, and this"),
         ("initial.checkpoint=absent.h5", "no such file"),
         ("initial.checkpoint=wing.toml", "no checkpoint"),
         ("initial.checkpoint=old", "no checkpoint"),

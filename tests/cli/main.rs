@@ -12,6 +12,7 @@ mod jobs;
 mod mistakes;
 mod project;
 mod recipes;
+mod released;
 mod results;
 mod resume;
 mod samples;

@@ -4,13 +4,12 @@ use std::fs;
 use std::path::Path;
 use std::process::Command;
 
-use fulmar::output::checkpoint::{self, Before};
 use fulmar::output::{self, Earlier, Execution, Folder, History, Summary};
-use fulmar::solver::{Coefficients, Iteration, Stage, Status, WorstCell};
+use fulmar::solver::{Coefficients, Iteration, Quantities, Stage, Status, WorstCell};
 use serde_json::json;
 use tempfile::tempdir;
 
-use crate::samples::{AWKWARD_NAME, Channel, column, numbers, outcome, read_json, state};
+use crate::samples::{AWKWARD_NAME, Channel, State, column, made_up, numbers, outcome, read_json};
 
 #[test]
 fn the_summary_has_the_forces_and_the_resolved_case() {
@@ -97,9 +96,10 @@ fn vtk_reads_the_flow_and_the_checkpoint() {
     for channel in Channel::ALL {
         let folder = Folder::claim(&root.path().join(format!("{channel:?}")), Earlier::Refuse).unwrap();
         let setup = channel.setup(folder.path(), &[]);
-        let outcome = outcome(&setup);
-        output::write_flow(folder.path(), &setup, &outcome).unwrap();
-        checkpoint::write(folder.path(), &setup, &state(&setup), Before::Keep).unwrap();
+        let results = Quantities::new(&setup.grid, &setup.problem).results();
+        let fetch = |slab: &_| made_up(&setup.grid, &results, slab);
+        output::write_flow(folder.path(), &setup, &outcome(&setup).surface, fetch).unwrap();
+        State::new(&setup).write(folder.path(), &setup);
         reader.arg(folder.path());
     }
     let read = reader.output().unwrap();

@@ -4,11 +4,11 @@ use std::fmt::Write;
 use std::fs;
 use std::path::Path;
 
-use fulmar::case::{Case, Model, Setup};
+use fulmar::case::{Case, Setup};
 use fulmar::exchange::Ranks;
 use fulmar::grid::{Beyond, Block, Grid, Patch, Point};
-use fulmar::output::checkpoint::{Checkpoint, Counts};
-use fulmar::solver::{Coefficients, Device, DeviceChoice, Field, Outcome, Snapshot, Solver, Status, WallFace};
+use fulmar::output::checkpoint::{self, Before, Checkpoint, Counts};
+use fulmar::solver::{Coefficients, Device, DeviceChoice, Outcome, Quantities, Slab, Solver, Status, WallFace};
 use ndarray::Array4;
 use serde_json::Value;
 
@@ -111,24 +111,23 @@ fn middle(block: &Block, first: [usize; 3], last: [usize; 3]) -> Point {
     [0, 1, 2].map(|axis| 0.5 * (block.node(first)[axis] + block.node(last)[axis]))
 }
 
-/// Pressure has seed 1, the velocities along the file's axes 2 to 4, temperature 5, nu_tilde 6, eddy viscosity 7 and
-/// wall distance 8.
-pub fn outcome(Setup { grid, problem, .. }: &Setup) -> Outcome {
-    let velocities = ["velocity_x", "velocity_y", "velocity_z"].into_iter().zip(grid.frame.axes.map(|axis| 2 + axis));
-    let mut unknowns = vec![("pressure", 1)];
-    unknowns.extend(velocities.take(grid.dimensions).chain([("temperature", 5)]));
-    let turbulent = problem.flow.model == Model::SaNeg;
-    unknowns.extend(turbulent.then_some(("nu_tilde", 6)));
-    let (unknowns, seeds): (Vec<_>, Vec<_>) = unknowns.into_iter().unzip();
-    let fill = |seeds: &[usize]| -> Vec<_> {
-        let values = |block: &Block| {
-            let [ni, nj, nk] = block.cells();
-            Array4::from_shape_fn((seeds.len(), nk, nj, ni), |(unknown, k, j, i)| {
-                pattern(seeds[unknown] as f64, grid.frame.to_file(middle(block, [i, j, k], [i + 1, j + 1, k + 1])))
-            })
-        };
-        grid.blocks.iter().map(values).collect()
+/// Made-up values of these quantities in a slab. Pressure has seed 1, the velocities along the file's axes 2 to 4,
+/// temperature 5, nu_tilde 6, eddy viscosity 7 and wall distance 8. Any other has 10 more than its number.
+pub fn made_up(grid: &Grid, names: &[impl AsRef<str>], slab: &Slab) -> Array4<f64> {
+    const SEEDED: &str = "pressure velocity_x velocity_y velocity_z temperature nu_tilde eddy_viscosity wall_distance";
+    let seed = |(number, name): (usize, &_)| match SEEDED.split(' ').position(|known| known == AsRef::as_ref(name)) {
+        Some(known @ 1..=3) => 2 + grid.frame.axes[known - 1],
+        Some(known) => 1 + known,
+        None => 10 + number,
     };
+    let (seeds, block): (Vec<_>, _) = (names.iter().enumerate().map(seed).collect(), &grid.blocks[slab.block]);
+    Array4::from_shape_fn(slab.shape(names.len()), |(quantity, k, j, i)| {
+        let cell = [0, 1, 2].map(|axis| slab.cells[axis].start + [i, j, k][axis]);
+        pattern(seeds[quantity] as f64, grid.frame.to_file(middle(block, cell, cell.map(|index| index + 1))))
+    })
+}
+
+pub fn outcome(Setup { grid, .. }: &Setup) -> Outcome {
     let wall = grid.boundaries.iter().position(|boundary| boundary.name == AWKWARD_NAME).unwrap();
     let patches = grid.patches.iter().filter(|patch| patch.beyond == Beyond::Boundary(wall));
     let coefficients = Coefficients { cl: 0.5, cd: 0.03, cd_pressure: 0.01, cd_viscous: 0.02, cm: -0.1 };
@@ -140,19 +139,32 @@ pub fn outcome(Setup { grid, problem, .. }: &Setup) -> Outcome {
         linear_iterations: 34,
         residual_drop: 10.5,
         worst_cell: None,
-        field: Field { unknowns, blocks: fill(&seeds) },
-        turbulence: if turbulent { fill(&[7, 8]) } else { Vec::new() },
         surface: patches.flat_map(|patch| wall_faces(grid, patch, wall)).collect(),
     }
 }
 
-/// The flow of [`outcome`], with the memory and the controls of a solver after one step.
-pub fn state(setup: &Setup) -> Checkpoint {
-    let mut solver =
-        Solver::new(&setup.grid, &setup.problem, Device::open(DeviceChoice::Cpu, Ranks::alone()).unwrap()).unwrap();
-    solver.step().unwrap();
-    let snapshot = Snapshot { field: outcome(setup).field, ..solver.snapshot().unwrap() };
-    Checkpoint { snapshot, counts: Counts { iterations: 12, linear_iterations: 34, seconds: 5.5 } }
+/// What a checkpoint holds, with the values of each slab.
+#[derive(Clone, Debug, PartialEq)]
+pub struct State(pub Checkpoint, pub Vec<Array4<f64>>);
+
+impl State {
+    /// Made-up values, with the controls of a solver after one step.
+    pub fn new(Setup { grid, problem, .. }: &Setup) -> Self {
+        let mut solver = Solver::new(grid, problem, Device::open(DeviceChoice::Cpu, Ranks::alone()).unwrap()).unwrap();
+        solver.step().unwrap();
+        let (controls, quantities) = (solver.freeze().unwrap(), Quantities::new(grid, problem));
+        let names: Vec<_> =
+            quantities.unknowns.iter().map(|&name| name.into()).chain(quantities.memory(&controls)).collect();
+        let counts = Counts { iterations: 12, linear_iterations: 34, seconds: 5.5 };
+        Self(
+            Checkpoint { controls, counts },
+            fulmar::output::slabs(grid).map(|slab| made_up(grid, &names, &slab)).collect(),
+        )
+    }
+
+    pub fn write(&self, folder: &Path, setup: &Setup) {
+        checkpoint::write(folder, setup, &self.0, self.1.iter().cloned(), Before::Keep).unwrap();
+    }
 }
 
 /// Cp has seed 9, and Cf points along x and up.

@@ -49,8 +49,12 @@ impl Job {
         Some(job)
     }
 
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.folder.path().join(name)
+    }
+
     pub fn write(&self, name: &str, text: &str) -> PathBuf {
-        let path = self.folder.path().join(name);
+        let path = self.path(name);
         std::fs::write(&path, text).unwrap();
         path
     }
@@ -68,18 +72,22 @@ impl Job {
 
     #[track_caller]
     fn launch(&self, groups: &[(&str, usize)], out: &str, options: &str, exit: i32) -> Run {
-        let program = std::env::var("FULMAR_PROGRAM").unwrap_or(env!("CARGO_BIN_EXE_fulmar").into());
+        let words = |(weight, ranks): &(&str, usize)| {
+            let start = ["-n", &ranks.to_string(), "env", &format!("FULMAR_WEIGHT={weight}"), &program()];
+            let arguments = ["run", "case.toml", "--out", out].into_iter().chain(options.split_whitespace());
+            start.into_iter().chain(arguments).map(String::from).collect()
+        };
+        let (printed, out) = (self.start(&groups.iter().map(words).collect::<Vec<_>>(), exit), self.path(out));
+        let summary =
+            std::fs::read(out.join("summary.json")).map_or(Value::Null, |text| serde_json::from_slice(&text).unwrap());
+        Run { out, summary, printed }
+    }
+
+    /// Gives the launcher these words for each group of ranks, and gives what was printed.
+    #[track_caller]
+    pub fn start(&self, groups: &[Vec<String>], exit: i32) -> String {
         let mut command = assert_cmd::Command::new(&self.launcher[0]);
-        command.args(&self.launcher[1..]);
-        for (n, (weight, ranks)) in groups.iter().enumerate() {
-            command.args((n > 0).then_some(":")).args([
-                "-n",
-                &ranks.to_string(),
-                "env",
-                &format!("FULMAR_WEIGHT={weight}"),
-            ]);
-            command.args([&program, "run", "case.toml", "--out", out]).args(options.split_whitespace());
-        }
+        command.args(&self.launcher[1..]).args(groups.join(&":".to_owned()));
         command
             .current_dir(self.folder.path())
             .envs(self.environment.iter().copied())
@@ -89,11 +97,12 @@ impl Job {
         drop(turn);
         let printed = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
         assert_eq!(output.status.code(), Some(exit), "{printed}");
-        let out = self.folder.path().join(out);
-        let summary =
-            std::fs::read(out.join("summary.json")).map_or(Value::Null, |text| serde_json::from_slice(&text).unwrap());
-        Run { out, summary, printed }
+        printed
     }
+}
+
+pub fn program() -> String {
+    std::env::var("FULMAR_PROGRAM").unwrap_or(env!("CARGO_BIN_EXE_fulmar").into())
 }
 
 impl Run {
@@ -111,6 +120,12 @@ impl Run {
                 other.number(key)
             );
         }
+    }
+
+    /// Those of the first block that are in its folder's checkpoint now.
+    pub fn pressures(&self) -> Vec<f64> {
+        let file = hdf5::File::open(self.out.join("checkpoint.h5")).unwrap();
+        file.dataset("block_1/pressure").unwrap().read_raw().unwrap()
     }
 
     /// Some columns of a CSV file among the results, as text.

@@ -3,7 +3,9 @@
 
 #[path = "../common/mod.rs"]
 mod common;
+mod endings;
 mod job;
+mod memory;
 mod network;
 
 use job::Job;
@@ -14,6 +16,7 @@ const AIRFOIL: &str = "[grid]\nairfoil = 'naca2412'\ncells = [128, 48]\n[flow]\n
 fn assert_gives_the_serial_answer(job: &Job) {
     let serial = job.run(1, "serial", "", 0);
     let early = job.run(1, "early", "--set solver.residual_drop=3", 0);
+    let state = early.pressures();
     for ranks in [2, 3, 7] {
         let parallel = job.run(ranks, &format!("on-{ranks}"), "", 0);
         assert_eq!(parallel.number("ranks"), ranks as f64);
@@ -25,6 +28,7 @@ fn assert_gives_the_serial_answer(job: &Job) {
         // A run that resumes at its goal takes no step, and so reports on the state that it was given.
         let resumed = job.run(ranks, "early", "--set solver.residual_drop=3 --resume", 0);
         resumed.assert_forces(&early, 1e-13);
+        assert!(resumed.pressures() == state, "the state has changed on its way to {ranks} ranks and back");
         assert!((resumed.number("residual_drop") - early.number("residual_drop")).abs() < 1e-10);
     }
 }

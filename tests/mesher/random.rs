@@ -9,7 +9,7 @@ use fastrand::Rng;
 use fulmar::case::{Case, Setup};
 use fulmar::exchange::Ranks;
 use fulmar::mesher::section::{Cst, Section, SectionSpec};
-use fulmar::solver::{Device, DeviceChoice, Field, Outcome, Solver, Status};
+use fulmar::solver::{Device, DeviceChoice, Field, Outcome, Solution, Solver, Status};
 
 use super::{load, stations};
 
@@ -92,7 +92,7 @@ pub fn set_up(text: &str, overrides: &[&str]) -> Setup {
     Case::parse(text, "case.toml".as_ref(), overrides).unwrap().load().unwrap()
 }
 
-pub fn solve(setup: &Setup, start: Option<&Field>) -> Outcome {
+pub fn solve(setup: &Setup, start: Option<&Field>) -> Solution {
     let device = Device::open(DeviceChoice::Cpu, Ranks::alone()).unwrap();
     let mut solver = Solver::new(&setup.grid, &setup.problem, device).unwrap();
     if let Some(field) = start {
@@ -110,8 +110,8 @@ pub fn solve(setup: &Setup, start: Option<&Field>) -> Outcome {
 fn converges(seed: u64) -> bool {
     let text = case(seed);
     let setup = set_up(&text, &[]);
-    let Outcome { status, iterations, linear_iterations, coefficients: forces, field, surface, .. } =
-        solve(&setup, None);
+    let Solution { outcome, field, .. } = solve(&setup, None);
+    let Outcome { status, iterations, linear_iterations, coefficients: forces, surface, .. } = outcome;
     let yplus = surface.iter().map(|face| face.yplus).fold(0.0, f64::max);
     println!(
         "# seed {seed}: {status:?} in {iterations} steps and {linear_iterations} cycles, CL {:.4}, CD {:.5}, y+ {yplus:.2}\n{text}",

@@ -68,7 +68,7 @@ impl Published<'_> {
             }
         }
         assert_eq!(solver.status(), Some(Status::Converged));
-        let outcome = solver.finish(Status::Converged).unwrap();
+        let outcome = solver.conclude(Status::Converged).unwrap();
         let (krylov, forces) = (outcome.linear_iterations - before_newton, outcome.coefficients);
         let (name, flow) = (self.grid.lines().next().unwrap(), self.flow);
         eprintln!(

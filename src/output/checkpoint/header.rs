@@ -74,21 +74,6 @@ impl Header {
     }
 }
 
-/// The running [`Header::checksum`].
-#[derive(Default)]
-pub(super) struct Checksum(crc32fast::Hasher);
-
-impl Checksum {
-    pub fn add(&mut self, name: &str, values: &[f64]) {
-        self.0.update(name.as_bytes());
-        self.0.update(bytemuck::cast_slice(values));
-    }
-
-    pub fn value(self) -> u32 {
-        self.0.finalize()
-    }
-}
-
 fn write_attribute<T: H5Type>(file: &Group, name: &str, value: T) -> hdf5::Result<()> {
     file.new_attr::<T>().create(name)?.write_scalar(&value)
 }

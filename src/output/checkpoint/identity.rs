@@ -1,25 +1,29 @@
 //! What a checkpoint must share with the case that resumes it.
 
-use std::collections::BTreeSet;
+use std::collections::BTreeMap;
+use std::io;
 
+use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
+use crate::case::{Case, Settings, Setup};
 use crate::grid::{Beyond, Face, Grid};
 
-/// The tables of a case that decide the solution. The reference values, limits and names may change on resuming.
-const PHYSICS: [&str; 3] = ["flow", "gas", "turbulence"];
+/// The tables and keys of a case that may change on resuming. Any other decides the solution.
+const FREE: [&str; 4] = ["reference", "initial", "solver", "output"];
+/// Those that are judged by what they lead to: the nodes, and the condition on each patch.
+const JUDGED_APART: [&str; 2] = ["grid", "boundary"];
 
 /// A CRC-32 of the block sizes and the nodes.
-pub(super) fn grid_hash(grid: &Grid) -> u32 {
+pub(super) fn grid_hash(grid: &Grid) -> io::Result<u32> {
     let mut hasher = crc32fast::Hasher::new();
     for block in &grid.blocks {
         hasher.update(bytemuck::bytes_of(&block.size().map(|nodes| nodes as u64)));
         for slab in block.node_slabs() {
-            let nodes = block.read(slab).expect("the grid can be read back");
-            hasher.update(bytemuck::cast_slice(nodes.as_slice().expect("a new array is contiguous")));
+            hasher.update(bytemuck::cast_slice(block.read(slab)?.as_slice().expect("a new array is contiguous")));
         }
     }
-    hasher.finalize()
+    Ok(hasher.finalize())
 }
 
 /// The condition on each boundary patch. The case alone does not tell, since a map supplies some.
@@ -35,17 +39,77 @@ pub(super) fn conditions(grid: &Grid) -> Value {
     Value::Object(entries.collect::<Map<_, _>>())
 }
 
-/// Each physical setting that differs between two resolved cases, in words.
-pub(super) fn physics_changes(then: &Value, now: &Value) -> Vec<String> {
-    let [was_up, is_up] = [then, now].map(|case| json!({ "up": case["grid"]["up"] }));
-    let tables = PHYSICS.iter().flat_map(|table| changes(&format!("{table}."), &then[table], &now[table]));
-    tables.chain(changes("grid.", &was_up, &is_up)).collect()
+/// A key, with the tables that it is in, whose value differs between a checkpoint and the case.
+pub(super) struct Change {
+    key: String,
+    then: Option<Value>,
+    now: Option<Value>,
 }
 
-/// Each key that differs between two objects, in words.
-pub(super) fn changes(prefix: &str, then: &Value, now: &Value) -> Vec<String> {
-    let keys: BTreeSet<_> = [then, now].into_iter().filter_map(Value::as_object).flat_map(Map::keys).collect();
-    let show = |value: &Value| if value.is_null() { "not given".to_owned() } else { value.to_string() };
-    let changed = keys.into_iter().filter(|&key| then[key] != now[key]);
-    changed.map(|key| format!("{prefix}{key} was {}, and is now {}", show(&then[key]), show(&now[key]))).collect()
+impl Change {
+    /// Whether it is of one of these keys, or within one of these tables.
+    pub fn is_of(&self, keys: &[&str]) -> bool {
+        keys.iter().any(|key| self.key.strip_prefix(key).is_some_and(|rest| rest.is_empty() || rest.starts_with('.')))
+    }
+
+    pub fn has_value(&self, text: &str) -> bool {
+        self.then.iter().chain(&self.now).any(|value| value == text)
+    }
+
+    pub fn is_physical(&self) -> bool {
+        self.is_of(&["grid.up"]) || !(self.is_of(&FREE) || self.is_of(&JUDGED_APART))
+    }
+
+    pub fn describe(&self) -> String {
+        let [then, now] =
+            [&self.then, &self.now].map(|value| value.as_ref().map_or("not given".into(), Value::to_string));
+        format!("{} was {then}, and is now {now}", self.key)
+    }
+}
+
+/// How a case differs from a checkpoint's resolved one.
+///
+/// A key that the checkpoint lacks, because an earlier version wrote it, had its default. Reading the old case fills in
+/// the defaults that are constants. The others are filled in when a case is loaded, so they count only if this one
+/// gives them.
+pub(super) fn case_changes(then: &Value, case: &Case, setup: &Setup) -> Vec<Change> {
+    let then = Settings::deserialize(then).map_or_else(|_| then.clone(), |settings| json!(settings));
+    let given = leaves(&json!(case.settings()));
+    let mut changes = changes(leaves(&then), leaves(&json!(setup.settings)));
+    changes.retain(|change| change.then.is_some() || given.contains_key(&change.key));
+    changes
+}
+
+/// The patches whose conditions differ from a checkpoint's.
+pub(super) fn condition_changes(then: &Value, grid: &Grid) -> Vec<Change> {
+    let by_place = |conditions: &Value| {
+        let patches = conditions.as_object().into_iter().flatten();
+        patches.map(|(place, condition)| (format!("the condition on {place}"), json!(leaves(condition)))).collect()
+    };
+    changes(by_place(then), by_place(&conditions(grid)))
+}
+
+type Keys = BTreeMap<String, Value>;
+
+fn changes(then: Keys, mut now: Keys) -> Vec<Change> {
+    let mut changes: Vec<_> =
+        then.into_iter().map(|(key, then)| Change { now: now.remove(&key), then: Some(then), key }).collect();
+    changes.extend(now.into_iter().map(|(key, now)| Change { key, then: None, now: Some(now) }));
+    changes.retain(|change| change.then != change.now);
+    changes
+}
+
+/// The values in nested tables, by dotted keys. A null is no value.
+fn leaves(table: &Value) -> Keys {
+    let mut keys = Keys::new();
+    for (key, value) in table.as_object().into_iter().flatten() {
+        match value {
+            Value::Null => {}
+            Value::Object(_) => {
+                keys.extend(leaves(value).into_iter().map(|(inner, leaf)| (format!("{key}.{inner}"), leaf)))
+            }
+            _ => drop(keys.insert(key.clone(), value.clone())),
+        }
+    }
+    keys
 }

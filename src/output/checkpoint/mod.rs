@@ -1,5 +1,7 @@
 //! `checkpoint.h5`: the state from which a run can be resumed.
 
+mod arrays;
+mod generated;
 mod header;
 mod identity;
 mod read;
@@ -8,7 +10,7 @@ mod write;
 pub use read::{Found, ResumeError, read, read_initial};
 pub use write::{Before, write};
 
-use crate::solver::Snapshot;
+use crate::solver::Controls;
 
 /// The dataset of a block's nodes.
 pub(super) const NODES: &str = "nodes";
@@ -23,10 +25,10 @@ pub struct Counts {
     pub seconds: f64,
 }
 
-/// What a checkpoint holds.
+/// What a checkpoint holds beside its arrays and its case.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Checkpoint {
-    pub snapshot: Snapshot,
+    pub controls: Controls,
     pub counts: Counts,
 }
 
@@ -37,8 +39,9 @@ pub(super) fn group_name(block: usize) -> String {
 /// HDF5's own locks fail on many cluster file systems, and would stop a run whose checkpoint is open in a viewer.
 ///
 /// From the format of HDF5 1.8 on, a file's structure has checksums, so damage to it is an error rather than a crash.
+/// Without a sieve buffer, no write is put off until a dataset is dropped, where its error would be lost.
 fn builder() -> hdf5::FileBuilder {
     let mut builder = hdf5::File::with_options();
-    builder.with_fapl(|access| access.file_locking(false).libver_v18());
+    builder.with_fapl(|access| access.file_locking(false).libver_v18().sieve_buf_size(0));
     builder
 }

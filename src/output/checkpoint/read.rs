@@ -1,19 +1,21 @@
 //! Reading a checkpoint back: whole, for the case that wrote it, or its flow alone, to start another.
+//!
+//! It is read twice, slab by slab: first to prove it sound, and again to deal it to the ranks.
 
-use std::io::ErrorKind;
-use std::path::Path;
+use std::io::{self, ErrorKind};
+use std::path::{Path, PathBuf};
 
-use hdf5::Group;
-use ndarray::Array4;
-use serde_json::json;
+use ndarray::ArrayView4;
 
-use super::header::{Checksum, FORMAT_VERSION, Header};
-use super::{Checkpoint, MEMORY, NODES, builder, group_name, identity};
-use crate::case::{Model, Setup};
+use super::arrays::{Arrays, Names};
+use super::header::{FORMAT_VERSION, Header};
+use super::identity::{self, Change};
+use super::{Checkpoint, MEMORY, NODES, builder, generated, group_name};
+use crate::case::{Case, Setup};
 use crate::grid::Grid;
 use crate::output::folder::{CHECKPOINT, PREVIOUS};
-use crate::output::layout::{Layout, VELOCITY, file_name};
-use crate::solver::{Field, MEMORY_NAMES, Snapshot};
+use crate::output::layout::Layout;
+use crate::solver::{Quantities, Slab};
 
 /// A checkpoint that this case cannot start from.
 #[derive(Debug, thiserror::Error)]
@@ -28,34 +30,42 @@ enum Reason {
     Damaged(#[from] hdf5::Error),
     #[error("its format version is {0}, and this Fulmar reads version {FORMAT_VERSION}")]
     Version(u32),
-    #[error("the physics has changed: {}", .0.join("; "))]
-    Physics(Vec<String>),
-    #[error("it was written for another grid{}", if *.generated { GENERATED } else { "" })]
-    Grid { generated: bool },
+    #[error("the physics has changed: {0}")]
+    Physics(String),
+    #[error("it was written for another grid{0}")]
+    Grid(String),
     #[error("its unknowns are {}, and this case's are {}", .then.join(", "), .now.join(", "))]
-    Unknowns { then: Vec<&'static str>, now: Vec<&'static str> },
+    Unknowns { then: Vec<String>, now: Vec<&'static str> },
+    #[error("the grid's nodes cannot be read: {0}")]
+    Nodes(#[from] io::Error),
 }
 
-const GENERATED: &str = " (a generated grid changes with [grid] and with the Reynolds number)";
+const GENERATED: &str = "a generated grid changes with [grid] and with the Reynolds number";
 
-/// The checkpoint that a folder resumes from.
-#[derive(Clone, Debug, PartialEq)]
+/// An open checkpoint that is sound, and fits the case.
+#[derive(Debug)]
 pub struct Found {
+    pub path: PathBuf,
     pub checkpoint: Checkpoint,
     /// Whether it is the one before the newest, which is missing or damaged.
     pub is_previous: bool,
+    file: hdf5::File,
+    names: Names,
+    checksum: u32,
 }
 
-/// Reads the newest sound checkpoint in `folder`, if it has any checkpoint. It changes nothing there.
-pub fn read(folder: &Path, setup: &Setup) -> Result<Option<Found>, ResumeError> {
+/// Finds the newest sound checkpoint in `folder`, if it has any checkpoint. It changes nothing there.
+///
+/// If another version of the mesher made the checkpoint's grid from the same keys, `setup` is given that grid.
+pub fn read(folder: &Path, case: &Case, setup: &mut Setup) -> Result<Option<Found>, ResumeError> {
     let mut faults = Vec::new();
     let mut all_missing = true;
     for name in [CHECKPOINT, PREVIOUS] {
         let path = folder.join(name);
-        let reason = match read_whole(&path, setup) {
-            Ok(checkpoint) => {
+        let reason = match examine(&path, case, setup, true) {
+            Ok(found) => {
                 faults.iter().for_each(|fault| tracing::warn!("{fault}; falling back on {}", path.display()));
-                return Ok(Some(Found { checkpoint, is_previous: name == PREVIOUS }));
+                return Ok(Some(Found { is_previous: name == PREVIOUS, ..found }));
             }
             Err(reason) => reason,
         };
@@ -69,10 +79,59 @@ pub fn read(folder: &Path, setup: &Setup) -> Result<Option<Found>, ResumeError> 
     if all_missing { Ok(None) } else { Err(ResumeError(faults.join("\n") + advice)) }
 }
 
-/// Reads the flow in any checkpoint of this grid and these unknowns.
-pub fn read_initial(path: &Path, setup: &Setup) -> Result<Field, ResumeError> {
-    let flow = open(path).and_then(|(file, header)| Ok(read_arrays(&file, &header, setup)?.0));
-    flow.map_err(|reason| ResumeError(format!("cannot start from {} (`initial.checkpoint`): {reason}", path.display())))
+/// The same for any one checkpoint of this grid and these unknowns.
+pub fn read_initial(path: &Path, case: &Case, setup: &mut Setup) -> Result<Found, ResumeError> {
+    examine(path, case, setup, false)
+        .map_err(|reason| ResumeError(format!("cannot start from {} (`initial.checkpoint`): {reason}", path.display())))
+}
+
+impl Found {
+    /// Gives `put` each slab of the grid, with the values there of a [frozen](crate::solver::Solver::freeze) state.
+    pub fn deal(self, grid: &Grid, put: impl FnMut(&Slab, ArrayView4<f64>)) -> Result<(), ResumeError> {
+        self.pass(grid, put).map_err(|reason| ResumeError(format!("cannot read {}: {reason}", self.path.display())))
+    }
+
+    fn pass(&self, grid: &Grid, mut put: impl FnMut(&Slab, ArrayView4<f64>)) -> Result<(), Reason> {
+        let mut checksum = crc32fast::Hasher::new();
+        for block in 0..grid.blocks.len() {
+            let layout = Layout::new(grid, block);
+            let mut arrays = Arrays::open(&self.file, block, layout, &self.names)?;
+            arrays.pass_nodes()?;
+            for slab in layout.slabs() {
+                put(&slab, arrays.read(&slab)?.view());
+            }
+            arrays.add_to(&mut checksum);
+        }
+        if self.checksum == checksum.finalize() { Ok(()) } else { Err(damage("the checksum does not match")) }
+    }
+}
+
+/// The free stream is compared before the grid, because a generated grid changes with the Reynolds number.
+fn examine(path: &Path, case: &Case, setup: &mut Setup, same_physics: bool) -> Result<Found, Reason> {
+    let (file, header) = open(path)?;
+    let changes = identity::case_changes(&header.case, case, setup);
+    if same_physics {
+        unchanged(changes.iter().filter(|change| change.is_physical()))?;
+    }
+    let stored = other_grid(&file, &header, case, setup, &changes)?;
+    let grid = stored.as_ref().unwrap_or(&setup.grid);
+    let controls = serde_json::from_value(header.controls).map_err(damage)?;
+    let names = Names::new(grid, &Quantities::new(grid, &setup.problem), &controls);
+    same_unknowns(&file, &names)?;
+    let checkpoint = Checkpoint { controls, counts: header.counts };
+    let found = Found { path: path.to_owned(), checkpoint, is_previous: false, file, names, checksum: header.checksum };
+    found.pass(grid, |_, _| {})?;
+    if same_physics {
+        unchanged(identity::condition_changes(&header.conditions, grid).iter())?;
+    }
+    if let Some(grid) = stored {
+        tracing::warn!(
+            "going on with the grid in {}: this version generates another from the same keys",
+            path.display()
+        );
+        setup.grid = grid;
+    }
+    Ok(found)
 }
 
 fn open(path: &Path) -> Result<(hdf5::File, Header), Reason> {
@@ -86,66 +145,39 @@ fn open(path: &Path) -> Result<(hdf5::File, Header), Reason> {
     }
 }
 
-/// The free stream is compared before the grid, because a generated grid changes with the Reynolds number.
-fn read_whole(path: &Path, setup: &Setup) -> Result<Checkpoint, Reason> {
-    let (file, header) = open(path)?;
-    let unchanged = |mut changes: Vec<String>| {
-        changes.truncate(8);
-        if changes.is_empty() { Ok(()) } else { Err(Reason::Physics(changes)) }
-    };
-    unchanged(identity::physics_changes(&header.case, &json!(setup.settings)))?;
-    let (field, memory) = read_arrays(&file, &header, setup)?;
-    unchanged(identity::changes("the condition on ", &header.conditions, &identity::conditions(&setup.grid)))?;
-    let controls = serde_json::from_value(header.controls).map_err(damage)?;
-    Ok(Checkpoint { snapshot: Snapshot { field, memory, controls }, counts: header.counts })
+fn unchanged<'a>(changes: impl Iterator<Item = &'a Change>) -> Result<(), Reason> {
+    let changes: Vec<_> = changes.take(8).map(Change::describe).collect();
+    if changes.is_empty() { Ok(()) } else { Err(Reason::Physics(changes.join("; "))) }
 }
 
-/// The flow and the solver's memory, if they are of this grid and these unknowns.
-fn read_arrays(file: &Group, header: &Header, setup: &Setup) -> Result<(Field, Field), Reason> {
-    let Setup { grid, problem, settings } = setup;
-    let model = serde_json::from_value(header.case["flow"]["model"].clone()).map_err(damage)?;
-    let (then, now) = (unknowns(grid, model), unknowns(grid, problem.flow.model));
-    if header.grid_hash != identity::grid_hash(grid) {
-        return Err(Reason::Grid { generated: settings.grid.file.is_none() });
-    } else if then != now {
-        return Err(Reason::Unknowns { then, now });
+/// The checkpoint's grid, if it is not the case's but may take its place.
+fn other_grid(
+    file: &hdf5::File,
+    header: &Header,
+    case: &Case,
+    setup: &Setup,
+    changes: &[Change],
+) -> Result<Option<Grid>, Reason> {
+    if header.grid_hash == identity::grid_hash(&setup.grid)? {
+        return Ok(None);
+    } else if setup.settings.grid.file.is_some() {
+        return Err(Reason::Grid(String::new()));
     }
-    let first = file.group(&group_name(0))?.group(MEMORY)?;
-    let remembered = MEMORY_NAMES.iter().copied().filter(|name| first.link_exists(file_name(grid, name))).collect();
-    let [mut field, mut memory] = [now, remembered].map(|unknowns| Field { unknowns, blocks: Vec::new() });
-    let mut checksum = Checksum::default();
-    for block in 0..grid.blocks.len() {
-        let group = file.group(&group_name(block))?;
-        checksum.add(NODES, &group.dataset(NODES)?.read_raw()?);
-        read_block(&group, grid, &mut field, &mut checksum)?;
-        read_block(&group.group(MEMORY)?, grid, &mut memory, &mut checksum)?;
+    let causes = changes.iter().filter(|change| generated::shapes_the_grid(change));
+    let causes: String = causes.map(|change| format!("; {}", change.describe())).collect();
+    if !causes.is_empty() || !generated::needs_no_file(&header.case) {
+        return Err(Reason::Grid(format!(" ({GENERATED}{causes})")));
     }
-    if header.checksum == checksum.value() { Ok((field, memory)) } else { Err(damage("the checksum does not match")) }
+    let grid = generated::stored_grid(file, case)?;
+    if header.grid_hash == identity::grid_hash(&grid)? { Ok(Some(grid)) } else { Err(damage("its nodes have changed")) }
 }
 
-/// Adds its next block to `field`.
-fn read_block(group: &Group, grid: &Grid, field: &mut Field, checksum: &mut Checksum) -> hdf5::Result<()> {
-    let block = field.blocks.len();
-    let (layout, [ni, nj, nk]) = (Layout::new(grid, block), grid.blocks[block].cells());
-    let mut arrays = Array4::zeros((field.unknowns.len(), nk, nj, ni));
-    for (unknown, mut array) in field.unknowns.iter().zip(arrays.outer_iter_mut()) {
-        let name = file_name(grid, unknown);
-        let dataset = group.dataset(name)?;
-        let wrong_shape = || format!("{} has the wrong shape", dataset.name());
-        if dataset.shape() != layout.cell_shape() {
-            return Err(wrong_shape().into());
-        }
-        let values = dataset.read_raw()?;
-        checksum.add(name, &values);
-        array.assign(&layout.unflatten(values).ok_or_else(wrong_shape)?);
-    }
-    field.blocks.push(arrays);
-    Ok(())
-}
-
-fn unknowns(grid: &Grid, model: Model) -> Vec<&'static str> {
-    let turbulence: &[&str] = if model == Model::SaNeg { &["nu_tilde"] } else { &[] };
-    [&["pressure"], &VELOCITY[..grid.dimensions], &["temperature"], turbulence].concat()
+fn same_unknowns(file: &hdf5::File, names: &Names) -> Result<(), Reason> {
+    let (mut then, mut now) = (file.group(&group_name(0))?.member_names()?, names.unknowns.clone());
+    then.retain(|name| name != NODES && name != MEMORY);
+    then.sort_unstable();
+    now.sort_unstable();
+    if then == now { Ok(()) } else { Err(Reason::Unknowns { then, now }) }
 }
 
 fn damage(what: impl ToString) -> Reason {

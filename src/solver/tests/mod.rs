@@ -11,7 +11,7 @@ mod residual;
 use fulmar_kernels::Device;
 use ndarray::{Array3, Array4, Zip};
 
-use super::{Outcome, Solver, Status};
+use super::{Outcome, Solution, Solver, Status};
 use crate::case::{Flow, Gas, Limits, Model, Problem, Reference};
 use crate::grid::{Block, Grid, Point};
 
@@ -51,7 +51,7 @@ fn at_centres(grid: &Grid, values: impl Fn(Point) -> Vec<f64> + Sync) -> Vec<Arr
     grid.blocks.iter().map(block).collect()
 }
 
-fn run_to_end(mut solver: Solver) -> Outcome {
+fn run_to_end(mut solver: Solver) -> Solution {
     loop {
         solver.step().unwrap();
         if let Some(status) = solver.status() {
@@ -61,7 +61,7 @@ fn run_to_end(mut solver: Solver) -> Outcome {
 }
 
 #[track_caller]
-fn converge(solver: Solver) -> Outcome {
+fn converge(solver: Solver) -> Solution {
     let outcome = run_to_end(solver);
     assert_eq!(outcome.status, Status::Converged, "after {} orders", outcome.residual_drop);
     outcome

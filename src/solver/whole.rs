@@ -1,0 +1,117 @@
+//! Whole fields in and out of the solver, for grids that are small enough for the master to hold them.
+
+use std::ops::Deref;
+
+use ndarray::{Array4, Axis, Slice};
+
+use super::{Controls, Outcome, Purpose, Result, Solver, SolverError, Status};
+use crate::grid::Grid;
+use crate::partition::Slab;
+
+/// The flow in every cell of the user's grid.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Field {
+    /// As in [`Quantities`](super::Quantities).
+    pub unknowns: Vec<&'static str>,
+    /// For each block, the values indexed `[unknown, k, j, i]`.
+    pub blocks: Vec<Array4<f64>>,
+}
+
+/// All that a run needs to go on exactly as it would have.
+///
+/// While a coarser grid is being solved, each cell of the user's grid has its ancestor's values.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Snapshot {
+    pub field: Field,
+    /// For each block, the values of [`Quantities::memory`](super::Quantities::memory).
+    pub memory: Vec<Array4<f64>>,
+    pub controls: Controls,
+}
+
+/// An [`Outcome`] with its volume.
+#[derive(Clone, Debug)]
+pub struct Solution {
+    pub outcome: Outcome,
+    pub field: Field,
+    /// For each block, the values of [`Quantities::derived`](super::Quantities::derived).
+    pub turbulence: Vec<Array4<f64>>,
+}
+
+impl Deref for Solution {
+    type Target = Outcome;
+
+    fn deref(&self) -> &Outcome {
+        &self.outcome
+    }
+}
+
+impl Solver<'_> {
+    /// See [`Purpose::Sources`]. They are laid out as the blocks of a [`Field`].
+    pub fn add_sources(&mut self, sources: Vec<Array4<f64>>) -> Result<()> {
+        self.deal_whole(&[(&sources, self.quantities().unknowns.len())], Purpose::Sources)
+    }
+
+    /// See [`Purpose::Start`].
+    pub fn start_from(&mut self, field: &Field) -> Result<()> {
+        self.deal_whole(&[self.checked(field)?], Purpose::Start)
+    }
+
+    /// See [`Purpose::Resume`].
+    pub fn resume(&mut self, Snapshot { field, memory, controls }: &Snapshot) -> Result<()> {
+        let parts = [self.checked(field)?, (memory, self.quantities().memory(controls).len())];
+        self.deal_whole(&parts, Purpose::Resume(controls.clone()))
+    }
+
+    pub fn snapshot(&mut self) -> Result<Snapshot> {
+        let controls = self.freeze()?;
+        let (field, memory) = self.collect(self.quantities().memory(&controls).len());
+        self.release().map(|()| Snapshot { field, memory, controls })
+    }
+
+    /// Ends the run as [`conclude`](Self::conclude) does, and collects its volume.
+    pub fn finish(mut self, status: Status) -> Result<Solution> {
+        let outcome = self.conclude(status)?;
+        let (field, turbulence) = self.collect(self.quantities().derived.len());
+        Ok(Solution { outcome, field, turbulence })
+    }
+
+    fn checked<'f>(&self, field: &'f Field) -> Result<(&'f [Array4<f64>], usize)> {
+        let fits = field.unknowns == self.quantities().unknowns;
+        fits.then_some((&field.blocks[..], field.unknowns.len())).ok_or(SolverError::ForeignField)
+    }
+
+    /// Each of `parts` is an array for every block, and the number of quantities that they must have.
+    fn deal_whole(&mut self, parts: &[(&[Array4<f64>], usize)], purpose: Purpose) -> Result<()> {
+        if !parts.iter().all(|&(blocks, count)| blocks.iter().map(Array4::dim).eq(shapes(self.grid, count))) {
+            return Err(SolverError::ForeignField);
+        }
+        for slab in slabs(self.grid) {
+            let views: Vec<_> = parts.iter().map(|(blocks, _)| blocks[slab.block].slice(slab.in_block())).collect();
+            self.put(&slab, ndarray::concatenate(Axis(0), &views).expect("the sizes agree").view());
+        }
+        self.take_up(purpose)
+    }
+
+    /// The unknowns that the ranks have kept, and the `further` quantities after them.
+    fn collect(&mut self, further: usize) -> (Field, Vec<Array4<f64>>) {
+        let unknowns = self.quantities().unknowns;
+        let [mut blocks, mut rest]: [Vec<_>; 2] =
+            [unknowns.len(), further].map(|count| shapes(self.grid, count).map(Array4::zeros).collect());
+        for slab in slabs(self.grid) {
+            let values = self.fetch(&slab);
+            for (whole, part) in [(&mut blocks, Slice::from(..unknowns.len())), (&mut rest, (unknowns.len()..).into())]
+            {
+                whole[slab.block].slice_mut(slab.in_block()).assign(&values.slice_axis(Axis(0), part));
+            }
+        }
+        (Field { unknowns, blocks }, rest)
+    }
+}
+
+fn shapes(grid: &Grid, quantities: usize) -> impl Iterator<Item = (usize, usize, usize, usize)> {
+    grid.blocks.iter().map(|block| block.cells()).map(move |[ni, nj, nk]| (quantities, nk, nj, ni))
+}
+
+fn slabs(grid: &Grid) -> impl Iterator<Item = Slab> {
+    grid.blocks.iter().enumerate().flat_map(|(index, block)| Slab::cover(index, block.cells()))
+}
