@@ -31,6 +31,18 @@ pub enum Condition {
     SupersonicInflow,
     SupersonicOutflow,
     Extrapolate,
+    /// The faces meet others after the motion or its inverse; without one, after a translation that is to be found.
+    /// In a [`Grid`](crate::grid::Grid) they are interfaces, so no boundary there has this condition.
+    Periodic {
+        motion: Option<Motion>,
+    },
+}
+
+/// A rigid motion, in the file's axes and the grid's units.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+pub enum Motion {
+    Translation([f64; 3]),
+    Rotation { axis: [f64; 3], center: [f64; 3], degrees: f64 },
 }
 
 impl Condition {

@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::fault::{Fault, require};
-use super::{BoundaryEntry, Condition, List, Selector};
+use super::{BoundaryEntry, Condition, List, Motion, Selector};
 use crate::grid::Face;
 
 /// One `[[boundary]]` table. The keys of all types are in one struct, so that a key of the wrong type can be named.
@@ -46,6 +46,28 @@ pub struct BoundaryTable {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schemars(extend("exclusiveMinimum" = 0, "x-with" = ["outflow"]))]
     pressure_ratio: Option<f64>,
+    /// The step from one side to the other, either way, in grid units; by default it is found from the faces.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(extend("x-with" = ["periodic"]))]
+    translation: Option<List<f64, 3>>,
+    /// The turn from one side to the other, in place of `translation`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(extend("x-with" = ["periodic"]))]
+    rotation: Option<Rotation>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize, Serialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct Rotation {
+    /// The axis's direction, of any length.
+    axis: List<f64, 3>,
+    /// A point on the axis.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(extend("default" = [0.0, 0.0, 0.0]))]
+    center: Option<List<f64, 3>>,
+    /// The angle, of either sign.
+    #[schemars(range(min = -360, max = 360))]
+    degrees: f64,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize, JsonSchema)]
@@ -69,6 +91,8 @@ enum Kind {
     SupersonicOutflow,
     /// The state inside.
     Extrapolate,
+    /// The flow leaves through one side and comes back through the other; `on` selects both.
+    Periodic,
 }
 
 impl BoundaryTable {
@@ -115,7 +139,17 @@ impl BoundaryTable {
             Kind::SupersonicInflow => Condition::SupersonicInflow,
             Kind::SupersonicOutflow => Condition::SupersonicOutflow,
             Kind::Extrapolate => Condition::Extrapolate,
+            Kind::Periodic => Condition::Periodic { motion: self.motion(path)? },
         })
+    }
+
+    fn motion(&self, path: &str) -> Result<Option<Motion>, Fault> {
+        let Some(Rotation { axis: List(axis), center, degrees }) = self.rotation else {
+            return Ok(self.translation.map(|List(step)| Motion::Translation(step)));
+        };
+        require(self.translation.is_none(), &format!("{path}.rotation"), "give `translation` or `rotation`, not both")?;
+        let (axis, center) = (unit(axis, &format!("{path}.rotation.axis"))?, center.map_or([0.0; 3], |List(at)| at));
+        Ok(Some(Motion::Rotation { axis, center, degrees }))
     }
 }
 

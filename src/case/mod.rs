@@ -23,7 +23,7 @@ mod recipe;
 mod schema;
 mod settings;
 
-pub use boundary::{BoundaryEntry, Condition, Selector};
+pub use boundary::{BoundaryEntry, Condition, Motion, Selector};
 pub use boundary_table::BoundaryTable;
 pub use fault::CaseError;
 pub(crate) use fault::nearest;

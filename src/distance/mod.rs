@@ -2,6 +2,8 @@
 
 mod facet;
 #[cfg(test)]
+mod scale;
+#[cfg(test)]
 mod tests;
 mod tree;
 

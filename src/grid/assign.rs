@@ -3,182 +3,127 @@
 //! In order of precedence: a facet with no area is collapsed; then come the case's conditions, the file's, and the
 //! interfaces found from the coordinates.
 
-use std::ops::Range;
+use glam::DAffine3;
 
-use super::connect::{Matcher, Seams, area_ratio};
-use super::declared::{Declared, Meaning, first_alike};
+use super::claims::Claims;
+use super::connect::{Interface, Matcher, Seams};
+use super::declared::{Declared, Meaning};
+use super::overlap::{self, Rim};
+use super::periodic::{self, Pairing};
 use super::region::{Facet, Region};
 use super::report::{ANY_TYPE, list, selector, table, whereabouts};
 use super::skin::{Skin, facets, rectangles};
-use super::{Beyond, Block, Patch};
+use super::{Beyond, Block, Frame, GridError, Patch};
 use crate::case::Condition;
 
-/// A facet this much smaller than the opposite face of its cell has no normal to apply a condition along.
-const NO_AREA: f64 = 1e-7;
-/// Below this, a facet that has no condition and meets nothing is a collapsed one with rounded coordinates.
-const ROUNDED_AREA: f64 = 1e-3;
-
-/// Covers the blocks' sides with patches, whose boundaries are indices into `declared`.
+/// Covers the blocks' sides with patches, whose boundaries are indices into `declared`, and lists their motions.
 ///
 /// The first `from_case` declarations are the case's, and the rest the file's.
-pub(super) fn patches(blocks: &[Block], declared: &[Declared], from_case: usize) -> Result<Vec<Patch>, String> {
-    let (matcher, skin) = (Matcher::new(blocks), Skin::new(blocks, Claim::Open));
-    let mut claims = Claims { blocks, matcher, declared, first_alike: first_alike(declared), skin };
-    claims.paint(from_case..declared.len(), |a, b| a.name == b.name)?;
-    claims.paint(0..from_case, |_, _| false)?;
-    for facet in facets(blocks).filter(|&facet| area_ratio(blocks, facet) <= NO_AREA) {
-        claims.skin[facet] = Claim::Collapsed;
-    }
-    claims.check_complete()?;
-    claims.check_topology()?;
+pub(super) fn patches(
+    blocks: &[Block],
+    frame: &Frame,
+    declared: &[Declared],
+    from_case: usize,
+) -> Result<(Vec<Patch>, Vec<DAffine3>), GridError> {
+    let mut matcher = Matcher::new(blocks);
+    let claims = Claims::new(&matcher, declared, from_case).map_err(GridError::Boundaries)?;
+    let seams = Seams::find(&matcher, |facet| claims.is_open(facet));
+    let periods = periods(&mut matcher, &claims, &seams, frame).map_err(GridError::Boundaries)?;
 
-    let seams = Seams::find(&claims.matcher, |facet| claims.condition(facet).is_none() && claims.has_area(facet));
-    let mut patches = Vec::new();
+    let mut joined = Skin::new(blocks, false);
+    let interfaces = seams.interfaces(blocks).into_iter().chain(periods).flatten();
+    let mut patches: Vec<_> = interfaces.map(|(region, map)| region.leading_to(Beyond::Interface(map))).collect();
+    patches.iter().flat_map(|patch| Region::from(patch).facets()).for_each(|facet| joined[facet] = true);
     let mut bare = Vec::new();
-    for (region, beyond) in rectangles(blocks, |facet| (!seams.joins(facet)).then(|| claims.beyond(facet))) {
+    for (region, beyond) in rectangles(blocks, |facet| (!joined[facet]).then(|| claims.beyond(facet))) {
         match beyond {
             Some(beyond) => patches.push(region.leading_to(beyond)),
             None => bare.push(region),
         }
     }
-    if !bare.is_empty() {
-        return Err(claims.describe_bare(&bare));
-    }
-    claims.warn_of_thin_walls();
-    let interfaces = seams.interfaces(blocks).into_iter().flatten();
-    patches.extend(interfaces.map(|(region, map)| region.leading_to(Beyond::Interface(map))));
+    let wanting = describe_bare(&matcher, &claims, &bare).map_err(GridError::Boundaries)?;
+    overlap::check(&matcher, &rims(&patches, bare, declared), frame.up).map_err(GridError::Geometry)?;
+    claims.check_complete().and(wanting.map_or(Ok(()), Err)).map_err(GridError::Boundaries)?;
+    warn_of_thin_walls(&matcher, &claims);
     patches.sort_by_key(|patch| (patch.block, patch.face, [2, 1, 0].map(|axis| patch.cells[axis].start)));
-    Ok(patches)
+    Ok((patches, matcher.motions))
 }
 
-#[derive(Clone, Copy, PartialEq)]
-enum Claim {
-    Open,
-    Collapsed,
-    /// The number of a declaration.
-    By(u32),
+/// Pairs the facets that are declared periodic.
+fn periods(matcher: &mut Matcher, claims: &Claims, seams: &Seams, frame: &Frame) -> Result<Vec<Interface>, String> {
+    let blocks = matcher.blocks;
+    if !claims.declared.iter().any(|row| matches!(row.meaning, Meaning::Periodic(_))) {
+        return Ok(Vec::new());
+    }
+    let mut pairing = |row: &Declared| match row.meaning {
+        Meaning::Periodic(Some(motion)) => {
+            periodic::register(matcher, periodic::in_frame(motion, frame)).map(Pairing::By)
+        }
+        Meaning::Periodic(None) => Ok(Pairing::Any),
+        _ => Ok(Pairing::No),
+    };
+    let of_rows = claims.declared.iter().map(&mut pairing).collect::<Result<Vec<_>, _>>()?;
+    let mut pairings = Skin::new(blocks, Pairing::No);
+    for facet in facets(blocks).filter(|&facet| !seams.joins(facet)) {
+        pairings[facet] = match claims.row(facet) {
+            _ if claims.is_open(facet) => Pairing::Free,
+            row => row.map_or(Pairing::No, |row| of_rows[row]),
+        };
+    }
+    let interfaces = periodic::join(matcher, &mut pairings)?;
+    let wanted = |facet: &Facet| matches!(pairings[*facet], Pairing::By(_) | Pairing::Any);
+    let Some(facet) = facets(blocks).filter(wanted).find(|&facet| claims.beyond(facet).is_none()) else {
+        return Ok(interfaces);
+    };
+    let advice = match pairings[facet] {
+        Pairing::Any => "Select both sides, and give `rotation` or `translation` if no plain translation pairs them",
+        _ => "Its nodes must land on those of a face that is periodic too, or has no condition",
+    };
+    Err(format!("{} has a periodic face with no twin: {}. {advice}", claims.origin(facet), facet.describe(blocks)))
 }
 
-struct Claims<'a> {
-    blocks: &'a [Block],
-    matcher: Matcher<'a>,
-    declared: &'a [Declared],
-    first_alike: Vec<usize>,
-    skin: Skin<Claim>,
+/// The outside of the grid: all but the interfaces between faces that lie together.
+fn rims(patches: &[Patch], bare: Vec<Region>, declared: &[Declared]) -> Vec<Rim> {
+    let rim = |patch: &Patch| {
+        let may_touch = match patch.beyond {
+            Beyond::Interface(map) if map.motion == 0 => return None,
+            Beyond::Boundary(row) => declared[row].condition().is_some_and(Condition::is_wall),
+            _ => false,
+        };
+        Some(Rim { region: patch.into(), may_touch })
+    };
+    patches.iter().filter_map(rim).chain(bare.into_iter().map(|region| Rim { region, may_touch: true })).collect()
 }
 
-impl Claims<'_> {
-    fn row(&self, facet: Facet) -> Option<usize> {
-        match self.skin[facet] {
-            Claim::By(row) => Some(row as usize),
-            _ => None,
-        }
+/// The message for regions that have no condition, if there are any; an error if the file says that one is joined.
+fn describe_bare(matcher: &Matcher, claims: &Claims, bare: &[Region]) -> Result<Option<String>, String> {
+    if bare.is_empty() {
+        return Ok(None);
     }
-
-    fn condition(&self, facet: Facet) -> Option<Condition> {
-        self.declared[self.row(facet)?].condition()
+    let (blocks, seams) = (matcher.blocks, Seams::find(matcher, |facet| claims.has_area(facet)));
+    let is_apart = |facet: &Facet| claims.meaning(*facet) == Some(Meaning::Joined) && !seams.joins(*facet);
+    if let Some(facet) = bare.iter().flat_map(Region::facets).find(is_apart) {
+        let (origin, facet) = (claims.origin(facet), facet.describe(blocks));
+        return Err(format!(
+            "non-matching interfaces are not supported: the nodes of {origin} meet no others: {facet}"
+        ));
     }
+    let tables = bare.iter().map(|region| {
+        let one_sided = region.facets().any(|facet| seams.joins(facet));
+        let hint = "\n# This meets a face that has a condition. Give both sides one, or neither for an interface.";
+        let offer = table(ANY_TYPE, &selector(blocks, region));
+        format!("{offer}\n{}{}", whereabouts(blocks, region), if one_sided { hint } else { "" })
+    });
+    Ok(Some(list("some faces have no condition and meet no other face. Add to the case, with their types:", tables)))
+}
 
-    fn has_area(&self, facet: Facet) -> bool {
-        self.skin[facet] != Claim::Collapsed
-    }
-
-    /// What lies beyond a facet that meets no other.
-    fn beyond(&self, facet: Facet) -> Option<Beyond> {
-        if self.condition(facet).is_some() {
-            return self.row(facet).map(|row| Beyond::Boundary(self.first_alike[row]));
-        }
-        (area_ratio(self.blocks, facet) <= ROUNDED_AREA).then_some(Beyond::Collapsed)
-    }
-
-    /// Lays some declarations over what is there. Among themselves they may overlap only where they `agree`.
-    fn paint(&mut self, rows: Range<usize>, agree: impl Fn(&Declared, &Declared) -> bool) -> Result<(), String> {
-        for row in rows.clone() {
-            let own = &self.declared[row];
-            let rival = |claims: &Self, facet| {
-                let other = claims.row(facet).filter(|other| *other != row && rows.contains(other))?;
-                (!agree(own, &claims.declared[other])).then_some(other)
-            };
-            let claimed = || own.regions.iter().flat_map(Region::facets);
-            if claimed().any(|facet| rival(self, facet).is_some()) {
-                let mut inside = Skin::new(self.blocks, false);
-                claimed().for_each(|facet| inside[facet] = true);
-                let overlaps = rectangles(self.blocks, |facet| rival(self, facet).filter(|_| inside[facet]));
-                let lines = overlaps.iter().map(|(region, other)| {
-                    format!("{}, also in {}", self.locate(region), self.declared[*other].origin)
-                });
-                return Err(list(&format!("faces of {} are given two conditions:", own.origin), lines));
-            }
-            claimed().for_each(|facet| self.skin[facet] = Claim::By(row as u32));
-        }
-        Ok(())
-    }
-
-    fn locate(&self, region: &Region) -> String {
-        format!("{}  {}", selector(self.blocks, region), whereabouts(self.blocks, region))
-    }
-
-    /// Refuses the map's types that need values, where the case has not replaced them.
-    fn check_complete(&self) -> Result<(), String> {
-        let mut tables: Vec<String> = Vec::new();
-        for (row, declared) in self.declared.iter().enumerate() {
-            let Meaning::Incomplete(keys) = declared.meaning else { continue };
-            if declared.regions.iter().flat_map(Region::facets).any(|facet| self.row(facet) == Some(row)) {
-                let offer = table(keys, &toml::Value::from(declared.name.as_str()).to_string());
-                tables.extend((!tables.contains(&offer)).then_some(offer));
-            }
-        }
-        if tables.is_empty() {
-            return Ok(());
-        }
-        Err(list("the map has types whose conditions the case must give. Add, with your values:", tables.into_iter()))
-    }
-
-    /// Holds the map's interfaces and poles against the coordinates, where no condition has replaced them.
-    fn check_topology(&self) -> Result<(), String> {
-        let stands = |facet: Facet| self.condition(facet).is_none() && self.has_area(facet);
-        for declared in self.declared {
-            let mut standing = declared.regions.iter().take(1).flat_map(Region::facets).filter(|&facet| stands(facet));
-            let fault = match declared.meaning {
-                Meaning::Interface(map) => standing.find_map(|facet| {
-                    let twin = facet.across(&map, self.blocks).filter(|&twin| stands(twin))?;
-                    (!self.matcher.meets(facet, &map)).then(|| {
-                        let [from, to] = [facet, twin].map(|side| side.describe(self.blocks));
-                        format!("an interface whose nodes do not meet: {from} is joined to {to}")
-                    })
-                }),
-                Meaning::Collapsed => standing
-                    .find(|&facet| self.beyond(facet).is_none())
-                    .map(|facet| format!("a collapsed face that has area: {}", facet.describe(self.blocks))),
-                _ => None,
-            };
-            if let Some(fault) = fault {
-                return Err(format!("{} declares {fault}", declared.origin));
-            }
-        }
-        Ok(())
-    }
-
-    /// The message for regions that have no condition.
-    fn describe_bare(&self, bare: &[Region]) -> String {
-        let seams = Seams::find(&self.matcher, |facet| self.has_area(facet));
-        let tables = bare.iter().map(|region| {
-            let one_sided = region.facets().any(|facet| seams.joins(facet));
-            let hint = "\n# This meets a face that has a condition. Give both sides one, or neither for an interface.";
-            let offer = table(ANY_TYPE, &selector(self.blocks, region));
-            format!("{offer}\n{}{}", whereabouts(self.blocks, region), if one_sided { hint } else { "" })
-        });
-        list("some faces have no condition and meet no other face. Add to the case, with their types:", tables)
-    }
-
-    /// Walls back to back may be a plate of no thickness, but are more often a wake cut taken for part of the body.
-    fn warn_of_thin_walls(&self) {
-        let wall = |facet| self.condition(facet).is_some_and(Condition::is_wall);
-        let pairs = Seams::find(&self.matcher, wall).interfaces(self.blocks);
-        if !pairs.is_empty() {
-            let heading = "these walls lie back to back with others, and are solved as a plate of no thickness; \
-                           if they are a wake cut or an interface, leave them out of the wall:";
-            tracing::warn!("{}", list(heading, pairs.iter().map(|[(region, _), _]| self.locate(region))));
-        }
+/// Walls back to back may be a plate of no thickness, but are more often a wake cut taken for part of the body.
+fn warn_of_thin_walls(matcher: &Matcher, claims: &Claims) {
+    let wall = |facet| claims.condition(facet).is_some_and(Condition::is_wall);
+    let pairs = Seams::find(matcher, wall).interfaces(matcher.blocks);
+    if !pairs.is_empty() {
+        let heading = "these walls lie back to back with others, and are solved as a plate of no thickness; \
+                       if they are a wake cut or an interface, leave them out of the wall:";
+        tracing::warn!("{}", list(heading, pairs.iter().map(|[(region, _), _]| claims.locate(region))));
     }
 }

@@ -3,6 +3,7 @@
 use std::array::from_fn;
 use std::collections::HashMap;
 
+use glam::{DAffine3, DVec3};
 use rstar::primitives::GeomWithData;
 use rstar::{AABB, RTree};
 
@@ -36,6 +37,9 @@ enum Link {
     Second,
 }
 
+/// The two sides of an interface, which mirror each other.
+pub(super) type Interface = [(Region, CellMap); 2];
+
 /// The interfaces among some of a grid's facets.
 pub(super) struct Seams {
     links: Skin<Link>,
@@ -44,10 +48,20 @@ pub(super) struct Seams {
 
 impl Seams {
     /// Pairs up those of the `eligible` facets that meet.
+    pub fn find(matcher: &Matcher, eligible: impl Fn(Facet) -> bool) -> Self {
+        Self::find_moved(matcher, 0, |_| true, eligible)
+    }
+
+    /// The same for facets that meet after a motion, by its odd number, or its inverse. One of a pair must `seek`.
     ///
     /// A facet first tries the maps of the neighbours before it, so the search tree is asked about once an interface.
-    pub fn find(matcher: &Matcher, eligible: impl Fn(Facet) -> bool) -> Self {
-        let blocks = matcher.blocks;
+    pub fn find_moved(
+        matcher: &Matcher,
+        motion: usize,
+        seeks: impl Fn(Facet) -> bool,
+        eligible: impl Fn(Facet) -> bool,
+    ) -> Self {
+        let (blocks, motions) = (matcher.blocks, motion..=motion + motion % 2);
         let open: Vec<Facet> = facets(blocks).filter(|&facet| eligible(facet)).collect();
         let centers = open.iter().enumerate().map(|(number, facet)| GeomWithData::new(facet.center(blocks), number));
         let tree = RTree::bulk_load(centers.collect());
@@ -56,16 +70,18 @@ impl Seams {
 
         let mut numbers = HashMap::new();
         for &facet in &open {
-            if seams.links[facet] != Link::Free {
+            if seams.links[facet] != Link::Free || !seeks(facet) {
                 continue;
             }
             let probe = Probe::new(blocks, facet);
             let free = |other: &Facet| *other != facet && seams.links[*other] == Link::Free;
             let join = |map: CellMap| Some((map, matcher.twin_of(&probe, &map).filter(free)?));
-            let search = || {
-                let near = tree.locate_in_envelope(probe.reach()).map(|center| open[center.data]).filter(free);
-                near.flat_map(|other| orientations(facet, other)).find_map(join)
+            let search_by = |motion: usize| {
+                let reach = probe.reach(matcher.motions[motion].inverse());
+                let near = tree.locate_in_envelope(reach).map(|center| open[center.data]).filter(free);
+                near.flat_map(|other| orientations(facet, other)).find_map(|map| join(CellMap { motion, ..map }))
             };
+            let search = || motions.clone().find_map(search_by);
             let Some((map, twin)) = seams.maps_before(facet).find_map(join).or_else(search) else { continue };
             let number = *numbers.entry(map).or_insert_with(|| {
                 seams.maps.push(map);
@@ -81,8 +97,7 @@ impl Seams {
         matches!(self.links[facet], Link::First(_) | Link::Second)
     }
 
-    /// The two sides of each interface, which mirror each other.
-    pub fn interfaces(&self, blocks: &[Block]) -> Vec<[(Region, CellMap); 2]> {
+    pub fn interfaces(&self, blocks: &[Block]) -> Vec<Interface> {
         let both = |(region, map): (Region, &CellMap)| {
             let [a, b] = region.ends().map(|end| end.across(map, blocks).expect("a joined facet has a twin"));
             let back = map.inverse(region.block);
@@ -117,12 +132,24 @@ fn orientations(facet: Facet, other: Facet) -> impl Iterator<Item = CellMap> {
 /// Decides whether two facets of a checked grid meet.
 pub(super) struct Matcher<'a> {
     pub blocks: &'a [Block],
+    /// As in [`Grid::motions`](super::Grid::motions).
+    pub motions: Vec<DAffine3>,
     right_handed: Vec<bool>,
 }
 
 impl<'a> Matcher<'a> {
     pub fn new(blocks: &'a [Block]) -> Self {
-        Self { blocks, right_handed: blocks.iter().map(Block::is_right_handed).collect() }
+        let right_handed = blocks.iter().map(Block::is_right_handed).collect();
+        Self { blocks, motions: vec![DAffine3::IDENTITY], right_handed }
+    }
+
+    /// Whether the area vector of a facet's cell points out of the block.
+    pub fn faces_outward(&self, facet: Facet) -> bool {
+        facet.face.high == self.right_handed[facet.block]
+    }
+
+    pub fn outward_area(&self, facet: Facet) -> DVec3 {
+        DVec3::from(facet.shape(self.blocks).area(facet.face)) * if self.faces_outward(facet) { 1.0 } else { -1.0 }
     }
 
     /// Whether a facet has the same nodes as the one that the map leads to, with their cells on opposite sides.
@@ -138,7 +165,11 @@ impl<'a> Matcher<'a> {
             return None;
         }
         let twin = facet.across(map, self.blocks)?;
-        let other = twin.shape(self.blocks);
+        let mut other = twin.shape(self.blocks);
+        let rounding = probe.rounding.max(ROUNDING * norm(other.corners[0]));
+        if map.motion > 0 {
+            other.corners = other.corners.map(|corner| self.motions[map.motion].transform_point3(corner.into()).into());
+        }
         let gaps = Cell::corners_of(facet.face).map(|corner| {
             let high = |a: usize| (corner >> a & 1 == 1) ^ (map.sign[a] < 0) ^ (a == facet.face.axis);
             let opposite: usize = (0..3).map(|a| usize::from(high(a)) << map.axis[a]).sum();
@@ -147,7 +178,7 @@ impl<'a> Matcher<'a> {
         let small_in = |cell: &Cell| {
             let gradients = cell.index_gradients();
             gaps.iter().all(|&gap| {
-                let allowed = if norm(gap) <= probe.rounding { ROUNDED_GAP } else { GAP };
+                let allowed = if norm(gap) <= rounding { ROUNDED_GAP } else { GAP };
                 gradients.iter().all(|&gradient| dot(gradient, gap).abs() <= allowed)
             })
         };
@@ -169,11 +200,12 @@ impl Probe {
         Self { facet, rounding: ROUNDING * norm(cell.corners[0]), cell }
     }
 
-    /// The box that holds the centre of any facet that meets this one.
-    fn reach(&self) -> AABB<Point> {
-        let extent = (0..3).fold([0.0; 3], |sum, axis| add(sum, self.cell.span(axis).map(f64::abs)));
-        let half = from_fn(|c| self.rounding.clamp(GAP * extent[c], ROUNDED_GAP * extent[c]));
-        let center = self.cell.face_center(self.facet.face);
+    /// The box that holds the centre of any facet that meets this one, once this one has moved.
+    fn reach(&self, motion: DAffine3) -> AABB<Point> {
+        let extent: DVec3 = (0..3).map(|axis| motion.transform_vector3(self.cell.span(axis).into()).abs()).sum();
+        let center = motion.transform_point3(self.cell.face_center(self.facet.face).into()).into();
+        let rounding = self.rounding.max(ROUNDING * norm(center));
+        let half = from_fn(|c| rounding.max(GAP * extent[c]).min(ROUNDED_GAP * extent[c]));
         AABB::from_corners(sub(center, half), add(center, half))
     }
 }

@@ -1,17 +1,23 @@
-//! What a map, a generator or the case says about parts of the blocks' sides.
+//! What a file, a generator or the case says about parts of the blocks' sides.
 
 use std::collections::HashMap;
 
+use glam::DAffine3;
+
 use super::names::{spelling, type_name};
 use super::region::Region;
-use super::{Block, CellMap};
+use super::report::LISTED;
+use super::{Block, CellMap, periodic};
 use crate::case::{BoundaryEntry, Condition, Selector};
 
-/// One row of a map, or one boundary entry with its selectors resolved.
+/// One row of a map, one condition or connection of a CGNS file, or one boundary entry with its selectors resolved.
 pub(super) struct Declared {
     /// Where it was said, for messages.
     pub origin: String,
     pub name: String,
+    /// Another name that selects it, and its type in the words of its file.
+    pub alias: String,
+    pub kind: String,
     /// Whether the user chose the name.
     pub named: bool,
     pub meaning: Meaning,
@@ -28,10 +34,19 @@ pub(super) enum Meaning {
     Incomplete(&'static str),
     /// The map leads from the first region to the second.
     Interface(CellMap),
+    /// The faces lie on others.
+    Joined,
+    /// They do after a motion, in the file's axes, or after its inverse. Without one, a translation is sought.
+    Periodic(Option<DAffine3>),
     Collapsed,
 }
 
 impl Declared {
+    /// A declaration whose name is also its type.
+    pub fn new(origin: String, name: String, meaning: Meaning, regions: Vec<Region>) -> Self {
+        Self { origin, alias: name.clone(), kind: name.clone(), name, named: false, meaning, regions }
+    }
+
     pub fn condition(&self) -> Option<Condition> {
         match self.meaning {
             Meaning::Boundary { condition, .. } => Some(condition),
@@ -69,8 +84,11 @@ pub(super) fn resolve(
         }
         let selected: Result<Vec<_>, _> = entry.on.iter().map(|selector| select(blocks, file, selector)).collect();
         let regions = selected.map_err(|problem| format!("{origin}: {problem}"))?.concat();
-        let meaning = Meaning::Boundary { condition: entry.condition, in_forces: entry.in_forces };
-        Ok(Declared { origin, name, named: entry.name.is_some(), meaning, regions })
+        let meaning = match entry.condition {
+            Condition::Periodic { motion } => Meaning::Periodic(motion.map(periodic::affine)),
+            condition => Meaning::Boundary { condition, in_forces: entry.in_forces },
+        };
+        Ok(Declared { named: entry.name.is_some(), ..Declared::new(origin, name, meaning, regions) })
     };
     entries.iter().enumerate().map(declare).collect()
 }
@@ -93,18 +111,23 @@ fn select(blocks: &[Block], file: &[Declared], selector: &Selector) -> Result<Ve
 /// The regions of that name or, failing any, of that type.
 fn select_named(file: &[Declared], name: &str) -> Result<Vec<Region>, String> {
     let wanted = spelling(name);
-    let mut rows: Vec<_> = file.iter().filter(|row| spelling(&row.name) == wanted).collect();
-    if rows.is_empty() {
-        rows.extend(file.iter().filter(|row| row.condition().is_some_and(|it| type_name(&it) == wanted)));
+    let by_name = |row: &Declared| [&row.name, &row.alias].into_iter().any(|name| spelling(name) == wanted);
+    let by_type =
+        |row: &Declared| spelling(&row.kind) == wanted || row.condition().is_some_and(|it| type_name(&it) == wanted);
+    for matches in [&by_name as &dyn Fn(&Declared) -> bool, &by_type] {
+        if file.iter().any(matches) {
+            return Ok(file.iter().filter(|row| matches(row)).flat_map(|row| row.regions.clone()).collect());
+        }
     }
-    if !rows.is_empty() {
-        return Ok(rows.into_iter().flat_map(|row| row.regions.clone()).collect());
-    }
-    let mut known: Vec<_> = file.iter().map(|row| format!("{:?}", row.name)).collect();
+    let named = file.iter().filter(|row| row.meaning != Meaning::Joined);
+    let mut known: Vec<_> = named.map(|row| format!("{:?}", row.name)).collect();
     known.sort();
     known.dedup();
+    if known.len() > LISTED {
+        known.splice(LISTED.., ["...".into()]);
+    }
     Err(if known.is_empty() {
-        format!("{name:?} matches nothing, as the grid has no map; give `map`, or select by block and face")
+        format!("{name:?} matches nothing, as the grid names no faces; give `map`, or select by block and face")
     } else {
         format!("{name:?} matches nothing; the grid's names are {}", known.join(", "))
     })

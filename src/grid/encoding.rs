@@ -4,7 +4,7 @@
 #[derive(Clone, Copy)]
 pub(super) struct Encoding {
     pub real: bool,
-    /// 4 or 8 bytes.
+    /// 4 or 8 bytes, or 1 for a character.
     pub width: usize,
     pub big_endian: bool,
 }
@@ -14,6 +14,7 @@ impl Encoding {
         match (self.real, self.width) {
             (true, 4) => self.convert(bytes, values, |word| f32::from_le_bytes(word).into()),
             (true, _) => self.convert(bytes, values, f64::from_le_bytes),
+            (false, 1) => self.convert(bytes, values, |[byte]| byte.into()),
             (false, 4) => self.convert(bytes, values, |word| i32::from_le_bytes(word).into()),
             (false, _) => self.convert(bytes, values, |word| i64::from_le_bytes(word) as f64),
         }

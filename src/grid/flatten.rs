@@ -1,12 +1,13 @@
 //! Puts planar grids into the solver's axes: single planes of nodes, and 3-D grids that are one cell thick.
 
+use glam::DMat3;
 use ndarray::{ArrayView2, Axis};
 
 use super::cell::{add, cross, norm};
 use super::declared::Declared;
 use super::error::{AXIS_NAMES, INDEX_NAMES};
 use super::region::Region;
-use super::{Beyond, Block, Face, Frame, Grid, GridError, Patch, Point};
+use super::{Beyond, Block, Face, Frame, Grid, GridError, Patch, Point, periodic};
 use crate::case::Condition;
 
 /// Coordinates are equal when they differ by this fraction of the lengths around them.
@@ -41,14 +42,14 @@ pub(super) fn plane(blocks: &mut [Block], up: Option<usize>) -> Result<Frame, Gr
     Ok(frame)
 }
 
-/// Makes a 3-D grid 2-D if it is one cell thick, between symmetry or extrapolation faces.
+/// Makes a 3-D grid 2-D if it is one cell thick, between symmetry, extrapolation or periodic faces.
 ///
 /// The patches' boundaries are indices into `declared`.
 pub(super) fn slab(grid: Grid, declared: &[Declared]) -> Result<Grid, GridError> {
     let thin = thin_axes(&grid, declared, &[Condition::Symmetry, Condition::Extrapolate]);
     if thin.iter().any(Vec::is_empty) {
         if grid.blocks.iter().all(|block| block.size().contains(&2)) {
-            warn_of_3d("its span faces are not all symmetry or extrapolation");
+            warn_of_3d("its span faces are not all symmetry, extrapolation or periodic");
         }
         return Ok(grid);
     }
@@ -87,13 +88,20 @@ fn up_along_span(up: usize) -> GridError {
     GridError::Axes(format!("the grid is 2-D in the x-{other} plane, so {span} cannot be up: set up = \"{other}\""))
 }
 
-/// For each block, the axes along which it has one cell, with only the `allowed` conditions on both sides.
+/// For each block, the axes along which it has one cell, with the `allowed` conditions or a shift between its sides.
 fn thin_axes(grid: &Grid, declared: &[Declared], allowed: &[Condition]) -> Vec<Vec<usize>> {
     let single = |block: &Block| (0..3).filter(|&axis| block.size()[axis] == 2).collect();
     let mut thin: Vec<Vec<usize>> = grid.blocks.iter().map(single).collect();
     for patch in &grid.patches {
         let permits = |row: usize| declared[row].condition().is_some_and(|condition| allowed.contains(&condition));
-        if !matches!(patch.beyond, Beyond::Boundary(row) if permits(row)) {
+        let spans = match patch.beyond {
+            Beyond::Boundary(row) => permits(row),
+            Beyond::Interface(map) => {
+                periodic::wraps_one_cell(patch) && grid.motions[map.motion].matrix3 == DMat3::IDENTITY
+            }
+            Beyond::Collapsed => false,
+        };
+        if !spans {
             thin[patch.block].retain(|&axis| axis != patch.face.axis);
         }
     }
@@ -152,7 +160,8 @@ fn reduce(grid: Grid, spans: &[usize]) -> Grid {
     };
     let blocks = grid.blocks.iter().zip(spans).map(first_plane).collect();
     let patches = grid.patches.iter().filter_map(flat_patch).collect();
-    Grid { dimensions: 2, blocks, patches, frame, ..grid }
+    let motions = grid.motions.iter().map(|&motion| periodic::in_frame(motion, &frame)).collect();
+    Grid { dimensions: 2, blocks, patches, frame, motions, ..grid }
 }
 
 fn project(frame: &Frame, node: Point) -> Point {

@@ -2,32 +2,33 @@
 
 use std::path::{Path, PathBuf};
 
-use glam::DAffine3;
-
 use super::cell::{norm, scale};
-use super::declared::{Declared, resolve};
+use super::declared::{Declared, Meaning, resolve};
 use super::input::{Input, unreadable};
-use super::{Beyond, Block, Frame, Grid, GridError, assign, check, flatten, names, nmf, plot3d};
+use super::{Beyond, Block, Frame, Grid, GridError, assign, cgns, check, flatten, names, nmf, periodic, plot3d};
 use crate::case::{BoundaryEntry, Condition};
 
 /// The files that a grid comes from.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Source {
-    /// Plot3D, gzipped or not.
+    /// Plot3D or CGNS, gzipped or not.
     pub file: PathBuf,
-    /// A neutral map file.
+    /// A neutral map file. It replaces the conditions of a CGNS file.
     pub map: Option<PathBuf>,
     /// The file's axis along which lift acts: 1 for y, 2 for z. A 3-D file needs it.
     pub up: Option<usize>,
 }
 
-/// Reads and checks a grid, and gives its faces the conditions of the case's `entries` and of its map.
+/// Reads and checks a grid, and gives its faces the conditions of the case's `entries` and of its files.
 pub fn load(source: &Source, entries: &[BoundaryEntry]) -> Result<Grid, GridError> {
-    let mapped = |blocks: &[Block]| match &source.map {
-        Some(path) => parse_file(path, |input| nmf::parse(&input.text()?, blocks)),
-        None => Ok(Vec::new()),
+    let (blocks, own) = read(&source.file)?;
+    let mapped = |blocks: &[Block]| {
+        let Some(path) = &source.map else { return Ok(own) };
+        let mut rows = parse_file(path, |input| nmf::parse(&input.text()?, blocks))?;
+        rows.extend(own.into_iter().filter(|row| matches!(row.meaning, Meaning::Periodic(_))));
+        Ok(rows)
     };
-    build(read_blocks(&source.file)?, source.up, mapped, entries)
+    build(blocks, source.up, mapped, entries)
 }
 
 /// The same from blocks in memory. `defaults` play the part of a map: `entries` select them by name and override them.
@@ -44,9 +45,17 @@ pub fn assemble(
     build(blocks, up, supplied, entries)
 }
 
-/// The blocks of a Plot3D file as they were written, with no check of their geometry.
+/// The blocks of a file as they were written, with no check of their geometry.
 pub fn read_blocks(path: &Path) -> Result<Vec<Block>, GridError> {
-    parse_file(path, plot3d::parse)
+    Ok(read(path)?.0)
+}
+
+/// The blocks of a file, and what it says about their sides.
+fn read(path: &Path) -> Result<(Vec<Block>, Vec<Declared>), GridError> {
+    parse_file(path, |input| match cgns::is_cgns(input.head()) {
+        true => cgns::parse(input),
+        false => Ok((plot3d::parse(input)?, Vec::new())),
+    })
 }
 
 fn parse_file<T>(path: &Path, parse: impl FnOnce(&Input) -> Result<T, String>) -> Result<T, GridError> {
@@ -71,12 +80,12 @@ fn build(
     let file = from_file(&blocks)?;
     let mut declared = resolve(&blocks, &file, entries, "[[boundary]]").map_err(GridError::Boundaries)?;
     declared.extend(file);
-    let patches = assign::patches(&blocks, &declared, entries.len()).map_err(GridError::Boundaries)?;
-    let mut grid =
-        Grid { dimensions, blocks, patches, boundaries: Vec::new(), frame, motions: vec![DAffine3::IDENTITY] };
+    let (patches, motions) = assign::patches(&blocks, &frame, &declared, entries.len())?;
+    let mut grid = Grid { dimensions, blocks, patches, boundaries: Vec::new(), frame, motions };
     if dimensions == 3 {
         grid = flatten::slab(grid, &declared)?;
     }
+    periodic::settle(&mut grid).map_err(GridError::Boundaries)?;
     name_boundaries(&mut grid, &declared).map_err(GridError::Boundaries)?;
     turn_inflows(&mut grid).map_err(GridError::Boundaries)?;
     Ok(grid)

@@ -21,6 +21,7 @@ pub(super) fn type_name(condition: &Condition) -> &'static str {
         Condition::SupersonicInflow => "supersonic_inflow",
         Condition::SupersonicOutflow => "supersonic_outflow",
         Condition::Extrapolate => "extrapolate",
+        Condition::Periodic { .. } => "periodic",
     }
 }
 

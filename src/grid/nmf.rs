@@ -7,14 +7,9 @@ use super::error::extent;
 use super::flatten::span_last;
 use super::names::spelling;
 use super::region::{Facet, Region};
-use super::report::ANY_TYPE;
+use super::report::{ANY_TYPE, INFLOW, OUTFLOW};
 use super::{Block, Face};
 use crate::case::Condition;
-
-const INFLOW: &str = "type = \"inflow\"\n\
-    total_pressure_ratio = 1.02828  # over the free stream's static pressure; this is for Mach 0.2\n\
-    total_temperature_ratio = 1.008  # likewise";
-const OUTFLOW: &str = "type = \"outflow\"\npressure_ratio = 1.0  # over the free stream's static pressure";
 
 /// What a type other than an interface stands for.
 fn meaning(name: &str) -> Meaning {
@@ -33,6 +28,7 @@ fn meaning(name: &str) -> Meaning {
         "outflow" | "subsonic_outflow" | "subsonic_outflow_p0" | "back_pressure" | "farfield_pbck" => {
             return Meaning::Incomplete(OUTFLOW);
         }
+        "periodic" => return Meaning::Periodic(None),
         _ if name.starts_with("symmetry_") => Condition::Symmetry,
         _ => return Meaning::Incomplete(ANY_TYPE),
     };
@@ -149,12 +145,13 @@ fn row(line: &Line, number: usize, shapes: &[Shape]) -> Result<Option<Declared>,
     let (name, words) = (spelling(line.words[0]), &line.words[1..]);
     let (meaning, sides) = match name.as_str() {
         "one_to_one" | "onetoone" | "1_to_1" => interface(words, shapes)?,
+        "periodic" if words.len() > 6 => (meaning(&name), interface(words, shapes)?.1),
         "patched" => return Err("patched interfaces, whose nodes do not match, are not supported".into()),
         "unprocessed" => return Ok(None),
         _ => (meaning(&name), vec![Side::new(words, shapes)?]),
     };
     let regions = sides.iter().filter_map(|side| side.on_grid(shapes)).collect();
-    Ok(Some(Declared { origin: format!("line {number} of the map ({name:?})"), name, named: false, meaning, regions }))
+    Ok(Some(Declared::new(format!("line {number} of the map ({name:?})"), name, meaning, regions)))
 }
 
 fn interface(words: &[&str], shapes: &[Shape]) -> Result<(Meaning, Vec<Side>), String> {

@@ -8,7 +8,7 @@ use super::error::{INDEX_NAMES, indices, position};
 use super::{Beyond, Block, CellMap, Face, Patch, Point};
 
 /// One cell face on the outside of a block.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) struct Facet {
     pub block: usize,
     pub face: Face,
@@ -104,6 +104,10 @@ impl Region {
     /// The facets with the lowest and the highest indices.
     pub fn ends(&self) -> [Facet; 2] {
         [from_fn(|a| self.cells[a].start), from_fn(|a| self.cells[a].end - 1)].map(|cell| self.facet(cell))
+    }
+
+    pub fn count(&self) -> usize {
+        self.cells.iter().map(Range::len).product()
     }
 
     pub fn middle(&self) -> Facet {

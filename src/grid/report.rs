@@ -8,8 +8,13 @@ use super::region::Region;
 pub(super) const ANY_TYPE: &str =
     "type = \"...\"  # wall, slip_wall, symmetry, farfield, inflow, outflow, extrapolate, ...";
 
+pub(super) const INFLOW: &str = "type = \"inflow\"\n\
+    total_pressure_ratio = 1.02828  # over the free stream's static pressure; this is for Mach 0.2\n\
+    total_temperature_ratio = 1.008  # likewise";
+pub(super) const OUTFLOW: &str = "type = \"outflow\"\npressure_ratio = 1.0  # over the free stream's static pressure";
+
 /// The most items that one message lists.
-const LISTED: usize = 40;
+pub(super) const LISTED: usize = 40;
 
 /// A `[[boundary]]` table.
 pub(super) fn table(keys: &str, on: &str) -> String {

@@ -72,6 +72,7 @@ impl Scales {
             }
             Condition::SupersonicInflow => (BoundaryKind::Fixed, self.free_stream()),
             Condition::SupersonicOutflow | Condition::Extrapolate => (BoundaryKind::Extrapolate, self.free_stream()),
+            Condition::Periodic { .. } => unreachable!("periodic faces are interfaces"),
         }
     }
 

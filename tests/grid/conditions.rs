@@ -94,5 +94,5 @@ fn a_selector_must_match_something() {
     ] {
         refused(plate(&[entry(WALL, on)]), &["[[boundary]] 1", phrase]);
     }
-    refused(sound(vec![slit(1)], &[entry(WALL, named("wing"))]), &["no map"]);
+    refused(sound(vec![slit(1)], &[entry(WALL, named("wing"))]), &["names no faces"]);
 }

@@ -177,6 +177,5 @@ fn the_tolerance_follows_the_local_spacing() {
 
 #[test]
 fn blocks_that_overlap_are_not_joined() {
-    let message = refused(sound(vec![lattice([3, 3, 3]); 2], &[]), &["no condition"]);
-    assert_eq!(offered(&message).len(), 12);
+    refused(sound(vec![lattice([3, 3, 3]); 2], &[]), &["overlap"]);
 }

@@ -4,8 +4,9 @@ use fulmar::case::{BoundaryEntry, Condition};
 use fulmar::grid::{Block, Grid, GridError, Source, load};
 use proptest::prelude::*;
 
-use crate::plot3d::{Records, saved};
 use crate::support::*;
+use crate::writers::plot3d::Records;
+use crate::writers::saved;
 
 /// The map of the C-grid's twin, whose j and k are the 2-D i and j.
 const TWIN: &str = "# Block# IDIM JDIM KDIM \\

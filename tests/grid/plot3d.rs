@@ -1,91 +1,14 @@
 //! Plot3D files, written here in every flavour.
 
-use std::io::Write;
-
-use flate2::{Compression, write::GzEncoder};
 use fulmar::grid::{Block, GridError, read_blocks};
 use proptest::prelude::*;
-use tempfile::NamedTempFile;
 
 use crate::support::*;
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-enum Number {
-    Integer(i32),
-    Real(f64),
-}
-
-/// A file's records: the block count if it has one, the sizes, then each block.
-pub struct Records(Vec<Vec<Number>>);
-
-impl Records {
-    pub fn new(blocks: &[Block], dimensions: usize, counted: bool, iblank: Option<i32>) -> Self {
-        let count = counted.then(|| vec![Number::Integer(blocks.len() as i32)]);
-        let sizes = blocks.iter().flat_map(|block| block.size().into_iter().take(dimensions));
-        let data = blocks.iter().map(|block| {
-            let nodes = block.read_all().unwrap();
-            let reals = (0..dimensions).flat_map(|c| nodes.iter().map(move |node| Number::Real(node[c])));
-            reals.chain(nodes.iter().filter_map(|_| iblank.map(Number::Integer))).collect()
-        });
-        Self(count.into_iter().chain([sizes.map(|n| Number::Integer(n as i32)).collect()]).chain(data).collect())
-    }
-
-    /// Style 0 is plain, 1 has commas and repeats, 2 has D exponents, 3 has tabs and no leading zeros.
-    pub fn text(&self, style: usize) -> String {
-        let spell = |number: Number| match number {
-            Number::Integer(value) => value.to_string(),
-            Number::Real(value) if style == 2 => format!("{value:+E}").replace('E', "D"),
-            Number::Real(value) if style == 3 && value != 0.0 => {
-                format!(" {value}").replace(" 0.", ".").replace("-0.", "-.")
-            }
-            Number::Real(value) => format!("{value:e}"),
-        };
-        let line = |record: &Vec<Number>| {
-            let words = record.chunk_by(|a, b| style == 1 && a == b).map(|run| match run.len() {
-                1 => spell(run[0]),
-                repeats => format!("{repeats}*{}", spell(run[0])),
-            });
-            let words: Vec<_> = words.collect();
-            words.chunks(5).map(|row| row.join([" ", ",  ", "  ", "\t"][style]) + "\n").collect::<String>()
-        };
-        self.0.iter().map(line).collect()
-    }
-
-    pub fn binary(&self, big_endian: bool, single: bool, marked: bool) -> Vec<u8> {
-        let encode = |number: &Number| {
-            let mut bytes = match *number {
-                Number::Integer(value) => value.to_le_bytes().to_vec(),
-                Number::Real(value) if single => (value as f32).to_le_bytes().to_vec(),
-                Number::Real(value) => value.to_le_bytes().to_vec(),
-            };
-            if big_endian {
-                bytes.reverse();
-            }
-            bytes
-        };
-        let record = |record: &Vec<Number>| {
-            let body: Vec<u8> = record.iter().flat_map(encode).collect();
-            let mark = if marked { encode(&Number::Integer(body.len() as i32)) } else { Vec::new() };
-            [&mark[..], &body, &mark].concat()
-        };
-        self.0.iter().flat_map(record).collect()
-    }
-}
-
-pub fn saved(bytes: impl AsRef<[u8]>) -> NamedTempFile {
-    let mut file = NamedTempFile::new().unwrap();
-    file.write_all(bytes.as_ref()).unwrap();
-    file
-}
+use crate::writers::plot3d::{Number, Records};
+use crate::writers::{gzipped, saved};
 
 fn read(bytes: impl AsRef<[u8]>) -> Result<Vec<Block>, GridError> {
     read_blocks(saved(bytes).path())
-}
-
-fn gzipped(bytes: &[u8]) -> Vec<u8> {
-    let mut encoder = GzEncoder::new(Vec::new(), Compression::fast());
-    encoder.write_all(bytes).unwrap();
-    encoder.finish().unwrap()
 }
 
 proptest! {
@@ -176,6 +99,17 @@ fn a_header_that_promises_too_much_is_refused() {
 }
 
 #[test]
+fn a_small_file_that_unpacks_without_end_is_not_read_to_its_end() {
+    for (start, filler, cause) in
+        [("1\n2 2\n", "0 ", "holds more"), ("1\n2 2\n", "  ", "no number"), ("", "77", "line 1")]
+    {
+        // The last member is cut short, which a reader that got there would report.
+        let bomb = [gzipped(start.as_bytes()), gzipped(filler.repeat(1 << 20).as_bytes()).repeat(40)].concat();
+        refused(read(&bomb[..bomb.len() - 9]), &[cause]);
+    }
+}
+
+#[test]
 fn other_files_are_refused_with_the_cause() {
     refused(read("1\n2 2\n0 1 0 1\n0 0 1 l\n"), &["line 4", "\"l\" is not a number"]);
     refused(read("1\n2 2\n0 1 0 1\n0 0 1.0E+00-1.0E+00\n"), &["line 4", "is not a number"]);
@@ -183,8 +117,8 @@ fn other_files_are_refused_with_the_cause() {
     refused(read(""), &["not a Plot3D grid"]);
     refused(read("solid wing\nendsolid\n"), &["not a Plot3D grid"]);
     refused(read([0; 64]), &["not a Plot3D grid"]);
-    refused(read(b"\x89HDF\r\n\x1a\n\0\0"), &["CGNS", "not supported"]);
-    refused(read(gzipped(b"\xc0\xa8\xa3\xa9ADF Database Version")), &["CGNS", "not supported"]);
+    refused(read(b"\x89HDF\r\n\x1a\n\0\0"), &["cut short"]);
+    refused(read(gzipped(b"\xc0\xa8\xa3\xa9ADF Database Version")), &["cut short", "ADF"]);
     refused(read(&gzipped(b"1\n2 2\n0 1 0 1\n0 0 1 1\n")[..20]), &["cannot be read"]);
     refused(read_blocks("no/such.xyz".as_ref()), &["no/such.xyz", "cannot be read"]);
 }

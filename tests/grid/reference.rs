@@ -157,7 +157,7 @@ fn the_rae_2822_wake_cuts_are_found() {
 #[test]
 fn grids_without_maps_pass_the_checks_and_list_their_open_faces() {
     let Some(root) = reference("") else { return };
-    let interfaces = [("driver", 4), ("nozzle", 4), ("sduct", 2), ("m6_section", 0), ("grdflat5", 0), ("ramp", 8)];
+    let interfaces = [("driver", 4), ("nozzle", 4), ("sduct", 2), ("m6_section", 0), ("grdflat5", 0)];
     let mut files = files_in(root.join("formats/plot3d"));
     files.push(root.join("onera_m6/grids/m6_section_257x321.p2dfmt.gz"));
     for (name, expected) in interfaces {
@@ -169,11 +169,7 @@ fn grids_without_maps_pass_the_checks_and_list_their_open_faces() {
 }
 
 #[test]
-fn cgns_is_refused_by_name() {
-    let Some(folder) = reference("formats/cgns") else { return };
-    let files = files_in(folder);
-    assert!(!files.is_empty());
-    for file in files {
-        refused(read_blocks(&file), &["CGNS", "not supported"]);
-    }
+fn the_embedded_blocks_of_the_ramp_are_refused() {
+    let Some(file) = reference("formats/plot3d/ramp_embed_6block.fmt.gz") else { return };
+    refused(sound(read_blocks(&file).unwrap(), &[]), &["overlap", "embedded"]);
 }

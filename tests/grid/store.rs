@@ -4,8 +4,9 @@ use std::array::from_fn;
 
 use fulmar::grid::{Block, Face, read_blocks};
 
-use crate::plot3d::{Records, saved};
 use crate::support::*;
+use crate::writers::plot3d::Records;
+use crate::writers::saved;
 
 /// Together they are past the store's share of memory, and have slabs of planes, of rows and of parts of rows.
 const SIZES: [[usize; 3]; 4] = [[101, 90, 130], [500, 400, 3], [140_000, 2, 1], [7, 5, 6]];

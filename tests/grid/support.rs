@@ -7,6 +7,7 @@ use std::ops::Range;
 
 use fulmar::case::{BoundaryEntry, Condition, Selector};
 use fulmar::grid::{Beyond, Block, Face, Grid, GridError, Point};
+use glam::DAffine3;
 use proptest::test_runner::{Config, RngSeed};
 
 pub const WALL: Condition = Condition::Wall { temperature_ratio: None };
@@ -126,12 +127,15 @@ pub fn assert_sound(grid: &Grid) {
         }
         let Beyond::Interface(map) = patch.beyond else { continue };
         assert!(grid.dimensions == 3 || (map.axis[2], map.sign[2], map.offset[2]) == (2, 1, 0));
+        let (motion, undone) = (grid.motions[map.motion], grid.motions[map.inverse(0).motion]);
+        assert!((motion * undone).abs_diff_eq(DAffine3::IDENTITY, 1e-12) && grid.motions[0] == DAffine3::IDENTITY);
         let back = Beyond::Interface(map.inverse(patch.block));
         let mut twins: Vec<_> = Vec::new();
         for cell in each(&patch.cells) {
             let twin = map.apply(past(cell, face, 1)).map(|index| usize::try_from(index).unwrap());
             let (here, there) =
                 (face_center(block, cell, face), face_center(&grid.blocks[map.block], twin, map.meets(face)));
+            let there = motion.transform_point3(there.into()).into();
             assert!(distance(here, there) <= 1e-6 * distance(here, block.node([0; 3])).max(distance(here, [0.0; 3])));
             twins.push(twin);
         }

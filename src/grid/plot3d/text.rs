@@ -94,7 +94,12 @@ impl<'a> Numbers<'a> {
         {}
         self.text = String::from_utf8(bytes).unwrap_or_else(|text| String::from_utf8_lossy(text.as_bytes()).into());
         (self.start, self.end) = (0, 0);
-        if rest.limit() == 0 { Err(self.refuse()) } else { Ok(!self.text.is_empty()) }
+        if rest.limit() == 0 {
+            return Err(self.refuse());
+        } else if self.text.len() as u64 == CHUNK && self.text.bytes().all(separates) {
+            return Err(format!("line {}: {CHUNK} bytes follow with no number in them", self.lines_before + 1));
+        }
+        Ok(!self.text.is_empty())
     }
 
     /// The next word as a number of repeats and a value: `3*0.5` is three halves.

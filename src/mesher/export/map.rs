@@ -28,7 +28,7 @@ pub fn write(mesh: &Mesh, patches: &[Patch], out: &mut dyn Write) -> io::Result<
         let nodes = patch.cells.clone().map(|cells| [cells.start + 1, cells.end + 1]);
         let near = Side { block: patch.block + 1, face: patch.face, nodes };
         let far = near.across(&map);
-        if near.order() < far.order() {
+        if map.motion == 0 && near.order() < far.order() {
             writeln!(out, "'one-to-one' {near} {far} {}", map.axis[near.face.tangents()[0]] != far.face.tangents()[0])?;
         }
     }
@@ -46,6 +46,7 @@ fn word(condition: Condition) -> &'static str {
         Condition::SupersonicInflow => "supersonic_inflow",
         Condition::SupersonicOutflow => "supersonic_outflow",
         Condition::Extrapolate => "farfield_extr",
+        Condition::Periodic { .. } => "periodic",
     }
 }
 

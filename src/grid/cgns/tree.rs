@@ -1,0 +1,217 @@
+//! The tree of named nodes that both containers hold, with its links followed.
+
+use std::cell::{Cell, RefCell};
+use std::collections::HashMap;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+
+use super::{adf, hdf};
+use crate::grid::input::{Input, unreadable};
+
+/// The most links that may be followed to reach one node.
+const LINKS: usize = 16;
+/// How many times over a file's bytes may be used, through links or through pointers that should not be shared.
+const REUSE: u64 = 8;
+/// The bytes that opening a node counts for, and listing one.
+const NODE: u64 = 128;
+const MEMBER: u64 = 8;
+
+pub(super) type Result<T> = std::result::Result<T, String>;
+
+/// A node as its container holds it.
+pub(super) trait Stored {
+    /// The names of its children, each with what `open` needs besides.
+    fn members(&self) -> &[(String, u64)];
+    fn open(&self, member: &(String, u64)) -> Result<Rc<dyn Stored>>;
+    /// Its type in the standard, such as `Zone_t`.
+    fn label(&self) -> Result<String>;
+    /// The file, which may be empty, and the path that it stands for.
+    fn link(&self) -> Result<Option<(String, String)>>;
+    /// Its data, if it has any. The file is known to hold all that the shape promises.
+    fn array(&self) -> Result<Option<Box<dyn Array + '_>>>;
+}
+
+/// Numbers or characters.
+pub(super) trait Array {
+    /// With the fastest index first.
+    fn shape(&self) -> Vec<usize>;
+    /// What it takes up in the file.
+    fn bytes(&self) -> u64;
+    /// Hands over all the values, in order, a batch at a time.
+    fn read(&self, sink: &mut dyn FnMut(&[f64])) -> Result<()>;
+}
+
+/// What the nodes of a file, and of those that it links to, share.
+#[derive(Default)]
+struct Files {
+    roots: RefCell<HashMap<PathBuf, Rc<dyn Stored>>>,
+    /// The bytes that may still be read. This bounds the work on a tree whose branches lead into each other.
+    allowance: Cell<u64>,
+}
+
+impl Files {
+    fn add(&self, input: &Input) -> Result<Rc<dyn Stored>> {
+        let (root, length) = if adf::is_adf(input.head()) { adf::open(input)? } else { hdf::open(input)? };
+        self.allowance.set(self.allowance.get() + REUSE * length);
+        self.roots.borrow_mut().insert(identity(input.path()), root.clone());
+        Ok(root)
+    }
+
+    fn root(&self, path: &Path) -> Result<Rc<dyn Stored>> {
+        let known = self.roots.borrow().get(&identity(path)).cloned();
+        match known {
+            Some(root) => Ok(root),
+            None if path.is_file() => self.add(&Input::open(path).map_err(unreadable)?),
+            None => Err("there is no such file".into()),
+        }
+    }
+
+    fn spend(&self, bytes: u64) -> Result<()> {
+        let left = self.allowance.get().checked_sub(bytes);
+        self.allowance.set(left.unwrap_or(0));
+        left.map(drop).ok_or("the file is damaged: it refers to the same nodes over and over".into())
+    }
+}
+
+fn identity(path: &Path) -> PathBuf {
+    fs::canonicalize(path).unwrap_or(path.to_owned())
+}
+
+/// A node, whose errors say where in the tree it is.
+#[derive(Clone)]
+pub(super) struct Node {
+    pub name: String,
+    pub path: String,
+    stored: Rc<dyn Stored>,
+    file: Rc<Path>,
+    files: Rc<Files>,
+}
+
+impl Node {
+    pub fn root(input: &Input) -> Result<Self> {
+        let files = Rc::new(Files::default());
+        let stored = files.add(input)?;
+        Ok(Self { name: String::new(), path: String::new(), stored, file: input.path().into(), files })
+    }
+
+    /// A message about this node.
+    pub fn fault(&self, problem: impl AsRef<str>) -> String {
+        format!("at {:?}: {}", self.path, problem.as_ref())
+    }
+
+    pub fn label(&self) -> Result<String> {
+        self.stored.label().map_err(|problem| self.fault(problem))
+    }
+
+    /// The names of its children, none of which is opened.
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        self.stored.members().iter().map(|(name, _)| name.as_str())
+    }
+
+    pub fn child(&self, name: &str) -> Result<Option<Self>> {
+        self.child_within(name, &mut { LINKS })
+    }
+
+    pub fn required(&self, name: &str) -> Result<Self> {
+        self.child(name)?.ok_or_else(|| self.fault(format!("{name} is missing")))
+    }
+
+    /// Each child with its label, in the order in which they were written.
+    pub fn children(&self) -> impl Iterator<Item = Result<(String, Self)>> {
+        self.stored.members().iter().map(|member| {
+            let child = self.open(member, &mut { LINKS })?;
+            Ok((child.label()?, child))
+        })
+    }
+
+    pub fn labelled(&self, label: &str) -> Result<Vec<Self>> {
+        let wanted = |child: Result<(String, Self)>| child.map(|(own, child)| (own == label).then_some(child));
+        self.children().filter_map(|child| wanted(child).transpose()).collect()
+    }
+
+    /// The node's data, which the caller may then read once.
+    pub fn array(&self) -> Result<Box<dyn Array + '_>> {
+        let array = self.stored.array().and_then(|array| array.ok_or("its data is missing".into()));
+        array.and_then(|array| self.files.spend(array.bytes()).map(|()| array)).map_err(|problem| self.fault(problem))
+    }
+
+    /// All its values, if there are at most so many.
+    pub fn values(&self, most: usize) -> Result<Vec<f64>> {
+        values(&*self.array()?, most).map_err(|problem| self.fault(problem))
+    }
+
+    /// The same for values that must be whole and not negative.
+    pub fn integers(&self, most: usize) -> Result<Vec<usize>> {
+        let whole = |value: f64| match (0.0..1e15).contains(&value) && value.fract() == 0.0 {
+            true => Ok(value as usize),
+            false => Err(self.fault(format!("{value} is not a size or an index"))),
+        };
+        self.values(most)?.into_iter().map(whole).collect()
+    }
+
+    /// Empty if it has no data.
+    pub fn text(&self) -> Result<String> {
+        let read = |array: Option<Box<dyn Array + '_>>| array.map_or(Ok(String::new()), |array| text(&*array));
+        self.stored.array().and_then(read).map_err(|problem| self.fault(problem))
+    }
+
+    /// The text of a child that may be absent.
+    pub fn text_of(&self, name: &str) -> Result<Option<String>> {
+        Ok(self.child(name)?.map(|child| child.text()).transpose()?.filter(|text| !text.is_empty()))
+    }
+
+    fn child_within(&self, name: &str, links: &mut usize) -> Result<Option<Self>> {
+        let member = self.stored.members().iter().find(|member| member.0 == name);
+        member.map(|member| self.open(member, links)).transpose()
+    }
+
+    fn open(&self, member: &(String, u64), links: &mut usize) -> Result<Self> {
+        let mut child = Self { name: member.0.clone(), path: format!("{}/{}", self.path, member.0), ..self.clone() };
+        let opened = self.files.spend(NODE).and_then(|()| {
+            let stored = self.stored.open(member)?;
+            self.files.spend(MEMBER * stored.members().len() as u64)?;
+            let Some((file, path)) = stored.link()? else { return Ok((stored, self.file.clone())) };
+            let target = self.follow(&file, &path, links).map_err(|problem| {
+                let place = if file.is_empty() { format!("{path:?}") } else { format!("{path:?} in {file:?}") };
+                format!("the link to {place} cannot be followed: {problem}")
+            })?;
+            Ok((target.stored, target.file))
+        });
+        (child.stored, child.file) = opened.map_err(|problem| child.fault(problem))?;
+        Ok(child)
+    }
+
+    /// `file` is relative to the folder of the file that holds the link.
+    fn follow(&self, file: &str, path: &str, links: &mut usize) -> Result<Self> {
+        *links = links.checked_sub(1).ok_or("the links go round in a circle")?;
+        let file = if file.is_empty() { self.file.clone() } else { self.file.with_file_name(file).into() };
+        let root = Self { path: String::new(), stored: self.files.root(&file)?, file, ..self.clone() };
+        path.split('/').filter(|name| !name.is_empty()).try_fold(root, |node, name| {
+            let child = node.child_within(name, links);
+            child
+                .map_err(|problem| if *links == 0 { "the links go round in a circle".into() } else { problem })?
+                .ok_or(format!("there is no {name:?}"))
+        })
+    }
+}
+
+fn values(array: &dyn Array, most: usize) -> Result<Vec<f64>> {
+    let count = array.shape().into_iter().fold(1, usize::saturating_mul);
+    if count > most {
+        return Err(format!("it has {count} values, where at most {most} belong"));
+    }
+    let mut values = Vec::with_capacity(count);
+    array.read(&mut |batch| values.extend_from_slice(batch))?;
+    Ok(values)
+}
+
+pub(super) fn text(array: &dyn Array) -> Result<String> {
+    Ok(name(&values(array, 8192)?.into_iter().map(|code| code as i32 as u8).collect::<Vec<_>>()))
+}
+
+/// One line of text, from characters that are padded with blanks or end at a zero.
+pub(super) fn name(bytes: &[u8]) -> String {
+    let bytes = bytes.split(|&byte| byte == 0).next().unwrap_or_default();
+    String::from_utf8_lossy(bytes).replace(char::is_control, " ").trim().to_owned()
+}
