@@ -6,6 +6,7 @@ pub mod case;
 mod distance;
 pub mod exchange;
 pub mod grid;
+pub mod inspect;
 pub mod mesher;
 pub mod output;
 mod partition;

@@ -3,13 +3,14 @@
 use glam::DVec3;
 
 use super::fault::{Fault, Place};
-use super::{Condition, Flow};
-use crate::grid::{Beyond, Grid};
+use super::symmetry::{check_flat, normal, planes};
+use super::{Condition, Problem};
+use crate::grid::{Beyond, Face, Grid};
 
 /// The sine of an angle that is no more than the rounding of a grid file.
 const GRAZING: f64 = 1e-4;
 
-pub(super) fn check(grid: &Grid, flow: &Flow) -> Result<(), Fault> {
+pub(super) fn check(grid: &Grid, Problem { flow, reference, .. }: &Problem) -> Result<(), Fault> {
     let [stream, _] = flow.wind_axes(grid.frame.up).map(DVec3::from);
     let imposes_stream = grid.boundaries.iter().any(|boundary| {
         matches!(
@@ -19,20 +20,23 @@ pub(super) fn check(grid: &Grid, flow: &Flow) -> Result<(), Fault> {
     });
     for patch in &grid.patches {
         let Beyond::Boundary(index) = patch.beyond else { continue };
-        let (boundary, outward) =
-            (&grid.boundaries[index], || DVec3::from(grid.outward_area(patch)).normalize_or_zero());
-        let place = format!("`{}` on block {}", boundary.name, patch.block + 1);
+        let boundary = &grid.boundaries[index];
+        let face = Face { axis: grid.frame.indices[patch.block][patch.face.axis], ..patch.face };
+        let place = format!("`{}` on block {} ({face})", boundary.name, patch.block + 1);
         match boundary.condition {
-            Condition::Symmetry if imposes_stream && outward().dot(stream).abs() > GRAZING => {
-                let help =
-                    "the free stream is along +x, turned by `flow.alpha` towards `grid.up`; it must lie in the plane";
-                return Err(Fault::at(
-                    "flow.alpha",
-                    format!("the free stream passes through the symmetry plane {place}"),
-                )
-                .help(help));
+            Condition::Symmetry => {
+                let planes = planes(grid, patch);
+                planes.iter().try_for_each(|plane| check_flat(grid, plane, &place, reference.length))?;
+                if imposes_stream && planes.iter().any(|plane| normal(grid, plane).dot(stream).abs() > GRAZING) {
+                    let message = format!("the free stream passes through the symmetry plane {place}");
+                    let help = "the free stream is along +x, turned by `flow.alpha` towards `grid.up`; \
+                        it must lie in the plane";
+                    return Err(Fault::at("flow.alpha", message).help(help));
+                }
             }
-            Condition::Inflow { direction, .. } if direction.map_or(stream, DVec3::from).dot(outward()) > -GRAZING => {
+            Condition::Inflow { direction, .. }
+                if direction.map_or(stream, DVec3::from).dot(normal(grid, patch)) > -GRAZING =>
+            {
                 let help = "give the inflow a `direction` that points into the grid; the default is the free stream's";
                 return Err(
                     Fault::new(Place::Whole, format!("the flow does not enter through the inflow {place}")).help(help)

@@ -27,7 +27,10 @@ pub(super) fn read_text(path: &Path, kind: &str) -> Result<String, CaseError> {
         }
         String::from_utf8(bytes).map_err(|_| io::Error::other("it is not UTF-8 text"))
     };
-    read().map_err(|error| CaseError(format!("cannot read the {kind} {}: {error}", path.display())))
+    read().map_err(|error| CaseError {
+        text: format!("cannot read the {kind} {}: {error}", path.display()),
+        broken_cells: Vec::new(),
+    })
 }
 
 /// The file, then each override. Spans count bytes as if the pieces were joined by a line end.
@@ -69,17 +72,23 @@ impl Document {
             Place::Key(key) => self.tree().ok().and_then(|tree| span_of(&tree, key)),
             Place::Whole => None,
         };
-        let mut group = Group::with_title(Level::ERROR.no_name().primary_title(&fault.message));
-        group = match span.filter(|span| *span != (0..0)) {
+        let Fault { message, help, broken_cells, .. } = fault;
+        let text = match span.filter(|span| *span != (0..0)) {
             Some(span) => {
                 let piece = &self.pieces[self.pieces.partition_point(|piece| piece.start <= span.start) - 1];
                 let mark = AnnotationKind::Primary.span(span.start - piece.start..span.end - piece.start);
-                group.element(Snippet::source(&piece.text).path(&piece.origin).annotation(mark))
+                let group = Group::with_title(Level::ERROR.no_name().primary_title(&message))
+                    .element(Snippet::source(&piece.text).path(&piece.origin).annotation(mark))
+                    .elements(help.map(|help| Level::HELP.message(help)));
+                Renderer::plain().render(&[group])
             }
-            None => group.element(annotate_snippets::Origin::path(&self.pieces[0].origin)),
+            // With no frame round it, since the message may end in TOML to paste.
+            None => {
+                let help = help.map(|help| format!("\nhelp: {help}")).unwrap_or_default();
+                format!("{}: {message}{help}", self.pieces[0].origin)
+            }
         };
-        let group = group.elements(fault.help.as_ref().map(|help| Level::HELP.message(help)));
-        CaseError(Renderer::plain().render(&[group]))
+        CaseError { text, broken_cells }
     }
 
     fn tree(&self) -> Result<Node<'_>, Fault> {

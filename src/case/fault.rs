@@ -2,15 +2,21 @@
 
 use std::ops::Range;
 
+use crate::grid::BrokenCell;
+
 /// A case that cannot be run. Its text shows the line at fault.
 #[derive(Clone, thiserror::Error)]
-#[error("{0}")]
-pub struct CaseError(pub(super) String);
+#[error("{text}")]
+pub struct CaseError {
+    pub(super) text: String,
+    /// The folded or empty cells, if the grid was refused for those.
+    pub broken_cells: Vec<BrokenCell>,
+}
 
 impl std::fmt::Debug for CaseError {
     /// Keeps the excerpt readable under `unwrap`.
     fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        formatter.write_str(&self.0)
+        formatter.write_str(&self.text)
     }
 }
 
@@ -28,11 +34,12 @@ pub(super) struct Fault {
     pub place: Place,
     pub message: String,
     pub help: Option<String>,
+    pub broken_cells: Vec<BrokenCell>,
 }
 
 impl Fault {
     pub fn new(place: Place, message: impl Into<String>) -> Self {
-        Self { place, message: message.into(), help: None }
+        Self { place, message: message.into(), help: None, broken_cells: Vec::new() }
     }
 
     pub fn at(key: impl Into<String>, message: impl Into<String>) -> Self {

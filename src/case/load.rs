@@ -7,9 +7,9 @@ use super::document::{Document, read_text};
 use super::fault::{Fault, Place, require};
 use super::{
     BoundaryEntry, CaseError, Flow, List, Model, Problem, RecipeFile, Reference, ReferenceTable, Schema, Settings,
-    check,
+    Size, check,
 };
-use crate::grid::{self, Grid};
+use crate::grid::{self, Grid, GridError};
 use crate::mesher::section::Section;
 use crate::mesher::{self, AirfoilSpec, Mesh, MeshError, Topology};
 
@@ -29,6 +29,12 @@ pub struct Setup {
     pub problem: Problem,
     /// The resolved case: overrides applied, and every default filled in.
     pub settings: Settings,
+}
+
+impl Setup {
+    pub fn size(&self) -> Size {
+        Size { cells: self.grid.cell_count(), equations: self.problem.flow.model.equations(self.grid.dimensions) }
+    }
 }
 
 impl Case {
@@ -66,6 +72,18 @@ impl Case {
         self.settings.initial.as_ref().map(|initial| self.folder.join(&initial.checkpoint))
     }
 
+    /// The size of a generated grid whose counts are given, without the cost of generating it. A generator may add
+    /// cells to those.
+    pub fn size(&self) -> Option<Size> {
+        let counts = match self.recipe().ok()? {
+            Some(file) => file.recipe.cells().ok()?,
+            None => self.settings.grid.cells.clone()?,
+        };
+        let dimensions = counts.iter().filter(|&&count| count > 1).count().clamp(2, 3);
+        let cells = counts.into_iter().fold(1, usize::saturating_mul);
+        Some(Size { cells, equations: self.settings.flow.model.equations(dimensions) })
+    }
+
     /// Reads or generates the grid, puts the boundary conditions on it, and fills in the defaults.
     pub fn load(&self) -> Result<Setup, CaseError> {
         let mut settings = self.settings.clone();
@@ -85,7 +103,7 @@ impl Case {
         };
         check::conditions(&self.entries, &grid, &settings.flow)?;
         let problem = resolve(&mut settings, supplied)?;
-        super::directions::check(&grid, &problem.flow)?;
+        super::directions::check(&grid, &problem)?;
         Ok(Setup { grid, problem, settings })
     }
 
@@ -135,7 +153,12 @@ impl Case {
             map: table.map.as_ref().map(|map| self.folder.join(map)),
             up: table.up.map(|up| up as usize),
         };
-        grid::load(&source, &self.entries).map_err(grid_fault)
+        grid::load(&source, &self.entries).map_err(|error| match &error {
+            GridError::File { path, .. } if *path == source.file => Fault::at("grid.file", error.to_string()),
+            GridError::File { .. } => Fault::at("grid.map", error.to_string()),
+            GridError::Axes(_) => Fault::at("grid.up", error.to_string()),
+            _ => grid_fault(error),
+        })
     }
 
     /// Records in `settings` the sizes that were left to the generator.
@@ -162,8 +185,15 @@ fn checked(document: &Document) -> Result<(Settings, Vec<BoundaryEntry>), Fault>
     Ok((settings, entries))
 }
 
-fn grid_fault(error: grid::GridError) -> Fault {
-    Fault::new(Place::Whole, error.to_string())
+fn grid_fault(error: GridError) -> Fault {
+    let message = error.to_string();
+    match error {
+        GridError::Cells { cells, .. } => Fault { broken_cells: cells, ..Fault::new(Place::Whole, message) },
+        GridError::Selection { entry, selector, .. } => {
+            Fault::at(format!("boundary.{}.on.{}", entry + 1, selector + 1), message)
+        }
+        _ => Fault::new(Place::Whole, message),
+    }
 }
 
 fn mesh_fault(error: MeshError) -> Fault {

@@ -22,13 +22,14 @@ mod problem;
 mod recipe;
 mod schema;
 mod settings;
+mod symmetry;
 
 pub use boundary::{BoundaryEntry, Condition, Motion, Selector};
 pub use boundary_table::BoundaryTable;
 pub use fault::CaseError;
 pub(crate) use fault::nearest;
 pub use load::{Case, Setup};
-pub use problem::{Flow, Gas, Limits, Model, Problem, Reference};
+pub use problem::{Flow, Gas, Limits, Model, Problem, Reference, Size};
 pub use recipe::RecipeFile;
 pub use schema::Schema;
 pub use settings::{

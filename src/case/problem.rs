@@ -1,5 +1,6 @@
 //! The validated numbers that the solver needs from a case, with every default filled in.
 
+use fulmar_kernels::Equations;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -13,6 +14,19 @@ pub enum Model {
     Laminar,
     /// RANS, with the negative Spalart-Allmaras model.
     SaNeg,
+}
+
+impl Model {
+    pub fn equations(self, dimensions: usize) -> Equations {
+        Equations { dimensions, viscous: self != Self::Euler, turbulent: self == Self::SaNeg }
+    }
+}
+
+/// What the memory that a run needs depends on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Size {
+    pub cells: usize,
+    pub equations: Equations,
 }
 
 /// The free stream.
@@ -56,6 +70,18 @@ pub struct Gas {
     /// Sutherland's constant, in kelvin.
     #[schemars(range(min = 0))]
     pub sutherland_temperature: f64,
+}
+
+impl Gas {
+    /// Total over static temperature.
+    pub fn total_temperature_ratio(&self, mach: f64) -> f64 {
+        1.0 + 0.5 * (self.gamma - 1.0) * mach * mach
+    }
+
+    /// The viscosity at one temperature over that at another, both in kelvin.
+    pub fn viscosity_ratio(&self, at: f64, other: f64) -> f64 {
+        (at / other).powf(1.5) * (other + self.sutherland_temperature) / (at + self.sutherland_temperature)
+    }
 }
 
 impl Default for Gas {

@@ -65,7 +65,8 @@ pub struct GridTable {
     pub cells: Option<Vec<usize>>,
     /// Distance to the far field, in chords.
     #[serde(skip_serializing_if = "Option::is_none")]
-    #[schemars(extend("default" = mesher::DEFAULT_FARFIELD, "exclusiveMinimum" = 0, "x-with" = ["airfoil"]))]
+    #[schemars(extend("default" = mesher::DEFAULT_FARFIELD, "x-with" = ["airfoil"]))]
+    #[schemars(range(min = *mesher::FARFIELD_LIMITS.start(), max = *mesher::FARFIELD_LIMITS.end()))]
     pub farfield: Option<f64>,
     /// A grid file, gzipped or not.
     #[serde(skip_serializing_if = "Option::is_none")]

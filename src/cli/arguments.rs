@@ -5,6 +5,7 @@ use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
+use fulmar::case::{Case, CaseError};
 use fulmar::output::Earlier;
 use fulmar::solver::DeviceChoice;
 
@@ -25,14 +26,17 @@ pub enum Command {
     /// Solve a case, print its forces and write its results
     #[command(after_help = EXIT_STATUSES)]
     Run(RunArguments),
+    /// Report on a case's grid, boundaries, free stream and memory, without solving
+    Check(CheckArguments),
     /// Print the JSON Schema of a case file or a recipe, for an editor
     Schema {
         #[arg(value_enum, default_value_t = Format::Case, ignore_case = true)]
         of: Format,
     },
     /// Not supported by this version
-    #[command(hide = true, aliases = ["mesh", "polar", "refine", "validate", "bench", "probe"])]
-    Check {
+    #[command(hide = true, aliases = ["mesh", "refine", "validate", "bench", "probe"])]
+    #[command(name = "polar")]
+    Unsupported {
         #[arg(hide = true, trailing_var_arg = true, allow_hyphen_values = true)]
         rest: Vec<OsString>,
     },
@@ -45,22 +49,47 @@ pub enum Format {
 }
 
 #[derive(Args)]
-pub struct RunArguments {
+pub struct CaseArguments {
     /// The case file
     #[arg(value_name = "CASE.toml")]
-    pub case: PathBuf,
+    file: PathBuf,
     /// The folder for the results [default: results/CASE]
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
+    /// Override a key of the case; may be repeated
+    #[arg(long, value_name = "table.key=value")]
+    set: Vec<String>,
+}
+
+impl CaseArguments {
+    pub fn read(&self) -> Result<Case, CaseError> {
+        Case::read(&self.file, &self.set.iter().map(String::as_str).collect::<Vec<_>>())
+    }
+
+    pub fn out(&self) -> PathBuf {
+        self.out.clone().unwrap_or_else(|| Path::new("results").join(self.file.file_stem().unwrap_or_default()))
+    }
+}
+
+#[derive(Args)]
+pub struct CheckArguments {
+    #[command(flatten)]
+    pub case: CaseArguments,
+    /// Print the whole report as JSON
+    #[arg(long)]
+    pub json: bool,
+}
+
+#[derive(Args)]
+pub struct RunArguments {
+    #[command(flatten)]
+    pub case: CaseArguments,
     /// Where to solve; auto takes a GPU if there is one
     #[arg(long, value_name = "auto|cpu|gpu", default_value = "auto", value_parser = device)]
     pub device: DeviceChoice,
     /// CPU threads of each rank [default: its share of the cores that it may use]
     #[arg(long, value_name = "N", value_parser = threads)]
     pub threads: Option<NonZeroUsize>,
-    /// Override a key of the case; may be repeated
-    #[arg(long, value_name = "table.key=value")]
-    pub set: Vec<String>,
     /// Continue from the checkpoint, or start afresh if there is none
     #[arg(long, conflicts_with = "overwrite")]
     resume: bool,
@@ -72,10 +101,6 @@ pub struct RunArguments {
 }
 
 impl RunArguments {
-    pub fn out(&self) -> PathBuf {
-        self.out.clone().unwrap_or_else(|| Path::new("results").join(self.case.file_stem().unwrap_or_default()))
-    }
-
     pub fn earlier(&self) -> Earlier {
         match (self.resume, self.overwrite) {
             (true, _) => Earlier::Resume,

@@ -1,17 +1,20 @@
 //! The command line: arguments, signals and exit statuses around [`fulmar::run`].
 
 mod arguments;
+mod check;
 mod progress;
 mod verdict;
 
 use std::io::{self, Write};
+use std::path::Path;
 use std::process::ExitCode;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
 use clap::Parser;
-use fulmar::case::{Case, RecipeFile};
+use fulmar::case::{Case, CaseError, RecipeFile};
 use fulmar::exchange::{Job, Ranks};
+use fulmar::output;
 use fulmar::run::{self, Options, RunError};
 use fulmar::solver::{self, Status};
 use signal_hook::consts::{SIGINT, SIGTERM, SIGUSR1};
@@ -42,12 +45,6 @@ impl From<Status> for Exit {
 /// An exit status and the message that explains it.
 struct Failure(Exit, String);
 
-impl From<RunError> for Failure {
-    fn from(error: RunError) -> Self {
-        Self(if error.is_bad_input() { Exit::BadInput } else { Exit::Failed }, error.to_string())
-    }
-}
-
 pub fn main() -> ExitCode {
     // Before MPI starts its threads, and on every rank: a launcher passes a signal to all of them.
     let interrupt = catch_signals().map_err(|error| Failure(Exit::Failed, format!("cannot catch signals: {error}")));
@@ -60,6 +57,23 @@ pub fn main() -> ExitCode {
 }
 
 impl Failure {
+    fn of_run(error: RunError, out: &Path) -> Self {
+        match error {
+            RunError::Case(error) => Self::of_case(&error, out),
+            _ => Self(if error.is_bad_input() { Exit::BadInput } else { Exit::Failed }, error.to_string()),
+        }
+    }
+
+    /// Writes the folded cells in `out`, if the case was refused for those.
+    fn of_case(error: &CaseError, out: &Path) -> Self {
+        let ending = match (!error.broken_cells.is_empty()).then(|| output::write_folded(out, &error.broken_cells)) {
+            None => String::new(),
+            Some(Ok(path)) => format!("\nParaView can show the broken cells from {}", path.display()),
+            Some(Err(unwritten)) => format!("\n{unwritten}"),
+        };
+        Self(Exit::BadInput, format!("{error}{ending}"))
+    }
+
     fn report(&self) -> Exit {
         // With the stream closed, the exit status still tells.
         let _ = writeln!(io::stderr(), "error: {}", self.1);
@@ -78,8 +92,9 @@ fn take_part(ranks: Ranks, interrupt: &AtomicBool) -> u8 {
         Ok(Command::Run(arguments)) => run_case(&arguments, ranks, interrupt),
         Ok(Command::Schema { of: Format::Case }) => print(&Case::schema().json()),
         Ok(Command::Schema { of: Format::Recipe }) => print(&RecipeFile::schema().json()),
-        Ok(Command::Check { .. }) => {
-            Err(Failure(Exit::BadInput, "this command is not supported by this version: it has `fulmar run`".into()))
+        Ok(Command::Check(arguments)) => check::check(&arguments),
+        Ok(Command::Unsupported { .. }) => {
+            Err(Failure(Exit::BadInput, "this command is not supported by this version: see `fulmar --help`".into()))
         }
         Err(message) => {
             let _ = message.print();
@@ -92,9 +107,8 @@ fn take_part(ranks: Ranks, interrupt: &AtomicBool) -> u8 {
 }
 
 fn run_case(arguments: &RunArguments, ranks: Ranks, interrupt: &AtomicBool) -> Result<Exit, Failure> {
-    let overrides: Vec<&str> = arguments.set.iter().map(String::as_str).collect();
-    let case = Case::read(&arguments.case, &overrides).map_err(RunError::from)?;
-    let out = arguments.out();
+    let out = arguments.case.out();
+    let case = arguments.case.read().map_err(|error| Failure::of_case(&error, &out))?;
     let options = Options {
         out: &out,
         earlier: arguments.earlier(),
@@ -108,7 +122,7 @@ fn run_case(arguments: &RunArguments, ranks: Ranks, interrupt: &AtomicBool) -> R
     let progress = Progress::start(goal);
     let summary = run::run(&case, &options, |iteration| progress.show(iteration));
     progress.finish();
-    let summary = summary?;
+    let summary = summary.map_err(|error| Failure::of_run(error, &out))?;
     // A closed pipe must not turn a finished run, whose results are on disk, into a failure.
     let _ = io::stdout().write_all(verdict::describe(&summary, goal, &out).as_bytes());
     Ok(summary.status.into())
@@ -122,6 +136,16 @@ fn print(text: &str) -> Result<Exit, Failure> {
         }
         _ => Ok(Exit::Success),
     }
+}
+
+/// Lets a signal end the program at once again, for as long as the flag stays set.
+fn end_on_signals() -> Result<Arc<AtomicBool>, Failure> {
+    let armed = Arc::new(AtomicBool::new(true));
+    for signal in [SIGINT, SIGTERM] {
+        signal_hook::flag::register_conditional_default(signal, Arc::clone(&armed))
+            .map_err(|error| Failure(Exit::Failed, format!("cannot catch signals: {error}")))?;
+    }
+    Ok(armed)
 }
 
 /// A second signal does no more than the first: `timeout` and job schedulers often deliver one twice.

@@ -153,7 +153,7 @@ impl Block {
 
     /// A cell that touches a side.
     #[inline]
-    pub(super) fn outer_cell(&self, face: Face, mut cell: [usize; 3]) -> Cell {
+    pub(crate) fn outer_cell(&self, face: Face, mut cell: [usize; 3]) -> Cell {
         cell[face.axis] = 0;
         Cell::new(&self.0.sides[face.number()].1, cell)
     }

@@ -31,7 +31,7 @@ pub(super) fn norm(a: Point) -> f64 {
 }
 
 /// A hexahedron. A 2-D cell is given unit depth in z, so that one set of formulas serves both.
-pub(super) struct Cell {
+pub(crate) struct Cell {
     /// Bit `a` of a corner's number is set on the high side of axis `a`.
     pub corners: [Point; 8],
 }

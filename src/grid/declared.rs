@@ -7,8 +7,8 @@ use glam::DAffine3;
 use super::names::{spelling, type_name};
 use super::region::Region;
 use super::report::LISTED;
-use super::{Block, CellMap, periodic};
-use crate::case::{BoundaryEntry, Condition, Selector};
+use super::{Block, CellMap, GridError, periodic};
+use crate::case::{BoundaryEntry, Condition, Selector, nearest};
 
 /// One row of a map, one condition or connection of a CGNS file, or one boundary entry with its selectors resolved.
 pub(super) struct Declared {
@@ -71,7 +71,7 @@ pub(super) fn resolve(
     file: &[Declared],
     entries: &[BoundaryEntry],
     table: &str,
-) -> Result<Vec<Declared>, String> {
+) -> Result<Vec<Declared>, GridError> {
     let declare = |(number, entry): (usize, &BoundaryEntry)| {
         let name = match (&entry.name, &entry.on[..]) {
             (Some(name), _) => name.clone(),
@@ -80,10 +80,13 @@ pub(super) fn resolve(
         };
         let origin = format!("{table} {} ({name:?})", number + 1);
         if entry.on.is_empty() {
-            return Err(format!("{origin} is on no face"));
+            return Err(GridError::Boundaries(format!("{origin} is on no face")));
         }
-        let selected: Result<Vec<_>, _> = entry.on.iter().map(|selector| select(blocks, file, selector)).collect();
-        let regions = selected.map_err(|problem| format!("{origin}: {problem}"))?.concat();
+        let selected = entry.on.iter().enumerate().map(|(selector, item)| {
+            let refusal = |problem| GridError::Selection { entry: number, selector, problem };
+            select(blocks, file, item).map_err(|problem| refusal(format!("{origin}: {problem}")))
+        });
+        let regions = selected.collect::<Result<Vec<_>, _>>()?.concat();
         let meaning = match entry.condition {
             Condition::Periodic { motion } => Meaning::Periodic(motion.map(periodic::affine)),
             condition => Meaning::Boundary { condition, in_forces: entry.in_forces },
@@ -95,7 +98,10 @@ pub(super) fn resolve(
 
 fn select(blocks: &[Block], file: &[Declared], selector: &Selector) -> Result<Vec<Region>, String> {
     match *selector {
-        Selector::Named(ref name) => select_named(file, name),
+        Selector::Named(ref name) => select_named(file, name).map_err(|problem| {
+            let names: Vec<_> = file.iter().map(|row| row.name.as_str()).collect();
+            problem + &nearest(name, &names).map(|nearest| format!("; did you mean {nearest:?}?")).unwrap_or_default()
+        }),
         Selector::Region { block: number, face, nodes } => {
             let Some(block) = number.checked_sub(1).and_then(|index| blocks.get(index)) else {
                 return Err(format!("there is no block {number}; the grid's run from 1 to {}", blocks.len()));

@@ -23,6 +23,9 @@ pub enum GridError {
     /// The faces of the blocks do not each have one condition.
     #[error("{0}")]
     Boundaries(String),
+    /// An item of an entry's `on` selects nothing. Both are counted from 0.
+    #[error("{problem}")]
+    Selection { entry: usize, selector: usize, problem: String },
     /// The grid does not lie as `up` says, or is one cell thick but not 2-D.
     #[error("{0}")]
     Axes(String),

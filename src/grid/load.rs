@@ -39,7 +39,8 @@ pub fn assemble(
     entries: &[BoundaryEntry],
 ) -> Result<Grid, GridError> {
     let supplied = |blocks: &[Block]| {
-        let rows = resolve(blocks, &[], defaults, "the grid's boundary").map_err(GridError::Boundaries)?;
+        let rows = resolve(blocks, &[], defaults, "the grid's boundary");
+        let rows = rows.map_err(|error| GridError::Boundaries(error.to_string()))?;
         Ok(rows.into_iter().map(|row| Declared { named: false, ..row }).collect())
     };
     build(blocks, up, supplied, entries)
@@ -78,7 +79,7 @@ fn build(
     check::cells(&blocks, &frame)?;
 
     let file = from_file(&blocks)?;
-    let mut declared = resolve(&blocks, &file, entries, "[[boundary]]").map_err(GridError::Boundaries)?;
+    let mut declared = resolve(&blocks, &file, entries, "[[boundary]]")?;
     declared.extend(file);
     let (patches, motions) = assign::patches(&blocks, &frame, &declared, entries.len())?;
     let mut grid = Grid { dimensions, blocks, patches, boundaries: Vec::new(), frame, motions };

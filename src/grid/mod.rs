@@ -30,10 +30,12 @@ use ndarray::ArrayView2;
 
 pub(crate) use block::boxes;
 pub use block::{Block, Point};
+pub(crate) use cell::Cell;
 pub use check::{MAX_BLOCKS, MAX_NODES, MAX_SIDE_NODES};
 pub use error::{BrokenCell, GridError};
 pub use frame::Frame;
 pub use load::{Source, assemble, load, read_blocks};
+pub(crate) use names::type_name;
 pub use patch::{Beyond, Boundary, CellMap, Face, Patch};
 
 /// A checked multi-block grid in the solver's axes.

@@ -10,7 +10,7 @@ pub(super) fn spelling(name: &str) -> String {
 }
 
 /// The condition's `type` in a case file.
-pub(super) fn type_name(condition: &Condition) -> &'static str {
+pub(crate) fn type_name(condition: &Condition) -> &'static str {
     match condition {
         Condition::Wall { .. } => "wall",
         Condition::SlipWall => "slip_wall",

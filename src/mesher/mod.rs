@@ -10,6 +10,7 @@ pub mod simple;
 mod spacing;
 mod stretch;
 
+pub(crate) use airfoil::FARFIELD_LIMITS;
 pub use airfoil::{AirfoilSpec, DEFAULT_CELLS, DEFAULT_FARFIELD, Topology, airfoil};
 pub use error::MeshError;
 pub use export::{Export, ExportError};

@@ -1,6 +1,7 @@
 //! The files that a run writes, all in the axes and indices of the user's grid file.
 
 pub mod checkpoint;
+mod folded;
 mod folder;
 mod history;
 mod layout;
@@ -13,6 +14,7 @@ mod xdmf;
 use std::io;
 use std::path::{Path, PathBuf};
 
+pub use folded::write_folded;
 pub use folder::{Earlier, Folder, FolderError};
 pub use history::History;
 pub use layout::slabs;

@@ -14,7 +14,7 @@ use crate::case::{Case, CaseError, Setup};
 use crate::exchange::Ranks;
 use crate::output::checkpoint::{Before, Counts, ResumeError};
 use crate::output::{self, Earlier, Execution, Folder, FolderError, History, OutputError, Seconds, Summary};
-use crate::solver::{Device, DeviceChoice, Iteration, Outcome, Solver, SolverError, Status};
+use crate::solver::{Device, DeviceChoice, Iteration, Outcome, Shortage, Solver, SolverError, Status};
 use saving::Saving;
 use start::Origin;
 
@@ -53,7 +53,7 @@ pub enum RunError {
 impl RunError {
     /// Whether the cure lies in the case, the grid or the command line.
     pub fn is_bad_input(&self) -> bool {
-        matches!(self, Self::Case(_) | Self::Folder(_) | Self::Resume(_))
+        matches!(self, Self::Case(_) | Self::Folder(_) | Self::Resume(_) | Self::Solver(SolverError::Memory(_)))
     }
 }
 
@@ -61,17 +61,29 @@ impl RunError {
 pub fn run(case: &Case, options: &Options, mut watch: impl FnMut(&Iteration) + Send) -> Result<Summary, RunError> {
     let started = Instant::now();
     let pool = thread_pool(options.ranks, options.threads)?;
-    // Opening a GPU is mostly waiting for the driver, so it takes no thread from the pool.
-    let mut setup = None;
-    let device = pool.in_place_scope(|scope| {
-        scope.spawn(|_| setup = Some(case.load()));
-        Device::open(options.device, options.ranks)
-    });
-    let (mut setup, device) = (setup.expect("the scope has waited for the grid")?, device?);
+    let (mut setup, device) = prepare(case, options, &pool)?;
     let folder = Folder::claim(options.out, options.earlier)?;
     let origin = Origin::find(case, &mut setup, &folder, options.earlier)?;
     let mut run = Run { setup: &setup, options, folder, started, before: Counts::default() };
     pool.install(|| run.solve(device, origin, &mut watch))
+}
+
+/// Loads the case and opens the devices, which must have room for it.
+fn prepare(case: &Case, options: &Options, pool: &rayon::ThreadPool) -> Result<(Setup, Device), RunError> {
+    let open = || Device::open(options.device, options.ranks);
+    // A grid that may be too large is not generated until every rank has said what it has.
+    let doubtful = case.size().filter(|&size| Shortage::on_this_cpu(size).is_some());
+    let early = doubtful.map(|size| open().and_then(|device| device.admit(size).map(|_| device))).transpose()?;
+    // Opening a GPU is mostly waiting for the driver, so it takes no thread from the pool.
+    let mut setup = None;
+    let device = pool.in_place_scope(|scope| {
+        scope.spawn(|_| setup = Some(case.load()));
+        early.map_or_else(open, Ok)
+    });
+    let (setup, device) = (setup.expect("the scope has waited for the grid")?, device?);
+    let doubt = device.admit(setup.size())?.map(|shortage| shortage.to_string());
+    crate::inspect::warnings(&setup).into_iter().chain(doubt).for_each(|warning| tracing::warn!("{warning}"));
+    Ok((setup, device))
 }
 
 /// The part of every rank but the master in a run. It returns the exit status with which the master calls

@@ -5,8 +5,10 @@ use std::sync::Arc;
 use fulmar_kernels::{Absence, Cluster, GpuIdentity};
 use serde::{Deserialize, Serialize};
 
+use super::memory::{Room, Shortage, Tenant};
 use super::orders::{Hand, Order, Reply};
 use super::{Result, SolverError};
+use crate::case::Size;
 use crate::exchange::Ranks;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -22,6 +24,7 @@ pub struct Device {
     pub(super) hand: Hand,
     /// Each rank's share of the cells is in proportion to its weight.
     pub(super) weights: Vec<f64>,
+    tenants: Vec<Tenant>,
 }
 
 /// What a rank has opened.
@@ -33,6 +36,7 @@ pub struct Seat {
     /// Why `auto` took no GPU, and whether the user can mend that.
     passed_over: Option<(String, bool)>,
     weight: f64,
+    room: Room,
 }
 
 impl Device {
@@ -47,7 +51,16 @@ impl Device {
         };
         let seats = replies.into_iter().enumerate().map(seat).collect::<Result<Vec<_>>>()?;
         log(&seats, ranks);
-        Ok(Self { hand, weights: seats.iter().map(|seat| seat.weight).collect() })
+        Ok(Self { hand, weights: seats.iter().map(|seat| seat.weight).collect(), tenants: tenants(&seats) })
+    }
+
+    /// Refuses a case that cannot fit in the memory that the ranks had when they opened their devices. Gives the
+    /// shortage of one that may not.
+    pub fn admit(&self, size: Size) -> Result<Option<Shortage>> {
+        match Shortage::worst(size, &self.tenants) {
+            Some(shortage) if shortage.is_certain() => Err(SolverError::Memory(shortage)),
+            doubt => Ok(doubt),
+        }
     }
 
     /// The master's: `cpu` or `gpu`.
@@ -68,7 +81,7 @@ impl Device {
 /// For one rank alone.
 impl From<fulmar_kernels::Device> for Device {
     fn from(device: fulmar_kernels::Device) -> Self {
-        Self { hand: Hand::new(Ranks::alone(), Some(device)), weights: vec![1.0] }
+        Self { hand: Hand::new(Ranks::alone(), Some(device)), weights: vec![1.0], tenants: Vec::new() }
     }
 }
 
@@ -91,8 +104,21 @@ pub fn open(choice: DeviceChoice, ranks: Ranks) -> std::result::Result<(fulmar_k
         Ok(weight) if (1e-3..=1e3).contains(&weight) => weight,
         _ => ranks.abort(format!("FULMAR_WEIGHT is `{text}`, but must be a number from 0.001 to 1000")),
     });
-    let seat = Seat { machine, name: device.name().to_owned(), gpu: device.gpu_identity(), passed_over, weight };
+    // The GPU is not asked what it has free, so only the host can refuse a case.
+    let room = Room { gpu: None, ..Room::of_host() };
+    let seat = Seat { machine, name: device.name().to_owned(), gpu: device.gpu_identity(), passed_over, weight, room };
     Ok((device, seat))
+}
+
+fn tenants(seats: &[Seat]) -> Vec<Tenant> {
+    let first_on = |gpu: GpuIdentity| seats.iter().position(|seat| seat.gpu.is_some_and(|own| own.uuid == gpu.uuid));
+    let tenant = |seat: &Seat| Tenant {
+        machine: seat.machine,
+        gpu: seat.gpu.and_then(first_on),
+        weight: seat.weight,
+        room: seat.room,
+    };
+    seats.iter().map(tenant).collect()
 }
 
 /// Says once for each machine why it has no GPU or shares one badly, and then who has what.

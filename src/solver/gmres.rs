@@ -5,7 +5,7 @@ use fulmar_kernels::{FlowField, KrylovVector};
 use super::Result;
 use super::multigrid::Multigrid;
 
-const MOST_VECTORS: usize = 20;
+pub const MOST_VECTORS: usize = 20;
 
 /// The vectors, which are allocated as they are first needed.
 #[derive(Default)]

@@ -26,7 +26,7 @@ pub struct Solver<'a> {
 }
 
 impl<'a> Solver<'a> {
-    pub fn new(grid: &'a Grid, problem: &Problem, Device { mut hand, weights }: Device) -> Result<Self> {
+    pub fn new(grid: &'a Grid, problem: &Problem, Device { mut hand, weights, .. }: Device) -> Result<Self> {
         let (deal, setting) = (Deal::new(grid, &weights), Setting::new(grid, problem));
         let largest = (0..weights.len()).map(|rank| deal.cell_count(rank)).max().unwrap_or(0);
         if largest > MAX_CELLS {

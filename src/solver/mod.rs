@@ -14,6 +14,7 @@ mod discretisation;
 mod forces;
 mod gmres;
 mod master;
+mod memory;
 mod multigrid;
 mod newton;
 mod orders;
@@ -32,6 +33,8 @@ mod whole;
 pub use attempt::Controls;
 pub use device::{Device, DeviceChoice};
 pub use master::Solver;
+pub(crate) use memory::Bytes;
+pub use memory::{Need, Room, Shortage};
 pub use orders::{Purpose, dismiss, serve};
 pub use quantities::Quantities;
 pub use results::{Coefficients, Iteration, Outcome, Stage, Status, WallFace, WorstCell};
@@ -49,6 +52,8 @@ pub enum SolverError {
     NoGpu(String),
     #[error("a rank would have {0} cells, and the limit is {MAX_CELLS}: use more ranks")]
     TooLarge(usize),
+    #[error("{0}")]
+    Memory(Shortage),
     #[error("the starting field has other unknowns or other blocks than the case")]
     ForeignField,
     #[error(transparent)]

@@ -5,7 +5,7 @@ use fulmar_kernels::{BoundaryKind, Equations, Gas};
 use glam::DVec3;
 use serde::{Deserialize, Serialize};
 
-use crate::case::{Condition, Model, Problem};
+use crate::case::{Condition, Problem};
 use crate::grid::{Beyond, Grid};
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -22,13 +22,12 @@ pub struct Scales {
 
 impl Scales {
     pub fn new(grid: &Grid, Problem { flow, gas, .. }: &Problem) -> Self {
-        let (viscous, turbulent) = (flow.model != Model::Euler, flow.model == Model::SaNeg);
         let length = body_size(grid).log2().round().exp2();
         let (prandtl, sutherland) =
             ([gas.prandtl, gas.turbulent_prandtl], gas.sutherland_temperature / flow.temperature);
         let [stream, lift] = flow.wind_axes(grid.frame.up).map(DVec3::from);
         Self {
-            equations: Equations { dimensions: grid.dimensions, viscous, turbulent },
+            equations: flow.model.equations(grid.dimensions),
             gas: Gas::new(gas.gamma, prandtl, sutherland, flow.mach, flow.unit_reynolds * length),
             length,
             stream,

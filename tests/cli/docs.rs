@@ -48,7 +48,14 @@ fn every_example_parses() {
 
 #[test]
 fn the_shipped_cases_load() {
-    let load = |path: &PathBuf| Case::read(path, &[]).unwrap().load().unwrap().grid.cell_count();
+    let load = |path: &PathBuf| {
+        let case = Case::read(path, &[]).unwrap();
+        let size = case.load().unwrap().size();
+        let foreseen = case.size().unwrap_or(size);
+        let is_close = foreseen.equations == size.equations && (size.cells / 2..=size.cells).contains(&foreseen.cells);
+        assert!(is_close, "{}: {foreseen:?} for {size:?}", path.display());
+        size.cells
+    };
     assert!(files("cases", "toml").iter().map(load).collect::<Vec<_>>().contains(&(448 * 128)));
 }
 

@@ -2,6 +2,7 @@
 
 mod case_file;
 mod case_format;
+mod check;
 mod checkpoint;
 mod command;
 mod devices;
@@ -9,6 +10,7 @@ mod docs;
 mod folder;
 mod initial;
 mod jobs;
+mod memory;
 mod mistakes;
 mod project;
 mod recipes;
@@ -16,3 +18,4 @@ mod released;
 mod results;
 mod resume;
 mod samples;
+mod silent_errors;

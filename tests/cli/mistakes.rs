@@ -63,6 +63,12 @@ fn a_mistake_in_a_boundary_blames_its_own_table() {
 }
 
 #[test]
+fn a_mistyped_patch_is_shown_with_the_nearest_name() {
+    let text = format!("{AIRFOIL}[[boundary]]\ntype = 'slip_wall'\non = ['farfield', 'airfiol']");
+    assert_mentions(refusal(&text, &[]), &["case.toml:12:19", "did you mean \"airfoil\"?"]);
+}
+
+#[test]
 fn a_mistake_in_an_override_shows_the_override() {
     for (wrong, phrase) in [
         ("flow.mach", "expected table.key=value"),
@@ -98,6 +104,10 @@ fn a_mistake_in_an_override_shows_the_override() {
         ("boundary.1.on=[{ block = 1, face = 'jmin', j = [1, 2] }]", "fixed on this face"),
         ("boundary.1.on=[{ block = 1, face = 'jmin', i = [0, 2] }]", "counted from 1"),
         ("boundary.1.on=[{ block = 1, face = 'jmin', i = [2, 2] }]", "two different nodes"),
+        ("boundary.1.on=[{ block = 7, face = 'jmin' }]", "no block 7"),
+        ("boundary.1.on=['floor']", "matches nothing"),
+        ("grid.file=absent.xyz", "cannot be read"),
+        ("grid.map=absent.nmf", "cannot be read"),
         ("boundary.2.total_pressure_ratio=0.9", "cannot drive a flow"),
         ("boundary.2.direction=[0, 0, 0]", "not zero"),
         ("boundary.4.type=supersonic_inflow", "at least 1"),

@@ -1,14 +1,13 @@
 //! The result files, read back with other people's readers.
 
 use std::fs;
-use std::path::Path;
-use std::process::Command;
 
 use fulmar::output::{self, Earlier, Execution, Folder, History, Summary};
 use fulmar::solver::{Coefficients, Iteration, Quantities, Stage, Status, WorstCell};
 use serde_json::json;
 use tempfile::tempdir;
 
+use crate::project::vtk_script;
 use crate::samples::{AWKWARD_NAME, Channel, State, column, made_up, numbers, outcome, read_json};
 
 #[test]
@@ -86,13 +85,9 @@ fn the_history_is_written_as_it_goes_and_cut_back_to_a_checkpoint() {
 
 #[test]
 fn vtk_reads_the_flow_and_the_checkpoint() {
-    if !Command::new("python3").args(["-c", "import vtkmodules"]).output().is_ok_and(|run| run.status.success()) {
-        eprintln!("skipped: python3 cannot import vtk");
-        return;
-    }
+    let Some(mut reader) = vtk_script("read_back.py") else { return };
     let root = tempdir().unwrap();
-    let mut reader = Command::new("python3");
-    reader.arg(Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/cli/read_back.py")).arg(AWKWARD_NAME);
+    reader.arg(AWKWARD_NAME);
     for channel in Channel::ALL {
         let folder = Folder::claim(&root.path().join(format!("{channel:?}")), Earlier::Refuse).unwrap();
         let setup = channel.setup(folder.path(), &[]);

@@ -58,17 +58,7 @@ impl Channel {
                 .map(|start| Block::from_fn([6, 3, 4], |[i, j, k]| at([i + start, j, k], [1.0, 0.5, height])))
                 .into(),
         };
-        let dimensions = if self == Self::Plane { 2 } else { 3 };
-        let mut text = format!("{}\n", blocks.len());
-        for block in &blocks {
-            text += &(block.size().map(|nodes| nodes.to_string())[..dimensions].join(" ") + "\n");
-        }
-        for block in &blocks {
-            for axis in 0..dimensions {
-                block.read_all().unwrap().iter().for_each(|node| writeln!(text, "{:?}", node[axis]).unwrap());
-            }
-        }
-        text
+        plot3d(&blocks)
     }
 
     pub fn case(self) -> String {
@@ -98,6 +88,21 @@ impl Channel {
         }
         text
     }
+}
+
+/// The text of a Plot3D file.
+pub fn plot3d(blocks: &[Block]) -> String {
+    let dimensions = blocks[0].dimensions();
+    let mut text = format!("{}\n", blocks.len());
+    for block in blocks {
+        text += &(block.size().map(|nodes| nodes.to_string())[..dimensions].join(" ") + "\n");
+    }
+    for block in blocks {
+        for axis in 0..dimensions {
+            block.read_all().unwrap().iter().for_each(|node| writeln!(text, "{:?}", node[axis]).unwrap());
+        }
+    }
+    text
 }
 
 /// A linear function of a position in the file's axes, different for each `seed`. `read_back.py` has its twin.

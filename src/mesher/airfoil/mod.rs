@@ -30,7 +30,7 @@ pub const DEFAULT_CELLS: [usize; 2] = [448, 128];
 pub const DEFAULT_FARFIELD: f64 = 500.0;
 
 pub(super) const CELL_LIMITS: [RangeInclusive<usize>; 2] = [32..=8192, 16..=2048];
-pub(super) const FARFIELD_LIMITS: RangeInclusive<f64> = 5.0..=10_000.0;
+pub(crate) const FARFIELD_LIMITS: RangeInclusive<f64> = 5.0..=10_000.0;
 pub(super) const REYNOLDS_LIMITS: RangeInclusive<f64> = 1.0..=1e10;
 
 /// How grid lines go round an airfoil.

@@ -1,0 +1,112 @@
+//! What can be said about a case without solving it.
+//!
+//! Mistakes that would give wrong forces are refused when a case is [loaded](crate::case::Case::load). Those that only
+//! might are the [`warnings`] here, which a run gives too.
+
+mod quality;
+mod stream;
+mod text;
+mod topology;
+mod walls;
+
+use std::io;
+
+use serde::Serialize;
+
+use crate::case::Setup;
+use crate::grid::{Grid, Point};
+use crate::output::CellPlace;
+use crate::solver::{Need, Room, Shortage};
+pub use quality::Quality;
+pub use stream::{Air, Directions, FreeStream};
+pub use topology::{BoundaryFacts, Interface, Side};
+pub use walls::{Areas, YPlus};
+
+/// All that `fulmar check` finds, in the axes and indices of the user's grid. Its `Display` is the short form.
+#[derive(Clone, Debug, Serialize)]
+pub struct Report {
+    pub dimensions: usize,
+    pub cells: usize,
+    /// Each block's cells along i, j and k.
+    pub blocks: Vec<[usize; 3]>,
+    pub quality: Quality,
+    pub interfaces: Vec<Interface>,
+    /// The faces that have no area.
+    pub collapsed: Vec<Side>,
+    pub boundaries: Vec<BoundaryFacts>,
+    pub areas: Areas,
+    pub directions: Directions,
+    pub free_stream: FreeStream,
+    pub memory: Memory,
+    pub warnings: Vec<String>,
+}
+
+/// In bytes. A GPU holds the same fields as a CPU.
+#[derive(Clone, Copy, Debug, Serialize)]
+pub struct Memory {
+    #[serde(flatten)]
+    pub need: Need,
+    /// What one process could take on this machine.
+    pub free: Option<u64>,
+}
+
+impl Report {
+    /// Reads each cell once, slab by slab. It fails only if a large grid's temporary file does.
+    pub fn new(setup: &Setup) -> io::Result<Self> {
+        let Setup { grid, problem, .. } = setup;
+        let (room, shortage) = (Room::of_host(), Shortage::on_this_cpu(setup.size()));
+        let last_cell = |block: usize| grid.frame.file_cell(block, grid.blocks[block].cells().map(|cells| cells - 1));
+        Ok(Self {
+            dimensions: grid.dimensions,
+            cells: grid.cell_count(),
+            blocks: (0..grid.blocks.len()).map(last_cell).collect(),
+            quality: Quality::of(grid)?,
+            interfaces: topology::interfaces(grid),
+            collapsed: topology::collapsed(grid),
+            boundaries: topology::boundaries(setup),
+            areas: Areas::of(setup),
+            directions: Directions::of(setup),
+            free_stream: FreeStream::of(problem),
+            memory: Memory { need: Need::of(setup.size()), free: room.machine.into_iter().chain(room.process).min() },
+            warnings: warnings(setup).into_iter().chain(shortage.map(|shortage| shortage.to_string())).collect(),
+        })
+    }
+}
+
+/// What may make the forces wrong. It looks at the walls alone.
+pub fn warnings(setup: &Setup) -> Vec<String> {
+    Areas::of(setup).warning().into_iter().chain(walls::coarse_walls(setup)).collect()
+}
+
+/// An extreme value, and the cell that has it.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+pub struct Worst {
+    pub value: f64,
+    pub cell: CellPlace,
+}
+
+/// The largest value so far, and its block and cell. Of equal values, the first stands.
+#[derive(Clone, Copy, Debug, Default)]
+struct Peak(Option<(f64, usize, [usize; 3])>);
+
+impl Peak {
+    #[inline]
+    fn see(&mut self, value: f64, block: usize, cell: [usize; 3]) {
+        if self.0.is_none_or(|(largest, ..)| value > largest) {
+            self.0 = Some((value, block, cell));
+        }
+    }
+
+    fn or(mut self, later: Self) -> Self {
+        later.0.into_iter().for_each(|(value, block, cell)| self.see(value, block, cell));
+        self
+    }
+
+    /// `convert` turns what was compared into what is reported.
+    fn worst(self, grid: &Grid, convert: impl Fn(f64) -> f64) -> Option<Worst> {
+        let (value, block, cell) = self.0?;
+        let [i, j, k] = grid.frame.file_cell(block, cell);
+        let position: Point = grid.frame.to_file(grid.blocks[block].centre(cell));
+        Some(Worst { value: convert(value), cell: CellPlace { block: block + 1, i, j, k, position } })
+    }
+}

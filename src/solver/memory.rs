@@ -1,0 +1,207 @@
+//! The memory that a run needs, and the memory that its ranks have.
+
+use std::collections::BTreeMap;
+use std::fmt;
+
+use rlimit::Resource;
+use serde::{Deserialize, Serialize};
+use sysinfo::{ProcessRefreshKind, ProcessesToUpdate, System};
+
+use super::gmres::MOST_VECTORS;
+use crate::case::Size;
+
+/// Bytes a cell for each dimension and unknown, without Krylov vectors: a little outside the least and the most
+/// that were measured. `docs/check.md` has the measurements.
+const PER_DIMENSION_AND_UNKNOWN: [f64; 2] = [105.0, 150.0];
+/// The program and its libraries.
+const PROGRAM: f64 = 30e6;
+
+/// Replaces what the system says that a machine has free, in GB.
+const OVERRIDE: &str = "FULMAR_MEMORY_GB";
+
+/// The bytes that a solve takes on its device.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
+pub struct Need {
+    /// No run that takes a step on the finest grid takes less.
+    pub least: f64,
+    /// With every Krylov vector, which only a hard case comes to use.
+    pub most: f64,
+}
+
+impl Need {
+    pub fn of(size: Size) -> Self {
+        Self::of_share(size, 1.0)
+    }
+
+    fn of_share(Size { cells, equations }: Size, share: f64) -> Self {
+        let values = share * cells as f64 * equations.unknowns() as f64;
+        let [least, most] = PER_DIMENSION_AND_UNKNOWN.map(|bytes| bytes * equations.dimensions as f64);
+        let krylov = (2 * MOST_VECTORS * size_of::<f32>()) as f64;
+        Self { least: values * least, most: values * (most + krylov) + PROGRAM }
+    }
+
+    /// Beside a GPU, the host has to hold at least the nodes and the flow.
+    fn of_host(Size { cells, equations }: Size, share: f64) -> Self {
+        let bytes = share * cells as f64 * ((3 + equations.unknowns()) * size_of::<f64>()) as f64;
+        Self { least: bytes, most: bytes + PROGRAM }
+    }
+}
+
+impl fmt::Display for Need {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        write!(formatter, "{} to {}", Bytes(self.least), Bytes(self.most))
+    }
+}
+
+/// Shown in MB or GB.
+pub struct Bytes(pub f64);
+
+impl fmt::Display for Bytes {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        match self.0 {
+            ..1e9 => write!(formatter, "{:.0} MB", (self.0 / 1e6).ceil()),
+            _ => write!(formatter, "{:.1} GB", self.0 / 1e9),
+        }
+    }
+}
+
+/// The bytes that one rank could still take, as far as they are known.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Room {
+    /// Free on its machine and within its control group, swap included. The machine's ranks share it.
+    pub machine: Option<u64>,
+    /// Its own limit, from `ulimit -v` or `-d`.
+    pub process: Option<u64>,
+    /// Free on its GPU, which it may share.
+    pub gpu: Option<u64>,
+}
+
+impl Room {
+    /// This process's, apart from any GPU.
+    pub fn of_host() -> Self {
+        let stated = std::env::var(OVERRIDE).ok().and_then(|text| text.trim().parse::<f64>().ok());
+        let limits = [Resource::AS, Resource::DATA].into_iter().filter_map(|resource| resource.get_soft().ok());
+        Self {
+            machine: stated.map(|gigabytes| (gigabytes * 1e9) as u64).or_else(free_on_machine),
+            process: limits.filter(|&limit| limit != rlimit::INFINITY).min(),
+            gpu: None,
+        }
+    }
+}
+
+fn free_on_machine() -> Option<u64> {
+    let (mut system, own) = (System::new().ok()?, sysinfo::get_current_pid().ok()?);
+    system.refresh_memory();
+    system.refresh_processes_specifics(ProcessesToUpdate::Some(&[own]), false, ProcessRefreshKind::nothing());
+    // A group's `free_memory` leaves out its file cache, which the kernel would give up.
+    let group = system.process(own).and_then(|process| process.cgroup_limits());
+    let in_group = group.map_or(u64::MAX, |group| group.total_memory.saturating_sub(group.rss));
+    (system.total_memory() > 0).then(|| system.available_memory().min(in_group) + system.free_swap())
+}
+
+/// One rank, as a user of memory. Machines and GPUs are known by the first rank that has them.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Tenant {
+    pub machine: usize,
+    pub gpu: Option<usize>,
+    pub weight: f64,
+    pub room: Room,
+}
+
+/// A store of memory, by the first rank that draws on it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum Pool {
+    Gpu(usize),
+    Machine(usize),
+    Process(usize),
+}
+
+/// A store of memory that a run would or might overdraw.
+#[derive(Clone, Debug)]
+pub struct Shortage {
+    cells: usize,
+    ranks: usize,
+    pool: Pool,
+    need: Need,
+    room: f64,
+}
+
+impl Shortage {
+    /// The worst shortage of a run on one rank's CPU here.
+    pub fn on_this_cpu(size: Size) -> Option<Self> {
+        Self::worst(size, &[Tenant { machine: 0, gpu: None, weight: 1.0, room: Room::of_host() }])
+    }
+
+    pub(super) fn worst(size: Size, tenants: &[Tenant]) -> Option<Self> {
+        let total: f64 = tenants.iter().map(|tenant| tenant.weight).sum();
+        let mut pools = BTreeMap::<Pool, (Need, f64)>::new();
+        for (rank, Tenant { machine, gpu, weight, room }) in tenants.iter().enumerate() {
+            let solve = Need::of_share(size, weight / total);
+            let host = if gpu.is_some() { Need::of_host(size, weight / total) } else { solve };
+            let draws = [(Pool::Machine(*machine), host, room.machine), (Pool::Process(rank), host, room.process)];
+            for (pool, need, room) in draws.into_iter().chain(gpu.map(|gpu| (Pool::Gpu(gpu), solve, room.gpu))) {
+                let Some(room) = room else { continue };
+                let (sum, largest) = pools.entry(pool).or_default();
+                *sum = Need { least: sum.least + need.least, most: sum.most + need.most };
+                *largest = largest.max(room as f64);
+            }
+        }
+        let (cells, ranks) = (size.cells, tenants.len());
+        let all = pools.into_iter().map(|(pool, (need, room))| Self { cells, ranks, pool, need, room });
+        let strain = |shortage: &Self| shortage.need.least / shortage.room;
+        all.filter(|shortage| shortage.need.most > shortage.room).max_by(|a, b| strain(a).total_cmp(&strain(b)))
+    }
+
+    /// Whether even the least that the run could take is too much.
+    pub fn is_certain(&self) -> bool {
+        self.need.least > self.room
+    }
+}
+
+impl fmt::Display for Shortage {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        let Self { cells, ranks, pool, need, room } = self;
+        let (Pool::Gpu(rank) | Pool::Machine(rank) | Pool::Process(rank)) = pool;
+        let whose = if *ranks > 1 { format!(" of rank {rank}") } else { String::new() };
+        let (place, limit, cures) = match pool {
+            Pool::Gpu(_) => ("on the GPU", "it has free", "more GPUs, or --device cpu".to_owned()),
+            Pool::Process(_) => ("in the process", "`ulimit` allows", "more ranks, or a higher limit".to_owned()),
+            Pool::Machine(_) => (
+                "on the machine",
+                "is free for the job",
+                format!("a job with more memory, or ranks on more machines ({OVERRIDE} overrides what is free)"),
+            ),
+        };
+        write!(
+            formatter,
+            "the case {} fit in memory: its {cells} cells need {need} {place}{whose}, against {} that {limit}. \
+             Use fewer cells, {cures}",
+            if self.is_certain() { "cannot" } else { "may not" },
+            Bytes(*room)
+        )
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::case::Model;
+
+    #[test]
+    fn ranks_share_their_machine_and_their_gpu() {
+        let size = Size { cells: 10_000_000, equations: Model::SaNeg.equations(3) };
+        let some = Some((0.6 * Need::of(size).least) as u64);
+        let refuses = |tenants: &[Tenant]| Shortage::worst(size, tenants).is_some_and(|worst| worst.is_certain());
+        let first = Tenant { machine: 0, gpu: None, weight: 1.0, room: Room { machine: some, ..Room::default() } };
+        let elsewhere = Tenant { machine: 1, ..first };
+        assert!(refuses(&[first]) && refuses(&[first, first]) && !refuses(&[first, elsewhere]));
+        assert!(refuses(&[first, Tenant { weight: 2.0, ..elsewhere }]));
+
+        let limited = Tenant { room: Room { process: some, ..Room::default() }, ..first };
+        assert!(refuses(&[limited]) && !refuses(&[limited, limited]));
+
+        assert!(!refuses(&[Tenant { gpu: Some(0), ..first }]));
+        let on_gpu = Tenant { gpu: Some(0), room: Room { gpu: some, ..first.room }, ..first };
+        assert!(refuses(&[on_gpu, on_gpu]) && !refuses(&[on_gpu, Tenant { gpu: Some(1), ..on_gpu }]));
+    }
+}
