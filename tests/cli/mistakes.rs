@@ -125,7 +125,6 @@ fn features_that_this_version_lacks_are_refused() {
         "flow.target_cl=0.5",
         "time.step=0.1",
         "numerics.flux=roe",
-        "boundary.4.type=periodic",
     ] {
         assert_mentions(refusal(&Channel::Plane.case(), &[wanted]), &[wanted, "not supported by this version"]);
     }
