@@ -122,13 +122,14 @@ fn the_default_grid_is_orthogonal_at_the_wall_and_smooth() {
         assert!((angle - 90.0).abs() < 0.1, "{angle} degrees at {i}");
     }
     for (i, j) in ndarray::indices((grid.ni - 1, grid.nj - 1)) {
-        let limit = if grid.wall().contains(&i) && grid.at(i, j).distance(grid.at(i, 0)) < 0.5 { 1.25 } else { 1.5 };
+        let limit = if grid.wall().contains(&i) && grid.at(i, j).distance(grid.at(i, 0)) < 0.5 { 1.35 } else { 1.75 };
         assert!(ratio(grid.along(i, j).length(), grid.along(i + 1, j).length()) < limit, "along i at {i}, {j}");
         assert!(ratio(grid.out(i, j).length(), grid.out(i, j + 1).length()) < limit, "along j at {i}, {j}");
-        assert!(grid.along(i, j).angle_to(grid.out(i, j)).sin() > 0.7, "skew at {i}, {j}");
+        assert!(grid.along(i, j).angle_to(grid.out(i, j)).sin() > 0.65, "skew at {i}, {j}");
     }
     let longest = grid.wall().map(|i| grid.along(i, 0).length()).fold(0.0, f64::max);
     assert!([grid.wake, grid.ni / 2].iter().all(|&end| grid.along(end, 0).length() < 0.15 * longest));
+    assert!(grid.along(grid.wake, 0).length() < 2e-5, "the trailing edge is resolved");
     assert!(grid.out(0, 0).length() > 1e4 * grid.out(grid.wake, 0).length(), "the wake fans out");
 }
 

@@ -1,5 +1,8 @@
 //! Airfoil sections, their files and their grids.
 
+mod accuracy;
+#[path = "../common/mod.rs"]
+mod common;
 mod files;
 mod grids;
 mod random;

@@ -9,7 +9,7 @@ use fastrand::Rng;
 use fulmar::case::{Case, Setup};
 use fulmar::exchange::Ranks;
 use fulmar::mesher::section::{Cst, Section, SectionSpec};
-use fulmar::solver::{Device, DeviceChoice, Field, Outcome, Solution, Solver, Status};
+use fulmar::solver::{Coefficients, Device, DeviceChoice, Field, Outcome, Solution, Solver, Status};
 
 use super::{load, stations};
 
@@ -106,28 +106,34 @@ pub fn solve(setup: &Setup, start: Option<&Field>) -> Solution {
     }
 }
 
-/// Whether a case converges. If it says so, a new solver that starts from its answer must find nothing left to do.
-fn converges(seed: u64) -> bool {
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Verdict {
+    Converged,
+    NotConverged,
+    /// Reported as converged, but a new solver that starts from the answer finds more to do.
+    FalselyConverged,
+    CoarseWall,
+}
+
+fn verdict(seed: u64) -> Verdict {
     let text = case(seed);
     let setup = set_up(&text, &[]);
     let Solution { outcome, field, .. } = solve(&setup, None);
-    let Outcome { status, iterations, linear_iterations, coefficients: forces, surface, .. } = outcome;
-    let yplus = surface.iter().map(|face| face.yplus).fold(0.0, f64::max);
-    println!(
-        "# seed {seed}: {status:?} in {iterations} steps and {linear_iterations} cycles, CL {:.4}, CD {:.5}, y+ {yplus:.2}\n{text}",
-        forces.cl, forces.cd
-    );
-    if status == Status::Converged {
-        let again = solve(&setup, Some(&field));
-        assert!(
-            again.status == Status::Converged && again.iterations <= 2,
-            "seed {seed}: {} more steps",
-            again.iterations
-        );
-        assert!((again.coefficients.cl - forces.cl).abs() < 1e-6 && (again.coefficients.cd - forces.cd).abs() < 1e-7);
-        assert!(forces.cd > 0.0 && yplus <= 1.0, "seed {seed}");
-    }
-    status == Status::Converged
+    let Coefficients { cl, cd, .. } = outcome.coefficients;
+    let yplus = outcome.surface.iter().map(|face| face.yplus).fold(0.0, f64::max);
+    let is_settled = || {
+        let Outcome { status, iterations, coefficients: again, .. } = solve(&setup, Some(&field)).outcome;
+        status == Status::Converged && iterations <= 2 && (again.cl - cl).abs() < 1e-6 && (again.cd - cd).abs() < 1e-7
+    };
+    let verdict = match outcome.status {
+        Status::Converged if !is_settled() => Verdict::FalselyConverged,
+        Status::Converged if yplus > 1.0 => Verdict::CoarseWall,
+        Status::Converged => Verdict::Converged,
+        _ => Verdict::NotConverged,
+    };
+    let (status, cycles) = (outcome.status, outcome.linear_iterations);
+    println!("# seed {seed}: {verdict:?} ({status:?}), {cycles} cycles, CL {cl:.4}, CD {cd:.5}, y+ {yplus:.2}\n{text}");
+    verdict
 }
 
 #[test]
@@ -138,7 +144,7 @@ fn a_hundred_sections_mesh_with_positive_volumes() {
 
 #[test]
 fn a_sharp_and_a_blunt_section_converge() {
-    assert!(converges(1) && converges(5));
+    assert_eq!([1, 5].map(verdict), [Verdict::Converged; 2]);
 }
 
 #[test]
@@ -148,7 +154,9 @@ fn at_least_98_of_a_hundred_sections_converge() {
     let work = || {
         let seeds = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed)).take_while(|&seed| seed < 100);
         let pool = rayon::ThreadPoolBuilder::new().num_threads(1).build().unwrap();
-        pool.install(|| seeds.filter(|&seed| !converges(seed)).collect::<Vec<_>>())
+        pool.install(|| {
+            seeds.map(|seed| (seed, verdict(seed))).filter(|case| case.1 != Verdict::Converged).collect::<Vec<_>>()
+        })
     };
     let cores = thread::available_parallelism().map_or(1, NonZeroUsize::get);
     let failures: Vec<_> = thread::scope(|scope| {
@@ -156,5 +164,5 @@ fn at_least_98_of_a_hundred_sections_converge() {
         workers.into_iter().flat_map(|worker| worker.join().unwrap()).collect()
     });
     println!("# {} of 100 converged; not these seeds: {failures:?}", 100 - failures.len());
-    assert!(failures.len() <= 2);
+    assert!(failures.len() <= 2 && failures.iter().all(|case| case.1 == Verdict::NotConverged));
 }

@@ -6,10 +6,10 @@ use crate::mesher::spacing::{position, scale_for};
 /// Cells grow by a constant ratio, except that they are denser by this part beyond a height, in chords, where the
 /// flow turns round the nose and the boundary layer ends ...
 const NEAR_FIELD: f64 = 0.002;
-const NEAR_FIELD_GAIN: f64 = 0.5;
+const NEAR_FIELD_GAIN: f64 = 1.2;
 /// ... and keep only this part of that density in the far field, which adds little to the error in the forces.
-const FAR_FIELD: f64 = 1.0;
-const FAR_FIELD_DENSITY: f64 = 0.35;
+const FAR_FIELD: f64 = 0.25;
+const FAR_FIELD_DENSITY: f64 = 0.24;
 
 /// The slope at which the layers fan out behind the trailing edge, summed over all of them.
 const FAN: f64 = 0.05;

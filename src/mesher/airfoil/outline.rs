@@ -9,9 +9,8 @@ use super::wall::{Clustering, Wall};
 use crate::mesher::section::Section;
 use crate::mesher::spacing::{cluster, position, scale_for, share};
 
-/// The shares of the cells along i that lie on each side of the wake, and on each half of a base.
-const WAKE_SHARE: f64 = 1.0 / 7.0;
-const BASE_SHARE: f64 = 1.0 / 28.0;
+/// The share of the cells along i that lies on each side of the wake.
+pub const WAKE_SHARE: f64 = 1.0 / 7.0;
 
 pub struct Outline<'a> {
     wall: Wall<'a>,
@@ -42,32 +41,29 @@ impl<'a> Outline<'a> {
         section: &'a Section,
         topology: Topology,
         cells: usize,
-        clustering: &Clustering,
+        mut clustering: Clustering,
         layers: &'a Layers,
         farfield: f64,
     ) -> Self {
         let half_base = 0.5 * section.trailing_edge_thickness();
         let tail_cells = match topology {
             Topology::C => share(cells, WAKE_SHARE),
-            Topology::O if half_base > 0.0 => share(cells, BASE_SHARE),
+            Topology::O if half_base > 0.0 => share(cells, base_share(half_base, clustering.tail_pitch)),
             Topology::O => 0,
         };
         let wall_cells = cells - 2 * tail_cells;
         // The cells on either side of the trailing edge are equally long.
         let cell_ratio = (2 * tail_cells) as f64 / wall_cells as f64;
-        let (tail, pitch) = match topology {
-            Topology::C => {
-                let wake = Wake::new(section, layers, farfield, clustering.tail_pitch * cell_ratio);
-                (Tail::Wake(wake), clustering.tail_pitch)
-            }
+        let tail = match topology {
+            Topology::C => Tail::Wake(Wake::new(section, layers, farfield, clustering.tail_pitch * cell_ratio)),
             Topology::O if half_base > 0.0 => {
-                let pitch = clustering.tail_pitch.min(half_base / cell_ratio);
-                let corners = [-1.0, 1.0].map(|u| section.point(u));
-                (Tail::Base(corners, scale_for(cluster, 1.0, pitch * cell_ratio / half_base)), pitch)
+                clustering.tail_pitch = clustering.tail_pitch.min(half_base / cell_ratio);
+                let scale = scale_for(cluster, 1.0, clustering.tail_pitch * cell_ratio / half_base);
+                Tail::Base([-1.0, 1.0].map(|u| section.point(u)), scale)
             }
-            Topology::O => (Tail::Absent, clustering.tail_pitch),
+            Topology::O => Tail::Absent,
         };
-        Self { wall: Wall::new(section, clustering, pitch), tail, tail_cells, wall_cells }
+        Self { wall: Wall::new(section, &clustering), tail, tail_cells, wall_cells }
     }
 
     /// The nodes when each tail and the wall have these numbers of cells.
@@ -91,4 +87,9 @@ impl<'a> Outline<'a> {
             Tail::Absent => unreachable!("it has no cells"),
         }
     }
+}
+
+/// The share of the cells along i that lets those on half a base grow from the corner about as fast as the wall's do.
+fn base_share(half_base: f64, tail_pitch: f64) -> f64 {
+    0.01 * cluster(half_base, tail_pitch / 32.0).clamp(2.0, 10.0)
 }

@@ -9,14 +9,16 @@ use ndarray::Array2;
 use super::Topology;
 use super::layers::{self, Layers};
 use super::march::Lines;
-use super::outline::{Foot, Outline, Tail};
+use super::outline::{Foot, Outline, Tail, WAKE_SHARE};
 use super::wake::Wake;
-use super::wall::{self, INVISCID, VISCOUS};
+use super::wall::{self, Clustering};
 use crate::mesher::section::Section;
 use crate::mesher::spacing::{cubic, share};
 
 /// The intervals between the marched lines on the wall. The tails have theirs in proportion.
 const MARCHED: usize = 640;
+/// The greatest height of a viscous grid's wall cells, against an Euler grid's.
+const VISCOUS_HEIGHT: f64 = 0.2;
 
 /// Nodes, indexed `[j, i]`.
 pub struct Plane {
@@ -29,11 +31,12 @@ pub struct Plane {
 
 impl Plane {
     pub fn new(section: &Section, topology: Topology, cells: [usize; 2], farfield: f64, reynolds: f64) -> Self {
-        let clustering = if reynolds.is_finite() { &VISCOUS } else { &INVISCID };
-        // No wall cell is higher than those at the nose are long, of which there are about this many on a side.
-        let mut pitch = wall::nose_pitch(section, clustering) * cells[1] as f64 / (cells[0] as f64 * 5.0 / 14.0);
+        // An Euler grid's wall cells are square at the nose, when a side has its usual share of the cells.
+        let mut pitch = wall::nose_pitch(section) * cells[1] as f64 / (cells[0] as f64 * (0.5 - WAKE_SHARE));
+        let mut clustering = Clustering::INVISCID;
         if reynolds.is_finite() {
-            pitch = pitch.min(layers::viscous_pitch(reynolds, wall::nose_radius(section)));
+            pitch = layers::viscous_pitch(reynolds, wall::nose_radius(section)).min(VISCOUS_HEIGHT * pitch);
+            clustering = Clustering::viscous(pitch);
         }
         let layers = Layers::new(pitch, farfield);
         let outline = Outline::new(section, topology, cells[0], clustering, &layers, farfield);

@@ -12,13 +12,23 @@ pub struct Clustering {
     tail_weight: f64,
     /// The size of the nose's core, in nose radii.
     nose_scale: f64,
-    /// The length of the cells at a sharp trailing edge, in chords, times the number of cells on one side.
+    /// The length of the cells at the trailing edge, in chords, times the number of cells on one side.
     pub tail_pitch: f64,
 }
 
-pub const VISCOUS: Clustering = Clustering { nose_weight: 0.55, tail_weight: 0.25, nose_scale: 0.5, tail_pitch: 0.06 };
-/// Milder, so that cells of one height are nearly square all round.
-pub const INVISCID: Clustering = Clustering { nose_weight: 0.15, tail_weight: 0.1, nose_scale: 2.0, tail_pitch: 0.45 };
+impl Clustering {
+    /// Mild, so that cells of one height are nearly square all round.
+    pub const INVISCID: Self = Self { nose_weight: 0.15, tail_weight: 0.1, nose_scale: 2.0, tail_pitch: 0.45 };
+
+    /// `wall_pitch` is the height of the wall's cells times the number of layers.
+    ///
+    /// The flow leaves the trailing edge within the viscous sublayer, and that sets the circulation. With cells there much
+    /// longer than the sublayer is thick, lift does not converge steadily under refinement.
+    pub fn viscous(wall_pitch: f64) -> Self {
+        let tail_pitch = (15.0 * wall_pitch).min(Self::INVISCID.tail_pitch);
+        Self { nose_weight: 0.55, tail_weight: 0.2, nose_scale: 0.5, tail_pitch }
+    }
+}
 
 /// The nose radius that sets the spacing, in chords: a sharp or a flat nose is meshed like a round one.
 pub fn nose_radius(section: &Section) -> f64 {
@@ -31,8 +41,8 @@ pub struct Wall<'a> {
 }
 
 impl<'a> Wall<'a> {
-    pub fn new(section: &'a Section, clustering: &Clustering, tail_pitch: f64) -> Self {
-        Self { sides: [-1.0, 1.0].map(|sign| Side::new(section, sign, clustering, tail_pitch)) }
+    pub fn new(section: &'a Section, clustering: &Clustering) -> Self {
+        Self { sides: [-1.0, 1.0].map(|sign| Side::new(section, sign, clustering)) }
     }
 
     /// The point that has a fraction of the cells before it.
@@ -41,10 +51,10 @@ impl<'a> Wall<'a> {
     }
 }
 
-/// The length of the cells at the nose, in chords, times the number of cells on one side.
-pub fn nose_pitch(section: &Section, clustering: &Clustering) -> f64 {
+/// The length of an Euler grid's cells at the nose, in chords, times the number of cells on one side.
+pub fn nose_pitch(section: &Section) -> f64 {
     const STEP: f64 = 1e-5;
-    Side::new(section, 1.0, clustering, clustering.tail_pitch).point(STEP).length() / STEP
+    Side::new(section, 1.0, &Clustering::INVISCID).point(STEP).length() / STEP
 }
 
 /// The upper or lower surface, from the nose to the trailing edge.
@@ -61,7 +71,7 @@ struct Side<'a> {
 impl<'a> Side<'a> {
     const STEPS: usize = 4096;
 
-    fn new(section: &'a Section, sign: f64, clustering: &Clustering, tail_pitch: f64) -> Self {
+    fn new(section: &'a Section, sign: f64, clustering: &Clustering) -> Self {
         let points: Vec<_> = (0..=Self::STEPS).map(|n| section.point(sign * n as f64 / Self::STEPS as f64)).collect();
         let mut arcs = vec![0.0];
         for step in 0..Self::STEPS {
@@ -71,7 +81,7 @@ impl<'a> Side<'a> {
             ((clustering.nose_weight, clustering.nose_scale * nose_radius(section)), arcs[Self::STEPS]);
         let mut side = Self { section, sign, arcs, nose, tail: (clustering.tail_weight, 0.0) };
         let from_tail = |s, scale| side.count(length, scale) - side.count(length - s, scale);
-        side.tail.1 = scale_for(from_tail, length, tail_pitch);
+        side.tail.1 = scale_for(from_tail, length, clustering.tail_pitch);
         side
     }
 
