@@ -30,7 +30,9 @@ pub enum MeshError {
     )]
     Reynolds(f64),
     /// `cell` is i and j, counted from 1.
-    #[error("cells = {cells:?} cannot follow the shape of airfoil {section:?}: cell {cell:?} folds; try more cells")]
+    #[error(
+        "cells = {cells:?} cannot follow the shape of airfoil {section:?}: cell {cell:?} folds; try more cells, or the other topology"
+    )]
     Folded { section: String, cells: [usize; 2], cell: [usize; 2] },
     /// `key` is a dotted path into the recipe, with lists counted from 1; it is empty if no one key is at fault.
     #[error("{message}")]

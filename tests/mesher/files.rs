@@ -199,6 +199,7 @@ fn faults_are_refused_with_their_cause_and_line() {
     refuses(&|rows| (1..62).for_each(|n| rows[n] = format!("{n} {}", rows[n])), "cannot tell which of 3 columns");
     refuses(&|rows| (1..62).for_each(|n| rows[n].insert(0, '-')), "the nose must face the stream");
     refuses(&|rows| *rows = rows.iter().skip(1).step_by(10).cloned().collect(), "at least 5 points");
+    refuses(&|rows| *rows = rows[1..32].iter().map(|row| format!("{row} 0")).collect(), "which of 3 columns");
     refuses(&|rows| rows.truncate(1), "no table of coordinates");
     refuses(&|rows| rows.resize(10_002, "1 0".into()), "limit of 10000 points");
 }

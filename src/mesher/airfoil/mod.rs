@@ -78,12 +78,6 @@ pub fn airfoil(section: &Section, spec: &AirfoilSpec) -> Result<Mesh, MeshError>
     Ok(Mesh { blocks, boundaries: boundaries(&plane), reference, up: None })
 }
 
-/// The nodes of an O-grid, indexed `[j, i]`. i runs from the middle of the trailing edge along the lower side, and back
-/// to where it began.
-pub fn o_grid(section: &Section, cells: [usize; 2], farfield: f64, reynolds: f64) -> Result<Array2<DVec2>, MeshError> {
-    Ok(plane(section, &AirfoilSpec { topology: Topology::O, cells, farfield, unit_reynolds: reynolds })?.round)
-}
-
 fn plane(section: &Section, spec: &AirfoilSpec) -> Result<Plane, MeshError> {
     let &AirfoilSpec { topology, cells, farfield, unit_reynolds } = spec;
     if !CELL_LIMITS.iter().zip(cells).all(|(limits, count)| limits.contains(&count)) {

@@ -91,7 +91,7 @@ fn is_damaged(fields: &[String], line: usize, rows: &[Row]) -> bool {
 /// Drops the numbers that may come before the points: a name, a count, the domain of an MSES file, Lednicer's counts.
 fn without_header(rows: &[Row]) -> Result<&[Row], Flaw> {
     if rows.len() < 4 {
-        return Err(Flaw::new("it holds no table of coordinates: give x and y on each line, as plain text (UTF-8)"));
+        return Err(Flaw::new("it holds no table of coordinates: give only x and y on each line, as plain UTF-8 text"));
     }
     let width = rows[rows.len() / 2].numbers.len();
     let rows = &rows[rows.iter().take(2).take_while(|row| row.numbers.len() != width).count()..];
@@ -131,9 +131,10 @@ fn columns(rows: &[Row]) -> Result<Vec<Vertex>, Flaw> {
     let is_station = |pair: &[Row]| (pair[1].numbers[0] - pair[0].numbers[0]).signum();
     let has_stations = rows.windows(2).map(is_station).sum::<f64>().abs() == (rows.len() - 1) as f64;
     match (width, &(0..width).filter(varies).collect::<Vec<_>>()[..]) {
+        (1, _) => Err(Flaw::at(rows[0].line, "it has one column: give x and y on each line")),
         (2, _) => Ok(pair(0, 1).collect()),
         (3, &[x, y]) if !has_stations || x > 0 => Ok(pair(x, y).collect()),
-        (3, _) if has_stations && !is_numbering(rows) => Ok(pair(0, 1).rev().chain(pair(0, 2)).collect()),
+        (3, [_, _, _]) if has_stations && !is_numbering(rows) => Ok(pair(0, 1).rev().chain(pair(0, 2)).collect()),
         _ => Err(Flaw::at(rows[0].line, format!("cannot tell which of {width} columns to use: give only x and y"))),
     }
 }
