@@ -46,6 +46,7 @@ impl From<Status> for Exit {
 struct Failure(Exit, String);
 
 pub fn main() -> ExitCode {
+    fulmar::grid::guard_hdf5(&[]);
     // Before MPI starts its threads, and on every rank: a launcher passes a signal to all of them.
     let interrupt = catch_signals().map_err(|error| Failure(Exit::Failed, format!("cannot catch signals: {error}")));
     let job = Job::join().map_err(|message| Failure(Exit::BadInput, message));

@@ -2,6 +2,7 @@
 
 use std::array::from_fn;
 use std::collections::HashMap;
+use std::ops::RangeInclusive;
 
 use glam::{DAffine3, DVec3};
 use rstar::primitives::GeomWithData;
@@ -9,7 +10,7 @@ use rstar::{AABB, RTree};
 
 use super::cell::{Cell, add, dot, norm, sub};
 use super::region::{Facet, Region};
-use super::skin::{Skin, facets, rectangles};
+use super::skin::{Skin, facets, rectangles, sides};
 use super::{Block, CellMap, Face, Point};
 
 /// Nodes meet when they are this close, measured in cells along each index direction of both sides. A thin cell
@@ -44,6 +45,7 @@ pub(super) type Interface = [(Region, CellMap); 2];
 pub(super) struct Seams {
     links: Skin<Link>,
     maps: Vec<CellMap>,
+    numbers: HashMap<CellMap, u32>,
 }
 
 impl Seams {
@@ -53,8 +55,6 @@ impl Seams {
     }
 
     /// The same for facets that meet after a motion, by its odd number, or its inverse. One of a pair must `seek`.
-    ///
-    /// A facet first tries the maps of the neighbours before it, so the search tree is asked about once an interface.
     pub fn find_moved(
         matcher: &Matcher,
         motion: usize,
@@ -62,35 +62,55 @@ impl Seams {
         eligible: impl Fn(Facet) -> bool,
     ) -> Self {
         let (blocks, motions) = (matcher.blocks, motion..=motion + motion % 2);
-        let open: Vec<Facet> = facets(blocks).filter(|&facet| eligible(facet)).collect();
+        let mut seams = Self { links: Skin::new(blocks, Link::Excluded), maps: Vec::new(), numbers: HashMap::new() };
+        facets(blocks).filter(|&facet| eligible(facet)).for_each(|facet| seams.links[facet] = Link::Free);
+        // Most interfaces start at the corners of sides, and these spare the search tree all their other facets.
+        let corners = sides(blocks).flat_map(|side| side.corners());
+        let is_first = |facet: Facet| facet.face.tangents().iter().all(|&axis| facet.cell[axis] == 0);
+        seams.sweep(matcher, motions.clone(), corners, |facet| is_first(facet) && seeks(facet), &seeks);
+        seams.sweep(matcher, motions, facets(blocks), &seeks, &seeks);
+        seams
+    }
+
+    /// Takes each free facet that `seeks` a twin. It first tries the maps of the neighbours before it, so the tree of
+    /// `candidates` is asked about once an interface, and only if the facet `searches`.
+    fn sweep(
+        &mut self,
+        matcher: &Matcher,
+        motions: RangeInclusive<usize>,
+        candidates: impl Iterator<Item = Facet>,
+        searches: impl Fn(Facet) -> bool,
+        seeks: impl Fn(Facet) -> bool,
+    ) {
+        let blocks = matcher.blocks;
+        let open: Vec<Facet> = candidates.filter(|&facet| self.links[facet] == Link::Free).collect();
+        if open.is_empty() {
+            return;
+        }
         let centers = open.iter().enumerate().map(|(number, facet)| GeomWithData::new(facet.center(blocks), number));
         let tree = RTree::bulk_load(centers.collect());
-        let mut seams = Self { links: Skin::new(blocks, Link::Excluded), maps: Vec::new() };
-        open.iter().for_each(|&facet| seams.links[facet] = Link::Free);
-
-        let mut numbers = HashMap::new();
-        for &facet in &open {
-            if seams.links[facet] != Link::Free || !seeks(facet) {
+        for facet in facets(blocks) {
+            let hopeful = || seeks(facet) && (searches(facet) || self.maps_before(facet).next().is_some());
+            if self.links[facet] != Link::Free || !hopeful() {
                 continue;
             }
             let probe = Probe::new(blocks, facet);
-            let free = |other: &Facet| *other != facet && seams.links[*other] == Link::Free;
+            let free = |other: &Facet| *other != facet && self.links[*other] == Link::Free;
             let join = |map: CellMap| Some((map, matcher.twin_of(&probe, &map).filter(free)?));
             let search_by = |motion: usize| {
                 let reach = probe.reach(matcher.motions[motion].inverse());
                 let near = tree.locate_in_envelope(reach).map(|center| open[center.data]).filter(free);
                 near.flat_map(|other| orientations(facet, other)).find_map(|map| join(CellMap { motion, ..map }))
             };
-            let search = || motions.clone().find_map(search_by);
-            let Some((map, twin)) = seams.maps_before(facet).find_map(join).or_else(search) else { continue };
-            let number = *numbers.entry(map).or_insert_with(|| {
-                seams.maps.push(map);
-                seams.maps.len() as u32 - 1
+            let search = || motions.clone().filter(|_| searches(facet)).find_map(search_by);
+            let Some((map, twin)) = self.maps_before(facet).find_map(join).or_else(search) else { continue };
+            let number = *self.numbers.entry(map).or_insert_with(|| {
+                self.maps.push(map);
+                self.maps.len() as u32 - 1
             });
-            seams.links[facet] = Link::First(number);
-            seams.links[twin] = Link::Second;
+            self.links[facet] = Link::First(number);
+            self.links[twin] = Link::Second;
         }
-        seams
     }
 
     pub fn joins(&self, facet: Facet) -> bool {

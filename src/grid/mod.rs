@@ -31,6 +31,7 @@ use ndarray::ArrayView2;
 pub(crate) use block::boxes;
 pub use block::{Block, Point};
 pub(crate) use cell::Cell;
+pub use cgns::guard_hdf5;
 pub use check::{MAX_BLOCKS, MAX_NODES, MAX_SIDE_NODES};
 pub use error::{BrokenCell, GridError};
 pub use frame::Frame;

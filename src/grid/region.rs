@@ -3,6 +3,8 @@
 use std::array::from_fn;
 use std::ops::Range;
 
+use serde::{Deserialize, Serialize};
+
 use super::cell::Cell;
 use super::error::{INDEX_NAMES, indices, position};
 use super::{Beyond, Block, CellMap, Face, Patch, Point};
@@ -58,7 +60,7 @@ impl Facet {
 }
 
 /// A rectangle of facets, laid out like a [`Patch`].
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(super) struct Region {
     pub block: usize,
     pub face: Face,
@@ -108,6 +110,14 @@ impl Region {
 
     pub fn count(&self) -> usize {
         self.cells.iter().map(Range::len).product()
+    }
+
+    /// The facets at its corners, some of which may be the same.
+    pub fn corners(&self) -> [Facet; 4] {
+        let ([first, last], [u, _]) = (self.ends(), self.face.tangents());
+        let (mut second, mut third) = (first, last);
+        (second.cell[u], third.cell[u]) = (last.cell[u], first.cell[u]);
+        [first, second, third, last]
     }
 
     pub fn middle(&self) -> Facet {

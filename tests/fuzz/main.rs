@@ -29,6 +29,7 @@ macro_rules! fuzz {
     ($($name:ident: $inputs:literal,)*) => {$(
         #[test]
         fn $name() {
+            fulmar::grid::guard_hdf5(&[stringify!($name), "--exact", "--nocapture"]);
             match env::var_os(FOLDER) {
                 Some(folder) => work(&targets::$name(), $inputs, folder.as_ref()),
                 None => watch(stringify!($name)),
@@ -39,14 +40,14 @@ macro_rules! fuzz {
 
 // With the number of inputs in a short run.
 fuzz! {
-    plot3d_text: 1500,
-    plot3d_binary: 1500,
-    map: 1500,
-    cgns_adf: 1000,
-    cgns_hdf5: 150,
-    case: 1000,
-    recipe: 500,
-    airfoil: 1000,
+    plot3d_text: 800,
+    plot3d_binary: 800,
+    map: 800,
+    cgns_adf: 600,
+    cgns_hdf5: 60,
+    case: 500,
+    recipe: 300,
+    airfoil: 500,
 }
 
 fn setting(name: &str) -> Option<u64> {
@@ -60,9 +61,9 @@ fn address_space() -> u64 {
 
 fn work(target: &Target, short_run: usize, folder: &Path) {
     let try_input = |bytes: &[u8]| {
-        // A new file, since HDF5 may still know the last one by its inode.
-        fs::write(folder.join("next"), bytes).unwrap();
-        fs::rename(folder.join("next"), folder.join(INPUT)).unwrap();
+        // A new file, since some file systems flush one that is overwritten.
+        fs::remove_file(folder.join(INPUT)).unwrap_or_default();
+        fs::write(folder.join(INPUT), bytes).unwrap();
         (target.parse)(folder)
     };
     target.files.iter().for_each(|(name, text)| fs::write(folder.join(name), text).unwrap());

@@ -1,10 +1,10 @@
 //! A zone's boundary conditions, and the families that they belong to.
 
-use super::File;
 use super::places::{Points, regions};
 use super::tree::{Node, Result};
+use super::{File, Role, Row};
 use crate::case::Condition;
-use crate::grid::declared::{Declared, Meaning};
+use crate::grid::declared::Meaning;
 use crate::grid::report::{ANY_TYPE, INFLOW, OUTFLOW};
 
 const WALL: &str = "type = \"wall\"\n\
@@ -12,7 +12,7 @@ const WALL: &str = "type = \"wall\"\n\
 const ISOTHERMAL: &str = "type = \"wall\"\ntemperature_ratio = 1.0  # over the free stream's static temperature";
 
 /// What a `BCType_t` stands for. Values in the file are never used, so a type that comes with some is left to the case.
-fn meaning(kind: &str, has_values: bool) -> Meaning {
+pub(super) fn meaning(kind: &str, has_values: bool) -> Meaning {
     let condition = match kind.to_lowercase().as_str() {
         "bcwall" | "bcwallviscous" | "bcwallviscousheatflux" if has_values => return Meaning::Incomplete(WALL),
         "bcwall" | "bcwallviscous" | "bcwallviscousheatflux" => Condition::Wall { temperature_ratio: None },
@@ -31,13 +31,13 @@ fn meaning(kind: &str, has_values: bool) -> Meaning {
     Meaning::Boundary { condition, in_forces: true }
 }
 
-pub(super) fn read(file: &File, zone: usize) -> Result<Vec<Declared>> {
+pub(super) fn read(file: &File, zone: usize) -> Result<Vec<Row>> {
     let Some(conditions) = file.contents.zones[zone].node.child("ZoneBC")? else { return Ok(Vec::new()) };
     let rows = conditions.labelled("BC_t")?.into_iter().map(|node| condition(file, zone, &node));
     rows.filter_map(Result::transpose).collect()
 }
 
-fn condition(file: &File, zone: usize, node: &Node) -> Result<Option<Declared>> {
+fn condition(file: &File, zone: usize, node: &Node) -> Result<Option<Row>> {
     let origin = file.origin("condition", node, zone);
     let family = node.text_of("FamilyName")?;
     let (mut kind, mut source) = (node.text()?, node.clone());
@@ -53,10 +53,10 @@ fn condition(file: &File, zone: usize, node: &Node) -> Result<Option<Declared>> 
         return Err(format!("overset grids are not supported: {origin} is an overset boundary"));
     }
     let regions = regions(node, &Points::of(node, "", file, zone)?, file.blocks, zone)?;
-    let meaning = meaning(&kind, has_values(node)? || source.path != node.path && has_values(&source)?);
+    let has_values = has_values(node)? || source.path != node.path && has_values(&source)?;
     let name = family.as_ref().map_or(node.name.as_str(), |path| path.rsplit('/').next().unwrap_or(path));
     let name = if name.is_empty() { "unnamed".into() } else { name.replace(char::is_control, " ") };
-    let row = Declared { origin, name, alias: node.name.clone(), kind, named: false, meaning, regions };
+    let row = Row { origin, name, alias: node.name.clone(), role: Role::Condition { kind, has_values }, regions };
     Ok(Some(row).filter(|row| !row.regions.is_empty()))
 }
 

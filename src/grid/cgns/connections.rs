@@ -5,10 +5,9 @@
 
 use glam::{DAffine3, DQuat, DVec3, EulerRot};
 
-use super::File;
 use super::places::{Points, regions};
 use super::tree::{Node, Result};
-use crate::grid::declared::{Declared, Meaning};
+use super::{File, Role, Row};
 use crate::grid::periodic::rotation;
 
 /// The relative error of a motion that is stored in single precision.
@@ -34,23 +33,23 @@ pub(super) fn one_to_one(zone: &Node, connectivity: &Node) -> Result<Vec<Node>> 
     Ok(connections)
 }
 
-pub(super) fn read(file: &File, zone: usize) -> Result<Vec<Declared>> {
+pub(super) fn read(file: &File, zone: usize) -> Result<Vec<Row>> {
     file.contents.zones[zone].connections.iter().map(|node| connection(file, zone, node)).collect()
 }
 
-fn connection(file: &File, zone: usize, node: &Node) -> Result<Declared> {
+fn connection(file: &File, zone: usize, node: &Node) -> Result<Row> {
     let (origin, points) = (file.origin("connection", node, zone), Points::of(node, "", file, zone)?);
-    let mut meaning = Meaning::Joined;
+    let mut period = None;
     if let Some(property) = node.child("GridConnectivityProperty")? {
         if property.names().any(|name| name == "AverageInterface") {
             return Err(format!("averaging interfaces (mixing planes) are not supported: {origin} is one"));
         }
         if let Some(periodic) = property.child("Periodic")? {
-            meaning = Meaning::Periodic(Some(motion(&periodic, twin_nodes(file, zone, node, &points)?)?));
+            period = Some(motion(&periodic, twin_nodes(file, zone, node, &points)?)?);
         }
     }
     let (name, regions) = (node.name.clone(), regions(node, &points, file.blocks, zone)?);
-    Ok(Declared { origin, alias: name.clone(), name, kind: "connection".into(), named: false, meaning, regions })
+    Ok(Row { origin, alias: name.clone(), name, role: Role::Connection(period), regions })
 }
 
 /// The first and the last node of a connection, each with its twin in the donor zone.

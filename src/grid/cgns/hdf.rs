@@ -3,8 +3,9 @@
 use std::rc::Rc;
 
 use hdf5::dataset::Layout;
-use hdf5::types::{FixedAscii, TypeDescriptor};
-use hdf5::{Dataset, Group, Hyperslab, IndexType, IterationOrder, LinkType, SliceOrIndex};
+use hdf5::plist::file_access::MetadataCacheConfig;
+use hdf5::types::{FixedAscii, FloatSize, IntSize, TypeDescriptor};
+use hdf5::{Dataset, Group, H5Type, Hyperslab, IndexType, IterationOrder, LinkType, SliceOrIndex};
 use ndarray::IxDyn;
 
 use super::tree::{self, Array, Result, Stored};
@@ -12,6 +13,8 @@ use crate::grid::input::Input;
 
 /// The values that are read at once, if a plane or a compressed chunk has no more.
 const BATCH: usize = 1 << 17;
+/// The bytes of the file's structure that HDF5 keeps at hand.
+const CACHE: usize = 1 << 19;
 /// Deflate shrinks nothing further than this.
 const PACKING: u64 = 1040;
 
@@ -23,7 +26,10 @@ pub(super) fn is_hdf5(head: &[u8]) -> bool {
 pub(super) fn open(input: &Input) -> Result<(Rc<dyn Stored>, u64)> {
     input.unpacked(|path| {
         let mut options = hdf5::File::with_options();
-        let file = options.with_fapl(|access| access.file_locking(false)).open(path).map_err(damaged)?;
+        // Each node is visited once, so a cache that grew would only take memory.
+        let cache = MetadataCacheConfig { initial_size: CACHE, min_size: CACHE, max_size: CACHE, ..Default::default() };
+        let file =
+            options.with_fapl(|access| access.file_locking(false).mdc_config(&cache)).open(path).map_err(damaged)?;
         let length = path.metadata().map_or(0, |metadata| metadata.len());
         // Before version 3 of CGNS, a dataset's dimensions were listed with the fastest first.
         let traits = Traits { length, fastest_first: file.link_exists(" version") };
@@ -92,6 +98,8 @@ impl Stored for HdfNode {
 struct Data {
     dataset: Dataset,
     traits: Traits,
+    kind: TypeDescriptor,
+    bytes: u64,
     /// With the slowest index first.
     shape: Vec<usize>,
     /// The steps along the slowest index that a chunk spans.
@@ -100,17 +108,17 @@ struct Data {
 
 impl Data {
     fn new(dataset: Dataset, traits: Traits) -> Result<Self> {
-        let width = match dataset.dtype().and_then(|kind| kind.to_descriptor()).map_err(damaged)? {
-            kind @ (TypeDescriptor::Integer(_) | TypeDescriptor::Unsigned(_) | TypeDescriptor::Float(_)) => kind.size(),
-            _ => return Err("its data is neither numbers nor characters".into()),
-        };
-        let bytes = |shape: &[usize]| shape.iter().fold(width as u64, |bytes, &n| bytes.saturating_mul(n as u64));
+        let kind = dataset.dtype().and_then(|kind| kind.to_descriptor()).map_err(damaged)?;
+        if !matches!(kind, TypeDescriptor::Integer(_) | TypeDescriptor::Unsigned(_) | TypeDescriptor::Float(_)) {
+            return Err("its data is neither numbers nor characters".into());
+        }
+        let bytes = |shape: &[usize]| shape.iter().fold(kind.size() as u64, |bytes, &n| bytes.saturating_mul(n as u64));
         let (shape, stored) = (dataset.get_shape().map_err(damaged)?, dataset.storage_size().min(traits.length));
         let (mut promised, mut depth) = (bytes(&shape), 1);
-        let held = match dataset.offset().map_or_else(|| dataset.layout(), |_| Layout::Contiguous) {
-            Layout::Contiguous => dataset.offset().map_or(0, |_| stored),
-            Layout::Compact => stored,
-            Layout::Chunked => {
+        // Only contiguous data that is in this file has an offset.
+        let held = match dataset.offset().is_none().then(|| dataset.layout()) {
+            None | Some(Layout::Compact) => stored,
+            Some(Layout::Chunked) => {
                 let chunk = dataset.chunk().unwrap_or_default();
                 (promised, depth) = (promised.max(bytes(&chunk)), chunk.first().map_or(1, |&depth| depth.max(1)));
                 stored.saturating_mul(PACKING)
@@ -120,7 +128,21 @@ impl Data {
         if promised > held {
             return Err(format!("it promises {promised} bytes of data, but the file holds {stored}"));
         }
-        Ok(Self { dataset, traits, shape, depth })
+        Ok(Self { dataset, traits, kind, bytes: stored, shape, depth })
+    }
+
+    /// Reads a short array as it is stored, since HDF5 clears a megabyte for each one that it converts.
+    fn read_whole(&self) -> hdf5::Result<Vec<f64>> {
+        fn widened<T: H5Type>(dataset: &Dataset, widen: fn(T) -> f64) -> hdf5::Result<Vec<f64>> {
+            Ok(dataset.read_raw()?.into_iter().map(widen).collect())
+        }
+        match self.kind {
+            TypeDescriptor::Integer(IntSize::U1) => widened::<i8>(&self.dataset, f64::from),
+            TypeDescriptor::Integer(IntSize::U4) => widened::<i32>(&self.dataset, f64::from),
+            TypeDescriptor::Integer(IntSize::U8) => widened::<i64>(&self.dataset, |value| value as f64),
+            TypeDescriptor::Float(FloatSize::U4) => widened::<f32>(&self.dataset, f64::from),
+            _ => self.dataset.read_raw(),
+        }
     }
 }
 
@@ -130,13 +152,13 @@ impl Array for Data {
     }
 
     fn bytes(&self) -> u64 {
-        self.dataset.storage_size()
+        self.bytes
     }
 
     fn read(&self, sink: &mut dyn FnMut(&[f64])) -> Result<()> {
         let count = self.shape.iter().fold(1, |count, &n| n.saturating_mul(count));
         if count <= BATCH {
-            let values = self.dataset.read_raw().map_err(damaged)?;
+            let values = self.read_whole().map_err(damaged)?;
             return (values.len() == count).then(|| sink(&values)).ok_or("its data is missing".into());
         }
         let planes = self.shape[0];

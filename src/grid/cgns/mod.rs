@@ -6,6 +6,7 @@
 mod adf;
 mod conditions;
 mod connections;
+mod guard;
 mod hdf;
 mod places;
 mod tree;
@@ -13,9 +14,14 @@ mod zone;
 
 use std::collections::HashMap;
 
-use super::declared::Declared;
+use glam::DAffine3;
+use serde::{Deserialize, Serialize};
+
+use super::declared::{Declared, Meaning};
 use super::input::Input;
+use super::region::Region;
 use super::{Block, check};
+pub use guard::guard_hdf5;
 use tree::{Node, Result};
 use zone::Zone;
 
@@ -25,20 +31,59 @@ pub(super) fn is_cgns(head: &[u8]) -> bool {
 
 /// The blocks of a file, and what it says about their sides.
 pub(super) fn parse(input: &Input) -> Result<(Vec<Block>, Vec<Declared>)> {
+    let guarded = hdf::is_hdf5(input.head()).then(|| guard::read(input)).flatten();
+    let (blocks, rows) = guarded.unwrap_or_else(|| read(input))?;
+    Ok((blocks, rows.into_iter().map(Declared::from).collect()))
+}
+
+type Reading = (Vec<Block>, Vec<Row>);
+
+/// A condition or a connection. The fields are those of [`Declared`].
+#[derive(Serialize, Deserialize)]
+struct Row {
+    origin: String,
+    name: String,
+    alias: String,
+    role: Role,
+    regions: Vec<Region>,
+}
+
+#[derive(Serialize, Deserialize)]
+enum Role {
+    Condition {
+        kind: String,
+        has_values: bool,
+    },
+    /// With its motion, if it is periodic.
+    Connection(Option<DAffine3>),
+}
+
+impl From<Row> for Declared {
+    fn from(Row { origin, name, alias, role, regions }: Row) -> Self {
+        let (meaning, kind) = match role {
+            Role::Condition { kind, has_values } => (conditions::meaning(&kind, has_values), kind),
+            Role::Connection(None) => (Meaning::Joined, "connection".into()),
+            Role::Connection(motion) => (Meaning::Periodic(motion), "connection".into()),
+        };
+        Self { origin, name, alias, kind, named: false, meaning, regions }
+    }
+}
+
+fn read(input: &Input) -> Result<Reading> {
     let contents = Contents::survey(&Node::root(input)?)?;
     check::limits(&contents.zones.iter().map(|zone| zone.size).collect::<Vec<_>>())?;
     let blocks: Vec<Block> = contents.zones.iter().map(Zone::block).collect::<Result<_>>()?;
-    let mut declared = Vec::new();
+    let mut rows = Vec::new();
     // Blocks that have no cells have no sides either, and are refused later.
     if check::nodes(&blocks).is_ok() {
         let file = File { contents: &contents, blocks: &blocks };
         for read in [conditions::read, connections::read] {
             for zone in 0..blocks.len() {
-                declared.extend(read(&file, zone)?);
+                rows.extend(read(&file, zone)?);
             }
         }
     }
-    Ok((blocks, declared))
+    Ok((blocks, rows))
 }
 
 /// The parts of a file that describe its grid.

@@ -6,7 +6,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use super::{adf, hdf};
+use super::{adf, guard, hdf};
 use crate::grid::input::{Input, unreadable};
 
 /// The most links that may be followed to reach one node.
@@ -62,7 +62,10 @@ impl Files {
         let known = self.roots.borrow().get(&identity(path)).cloned();
         match known {
             Some(root) => Ok(root),
-            None if path.is_file() => self.add(&Input::open(path).map_err(unreadable)?),
+            None if path.is_file() => {
+                guard::stop_at_link();
+                self.add(&Input::open(path).map_err(unreadable)?)
+            }
             None => Err("there is no such file".into()),
         }
     }
@@ -119,9 +122,14 @@ impl Node {
 
     /// Each child with its label, in the order in which they were written.
     pub fn children(&self) -> impl Iterator<Item = Result<(String, Self)>> {
-        self.stored.members().iter().map(|member| {
-            let child = self.open(member, &mut { LINKS })?;
-            Ok((child.label()?, child))
+        self.children_except(&[]).map(|(_, child)| child)
+    }
+
+    /// The same, each after its name, and without opening the `known` ones.
+    pub fn children_except(&self, known: &[&str]) -> impl Iterator<Item = (&str, Result<(String, Self)>)> {
+        self.stored.members().iter().filter(|member| !known.contains(&member.0.as_str())).map(|member| {
+            let child = self.open(member, &mut { LINKS });
+            (member.0.as_str(), child.and_then(|child| Ok((child.label()?, child))))
         })
     }
 

@@ -25,7 +25,7 @@ impl Zone {
     pub fn new(node: Node, dimensions: usize, physical: usize) -> Result<Self> {
         // Version 1.0 had only structured zones, and did not say so.
         if let Some(kind) = node.text_of("ZoneType")?.filter(|kind| kind != "Structured") {
-            let kind = kind.to_lowercase();
+            let kind = if kind == "Unstructured" { "unstructured".into() } else { format!("of type {kind:?}") };
             return Err(format!("zone {:?} is {kind}; Fulmar solves on structured grids only", node.name));
         }
         let sizes = node.integers(9)?;
@@ -33,7 +33,7 @@ impl Zone {
             return Err(node.fault(format!("these are not the sizes of a structured {dimensions}-D zone")));
         }
         let mut connections = Vec::new();
-        for (name, child) in node.names().zip(node.children()) {
+        for (name, child) in node.children_except(&["ZoneType", "GridCoordinates", "ZoneBC"]) {
             match child {
                 Ok((label, child)) if label == "ZoneGridConnectivity_t" => {
                     connections.extend(one_to_one(&node, &child)?)
