@@ -9,6 +9,8 @@ use fulmar::case::{Case, CaseError};
 use fulmar::output::Earlier;
 use fulmar::solver::DeviceChoice;
 
+use super::mesh::MeshArguments;
+
 const MAX_THREADS: usize = 1024;
 
 const EXIT_STATUSES: &str =
@@ -28,13 +30,15 @@ pub enum Command {
     Run(RunArguments),
     /// Report on a case's grid, boundaries, free stream and memory, without solving
     Check(CheckArguments),
+    /// Write a recipe's grid as Plot3D, with its boundary map
+    Mesh(MeshArguments),
     /// Print the JSON Schema of a case file or a recipe, for an editor
     Schema {
         #[arg(value_enum, default_value_t = Format::Case, ignore_case = true)]
         of: Format,
     },
     /// Not supported by this version
-    #[command(hide = true, aliases = ["mesh", "refine", "validate", "bench", "probe"])]
+    #[command(hide = true, aliases = ["refine", "validate", "bench", "probe"])]
     #[command(name = "polar")]
     Unsupported {
         #[arg(hide = true, trailing_var_arg = true, allow_hyphen_values = true)]

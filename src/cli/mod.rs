@@ -2,6 +2,7 @@
 
 mod arguments;
 mod check;
+mod mesh;
 mod progress;
 mod verdict;
 
@@ -91,6 +92,7 @@ fn take_part(ranks: Ranks, interrupt: &AtomicBool) -> u8 {
     }
     let result = match command {
         Ok(Command::Run(arguments)) => run_case(&arguments, ranks, interrupt),
+        Ok(Command::Mesh(arguments)) => mesh::write(&arguments, interrupt).and_then(|text| print(&text)),
         Ok(Command::Schema { of: Format::Case }) => print(&Case::schema().json()),
         Ok(Command::Schema { of: Format::Recipe }) => print(&RecipeFile::schema().json()),
         Ok(Command::Check(arguments)) => check::check(&arguments),

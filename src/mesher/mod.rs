@@ -9,6 +9,7 @@ pub mod section;
 pub mod simple;
 mod spacing;
 mod stretch;
+pub mod wing;
 
 pub(crate) use airfoil::FARFIELD_LIMITS;
 pub use airfoil::{AirfoilSpec, DEFAULT_CELLS, DEFAULT_FARFIELD, Topology, airfoil};

@@ -7,6 +7,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::simple::{Airfoil, Bump, Cuboid, Cylinder, Plate, Ramp, Span};
+use super::wing::Wing;
 use super::{Mesh, MeshError};
 use crate::case::Reference;
 use crate::grid::MAX_NODES;
@@ -24,6 +25,8 @@ pub struct Recipe {
     pub inviscid: bool,
     /// A 2-D grid round an airfoil.
     pub airfoil: Option<Airfoil>,
+    /// A half wing with a rounded tip.
+    pub wing: Option<Wing>,
     /// The flat plate of NASA's Turbulence Modeling Resource.
     pub plate: Option<Plate>,
     /// The 2-D or 3-D bump in a channel of NASA's Turbulence Modeling Resource.
@@ -112,6 +115,7 @@ impl Recipe {
         }
         let tables = [
             ("[airfoil]", given(&mut self.airfoil)),
+            ("[wing]", given(&mut self.wing)),
             ("[plate]", given(&mut self.plate)),
             ("[bump]", given(&mut self.bump)),
             ("[ramp]", given(&mut self.ramp)),

@@ -24,7 +24,7 @@ pub fn between(first: f64, last: f64) -> impl Fn(f64) -> f64 + Copy {
 }
 
 /// A map's values at the nodes of `cells` even steps.
-pub fn sample(cells: usize, map: impl Fn(f64) -> f64) -> Vec<f64> {
+pub fn sample<T>(cells: usize, map: impl Fn(f64) -> T) -> Vec<T> {
     (0..=cells).map(|node| map(node as f64 / cells as f64)).collect()
 }
 

@@ -22,6 +22,7 @@ use super::section::Section;
 use super::{Mesh, MeshError};
 use crate::case::{BoundaryEntry, Condition, Reference};
 use crate::grid::Block;
+pub(super) use layers::viscous_pitch;
 use plane::{Plane, folded_cell};
 
 /// Cells round the airfoil and its wake, and from the wall to the far field, when none are asked for.

@@ -35,7 +35,7 @@ pub fn write(mesh: &Mesh, patches: &[Patch], out: &mut dyn Write) -> io::Result<
     Ok(())
 }
 
-fn word(condition: Condition) -> &'static str {
+pub fn word(condition: Condition) -> &'static str {
     match condition {
         Condition::Wall { .. } => "viscous_solid",
         Condition::SlipWall => "tangency",

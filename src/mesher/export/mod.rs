@@ -14,6 +14,7 @@ use flate2::write::GzEncoder;
 use tempfile::NamedTempFile;
 
 use super::Mesh;
+use crate::case::Condition;
 use crate::grid::{self, GridError};
 
 /// Why a grid was not written.
@@ -55,6 +56,11 @@ impl Export {
             return Err(ExportError::Exists(path.to_owned()));
         }
         Ok(Self { grid: grid.to_owned(), map, text: ending.ends_with("fmt") || ending == "txt", gzipped, overwrite })
+    }
+
+    /// What the map calls a condition.
+    pub fn word(condition: Condition) -> &'static str {
+        map::word(condition)
     }
 
     /// Checks the grid as a run would, and writes it. Neither file takes its name until both are whole, and setting

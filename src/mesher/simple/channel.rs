@@ -7,11 +7,11 @@ use std::f64::consts::PI;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::share;
 use crate::case::{BoundaryEntry, Condition, Reference};
 use crate::grid::Block;
 use crate::mesher::mesh::{WALL, boundary, part_of_side, side, stream_inflow};
 use crate::mesher::recipe::{Context, Generator, counts, positive};
+use crate::mesher::spacing::share;
 use crate::mesher::stretch::{Measure, between, from_wall, sample};
 use crate::mesher::{Mesh, MeshError};
 
@@ -45,7 +45,7 @@ impl Generator for Plate {
 
     fn build(&self, _: &Context) -> Result<Mesh, MeshError> {
         let [along, layers] = counts("plate.cells", &self.cells, [8, 2])?;
-        let ends = share(along, 3, 17);
+        let ends = share(along, 3.0 / 17.0);
         let ahead = from_wall(0.001 * 96.0 * 3.0);
         let front = between(0.001 * 352.0 / FRICTION_STATION, 0.0101 * 352.0 / FRICTION_STATION);
         let x = joined([
@@ -101,7 +101,7 @@ impl Generator for Bump {
             3 => counts("bump.cells", &self.cells, [8, 2, 2])?,
             _ => counts("bump.cells", &self.cells, [8, 2]).map(|[along, layers]| [along, 0, layers])?,
         };
-        let ends = share(along, 3, 11);
+        let ends = share(along, 3.0 / 11.0);
         let node = bump_nodes(along, ends, layers, slope("bump.wall_spacing", self.wall_spacing, layers, 3.2e-4)?);
         let normal = if across == 0 { 1 } else { 2 };
         let mut boundaries = inlet_and_exit();

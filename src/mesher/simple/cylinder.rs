@@ -80,7 +80,7 @@ fn ring(around: usize, layers: usize, wall_slope: f64, farfield: f64) -> Block {
 
 /// i runs clockwise from the bottom to the top.
 fn front(around: usize, layers: usize, wall_slope: f64, mach: f64) -> Block {
-    let rays: Vec<_> = sample(around, |s| PI * (1.5 - s)).into_iter().map(DVec2::from_angle).collect();
+    let rays = sample(around, |s| DVec2::from_angle(PI * (1.5 - s)));
     let depth = |ray: DVec2| SHOCK_MARGIN * bisect(0.0, 100.0, |gap| is_ahead_of_shock((RADIUS + gap) * ray, mach));
     let rise = sample(layers, from_wall(wall_slope / depth(DVec2::NEG_X)));
     let depths: Vec<_> = rays.iter().copied().map(depth).collect();

@@ -29,8 +29,3 @@ fn wall_slope(key: &str, wall_spacing: Option<f64>, layers: usize, context: &Con
     let unit_reynolds = context.unit_reynolds()?;
     Ok(if unit_reynolds.is_finite() { USUAL_LAYERS * wall_unit(unit_reynolds, 1.0) } else { f64::INFINITY })
 }
-
-/// The count nearest to `parts` in `whole` of the cells.
-fn share(cells: usize, parts: usize, whole: usize) -> usize {
-    (cells * parts + whole / 2) / whole
-}

@@ -3,11 +3,12 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{share, wall_slope};
+use super::wall_slope;
 use crate::case::{Condition, Reference};
 use crate::grid::Block;
 use crate::mesher::mesh::{WALL, boundary, part_of_side, side};
 use crate::mesher::recipe::{Context, Generator, counts, within};
+use crate::mesher::spacing::share;
 use crate::mesher::stretch::{from_wall, sample};
 use crate::mesher::{Mesh, MeshError};
 
@@ -45,7 +46,7 @@ impl Generator for Ramp {
         let incline = within("ramp.angle", self.angle, -60.0..=60.0)?.to_radians().tan();
         let height = within("ramp.height", self.height, 0.01..=100.0)?;
         let slope = wall_slope("ramp.wall_spacing", self.wall_spacing, layers, context)?;
-        let (corner, rise) = (share(along, 1, 4), sample(layers, from_wall(slope / height)));
+        let (corner, rise) = (share(along, 0.25), sample(layers, from_wall(slope / height)));
         let block = Block::from_fn([along + 1, layers + 1, 1], |[i, j, _]| {
             let x = (i as f64 - corner as f64) / (along - corner) as f64;
             [x, incline * x.max(0.0) + height * rise[j], 0.0]

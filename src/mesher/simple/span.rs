@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use crate::case::{Condition, Reference};
 use crate::grid::Block;
 use crate::mesher::mesh::{boundary, side};
-use crate::mesher::recipe::{counts, node_limit, positive, require};
+use crate::mesher::recipe::{counts, node_limit, positive, refusal, require};
 use crate::mesher::{Mesh, MeshError};
 
 /// Even cells from z = 0 to `width`, between the symmetry planes `zmin` and `zmax`.
@@ -33,18 +33,19 @@ impl Span {
         node_limit("span.cells", nodes * (cells + 1))?;
 
         let extruded = |plane: &Block| {
-            let [ni, nj, _] = plane.size();
-            Block::from_fn([ni, nj, cells + 1], |[i, j, k]| {
-                let [x, y, _] = plane.node([i, j, 0]);
+            let unread = |error| refusal("span", format!("cannot read back the 2-D grid: {error}"));
+            let ([ni, nj, _], nodes) = (plane.size(), plane.read_all().map_err(unread)?);
+            Ok(Block::from_fn([ni, nj, cells + 1], |[i, j, k]| {
+                let [x, y, _] = nodes[[0, j, i]];
                 [x, y, width * (k as f64 / cells as f64)]
-            })
+            }))
         };
         let mut boundaries = planar.boundaries.clone();
         for (name, high) in [("zmin", false), ("zmax", true)] {
             let sides = (0..planar.blocks.len()).map(|block| side(block, 2, high));
             boundaries.push(boundary(name, Condition::Symmetry, sides));
         }
-        let blocks = planar.blocks.iter().map(extruded).collect();
+        let blocks = planar.blocks.iter().map(extruded).collect::<Result<_, MeshError>>()?;
         Ok(Mesh { blocks, boundaries, reference: self.reference(planar.reference), up: Some(1) })
     }
 }
