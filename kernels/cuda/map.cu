@@ -43,28 +43,29 @@ INLINE void over_grid(const double* totals, Reduction* reduction) {
     }
 }
 
-struct Part {
-    unsigned first_cell, origin, cells_i, cells_j, stride_j, stride_k;
+// A box of cells: its first item and its size; then its start and strides among cells, and among places.
+struct Portion {
+    unsigned first_item, cells_i, cells_j, cell, row, plane, at, stride_j, stride_k;
 };
 
-// A list has no parts.
+// A list has no portions.
 extern "C" __global__ void __launch_bounds__(THREADS)
-run(const __grid_constant__ Args args, unsigned count, const Part* __restrict__ parts, unsigned part_count,
+run(const __grid_constant__ Args args, unsigned count, const Portion* __restrict__ portions, unsigned portion_count,
     Reduction* reduction) {
     double totals[TOTALS + 1] = {};
     for (unsigned index = thread_index(); index < count; index += gridDim.x * THREADS) {
         real values[TOTALS + 1];
 #if CELLS
         unsigned low = 0;
-        for (unsigned high = part_count; high - low > 1;) {
+        for (unsigned high = portion_count; high - low > 1;) {
             const unsigned middle = (low + high) / 2;
-            if (parts[middle].first_cell <= index) low = middle; else high = middle;
+            if (portions[middle].first_item <= index) low = middle; else high = middle;
         }
-        const Part part = parts[low];
-        const unsigned local = index - part.first_cell, row = local / part.cells_i;
-        const unsigned i = local % part.cells_i, j = row % part.cells_j, k = row / part.cells_j;
-        const unsigned at = part.origin + i + j * part.stride_j + k * part.stride_k;
-        item(args, index, at, part.stride_j, part.stride_k, values);
+        const Portion box = portions[low];
+        const unsigned local = index - box.first_item, row = local / box.cells_i;
+        const unsigned i = local % box.cells_i, j = row % box.cells_j, k = row / box.cells_j;
+        const unsigned at = box.at + i + j * box.stride_j + k * box.stride_k;
+        item(args, box.cell + i + j * box.row + k * box.plane, at, box.stride_j, box.stride_k, values);
 #else
         item(args, index, values);
 #endif

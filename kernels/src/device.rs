@@ -7,9 +7,10 @@ use std::sync::{Arc, Mutex};
 use crate::cpu::{Cpu, HostMemory};
 use crate::cuda::{self, Absence, Gpu, GpuIdentity, GpuMemory, source};
 use crate::domain::Domain;
-use crate::halo::{Cluster, Post};
+use crate::halo::Post;
 use crate::launch::{CellKernel, FaceKernel, LineKernel, ListKernel, Reduction, RowKernel};
 use crate::memory::Buffer;
+use crate::transport::Cluster;
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
@@ -23,7 +24,7 @@ pub enum Error {
 
 pub type Result<T> = std::result::Result<T, Error>;
 
-/// Where fields live and kernels run. Clones of a GPU share one stream, so they serve one solver at a time.
+/// Where fields live and kernels run. Clones of a GPU share its streams, so they serve one solver at a time.
 #[derive(Clone)]
 pub struct Device {
     backend: Backend,
@@ -34,7 +35,30 @@ pub struct Device {
 #[derive(Clone)]
 enum Backend {
     Cpu(Cpu),
-    Gpu(Arc<Gpu>),
+    Gpu(Gpu),
+}
+
+/// One of a GPU's streams. Work on different ones may run at once. The CPU does all work as it is given.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Queue {
+    Main,
+    /// Has the higher priority. It packs and unpacks halos, and works on the cells next to them.
+    Urgent,
+    /// Copies of halos, to the host and from it.
+    Download,
+    Upload,
+    /// Copies of results.
+    Output,
+}
+
+/// A point in a [`Queue`].
+pub(crate) struct Mark(Option<cudarc::driver::CudaEvent>);
+
+impl Mark {
+    /// Waits for the work before it.
+    pub fn wait(&self) -> Result<()> {
+        Ok(self.0.as_ref().map_or(Ok(()), |event| event.synchronize())?)
+    }
 }
 
 /// A fixed sequence of launches that a GPU replays as a graph.
@@ -63,7 +87,7 @@ impl Device {
 
     /// One of the visible NVIDIA GPUs, counting round them as often as need be.
     pub fn gpu(turn: usize) -> std::result::Result<Self, Absence> {
-        Ok(Self::new(Backend::Gpu(Arc::new(Gpu::open(turn)?))))
+        Ok(Self::new(Backend::Gpu(Gpu::open(turn)?)))
     }
 
     fn new(backend: Backend) -> Self {
@@ -91,6 +115,11 @@ impl Device {
 
     pub fn gpu_identity(&self) -> Option<GpuIdentity> {
         self.as_gpu().map(Gpu::identity)
+    }
+
+    /// The bytes that a GPU has free.
+    pub fn free_memory(&self) -> Option<usize> {
+        self.as_gpu().and_then(Gpu::free_memory)
     }
 
     /// The GPU's model, or the CPU's instruction set.
@@ -121,11 +150,18 @@ impl Device {
         self.post.as_deref()
     }
 
-    /// Waits for the launches so far, but not for those that `more` adds first.
-    pub(crate) fn finish_queued(&self, more: &mut dyn FnMut()) -> Result<()> {
-        let marker = self.as_gpu().map(Gpu::mark).transpose()?;
-        more();
-        Ok(marker.map_or(Ok(()), |marker| marker.synchronize())?)
+    /// This device, launching on another queue. Totals can be taken on the main one only.
+    pub(crate) fn on(&self, queue: Queue) -> Self {
+        Self { backend: self.as_gpu().map_or(self.backend.clone(), |gpu| Backend::Gpu(gpu.on(queue))), ..self.clone() }
+    }
+
+    pub(crate) fn mark(&self, queue: Queue) -> Result<Mark> {
+        Ok(Mark(self.as_gpu().map(|gpu| gpu.mark(queue)).transpose()?))
+    }
+
+    /// Makes later work on the queue `second` wait for the work so far on `first`.
+    pub(crate) fn order(&self, first: Queue, second: Queue) -> Result<()> {
+        self.as_gpu().map_or(Ok(()), |gpu| gpu.order(first, second))
     }
 
     pub(crate) fn allocate(&self, bytes: usize) -> Result<Allocation> {
@@ -236,6 +272,14 @@ impl Allocation {
             Self::Gpu(memory) => memory.read(offset, bytes)?,
         }
         Ok(())
+    }
+
+    /// As [`read`](Self::read), but beside the main queue, whose writes must have ended.
+    pub fn read_aside(&self, device: &Device, offset: usize, bytes: &mut [u8]) -> Result<()> {
+        match (self, device.as_gpu()) {
+            (Self::Gpu(memory), Some(gpu)) => memory.read_on(gpu.stream(Queue::Output), offset, bytes),
+            _ => self.read(offset, bytes),
+        }
     }
 
     pub fn clear(&mut self) -> Result<()> {

@@ -1,11 +1,13 @@
 //! The cells that one launch covers.
 
+use std::ops::Range;
+
 use crate::cpu::Tile;
 use crate::device::{Device, Result};
 use crate::memory::Buffer;
 
-/// Ghost layers round each part.
-pub const GHOSTS: usize = 2;
+/// The most ghost layers that any scheme needs.
+pub const MOST_GHOSTS: usize = 3;
 
 /// A box of cells, and where it lies in the fields that all parts of a device share.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -20,17 +22,17 @@ pub struct Part {
 }
 
 impl Part {
-    /// Lays boxes of cells out one after another, and gives the length of a field with ghost layers.
-    pub fn pack(dimensions: usize, boxes: impl IntoIterator<Item = [usize; 3]>) -> (Vec<Part>, usize) {
+    /// Lays boxes of cells out one after another, and gives the length of a field with so many ghost layers.
+    pub fn pack(dimensions: usize, ghosts: usize, boxes: impl IntoIterator<Item = [usize; 3]>) -> (Vec<Part>, usize) {
         /// Rows start on a multiple of this.
         const ALIGNMENT: usize = 4;
         let (mut first_cell, mut end) = (0, 0);
         let mut parts = Vec::new();
         for cells in boxes {
-            let row = (cells[0] + 2 * GHOSTS).next_multiple_of(ALIGNMENT);
-            let plane = row * (cells[1] + 2 * GHOSTS);
-            let ghost_planes = if dimensions == 3 { GHOSTS } else { 0 };
-            let origin = end + ALIGNMENT + GHOSTS * row + ghost_planes * plane;
+            let row = (cells[0] + 2 * ghosts).next_multiple_of(ALIGNMENT);
+            let plane = row * (cells[1] + 2 * ghosts);
+            let ghost_planes = if dimensions == 3 { ghosts } else { 0 };
+            let origin = end + ALIGNMENT + ghosts * row + ghost_planes * plane;
             parts.push(Part { cells, first_cell, origin, strides: [1, row, plane] });
             first_cell += cells.iter().product::<usize>();
             end += ALIGNMENT + plane * (cells[2] + 2 * ghost_planes);
@@ -55,29 +57,102 @@ impl Part {
     }
 }
 
-/// The parts of a device, in the forms that the back ends launch over.
+/// A box of cells within a part.
+#[derive(Clone, Debug)]
+pub struct Portion {
+    pub part: Part,
+    pub cells: [Range<usize>; 3],
+}
+
+impl Portion {
+    pub fn whole(part: Part) -> Self {
+        Self { part, cells: part.cells.map(|count| 0..count) }
+    }
+
+    pub fn cell_count(&self) -> usize {
+        self.cells.iter().map(ExactSizeIterator::len).product()
+    }
+
+    /// Takes off the cells that can see the ghosts beyond some sides, which are marked `[axis][high]`.
+    fn peel(&mut self, sides: [[bool; 2]; 3], ghosts: usize) -> Vec<Self> {
+        /// Rows are cut only where no vector of lanes is.
+        const LANES: usize = 16;
+        let mut rim = Vec::new();
+        for axis in (0..3).rev() {
+            let (step, count) = (if axis == 0 { LANES } else { 1 }, self.cells[axis].end);
+            let start = if sides[axis][0] { ghosts.next_multiple_of(step).min(count) } else { 0 };
+            let end = if sides[axis][1] { (count.saturating_sub(ghosts) / step * step).max(start) } else { count };
+            for range in [0..start, end..count] {
+                self.cells[axis] = range;
+                rim.push(self.clone());
+            }
+            self.cells[axis] = start..end;
+        }
+        rim
+    }
+}
+
+/// Boxes of cells, in the forms that the back ends launch over.
 pub struct Domain {
-    pub parts: Vec<Part>,
     pub cell_count: usize,
     pub tiles: Vec<Tile>,
-    /// For each part: first cell, origin, cells along the first two axes, strides along the last two.
+    /// A `Portion` of `map.cu` for each box.
     pub table: Buffer<u32>,
+    pub portions: usize,
 }
 
 impl Domain {
-    pub fn new(device: &Device, dimensions: usize, parts: Vec<Part>) -> Result<Self> {
-        let rows = parts.iter().flat_map(|part| {
-            [part.first_cell, part.origin, part.cells[0], part.cells[1], part.strides[1], part.strides[2]]
-        });
-        let table = Buffer::from_slice(device, 1, &rows.map(|entry| entry as u32).collect::<Vec<_>>())?;
-        let cell_count = parts.iter().map(Part::cell_count).sum();
-        Ok(Self { tiles: Tile::cover(dimensions, &parts), parts, cell_count, table })
+    pub fn new(device: &Device, dimensions: usize, portions: impl IntoIterator<Item = Portion>) -> Result<Self> {
+        let portions: Vec<_> = portions.into_iter().filter(|portion| portion.cell_count() > 0).collect();
+        let (mut rows, mut cell_count) = (Vec::new(), 0);
+        for portion @ Portion { part, cells } in &portions {
+            let (first, [ni, nj, _]) = (cells.each_ref().map(|cells| cells.start), part.cells);
+            let [_, row, plane] = part.strides;
+            rows.extend([cell_count, cells[0].len(), cells[1].len(), part.cell(first), ni, ni * nj]);
+            rows.extend([part.at(first), row, plane]);
+            cell_count += portion.cell_count();
+        }
+        let table = Buffer::from_slice(device, 1, &rows.into_iter().map(|entry| entry as u32).collect::<Vec<_>>())?;
+        Ok(Self { tiles: Tile::cover(dimensions, &portions), cell_count, table, portions: portions.len() })
     }
 
     /// Consecutive elements with no neighbours.
     pub fn flat(device: &Device, length: usize) -> Result<Self> {
         const ROW: usize = 2048;
         let boxes = [[ROW, length / ROW, 1], [length % ROW, 1, 1]];
-        Self::new(device, 2, Part::pack(2, boxes.into_iter().filter(|cells| !cells.contains(&0))).0)
+        Self::new(device, 2, Part::pack(2, 0, boxes).0.into_iter().map(Portion::whole))
+    }
+
+    /// The cells whose stencils reach no other rank, and the rest. `exposed` marks each part's sides that lead to one.
+    pub fn core_and_rim(
+        device: &Device,
+        [dimensions, ghosts]: [usize; 2],
+        parts: &[Part],
+        exposed: &[[[bool; 2]; 3]],
+    ) -> Result<[Self; 2]> {
+        let mut core: Vec<_> = parts.iter().copied().map(Portion::whole).collect();
+        let rim: Vec<_> = core.iter_mut().zip(exposed).flat_map(|(core, &sides)| core.peel(sides, ghosts)).collect();
+        Ok([Self::new(device, dimensions, core)?, Self::new(device, dimensions, rim)?])
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_rim_holds_each_cell_near_an_exposed_side_and_the_core_all_others() {
+        for (cells, marks) in [[40, 7, 9], [3, 1, 5]].into_iter().flat_map(|cells| (0..64).map(move |n| (cells, n))) {
+            let sides = [0, 2, 4].map(|bit| [marks >> bit & 1 == 1, marks >> bit & 2 == 2]);
+            let mut core = Portion::whole(Part::pack(3, 2, [cells]).0[0]);
+            let rim = core.peel(sides, 2);
+            for (k, j, i) in ndarray::indices((cells[2], cells[1], cells[0])) {
+                let index = [i, j, k];
+                let holds = |portion: &&Portion| (0..3).all(|a| portion.cells[a].contains(&index[a]));
+                assert_eq!(rim.iter().chain([&core]).filter(holds).count(), 1);
+                let near = (0..3).any(|a| sides[a][0] && index[a] < 2 || sides[a][1] && index[a] + 2 >= cells[a]);
+                assert!(!(near && holds(&&core)));
+            }
+        }
     }
 }

@@ -1,37 +1,13 @@
 //! Ghost values that come from other ranks.
 
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex};
+use std::sync::Mutex;
 
-use crate::device::{Device, Result};
+use crate::device::{Device, Queue, Result};
 use crate::launch::{Kernel, ListKernel, TableContext};
 use crate::mailbox::Mailbox;
 use crate::memory::{Buffer, Field, Float};
-
-/// How a device reaches the other ranks. All ranks make the same calls in the same order.
-pub trait Transport: Send + Sync {
-    /// Sends and receives all the letters, running `meanwhile` while they travel.
-    fn exchange(&self, letters: Vec<Letter>, meanwhile: &mut dyn FnMut());
-    /// Every rank's values, in the order of the ranks.
-    fn gather(&self, values: &[f64]) -> Vec<f64>;
-}
-
-/// What goes to one rank, and room for what comes from it.
-pub struct Letter<'a> {
-    pub rank: usize,
-    pub outgoing: &'a [u8],
-    pub incoming: &'a mut [u8],
-}
-
-/// A device's place among several ranks.
-#[derive(Clone)]
-pub struct Cluster {
-    pub transport: Arc<dyn Transport>,
-    /// A number that only the ranks of one machine share, if their GPUs may write to each other's memory.
-    pub ipc_group: Option<u64>,
-    /// Whether work that needs no ghosts runs while they travel.
-    pub overlap: bool,
-}
+use crate::transport::{Cluster, Moment};
 
 /// A cluster, and the mailbox for each rank that has been written to.
 pub(crate) struct Post {
@@ -82,60 +58,84 @@ impl Halo {
         Ok(Self { device: device.clone(), routes: neighbours.iter().map(route).collect::<Result<_>>()? })
     }
 
-    /// Fills the ghosts of a field. `meanwhile` may change anything but them: it runs after the values have been taken.
+    /// Whether there is another rank, and work runs while its values travel.
+    pub fn overlaps(&self) -> bool {
+        !self.routes.is_empty() && self.device.post().is_some_and(|post| post.cluster.overlap)
+    }
+
+    /// Fills the ghosts of a field.
+    ///
+    /// `meanwhile` may not touch them, nor change what is sent. `then` is given the device to launch on once they are
+    /// in. On a GPU it runs beside `meanwhile`, with a higher priority, so neither may depend on the other.
     pub fn exchange<T: Float>(
         &self,
-        field: Field<T>,
-        components: usize,
+        (field, components): (Field<T>, usize),
         meanwhile: impl FnOnce() -> Result<()>,
+        then: impl FnOnce(&Device) -> Result<()>,
     ) -> Result<()> {
         if self.routes.is_empty() {
-            return meanwhile();
+            return meanwhile().and_then(|()| then(&self.device));
         }
         let Post { cluster, mailboxes } = self.device.post().expect("a device with neighbours is in a cluster");
         let mut mailboxes = mailboxes.lock().expect("no exchange panicked");
         let bytes = |places: &Buffer<u32>| places.length() * components * size_of::<T>();
+        let sizes: Vec<_> = self.routes.iter().map(|route| [bytes(&route.sends), bytes(&route.receives)]).collect();
         // Neighbours are in the order of their ranks, so pairs that must first agree on a mailbox cannot deadlock.
-        let mut boxes = Vec::with_capacity(self.routes.len());
-        for route in &self.routes {
-            let size = bytes(&route.sends).max(bytes(&route.receives));
-            let mut mailbox = match mailboxes.remove(&route.rank).filter(|mailbox| mailbox.size() >= size) {
-                Some(mailbox) => mailbox,
-                None => Mailbox::new(&self.device, cluster, route.rank, size)?,
-            };
-            mailbox.turn();
-            let message = Field::over(mailbox.outbox(), route.sends.length(), components);
-            self.device.list(
-                route.sends.length(),
-                &Courier { places: route.sends.field(), field, message, components, packs: true },
-            )?;
-            boxes.push(mailbox);
-        }
-
-        let (mut meanwhile, mut result) = (Some(meanwhile), Ok(()));
-        let mut work = || meanwhile.take().into_iter().for_each(|work| result = work());
-        // A GPU is given its work before the host waits for the packing. The CPU does it while the letters travel.
-        self.device.finish_queued(&mut || {
-            if cluster.overlap && self.device.is_gpu() {
-                work();
+        for (route, &[sent, received]) in self.routes.iter().zip(&sizes) {
+            if mailboxes.get(&route.rank).is_none_or(|mailbox| mailbox.size() < sent.max(received)) {
+                mailboxes.insert(route.rank, Mailbox::new(&self.device, cluster, route.rank, sent.max(received))?);
             }
-        })?;
-        let letters = boxes.iter_mut().zip(&self.routes);
-        let letters =
-            letters.map(|(mailbox, route)| mailbox.letter(route.rank, bytes(&route.sends), bytes(&route.receives)));
-        cluster.transport.exchange(letters.collect(), &mut || {
-            if cluster.overlap {
-                work();
+            mailboxes.entry(route.rank).and_modify(Mailbox::turn);
+        }
+        let boxes: Vec<_> = self.routes.iter().map(|route| &mailboxes[&route.rank]).collect();
+
+        let urgent = self.device.on(Queue::Urgent);
+        let carry = |places: &Buffer<u32>, address, packs| {
+            let message = Field::over(address, places.length(), components);
+            urgent.list(places.length(), &Courier { places: places.field(), field, message, components, packs })
+        };
+        self.device.order(Queue::Main, Queue::Urgent)?;
+        for (route, mailbox) in self.routes.iter().zip(&boxes) {
+            carry(&route.sends, mailbox.outbox(), true)?;
+        }
+        let mut meanwhile = Some(meanwhile);
+        let mut work = |now: bool| meanwhile.take_if(|_| now).map_or(Ok(()), |work| work());
+        self.deliver(cluster, &boxes, &sizes, &mut || work(cluster.overlap))?;
+        for (route, mailbox) in self.routes.iter().zip(&boxes) {
+            carry(&route.receives, mailbox.inbox(), false)?;
+        }
+        then(&urgent)?;
+        self.device.order(Queue::Urgent, Queue::Main)?;
+        work(true)
+    }
+
+    /// Takes the packed messages to the other ranks' inboxes, and calls `work` at least once on the way.
+    fn deliver(
+        &self,
+        cluster: &Cluster,
+        boxes: &[&Mailbox],
+        sizes: &[[usize; 2]],
+        work: &mut dyn FnMut() -> Result<()>,
+    ) -> Result<()> {
+        let mut chunks = Vec::new();
+        for (&mailbox, &[sent, received]) in boxes.iter().zip(sizes) {
+            for chunk in mailbox.chunks(sent, received) {
+                chunks.push((mailbox, self.device.mark(mailbox.dispatch(&self.device, &chunk)?)?, chunk));
+            }
+        }
+        // A GPU is given its work before the host waits for the packing. The CPU does it while the letters travel.
+        let mut result = if self.device.is_gpu() { work() } else { Ok(()) };
+        let letters: Vec<_> = chunks.iter().map(|(mailbox, _, chunk)| mailbox.letter(chunk)).collect();
+        cluster.transport.exchange(&letters, &mut |moment| {
+            let done = match moment {
+                Moment::Posting(n) => chunks[n].1.wait(),
+                Moment::Travelling => work(),
+                Moment::Arrived(n) => chunks[n].0.accept(&self.device, &chunks[n].2),
+            };
+            if result.is_ok() {
+                result = done;
             }
         });
-        work();
-
-        for (mailbox, route) in boxes.into_iter().zip(&self.routes) {
-            let (places, message) =
-                (route.receives.field(), Field::over(mailbox.inbox(), route.receives.length(), components));
-            self.device.list(route.receives.length(), &Courier { places, field, message, components, packs: false })?;
-            mailboxes.insert(route.rank, mailbox);
-        }
         result
     }
 }
@@ -170,15 +170,26 @@ impl<T: Float> ListKernel for Courier<T> {
 
 #[cfg(test)]
 mod tests {
+    use std::sync::Arc;
+
     use super::*;
+    use crate::transport::{Letter, Transport};
 
     /// A rank that is its own neighbour.
     struct Echo;
 
     impl Transport for Echo {
-        fn exchange(&self, letters: Vec<Letter>, meanwhile: &mut dyn FnMut()) {
-            letters.into_iter().for_each(|letter| letter.incoming.copy_from_slice(letter.outgoing));
-            meanwhile();
+        #[allow(unsafe_code)]
+        fn exchange(&self, letters: &[Letter], on: &mut dyn FnMut(Moment)) {
+            (0..letters.len()).for_each(|n| on(Moment::Posting(n)));
+            on(Moment::Travelling);
+            for (n, letter) in letters.iter().enumerate() {
+                let ((from, length), (to, room)) = (letter.outgoing(), letter.incoming());
+                assert_eq!(length, room);
+                // SAFETY: this stands in for a message-passing back end, and a letter lends it both spans.
+                unsafe { std::ptr::copy(from as *const u8, to as *mut u8, length) };
+                on(Moment::Arrived(n));
+            }
         }
 
         fn gather(&self, values: &[f64]) -> Vec<f64> {
@@ -186,24 +197,33 @@ mod tests {
         }
     }
 
-    fn assert_ghosts_get_the_values_from_before_the_other_work<T: Float>(device: &Device) {
-        let halo = Halo::new(device, &[Neighbour { rank: 0, sends: vec![1, 0], receives: vec![2, 3] }], 4, 1).unwrap();
-        let mut buffer =
-            Buffer::from_slice(device, 2, &[1.0, 2.0, 0.0, 0.0, 3.0, 4.0, 0.0, 0.0].map(T::from_f64)).unwrap();
-        halo.exchange(buffer.field(), 2, || buffer.clear()).unwrap();
-        assert!(buffer.read().unwrap().into_iter().map(T::to_f64).eq([0.0, 0.0, 2.0, 1.0, 0.0, 0.0, 4.0, 3.0]));
+    /// The second half of each of two components is to mirror the first.
+    fn assert_ghosts_are_filled<T: Float>(device: &Device, half: u32) {
+        let neighbour = Neighbour { rank: 0, sends: (0..half).rev().collect(), receives: (half..2 * half).collect() };
+        let halo = Halo::new(device, &[neighbour], 2 * half as usize, 1).unwrap();
+        let values: Vec<_> = (0..4 * half).map(|n| T::from_f64(n.into())).collect();
+        let (buffer, mut calls) = (Buffer::from_slice(device, 2, &values).unwrap(), [0; 2]);
+        let [meanwhile, then] = calls.each_mut();
+        let count = |calls: &mut i32| {
+            *calls += 1;
+            Ok(())
+        };
+        halo.exchange((buffer.field(), 2), || count(meanwhile), |_| count(then)).unwrap();
+        let want = [0, 2 * half].into_iter().flat_map(|start| (start..start + half).chain((start..start + half).rev()));
+        assert!(buffer.read().unwrap().into_iter().map(T::to_f64).eq(want.map(f64::from)) && calls == [1, 1]);
     }
 
     #[test]
-    fn an_exchange_fills_the_ghosts_and_its_kernels_compile() {
+    fn an_exchange_fills_the_ghosts_also_in_chunks_and_its_kernels_compile() {
         let gpu = Device::gpu(0).inspect_err(|absence| eprintln!("skipped on the GPU: {absence}"));
         let cpu = Device::cpu().with_transcript();
         for (device, overlap) in
             [cpu.clone()].into_iter().chain(gpu).flat_map(|device| [(device.clone(), true), (device, false)])
         {
-            let device = device.in_cluster(Cluster { transport: Arc::new(Echo), ipc_group: None, overlap });
-            assert_ghosts_get_the_values_from_before_the_other_work::<f32>(&device);
-            assert_ghosts_get_the_values_from_before_the_other_work::<f64>(&device);
+            let cluster = Cluster { transport: Arc::new(Echo), ipc_group: None, device_pointers: false, overlap };
+            let device = device.in_cluster(cluster);
+            assert_ghosts_are_filled::<f32>(&device, 2);
+            assert_ghosts_are_filled::<f64>(&device, 100_001);
         }
         assert_eq!(cpu.transcript().len(), 4);
         for source in cpu.transcript() {

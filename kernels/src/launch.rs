@@ -129,6 +129,14 @@ pub struct Site<I> {
     pub strides: [I; 3],
 }
 
+impl<I: Position> Site<I> {
+    /// The place of the neighbour along an axis: before the cell on side 0, and after it on side 1.
+    #[inline(always)]
+    pub fn beside(&self, axis: usize, side: usize) -> I {
+        if side == 1 { self.at + self.strides[axis] } else { self.at - self.strides[axis] }
+    }
+}
+
 /// How the values that the items of a launch return are combined. The order never depends on the thread count.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Reduction {

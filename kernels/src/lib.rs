@@ -17,17 +17,20 @@ mod memory;
 mod physics;
 mod real;
 mod stencil;
+mod transport;
 
 pub use algebra::{Aggregates, Connectivity, KrylovVector, LineSet, Matrix};
 pub use cpu::release_freed_memory;
 pub use cuda::{Absence, GpuIdentity, compile_for_test};
 pub use device::{Device, Error, Replay, Result};
-pub use domain::{GHOSTS, Part};
-pub use equations::Equations;
-pub use halo::{Cluster, Letter, Neighbour, Transport};
-pub use physics::Gas;
+pub use domain::{MOST_GHOSTS, Part};
+pub use equations::{Equations, Flux, Marching, Scheme, Sst, Turbulence};
+pub use halo::Neighbour;
 pub use physics::boundary::BoundaryKind;
+pub use physics::{Gas, SLOWEST};
 pub use stencil::{
-    BoundaryFace, BoundaryGroup, CellGeometry, Change, FaceGeometry, FlowField, Interfaces, Memento, Mesh, Norms,
-    StepSize, WallFace, WallGroup, WallLoad, WallTotals,
+    BoundaryFace, BoundaryGroup, CellGeometry, Change, ExplicitFlow, FaceGeometry, FlowField, Grid, Interfaces,
+    Memento, Mesh, Norms, Probes, Stage, Start, Statistics, StepSize, Totals, Turned, WallFace, WallGroup, WallLoad,
+    WallTotals,
 };
+pub use transport::{Cluster, Letter, Moment, Transport};

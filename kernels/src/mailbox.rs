@@ -1,58 +1,54 @@
 //! Where messages to and from one other rank wait.
 
-use crate::cpu::HostMemory;
-use crate::cuda::{IPC_HANDLE_BYTES, IpcInbox, IpcOutbox, PinnedMemory};
-use crate::device::{Device, Result};
-use crate::halo::{Cluster, Letter};
+use std::ops::Range;
+
+use crate::cuda::{IPC_HANDLE_BYTES, IpcInbox, IpcOutbox, PinnedMemory, PlainMemory};
+use crate::device::{Allocation, Device, Queue, Result};
+use crate::transport::{Cluster, Letter};
+
+/// A long message goes in pieces of this many bytes, so that one is sent while the next is copied.
+const CHUNK: usize = 1 << 19;
 
 /// Both ranks of a pair make their mailboxes at the same time, and of the same size.
 pub struct Mailbox {
+    pub rank: usize,
     size: usize,
     kind: Kind,
 }
 
+/// Each array is an outbox, then an inbox.
 enum Kind {
-    /// The transport carries the bytes. Each array is an outbox, then an inbox.
-    Host(HostMemory),
-    /// The same, in host memory that the GPU reads and writes.
-    Pinned(PinnedMemory),
+    /// The transport carries the bytes from where a CPU's kernels leave them.
+    Host(Allocation),
+    /// The same for a GPU, with a transport that can reach its memory.
+    Direct(PlainMemory),
+    /// The GPU's copy engines take the bytes through host memory.
+    Staged { on_gpu: Allocation, on_host: PinnedMemory },
     /// One GPU writes into the other's inbox, and the transport only says when it has. The two halves of an inbox take
     /// turns: a rank can be one message ahead of its neighbour's unpacking, but not two.
     Ipc { outbox: IpcOutbox, inbox: IpcInbox, half: usize },
+}
+
+/// The bytes of one letter, within the messages each way.
+pub struct Chunk {
+    sent: Range<usize>,
+    received: Range<usize>,
 }
 
 impl Mailbox {
     pub fn new(device: &Device, cluster: &Cluster, rank: usize, size: usize) -> Result<Self> {
         // Room to spare, so that a pair agrees on few mailboxes in a run.
         let size = size.next_power_of_two().max(1 << 16);
-        let swap = |outgoing: &[u8], incoming: &mut [u8]| {
-            cluster.transport.exchange(vec![Letter { rank, outgoing, incoming }], &mut || ());
-        };
-        let offer = cluster
-            .ipc_group
-            .zip(device.as_gpu())
-            .and_then(|(group, gpu)| Some((group, gpu.ipc_inbox(2 * size).ok()?)));
-        let letter = offer.as_ref().map(|(group, inbox)| [&[1], &group.to_le_bytes()[..], inbox.handle()].concat());
-        let (ours, mut theirs) = (letter.unwrap_or(vec![0; 9 + IPC_HANDLE_BYTES]), [0; 9 + IPC_HANDLE_BYTES]);
-        swap(&ours, &mut theirs);
-        let gpu = device.as_gpu().filter(|_| offer.is_some() && ours[..9] == theirs[..9]);
-        let outbox =
-            gpu.and_then(|gpu| gpu.ipc_outbox(theirs.last_chunk().expect("the letter ends with a handle")).ok());
-        let mut they_opened = [0];
-        swap(&[u8::from(outbox.is_some())], &mut they_opened);
-
-        let kind = match (offer.zip(outbox).filter(|_| they_opened == [1]), device.as_gpu()) {
-            (Some(((_, inbox), outbox)), _) => Kind::Ipc { outbox, inbox, half: 0 },
-            (None, Some(gpu)) => Kind::Pinned(gpu.pinned(2 * size)?),
-            (None, None) => Kind::Host(HostMemory::zeros(2 * size)?),
-        };
-        let path = match kind {
-            Kind::Host(_) => "host memory",
-            Kind::Pinned(_) => "pinned staging",
-            Kind::Ipc { .. } => "CUDA IPC",
+        let (kind, path) = match (agree_on_ipc(device, cluster, rank, size), device.as_gpu()) {
+            (Some((outbox, inbox)), _) => (Kind::Ipc { outbox, inbox, half: 0 }, "CUDA IPC"),
+            (None, Some(gpu)) if cluster.device_pointers => (Kind::Direct(gpu.plain(2 * size)?), "device pointers"),
+            (None, Some(gpu)) => {
+                (Kind::Staged { on_gpu: device.allocate(2 * size)?, on_host: gpu.pinned(2 * size)? }, "pinned staging")
+            }
+            (None, None) => (Kind::Host(device.allocate(2 * size)?), "host memory"),
         };
         tracing::debug!("halos of up to {size} bytes go to rank {rank} through {path}");
-        Ok(Self { size, kind })
+        Ok(Self { rank, size, kind })
     }
 
     /// The most bytes of a message.
@@ -70,8 +66,8 @@ impl Mailbox {
     /// The address that kernels pack a message to.
     pub fn outbox(&self) -> usize {
         match &self.kind {
-            Kind::Host(memory) => memory.address(),
-            Kind::Pinned(memory) => memory.address(),
+            Kind::Host(memory) | Kind::Staged { on_gpu: memory, .. } => memory.address(),
+            Kind::Direct(memory) => memory.address(),
             Kind::Ipc { outbox, half, .. } => outbox.address() + half,
         }
     }
@@ -84,13 +80,53 @@ impl Mailbox {
         }
     }
 
-    /// What the transport carries, once the packing has finished.
-    pub fn letter(&mut self, rank: usize, sent: usize, received: usize) -> Letter<'_> {
-        let (outbox, inbox) = match &mut self.kind {
-            Kind::Host(memory) => memory.bytes_mut().split_at_mut(self.size),
-            Kind::Pinned(memory) => memory.bytes_mut().split_at_mut(self.size),
-            Kind::Ipc { .. } => return Letter { rank, outgoing: &[], incoming: &mut [] },
-        };
-        Letter { rank, outgoing: &outbox[..sent], incoming: &mut inbox[..received] }
+    /// The pieces of messages of these lengths. The other rank finds the same, whatever kind its mailbox is.
+    pub fn chunks(&self, sent: usize, received: usize) -> impl Iterator<Item = Chunk> + use<> {
+        assert!(sent.max(received) <= self.size);
+        let (sent, received) = if matches!(self.kind, Kind::Ipc { .. }) { (0, 0) } else { (sent, received) };
+        let piece = |n: usize, length: usize| (n * CHUNK).min(length)..((n + 1) * CHUNK).min(length);
+        (0..sent.max(received).div_ceil(CHUNK).max(1))
+            .map(move |n| Chunk { sent: piece(n, sent), received: piece(n, received) })
     }
+
+    /// What the transport carries.
+    pub fn letter(&self, Chunk { sent, received }: &Chunk) -> Letter<'_> {
+        let start = if let Kind::Staged { on_host, .. } = &self.kind { on_host.address() } else { self.outbox() };
+        let inbox = start + self.size;
+        Letter::of_spans(self.rank, (start + sent.start, sent.len()), (inbox + received.start, received.len()))
+    }
+
+    /// Queues what must happen between packing and sending a chunk, and gives the queue that then has it ready.
+    pub fn dispatch(&self, device: &Device, Chunk { sent, .. }: &Chunk) -> Result<Queue> {
+        let Kind::Staged { on_gpu, on_host } = &self.kind else { return Ok(Queue::Urgent) };
+        if sent.start == 0 {
+            device.order(Queue::Urgent, Queue::Download)?;
+        }
+        on_host.copy(Queue::Download, on_gpu, sent.clone())?;
+        Ok(Queue::Download)
+    }
+
+    /// Queues what must happen between receiving a chunk and unpacking it.
+    pub fn accept(&self, device: &Device, Chunk { received, .. }: &Chunk) -> Result<()> {
+        let Kind::Staged { on_gpu, on_host } = &self.kind else { return Ok(()) };
+        on_host.copy(Queue::Upload, on_gpu, self.size + received.start..self.size + received.end)?;
+        device.order(Queue::Upload, Queue::Urgent)
+    }
+}
+
+/// Opens the other rank's inbox, if both can open each other's.
+fn agree_on_ipc(device: &Device, cluster: &Cluster, rank: usize, size: usize) -> Option<(IpcOutbox, IpcInbox)> {
+    let swap = |outgoing: &[u8], incoming: &mut [u8]| {
+        cluster.transport.exchange(&[Letter::of_slices(rank, outgoing, incoming)], &mut drop);
+    };
+    let offer =
+        cluster.ipc_group.zip(device.as_gpu()).and_then(|(group, gpu)| Some((group, gpu.ipc_inbox(2 * size).ok()?)));
+    let letter = offer.as_ref().map(|(group, inbox)| [&[1], &group.to_le_bytes()[..], inbox.handle()].concat());
+    let (ours, mut theirs) = (letter.unwrap_or(vec![0; 9 + IPC_HANDLE_BYTES]), [0; 9 + IPC_HANDLE_BYTES]);
+    swap(&ours, &mut theirs);
+    let gpu = device.as_gpu().filter(|_| offer.is_some() && ours[..9] == theirs[..9]);
+    let outbox = gpu.and_then(|gpu| gpu.ipc_outbox(theirs.last_chunk().expect("the letter ends with a handle")).ok());
+    let mut they_opened = [0];
+    swap(&[u8::from(outbox.is_some())], &mut they_opened);
+    outbox.zip(offer.map(|(_, inbox)| inbox)).filter(|_| they_opened == [1])
 }

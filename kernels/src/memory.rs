@@ -119,9 +119,18 @@ impl<T: Pod + Sync> Buffer<T> {
     }
 
     pub fn read_components(&self, components: Range<usize>) -> Result<Vec<T>> {
+        self.read_with(components, |offset, bytes| self.allocation.read(offset, bytes))
+    }
+
+    /// As [`read`](Self::read), on the output queue, which must have been made to wait for the writes.
+    pub fn read_aside(&self, device: &Device) -> Result<Vec<T>> {
+        self.read_with(0..self.components, |offset, bytes| self.allocation.read_aside(device, offset, bytes))
+    }
+
+    fn read_with(&self, components: Range<usize>, read: impl Fn(usize, &mut [u8]) -> Result<()>) -> Result<Vec<T>> {
         let mut values = vec![T::zeroed(); components.len() * self.length];
         for (component, values) in components.zip(values.chunks_mut(self.length.max(1))) {
-            self.allocation.read(self.offset(component), bytemuck::cast_slice_mut(values))?;
+            read(self.offset(component), bytemuck::cast_slice_mut(values))?;
         }
         Ok(values)
     }

@@ -13,6 +13,11 @@ pub enum Condition {
     Wall {
         temperature_ratio: Option<f64>,
     },
+    /// The same, sliding along itself at this velocity, over the free stream's speed. It is in the file's axes everywhere.
+    MovingWall {
+        temperature_ratio: Option<f64>,
+        velocity: [f64; 3],
+    },
     SlipWall,
     Symmetry,
     /// Riemann invariants against the free stream.
@@ -25,6 +30,12 @@ pub enum Condition {
     },
     /// Subsonic outflow against a static pressure.
     Outflow {
+        pressure_ratio: f64,
+    },
+    /// Subsonic outflow at the one pressure that passes a mass flow: that of the free stream through this area. The
+    /// given pressure is a first guess.
+    MassOutflow {
+        mass_flow: f64,
         pressure_ratio: f64,
     },
     /// The free stream, imposed whole.
@@ -48,7 +59,12 @@ pub enum Motion {
 impl Condition {
     /// Whether it is a solid surface, which bears loads.
     pub fn is_wall(self) -> bool {
-        matches!(self, Self::Wall { .. } | Self::SlipWall)
+        self.is_no_slip() || self == Self::SlipWall
+    }
+
+    /// Whether a viscous flow sticks to it.
+    pub fn is_no_slip(self) -> bool {
+        matches!(self, Self::Wall { .. } | Self::MovingWall { .. })
     }
 }
 

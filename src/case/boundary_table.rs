@@ -46,6 +46,15 @@ pub struct BoundaryTable {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schemars(extend("exclusiveMinimum" = 0, "x-with" = ["outflow"]))]
     pressure_ratio: Option<f64>,
+    /// The mass flow, over the free stream's through a unit area (in 2-D, a unit length). The pressure is then found,
+    /// and `pressure_ratio` is only its first guess.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(extend("exclusiveMinimum" = 0, "x-with" = ["outflow"]))]
+    mass_flow: Option<f64>,
+    /// The velocity at which the wall slides along itself: x, y and z in the grid's axes, over the free stream's speed.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(extend("x-with" = ["wall"]))]
+    velocity: Option<List<f64, 3>>,
     /// The step from one side to the other, either way, in grid units; by default it is found from the faces.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schemars(extend("x-with" = ["periodic"]))]
@@ -83,7 +92,7 @@ enum Kind {
     Farfield,
     /// Subsonic, from a reservoir; requires `total_pressure_ratio` and `total_temperature_ratio`.
     Inflow,
-    /// Against a static pressure; requires `pressure_ratio`.
+    /// Against a static pressure; requires `pressure_ratio` or `mass_flow`.
     Outflow,
     /// The free stream, imposed whole; `flow.mach` must be at least 1.
     SupersonicInflow,
@@ -126,13 +135,21 @@ impl BoundaryTable {
             })
         };
         Ok(match self.kind {
-            Kind::Wall => Condition::Wall { temperature_ratio: self.temperature_ratio },
+            Kind::Wall => match (self.temperature_ratio, self.velocity) {
+                (temperature_ratio, Some(List(velocity))) => Condition::MovingWall { temperature_ratio, velocity },
+                (temperature_ratio, None) => Condition::Wall { temperature_ratio },
+            },
             Kind::Inflow => Condition::Inflow {
                 total_pressure_ratio: ratio("total_pressure_ratio", self.total_pressure_ratio)?,
                 total_temperature_ratio: ratio("total_temperature_ratio", self.total_temperature_ratio)?,
                 direction: self.direction.map(|List(vector)| unit(vector, &format!("{path}.direction"))).transpose()?,
             },
-            Kind::Outflow => Condition::Outflow { pressure_ratio: ratio("pressure_ratio", self.pressure_ratio)? },
+            Kind::Outflow => match self.mass_flow {
+                Some(mass_flow) => {
+                    Condition::MassOutflow { mass_flow, pressure_ratio: self.pressure_ratio.unwrap_or(1.0) }
+                }
+                None => Condition::Outflow { pressure_ratio: ratio("pressure_ratio", self.pressure_ratio)? },
+            },
             Kind::SlipWall => Condition::SlipWall,
             Kind::Symmetry => Condition::Symmetry,
             Kind::Farfield => Condition::Farfield,

@@ -6,7 +6,6 @@ use crate::grid::Grid;
 
 /// The rules between keys, which the schema does not state.
 pub(super) fn settings(Settings { grid, flow, reference, .. }: &Settings) -> Result<(), Fault> {
-    require(flow.beta == 0.0, "flow.beta", "sideslip is not supported by this version of Fulmar: `beta` must be 0")?;
     let has_viscosity = flow.model == Model::Euler || flow.reynolds.is_some();
     require(has_viscosity, "flow.model", "a viscous model needs `reynolds` in [flow]")?;
     if grid.file.is_some() && (reference.area.is_none() || reference.length.is_none()) {
@@ -48,7 +47,7 @@ fn lowest_exit_pressure(grid: &Grid) -> f64 {
     let pressures = grid.boundaries.iter().filter_map(|boundary| match boundary.condition {
         Condition::Outflow { pressure_ratio } => Some(pressure_ratio),
         Condition::Farfield => Some(1.0),
-        Condition::SupersonicOutflow | Condition::Extrapolate => Some(0.0),
+        Condition::MassOutflow { .. } | Condition::SupersonicOutflow | Condition::Extrapolate => Some(0.0),
         _ => None,
     });
     pressures.reduce(f64::min).unwrap_or(0.0)

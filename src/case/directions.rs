@@ -42,6 +42,22 @@ pub(super) fn check(grid: &Grid, Problem { flow, reference, .. }: &Problem) -> R
                     Fault::new(Place::Whole, format!("the flow does not enter through the inflow {place}")).help(help)
                 );
             }
+            Condition::MovingWall { velocity, .. } => {
+                let outward = DVec3::from(grid.outward_area(patch)).normalize_or_zero();
+                let velocity = DVec3::from(grid.frame.to_solver(velocity)).normalize_or_zero();
+                let nodes = grid.patch_nodes(patch);
+                let across = |node: &[f64; 3]| {
+                    (DVec3::from(*node) - DVec3::from(nodes[[0, 0]])).normalize_or_zero().dot(outward)
+                };
+                let leaves_plane = grid.dimensions == 2 && velocity.z != 0.0;
+                if leaves_plane
+                    || velocity.dot(outward).abs() > GRAZING
+                    || nodes.iter().any(|node| across(node).abs() > 0.01)
+                {
+                    let message = format!("the moving wall {place} must be flat, and its `velocity` must lie along it");
+                    return Err(Fault::new(Place::Whole, message));
+                }
+            }
             _ => {}
         }
     }

@@ -6,8 +6,8 @@ use std::sync::LazyLock;
 use super::document::{Document, read_text};
 use super::fault::{Fault, Place, require};
 use super::{
-    BoundaryEntry, CaseError, Flow, List, Model, Problem, RecipeFile, Reference, ReferenceTable, Schema, Settings,
-    Size, check,
+    BoundaryEntry, CaseError, Flow, InitialTable, List, Model, Problem, RecipeFile, Reference, ReferenceTable, Schema,
+    Settings, Size, check,
 };
 use crate::grid::{self, Grid, GridError};
 use crate::mesher::section::Section;
@@ -33,7 +33,7 @@ pub struct Setup {
 
 impl Setup {
     pub fn size(&self) -> Size {
-        Size { cells: self.grid.cell_count(), equations: self.problem.flow.model.equations(self.grid.dimensions) }
+        Size::new(self.grid.cell_count(), self.grid.dimensions, self.problem.flow.model, self.problem.time.as_ref())
     }
 }
 
@@ -69,7 +69,7 @@ impl Case {
 
     /// Where `initial.checkpoint` leads. The file need not exist: a run that resumes does not read it.
     pub fn initial_checkpoint(&self) -> Option<PathBuf> {
-        self.settings.initial.as_ref().map(|initial| self.folder.join(&initial.checkpoint))
+        Some(self.folder.join(self.settings.initial.as_ref()?.checkpoint.as_ref()?))
     }
 
     /// The size of a generated grid whose counts are given, without the cost of generating it. A generator may add
@@ -81,7 +81,7 @@ impl Case {
         };
         let dimensions = counts.iter().filter(|&&count| count > 1).count().clamp(2, 3);
         let cells = counts.into_iter().fold(1, usize::saturating_mul);
-        Some(Size { cells, equations: self.settings.flow.model.equations(dimensions) })
+        Some(Size::new(cells, dimensions, self.settings.flow.model, self.settings.time.as_ref()))
     }
 
     /// Reads or generates the grid, puts the boundary conditions on it, and fills in the defaults.
@@ -102,6 +102,7 @@ impl Case {
             _ => self.assemble(self.generate_grid(&mut settings)?)?,
         };
         check::conditions(&self.entries, &grid, &settings.flow)?;
+        super::physics::suits(&settings, &grid)?;
         let problem = resolve(&mut settings, supplied)?;
         super::directions::check(&grid, &problem)?;
         Ok(Setup { grid, problem, settings })
@@ -180,6 +181,7 @@ impl Case {
 fn checked(document: &Document) -> Result<(Settings, Vec<BoundaryEntry>), Fault> {
     let settings = document.read(Case::schema())?;
     check::settings(&settings)?;
+    super::physics::check(&settings)?;
     let entries = settings.boundary.iter().zip(1..).map(|(table, number)| table.entry(&format!("boundary.{number}")));
     let entries = entries.collect::<Result<_, _>>()?;
     Ok((settings, entries))
@@ -230,9 +232,15 @@ fn resolve(settings: &mut Settings, supplied: Reference) -> Result<Problem, Faul
         model: settings.flow.model,
         mach: settings.flow.mach,
         alpha: settings.flow.alpha,
+        beta: settings.flow.beta,
         unit_reynolds: unit_reynolds(settings)?,
         temperature: settings.flow.temperature,
-        nu_tilde_ratio: settings.turbulence.nu_tilde_ratio,
     };
-    Ok(Problem { flow, gas: settings.gas, reference, limits: settings.solver })
+    match &mut settings.time {
+        Some(time) => time.fill_defaults(flow.model),
+        None => settings.solver.max_iterations = Some(settings.solver.max_iterations(false)),
+    }
+    let initial = settings.initial.as_ref().map(InitialTable::flow).transpose()?.flatten();
+    let Settings { gas, turbulence, numerics, solver: limits, .. } = *settings;
+    Ok(Problem { flow, gas, turbulence, numerics, time: settings.time.clone(), initial, reference, limits })
 }

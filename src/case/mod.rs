@@ -17,21 +17,28 @@ mod check;
 mod directions;
 mod document;
 mod fault;
+mod formula;
+mod initial;
 mod load;
+mod numerics;
+mod physics;
 mod problem;
 mod recipe;
 mod schema;
 mod settings;
 mod symmetry;
+mod time;
 
 pub use boundary::{BoundaryEntry, Condition, Motion, Selector};
 pub use boundary_table::BoundaryTable;
 pub use fault::CaseError;
 pub(crate) use fault::nearest;
+pub use formula::Formula;
+pub use initial::{InitialFlow, InitialTable};
 pub use load::{Case, Setup};
+pub use numerics::{Flux, Numerics, Precision, Reconstruction, Turbulence};
 pub use problem::{Flow, Gas, Limits, Model, Problem, Reference, Size};
 pub use recipe::RecipeFile;
 pub use schema::Schema;
-pub use settings::{
-    FlowTable, GridTable, InitialTable, List, OutputTable, ReferenceTable, Settings, TurbulenceTable, Up,
-};
+pub use settings::{FlowTable, GridTable, List, OutputTable, ReferenceTable, Settings, Up};
+pub use time::{Method, Time};

@@ -1,8 +1,9 @@
 //! The validated numbers that the solver needs from a case, with every default filled in.
 
-use fulmar_kernels::Equations;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+
+use super::{InitialFlow, Method, Numerics, Time, Turbulence};
 
 /// The governing equations.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize, JsonSchema)]
@@ -14,11 +15,30 @@ pub enum Model {
     Laminar,
     /// RANS, with the negative Spalart-Allmaras model.
     SaNeg,
+    /// The same, with the quadratic constitutive relation.
+    SaNegQcr2000,
+    /// The same, with the correction for rotation and curvature; steady only.
+    SaNegRc,
+    /// With both; steady only.
+    SaNegRcQcr2000,
+    /// Delayed detached-eddy simulation on SA-neg; for 3-D runs with `[time]`.
+    SaNegDdes,
+    /// RANS, with Menter's shear-stress transport model.
+    Sstm,
+    /// The same, with production from vorticity.
+    SstVm,
+    /// The same, as revised in 2003.
+    #[serde(rename = "sst-2003m")]
+    Sst2003m,
 }
 
 impl Model {
-    pub fn equations(self, dimensions: usize) -> Equations {
-        Equations { dimensions, viscous: self != Self::Euler, turbulent: self == Self::SaNeg }
+    pub fn is_turbulent(self) -> bool {
+        !matches!(self, Self::Euler | Self::Laminar)
+    }
+
+    pub fn is_sst(self) -> bool {
+        matches!(self, Self::Sstm | Self::SstVm | Self::Sst2003m)
     }
 }
 
@@ -26,7 +46,18 @@ impl Model {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Size {
     pub cells: usize,
-    pub equations: Equations,
+    pub dimensions: usize,
+    pub unknowns: usize,
+    /// Whether it takes explicit steps, and so has no matrix.
+    pub explicit: bool,
+}
+
+impl Size {
+    pub fn new(cells: usize, dimensions: usize, model: Model, time: Option<&Time>) -> Self {
+        let turbulence = usize::from(model.is_turbulent()) + usize::from(model.is_sst());
+        let explicit = time.is_some_and(|time| time.method(model) != Method::Dual);
+        Self { cells, dimensions, unknowns: dimensions + 2 + turbulence, explicit }
+    }
 }
 
 /// The free stream.
@@ -34,14 +65,13 @@ pub struct Size {
 pub struct Flow {
     pub model: Model,
     pub mach: f64,
-    /// Angle of attack, in degrees.
+    /// Angles of attack and of sideslip, in degrees.
     pub alpha: f64,
+    pub beta: f64,
     /// Reynolds number per unit grid length; infinite in an Euler run.
     pub unit_reynolds: f64,
     /// Static temperature, in kelvin.
     pub temperature: f64,
-    /// Free-stream ratio of the Spalart-Allmaras variable to the kinematic viscosity.
-    pub nu_tilde_ratio: f64,
 }
 
 impl Flow {
@@ -50,6 +80,10 @@ impl Flow {
         let (sin, cos) = self.alpha.to_radians().sin_cos();
         let mut axes = [[cos, 0.0, 0.0], [-sin, 0.0, 0.0]];
         (axes[0][up], axes[1][up]) = (sin, cos);
+        // Positive sideslip is a wind from the right, which is +y if z is up and -z if y is.
+        let (across, along) = self.beta.to_radians().sin_cos();
+        axes[0] = axes[0].map(|component| component * along);
+        axes[0][3 - up] += if up == 2 { -across } else { across };
         axes
     }
 }
@@ -108,9 +142,10 @@ pub struct Limits {
     /// stream's, unless they reach round-off first.
     #[schemars(extend("exclusiveMinimum" = 0))]
     pub residual_drop: f64,
-    /// Iterations of this run; a resumed run has as many again.
+    /// Iterations of this run, or steps in time; a resumed run has as many again. By default 1000, and in time no limit.
+    #[serde(skip_serializing_if = "Option::is_none")]
     #[schemars(range(min = 1))]
-    pub max_iterations: usize,
+    pub max_iterations: Option<usize>,
     /// Wall-clock time of this run, set-up included; checked after each iteration.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schemars(extend("exclusiveMinimum" = 0))]
@@ -119,15 +154,25 @@ pub struct Limits {
 
 impl Default for Limits {
     fn default() -> Self {
-        Self { residual_drop: 10.0, max_iterations: 1000, max_seconds: None }
+        Self { residual_drop: 10.0, max_iterations: None, max_seconds: None }
     }
 }
 
-/// Everything but the grid that defines a steady run.
-#[derive(Clone, Copy, Debug, PartialEq)]
+impl Limits {
+    pub fn max_iterations(&self, in_time: bool) -> usize {
+        self.max_iterations.unwrap_or(if in_time { usize::MAX } else { 1000 })
+    }
+}
+
+/// Everything but the grid that defines a run.
+#[derive(Clone, Debug, PartialEq)]
 pub struct Problem {
     pub flow: Flow,
     pub gas: Gas,
+    pub turbulence: Turbulence,
+    pub numerics: Numerics,
+    pub time: Option<Time>,
+    pub initial: Option<InitialFlow>,
     pub reference: Reference,
     pub limits: Limits,
 }

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use schemars::{JsonSchema, SchemaGenerator};
 use serde::{Deserialize, Serialize};
 
-use super::{BoundaryTable, Gas, Limits, Model};
+use super::{BoundaryTable, Gas, InitialTable, Limits, Model, Numerics, Time, Turbulence};
 use crate::mesher::section::SectionSpec;
 use crate::mesher::{self, Topology};
 
@@ -22,9 +22,15 @@ pub struct Settings {
     /// A perfect gas with Sutherland's viscosity; by default, air.
     #[serde(default)]
     pub gas: Gas,
-    /// Turbulence in the free stream.
+    /// Turbulence in the free stream, and trips.
     #[serde(default)]
-    pub turbulence: TurbulenceTable,
+    pub turbulence: Turbulence,
+    /// The scheme. The defaults suit every steady case.
+    #[serde(default)]
+    pub numerics: Numerics,
+    /// Makes the run time-accurate.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub time: Option<Time>,
     /// What forces and moments are divided by, in grid units. A grid file needs `area` and `length`; a generated grid
     /// supplies whatever is left out.
     #[serde(default)]
@@ -99,16 +105,16 @@ pub enum Up {
 pub struct FlowTable {
     /// The equations.
     pub model: Model,
-    /// Mach number. For slower flow use Mach 0.1 at the same Reynolds number, since the scheme adds false drag as the
-    /// Mach number falls.
-    #[schemars(range(min = 0.03, max = 50))]
+    /// Mach number.
+    #[schemars(range(min = 0.003, max = 50))]
     pub mach: f64,
     /// Angle of attack, in degrees.
     #[serde(default)]
     #[schemars(range(min = -180, max = 180))]
     pub alpha: f64,
-    /// Sideslip, in degrees; only 0 is supported.
+    /// Sideslip, in degrees: positive with the wind from the right, which is +y if z is up. Only a 3-D grid can have it.
     #[serde(default)]
+    #[schemars(range(min = -90, max = 90))]
     pub beta: f64,
     /// Reynolds number over `reynolds_length`. Every model but `"euler"` requires it.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -128,21 +134,6 @@ fn sea_level_temperature() -> f64 {
     288.15
 }
 
-/// `[turbulence]`: free-stream levels.
-#[derive(Clone, Copy, Debug, PartialEq, Deserialize, Serialize, JsonSchema)]
-#[serde(default, deny_unknown_fields)]
-pub struct TurbulenceTable {
-    /// The Spalart-Allmaras variable over the kinematic viscosity.
-    #[schemars(extend("exclusiveMinimum" = 0))]
-    pub nu_tilde_ratio: f64,
-}
-
-impl Default for TurbulenceTable {
-    fn default() -> Self {
-        Self { nu_tilde_ratio: 3.0 }
-    }
-}
-
 /// `[reference]`: a generator supplies whatever is left out.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize, Serialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -155,14 +146,6 @@ pub struct ReferenceTable {
     pub length: Option<f64>,
     /// x, y and z in the grid's axes; by default the origin, or the generator's.
     pub moment_center: Option<List<f64, 3>>,
-}
-
-/// `[initial]`: a flow to start from, instead of the free stream.
-#[derive(Clone, Debug, PartialEq, Deserialize, Serialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub struct InitialTable {
-    /// The checkpoint of another run on the same grid, with the same unknowns.
-    pub checkpoint: String,
 }
 
 /// `[output]`.

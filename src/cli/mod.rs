@@ -36,7 +36,7 @@ enum Exit {
 impl From<Status> for Exit {
     fn from(status: Status) -> Self {
         match status {
-            Status::Converged => Self::Success,
+            Status::Converged | Status::Finished => Self::Success,
             Status::IterationLimit | Status::TimeLimit | Status::Interrupted | Status::Stalled => Self::StoppedEarly,
             Status::Diverged => Self::Diverged,
         }

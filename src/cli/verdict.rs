@@ -10,6 +10,7 @@ pub fn describe(summary: &Summary, goal: f64, out: &Path) -> String {
     let Summary { status, iterations, residual_drop, execution, .. } = summary;
     let ending = match status {
         Status::Converged => "Converged",
+        Status::Finished => "Finished",
         Status::IterationLimit => "Not converged: reached solver.max_iterations",
         Status::TimeLimit => "Not converged: reached solver.max_seconds",
         Status::Interrupted => "Not converged: interrupted",

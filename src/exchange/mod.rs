@@ -11,7 +11,7 @@ mod placement;
 use std::fmt::Display;
 use std::io::Write;
 
-use fulmar_kernels::{Interfaces, Letter, Neighbour, Transport};
+use fulmar_kernels::{Interfaces, Letter, Moment, Neighbour, Transport};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
@@ -105,6 +105,11 @@ impl Ranks {
         (self.placement.machine, self.placement.local_rank)
     }
 
+    /// Whether halos can be sent straight from a GPU's memory.
+    pub(crate) fn takes_device_pointers(self) -> bool {
+        self.count > 1 && mpi::takes_device_pointers()
+    }
+
     pub(crate) fn send(self, rank: usize, message: &impl Serialize) {
         mpi::send(rank, &encode(message));
     }
@@ -115,7 +120,7 @@ impl Ranks {
 
     /// Whether every rank says yes.
     pub(crate) fn all(self, yes: bool) -> bool {
-        if self.count > 1 { !self.gather(&[f64::from(u8::from(yes))]).contains(&0.0) } else { yes }
+        !self.gather(&[f64::from(yes)]).contains(&0.0)
     }
 
     /// Whether any rank says yes.
@@ -174,12 +179,12 @@ impl Ranks {
 }
 
 impl Transport for Ranks {
-    fn exchange(&self, letters: Vec<Letter>, meanwhile: &mut dyn FnMut()) {
-        mpi::exchange(letters, meanwhile);
+    fn exchange(&self, letters: &[Letter], on: &mut dyn FnMut(Moment)) {
+        mpi::exchange(letters, on);
     }
 
     fn gather(&self, values: &[f64]) -> Vec<f64> {
-        mpi::gather(values)
+        if self.count > 1 { mpi::gather(values) } else { values.to_vec() }
     }
 }
 

@@ -1,10 +1,14 @@
-//! Bytes between ranks, through the system's MPI. An MPI error ends the job, which is MPI's default.
+//! The MPI back end: bytes between ranks. An MPI error ends the job, which is MPI's default.
+#![allow(unsafe_code)]
 
-use fulmar_kernels::Letter;
+use std::ffi::c_int;
+use std::ptr::{with_exposed_provenance, with_exposed_provenance_mut};
+
+use fulmar_kernels::{Letter, Moment};
 use mpi::Threading;
-use mpi::datatype::{Partition, PartitionMut};
+use mpi::datatype::{DynBuffer, DynBufferMut, Partition, PartitionMut};
 use mpi::topology::SimpleCommunicator as World;
-use mpi::traits::{Communicator, CommunicatorCollectives, Destination, Source};
+use mpi::traits::{Communicator, CommunicatorCollectives, Destination, Equivalence, Source};
 
 pub use mpi::environment::Universe as Library;
 
@@ -72,18 +76,40 @@ pub fn all_to_all(messages: &[Vec<u8>]) -> Vec<Vec<u8>> {
     to.iter().zip(&received).map(|(&start, &size)| incoming[start as usize..][..size as usize].to_vec()).collect()
 }
 
-pub fn exchange(letters: Vec<Letter>, meanwhile: &mut dyn FnMut()) {
-    let world = World::world();
+/// Whether the library says that it can send from a GPU's memory. Open MPI and MPICH answer this extension, if they have
+/// it; it must be asked after the GPU has been opened.
+pub fn takes_device_pointers() -> bool {
+    let program = libloading::os::unix::Library::this();
+    // SAFETY: both libraries declare it as `int MPIX_Query_cuda_support(void)`, and MPI has been started.
+    unsafe {
+        program.get::<unsafe extern "C" fn() -> c_int>(c"MPIX_Query_cuda_support").is_ok_and(|query| query() == 1)
+    }
+}
+
+pub fn exchange(letters: &[Letter], on: &mut dyn FnMut(Moment)) {
+    let buffers = |letter: &Letter| {
+        let (((from, sent), (to, room)), byte) = ((letter.outgoing(), letter.incoming()), u8::equivalent_datatype());
+        // SAFETY: a letter lends both spans, which are short, until the exchange ends. They may be a GPU's, and so
+        // cannot be slices.
+        unsafe {
+            let outgoing = DynBuffer::from_raw(with_exposed_provenance::<u8>(from), sent as i32, byte);
+            (outgoing, DynBufferMut::from_raw(with_exposed_provenance_mut::<u8>(to), room as i32, byte))
+        }
+    };
+    let (world, mut buffers) = (World::world(), letters.iter().map(buffers).collect::<Vec<_>>());
     mpi::request::scope(|scope| {
-        let post = |Letter { rank, outgoing, incoming }| {
-            let process = world.process_at_rank(rank as i32);
-            [
-                process.immediate_receive_into_with_tag(scope, incoming, HALO),
-                process.immediate_send_with_tag(scope, outgoing, HALO),
-            ]
-        };
-        let requests: Vec<_> = letters.into_iter().flat_map(post).collect();
-        meanwhile();
-        requests.into_iter().for_each(|request| request.wait_without_status());
+        let (mut receives, mut sends) = (Vec::new(), Vec::new());
+        for (n, (outgoing, incoming)) in buffers.iter_mut().enumerate() {
+            on(Moment::Posting(n));
+            let process = world.process_at_rank(letters[n].rank as i32);
+            receives.push(process.immediate_receive_into_with_tag(scope, incoming, HALO));
+            sends.push(process.immediate_send_with_tag(scope, &*outgoing, HALO));
+        }
+        on(Moment::Travelling);
+        for (n, receive) in receives.into_iter().enumerate() {
+            receive.wait_without_status();
+            on(Moment::Arrived(n));
+        }
+        sends.into_iter().for_each(|send| send.wait_without_status());
     });
 }

@@ -1,6 +1,6 @@
 //! The place of `mpi.rs` in a build without MPI, where a job never has a second rank.
 
-use fulmar_kernels::Letter;
+use fulmar_kernels::{Letter, Moment};
 
 pub enum Library {}
 
@@ -28,6 +28,10 @@ pub fn all_to_all(_: &[Vec<u8>]) -> Vec<Vec<u8>> {
     unreachable!()
 }
 
-pub fn exchange(_: Vec<Letter>, _: &mut dyn FnMut()) {
+pub fn takes_device_pointers() -> bool {
+    unreachable!()
+}
+
+pub fn exchange(_: &[Letter], _: &mut dyn FnMut(Moment)) {
     unreachable!()
 }

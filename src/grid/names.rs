@@ -12,12 +12,12 @@ pub(super) fn spelling(name: &str) -> String {
 /// The condition's `type` in a case file.
 pub(crate) fn type_name(condition: &Condition) -> &'static str {
     match condition {
-        Condition::Wall { .. } => "wall",
+        Condition::Wall { .. } | Condition::MovingWall { .. } => "wall",
         Condition::SlipWall => "slip_wall",
         Condition::Symmetry => "symmetry",
         Condition::Farfield => "farfield",
         Condition::Inflow { .. } => "inflow",
-        Condition::Outflow { .. } => "outflow",
+        Condition::Outflow { .. } | Condition::MassOutflow { .. } => "outflow",
         Condition::SupersonicInflow => "supersonic_inflow",
         Condition::SupersonicOutflow => "supersonic_outflow",
         Condition::Extrapolate => "extrapolate",

@@ -116,7 +116,7 @@ fn wall_units(Problem { flow, gas, reference, .. }: &Problem, wall_temperature: 
 /// The warning about the coarsest wall, if a turbulence model finds any too coarse.
 pub(super) fn coarse_walls(setup: &Setup) -> Option<String> {
     let grid = &setup.grid;
-    if !setup.size().equations.turbulent {
+    if !setup.problem.flow.model.is_turbulent() {
         return None;
     }
     let walls = grid.boundaries.iter().zip(by_boundary(grid));

@@ -36,6 +36,7 @@ impl History {
         let stage = match iteration.stage {
             Stage::DefectCorrection => "defect_correction",
             Stage::Newton => "newton",
+            Stage::Time => "time",
         };
         let forces = [c.cl, c.cd, c.cm, c.cd_pressure, c.cd_viscous];
         let row =

@@ -28,8 +28,8 @@ pub fn write_flow(
     mut fetch: impl FnMut(&Slab) -> Array4<f64>,
 ) -> Result<(), OutputError> {
     let grid = &setup.grid;
-    let results = Quantities::new(grid, &setup.problem).results();
-    let names: Vec<_> = results.into_iter().map(|name| file_name(grid, name)).collect();
+    let quantities = Quantities::new(grid, &setup.problem);
+    let names: Vec<_> = quantities.results().into_iter().map(|name| file_name(grid, name)).collect();
     let volume = (0..grid.blocks.len()).map(|block| {
         let (file, layout) = (Series::BLOCKS.file(block), Layout::new(grid, block));
         writing(&folder.join(&file), |path| write_block(path, layout, &setup.problem, &names, &mut fetch))?;

@@ -122,6 +122,7 @@ impl Summary {
 fn status_word<S: Serializer>(status: &Status, serializer: S) -> Result<S::Ok, S::Error> {
     serializer.serialize_str(match status {
         Status::Converged => "converged",
+        Status::Finished => "finished",
         Status::IterationLimit => "iteration_limit",
         Status::TimeLimit => "time_limit",
         Status::Interrupted => "interrupted",

@@ -1,20 +1,27 @@
 //! Where every ghost cell gets its value. Only ghosts across faces exist: none at edges or corners.
 
-use fulmar_kernels::{GHOSTS, Interfaces};
+use std::collections::BTreeMap;
+
+use fulmar_kernels::{Interfaces, MOST_GHOSTS, Turned};
+use glam::{DAffine3, DMat3};
 use serde::{Deserialize, Serialize};
 
-use super::level::{Cell, Level, cells_of, cross, opposite};
+use super::level::{Cell, Level, cells_of, opposite};
 use crate::exchange::Ranks;
 use crate::grid::{Beyond, Face};
 
 /// The ghosts of one rank's parts.
 pub struct Ghosts {
-    /// For each layer, the place of every ghost at an interface, and what it copies.
-    copies: [Vec<(u32, Source)>; GHOSTS],
+    /// For each layer, every ghost at an interface.
+    copies: Vec<Vec<Ghost>>,
     /// The faces of each of the grid's boundaries, and last the collapsed ones.
     pub boundaries: Vec<Vec<OuterFace>>,
-    /// Whether some boundary's inner layers are ghosts of an interface.
+    /// Whether some boundary's inner layers are themselves ghosts.
     pub thin: bool,
+    /// For each part, axis and end: whether some ghost there comes from another rank.
+    pub exposed: Vec<[[bool; 2]; 3]>,
+    /// For each face of a periodic interface: its first ghost, its matrix link, and the number of its motion.
+    pub periodic: Vec<(u32, u32, usize)>,
 }
 
 /// A cell's side that has no cell beyond it.
@@ -22,10 +29,20 @@ pub struct Ghosts {
 pub struct OuterFace {
     pub cell: Cell,
     pub face: Face,
-    /// Places, from the face outwards and from the face inwards.
-    pub ghosts: [u32; GHOSTS],
-    pub inside: [u32; GHOSTS],
+    /// Places, from the face outwards and from the face inwards. Layers that the level lacks repeat its last.
+    pub ghosts: [u32; MOST_GHOSTS],
+    pub inside: [u32; MOST_GHOSTS],
 }
+
+#[derive(Clone, Copy)]
+struct Ghost {
+    place: u32,
+    source: Source,
+    /// The motions of the steps to it.
+    path: Path,
+}
+
+type Path = [u32; MOST_GHOSTS];
 
 /// A cell on any rank, or a ghost of the boundary so many steps past its side.
 #[derive(Clone, Copy, Serialize, Deserialize)]
@@ -38,54 +55,81 @@ struct Source {
 impl Ghosts {
     /// `boundaries` is how many the grid has.
     pub fn new(level: &Level, boundaries: usize) -> Self {
-        let mut ghosts = Self { copies: Default::default(), boundaries: vec![Vec::new(); boundaries + 1], thin: false };
+        let mut ghosts = Self {
+            copies: vec![Vec::new(); level.ghosts],
+            boundaries: vec![Vec::new(); boundaries + 1],
+            thin: false,
+            exposed: vec![[[false; 2]; 3]; level.parts.len()],
+            periodic: Vec::new(),
+        };
         for patch in level.own_patches() {
             let face = patch.face;
-            for cell in cells_of(patch) {
-                let places = std::array::from_fn(|layer| level.place_beyond(cell, face, layer + 1) as u32);
-                if let Some((next, onward)) = cross(patch, cell) {
-                    for (layer, source) in walk(level, next, onward).into_iter().enumerate() {
-                        ghosts.copies[layer].push((places[layer], source));
-                    }
-                } else {
-                    // Between two boundaries with too few cells, the last cell stands in for those missing.
-                    let depth = walk(level, cell, opposite(face)).iter().filter(|source| source.steps == 0).count();
-                    ghosts.thin |= depth > level.topology.cells[cell.block][face.axis];
-                    let inside = std::array::from_fn(|layer| {
-                        level.place_beyond(cell, opposite(face), layer.min(depth - 1)) as u32
-                    });
-                    let boundary = if let Beyond::Boundary(index) = patch.beyond { index } else { boundaries };
-                    ghosts.boundaries[boundary].push(OuterFace { cell, face, ghosts: places, inside });
-                }
+            if let Beyond::Interface(map) = patch.beyond {
+                cells_of(patch).for_each(|cell| ghosts.add_copies(level, cell, face, map.motion));
+                continue;
             }
+            ghosts.thin |= level.topology.cells[patch.block][face.axis] < level.ghosts;
+            let boundary = if let Beyond::Boundary(index) = patch.beyond { index } else { boundaries };
+            ghosts.boundaries[boundary].extend(cells_of(patch).map(|cell| {
+                let layers = |face, first: usize| {
+                    std::array::from_fn(|layer| {
+                        level.place_beyond(cell, face, first + layer.min(level.ghosts - 1)) as u32
+                    })
+                };
+                OuterFace { cell, face, ghosts: layers(face, 1), inside: layers(opposite(face), 0) }
+            }));
         }
         ghosts
     }
 
     /// The plan for the first `layers` of the ghosts at interfaces. All ranks call this together.
-    pub fn interfaces(&self, level: &Level, layers: usize, ranks: Ranks) -> Interfaces {
+    pub fn interfaces(&self, level: &Level, layers: usize, motions: &[DAffine3], ranks: Ranks) -> Interfaces {
         let locate = |Source { cell, face, steps }| level.place_beyond(cell, face, steps) as u32;
         let (mut local, mut wanted) = (Vec::new(), Vec::new());
-        for &(place, source) in self.copies[..layers].iter().flatten() {
+        let ghosts = self.copies[..layers].iter().flatten();
+        for &Ghost { place, source, .. } in ghosts.clone() {
             match level.blocks[source.cell.block].rank {
                 rank if rank == ranks.rank() => local.push([place, locate(source)]),
                 rank => wanted.push((rank, source, place)),
             }
         }
-        Interfaces { local, remote: ranks.plan(wanted, locate) }
+        let turned = turned(ghosts.map(|ghost| (ghost.path, ghost.place)), motions);
+        Interfaces { local, remote: ranks.plan(wanted, locate), turned }
+    }
+
+    /// The matrix links that lead through a rotation.
+    pub fn turned_links(&self, motions: &[DAffine3]) -> Vec<Turned> {
+        turned(self.periodic.iter().map(|&(_, link, motion)| ([motion as u32, 0, 0], link)), motions)
+    }
+
+    /// Walks on from a cell: to other cells, through any interfaces, and then to the ghosts of a boundary.
+    fn add_copies(&mut self, level: &Level, cell: Cell, face: Face, motion: usize) {
+        let place = |layer: usize| level.place_beyond(cell, face, layer + 1) as u32;
+        if motion > 0 {
+            self.periodic.push((place(0), level.link(cell, face) as u32, motion));
+        }
+        let exposed = &mut self.exposed[level.part_number(cell.block)][level.part_axis(cell.block, face.axis)];
+        let (mut source, mut path) = (Source { cell, face, steps: 0 }, Path::default());
+        for (layer, copies) in self.copies.iter_mut().enumerate() {
+            match level.step(source.cell, source.face) {
+                Some((cell, face, motion)) => (source, path[layer]) = (Source { cell, face, steps: 0 }, motion as u32),
+                None => source.steps += 1,
+            }
+            exposed[usize::from(face.high)] |= !level.owns(source.cell.block);
+            copies.push(Ghost { place: place(layer), source, path });
+        }
     }
 }
 
-/// A cell and what follows it: other cells, through any interfaces, and then the ghosts of a boundary.
-fn walk(level: &Level, cell: Cell, face: Face) -> [Source; GHOSTS] {
-    let mut source = Source { cell, face, steps: 0 };
-    std::array::from_fn(|layer| {
-        if layer > 0 {
-            source = match level.step(source.cell, source.face) {
-                Some((cell, face)) => Source { cell, face, steps: 0 },
-                None => Source { steps: source.steps + 1, ..source },
-            };
-        }
-        source
-    })
+/// Groups places by the rotation along their path, leaving out those that have none.
+fn turned(places: impl Iterator<Item = (Path, u32)>, motions: &[DAffine3]) -> Vec<Turned> {
+    let mut groups = BTreeMap::<_, Vec<u32>>::new();
+    places
+        .filter(|&(path, _)| path != Path::default())
+        .for_each(|(path, place)| groups.entry(path).or_default().push(place));
+    let rotations = groups.into_iter().map(|(path, places)| {
+        (path.into_iter().map(|motion| motions[motion as usize].matrix3).product::<DMat3>(), places)
+    });
+    let turns = rotations.filter(|(rotation, _)| *rotation != DMat3::IDENTITY);
+    turns.map(|(rotation, places)| Turned { rotation: rotation.transpose().to_cols_array_2d(), places }).collect()
 }

@@ -22,7 +22,8 @@ pub struct Level {
     /// The rank's blocks, and the part of each.
     pub own: Vec<usize>,
     pub parts: Vec<Part>,
-    /// The length of a field with ghost layers.
+    /// The ghost layers round each part, and the length of a field that has them.
+    pub ghosts: usize,
     pub places: usize,
     /// For each block: its part, if it is the rank's; and its patches.
     part_of: Vec<Option<usize>>,
@@ -30,16 +31,16 @@ pub struct Level {
 }
 
 impl Level {
-    pub fn new(topology: Topology, blocks: Vec<Placing>, rank: usize) -> Self {
+    pub fn new(topology: Topology, blocks: Vec<Placing>, rank: usize, ghosts: usize) -> Self {
         let own: Vec<usize> = (0..blocks.len()).filter(|&block| blocks[block].rank == rank).collect();
         let boxes = own.iter().map(|&block| blocks[block].axes.map(|axis| topology.cells[block][axis]));
-        let (parts, places) = Part::pack(topology.dimensions, boxes);
+        let (parts, places) = Part::pack(topology.dimensions, ghosts, boxes);
         let part_of = (0..blocks.len()).map(|block| own.binary_search(&block).ok()).collect();
         let mut patches = vec![Vec::new(); blocks.len()];
         for (index, patch) in topology.patches.iter().enumerate() {
             patches[patch.block].push(index);
         }
-        Self { topology, blocks, own, parts, places, part_of, patches }
+        Self { topology, blocks, own, parts, ghosts, places, part_of, patches }
     }
 
     pub fn dimensions(&self) -> usize {
@@ -61,7 +62,12 @@ impl Level {
 
     #[inline]
     pub fn part(&self, block: usize) -> &Part {
-        &self.parts[self.part_of[block].expect("the block is this rank's")]
+        &self.parts[self.part_number(block)]
+    }
+
+    #[inline]
+    pub fn part_number(&self, block: usize) -> usize {
+        self.part_of[block].expect("the block is this rank's")
     }
 
     /// Of all ranks.
@@ -146,16 +152,19 @@ impl Level {
         values
     }
 
-    /// The cell past one of a cell's sides, and its side that leads on in the same direction. `None` at a boundary.
-    pub fn step(&self, cell: Cell, face: Face) -> Option<(Cell, Face)> {
+    /// The cell past one of a cell's sides, its side that leads on in the same direction, and the number of the
+    /// motion between the two. `None` at a boundary.
+    pub fn step(&self, cell: Cell, face: Face) -> Option<(Cell, Face, usize)> {
         let mut index = cell.index;
         index[face.axis] = index[face.axis].wrapping_add_signed(if face.high { 1 } else { -1 });
         if index[face.axis] < self.topology.cells[cell.block][face.axis] {
-            return Some((Cell { index, ..cell }, face));
+            return Some((Cell { index, ..cell }, face, 0));
         }
         let mut patches = self.patches[cell.block].iter().map(|&patch| &self.topology.patches[patch]);
         let patch = patches.find(|patch| patch.face == face && (0..3).all(|a| patch.cells[a].contains(&cell.index[a])));
-        cross(patch.expect("every outer face lies in a patch"), cell)
+        let patch = patch.expect("every outer face lies in a patch");
+        let Beyond::Interface(map) = patch.beyond else { return None };
+        cross(patch, cell).map(|(cell, face)| (cell, face, map.motion))
     }
 }
 
@@ -164,7 +173,7 @@ pub fn cells_of(patch: &Patch) -> impl Iterator<Item = Cell> {
     patch.indices().map(|index| Cell { block: patch.block, index })
 }
 
-/// As [`Level::step`], for a cell that touches this patch.
+/// The cell past an interface from one that touches it, and its side that leads on in the same direction.
 pub fn cross(patch: &Patch, cell: Cell) -> Option<(Cell, Face)> {
     let Beyond::Interface(map) = patch.beyond else { return None };
     let mut index = cell.index.map(usize::cast_signed);

@@ -4,14 +4,13 @@
 //! the means of the nodes. A 2-D cell has unit depth.
 
 use fulmar_kernels::{CellGeometry, FaceGeometry, Interfaces, Part};
-use glam::DVec3;
+use glam::{DAffine3, DVec3};
 use ndarray::{Array2, Array3, Axis};
 use rayon::prelude::*;
 
-use super::ghosts::Ghosts;
+use super::ghosts::{Ghosts, OuterFace};
 use super::level::{Cell, Level};
 use super::share::Placing;
-use crate::distance::Walls;
 use crate::exchange::Ranks;
 use crate::grid::{Face, Point};
 
@@ -34,7 +33,7 @@ impl<'a> Metrics<'a> {
     pub fn new(
         level: &'a Level,
         own: &[Array3<Point>],
-        unit: f64,
+        (unit, motions): (f64, &[DAffine3]),
         ghosts: &Ghosts,
         near: &Interfaces,
         ranks: Ranks,
@@ -54,7 +53,7 @@ impl<'a> Metrics<'a> {
         let is_right_handed = |block: &Placing| block.right_handed == ((block.axes[0] + 1) % 3 == block.axes[1]);
         let handedness = level.blocks.iter().map(|block| if is_right_handed(block) { 1.0 } else { -1.0 }).collect();
         let mut metrics = Self { level, unit, nodes, centres: Vec::new(), handedness };
-        metrics.centres = metrics.centres_with_ghosts(ghosts, near, ranks);
+        metrics.centres = metrics.centres_with_ghosts(ghosts, near, motions, ranks);
         metrics
     }
 
@@ -97,8 +96,9 @@ impl<'a> Metrics<'a> {
         faces
     }
 
-    /// The [`Mesh::cells`](fulmar_kernels::Mesh::cells) of the level. With no walls, their distance is infinite.
-    pub fn cells(&self, walls: Option<&Walls>) -> Array2<f64> {
+    /// The [`Mesh::cells`](fulmar_kernels::Mesh::cells) of the level. It has `size` entries, and those that depend on walls
+    /// are left zero.
+    pub fn cells(&self, size: usize) -> Array2<f64> {
         let dimensions = self.level.dimensions();
         let (volumes, inverse_surfaces): (Vec<f64>, Vec<f64>) = self
             .each_cell(|block, part, at| {
@@ -112,16 +112,28 @@ impl<'a> Metrics<'a> {
             })
             .into_iter()
             .unzip();
-        let mut cells = Array2::zeros((CellGeometry::SIZE, volumes.len()));
+        let mut cells = Array2::zeros((size, volumes.len()));
         cells.row_mut(CellGeometry::VOLUME).assign(&ndarray::aview1(&volumes));
         cells.row_mut(CellGeometry::INVERSE_SURFACE).assign(&ndarray::aview1(&inverse_surfaces));
-        if let Some(walls) = walls {
-            let distances = walls.distances(&self.each_cell(|_, _, at| (self.centres[at] * self.unit).into()));
-            cells.row_mut(CellGeometry::CLOSENESS).zip_mut_with(&ndarray::aview1(&distances), |closeness, distance| {
-                *closeness = (self.unit / distance).powi(2);
+        if size > CellGeometry::SPACING {
+            let longest = self.each_cell(|block, part, at| {
+                let side =
+                    |axis| self.face(block, axis, at).0.distance(self.face(block, axis, at + part.strides[axis]).0);
+                (0..dimensions).map(side).fold(0.0, f64::max)
             });
+            cells.row_mut(CellGeometry::SPACING).assign(&ndarray::aview1(&longest));
         }
         cells
+    }
+
+    /// Each cell's centre, in the grid's units.
+    pub fn centres(&self) -> Vec<Point> {
+        self.each_cell(|_, _, at| (self.centres[at] * self.unit).into())
+    }
+
+    /// The distance of a boundary's cell from its face, along the normal.
+    pub fn height(&self, face: &OuterFace) -> f64 {
+        self.centres[face.ghosts[0] as usize].distance(self.centres[face.inside[0] as usize]) / 2.0
     }
 
     /// A value for each cell, from its block, part and place.
@@ -138,7 +150,13 @@ impl<'a> Metrics<'a> {
     }
 
     /// A boundary's ghost is its cell's mirror image in the face. A collapsed face's lies on its cell.
-    fn centres_with_ghosts(&self, ghosts: &Ghosts, near: &Interfaces, ranks: Ranks) -> Vec<DVec3> {
+    fn centres_with_ghosts(
+        &self,
+        ghosts: &Ghosts,
+        near: &Interfaces,
+        motions: &[DAffine3],
+        ranks: Ranks,
+    ) -> Vec<DVec3> {
         let mut centres = vec![DVec3::ZERO; self.level.places];
         for part in &self.level.parts {
             for row in (0..part.cells[2]).flat_map(|k| (0..part.cells[1]).map(move |j| part.at([0, j, k]))) {
@@ -146,6 +164,10 @@ impl<'a> Metrics<'a> {
             }
         }
         ranks.fill_ghosts(near, &mut centres);
+        for &(ghost, _, motion) in &ghosts.periodic {
+            let centre = &mut centres[ghost as usize];
+            *centre = motions[motion].transform_point3(*centre * self.unit) / self.unit;
+        }
         for (boundary, faces) in ghosts.boundaries.iter().enumerate() {
             for face in faces {
                 let (own, (centre, vector)) = (centres[face.inside[0] as usize], self.side(face.cell, face.face));

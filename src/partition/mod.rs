@@ -40,8 +40,8 @@ pub struct Hierarchy {
 }
 
 impl Hierarchy {
-    pub fn new(Outline { topology, blocks }: Outline, rank: usize) -> Self {
-        let mut levels = vec![Level::new(topology, blocks, rank)];
+    pub fn new(Outline { topology, blocks }: Outline, rank: usize, ghosts: usize) -> Self {
+        let mut levels = vec![Level::new(topology, blocks, rank, ghosts)];
         let (mut coarsenings, mut resolving) = (Vec::new(), 1);
         loop {
             let level = &levels[levels.len() - 1];
@@ -53,7 +53,7 @@ impl Hierarchy {
                 break;
             }
             let coarsening = Coarsening::new(&level.topology);
-            let coarse = Level::new(coarsening.topology(&level.topology), level.blocks.clone(), rank);
+            let coarse = Level::new(coarsening.topology(&level.topology), level.blocks.clone(), rank, ghosts);
             // Patch edges stay on every level, so a grid with very many stops shrinking.
             if 3 * coarse.whole_cell_count() > 2 * level.whole_cell_count() {
                 break;

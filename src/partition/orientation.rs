@@ -17,9 +17,7 @@ pub fn choose(grid: &Grid) -> Vec<[usize; 3]> {
         let (no_slip, slip) = &mut walls[patch.block][patch.face.axis];
         match patch.beyond {
             Beyond::Interface(map) => interfaces[patch.block].push(map),
-            Beyond::Boundary(index) if matches!(grid.boundaries[index].condition, Condition::Wall { .. }) => {
-                *no_slip += faces
-            }
+            Beyond::Boundary(index) if grid.boundaries[index].condition.is_no_slip() => *no_slip += faces,
             Beyond::Boundary(index) if grid.boundaries[index].condition == Condition::SlipWall => *slip += faces,
             Beyond::Boundary(_) | Beyond::Collapsed => {}
         }

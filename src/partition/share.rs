@@ -10,7 +10,6 @@ use super::level::Cell;
 use super::orientation;
 use super::slab::Slab;
 use super::split::{Piece, Topology, split};
-use crate::case::Condition;
 use crate::grid::{Beyond, Grid, Patch, Point};
 
 /// What every rank knows of the whole grid. Each piece of a user's block is a block here.
@@ -83,7 +82,7 @@ impl<'a> Deal<'a> {
 
     /// Reads a rank's nodes from the grid's store.
     pub fn nodes(&self, rank: usize) -> io::Result<Nodes> {
-        let is_wall = |beyond| matches!(beyond, Beyond::Boundary(n) if matches!(self.grid.boundaries[n].condition, Condition::Wall { .. }));
+        let is_wall = |beyond| matches!(beyond, Beyond::Boundary(n) if self.grid.boundaries[n].condition.is_no_slip());
         let walls = self.outline.topology.patches.iter().enumerate().filter(|(_, patch)| is_wall(patch.beyond));
         let own = self.of_rank(rank).map(|piece| self.grid.blocks[piece.block].read_cells(&piece.cells));
         Ok(Nodes {

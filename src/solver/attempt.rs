@@ -1,25 +1,33 @@
 //! The work on one grid: which stage it is in, and when that ends.
 
-use fulmar_kernels::{FlowField, KrylovVector};
-use serde::{Deserialize, Serialize};
+use fulmar_kernels::{FlowField, KrylovVector, Memento};
 
-use super::Result;
+use super::controls::{Controls, StageControls};
 use super::defect_correction::{self, DefectCorrection};
+use super::discretisation::Discretisation;
 use super::multigrid::Multigrid;
 use super::newton::{FIRST_CFL, Newton};
 use super::progress::{Progress, Record};
 use super::results::{Stage, Status};
 use super::setting::Setting;
+use super::{Result, SolverError};
 
 /// Defect correction leaves a grid at this relative residual.
 const HANDOVER: f64 = 3e-4;
 /// Below this CFL number, steps have failed too often to go on.
 const LOWEST_CFL: f64 = 1e-3;
 
+/// After this many steps without a new lowest residual, Newton's method hands back to defect correction, at most so
+/// often. It can be caught where there is no root, such as a laminar cell that must turn turbulent.
+const IDLE_STEPS: usize = 10;
+const MOST_ROUNDS: usize = 3;
+
 pub struct Attempt {
     method: Method,
     pub progress: Progress,
     change: KrylovVector,
+    /// How often Newton's method has handed back to defect correction.
+    rounds: usize,
 }
 
 enum Method {
@@ -27,82 +35,75 @@ enum Method {
     Newton(Newton),
 }
 
-/// All that the solver carries from step to step, but for fields.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Controls {
-    /// 0 on the user's grid.
-    pub(super) level: usize,
-    stage: StageControls,
-    record: Record,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-enum StageControls {
-    DefectCorrection(defect_correction::Controls),
-    Newton { cfl: f64 },
-}
-
 impl Attempt {
     /// Starts from the free stream, whose residual is the measure of all later ones.
-    pub fn new(flow: &mut FlowField, setting: &Setting, cells: usize) -> Result<Self> {
-        flow.fill(&setting.scales.free_stream())?;
-        let progress = Progress::new(flow.evaluate(false)?, setting.residual_drop, cells, setting.scales.gas.speed);
-        let method = Method::DefectCorrection(DefectCorrection::new(flow, defect_correction::Controls::cold())?);
-        Ok(Self { method, progress, change: flow.weighted_residual().sibling()? })
+    pub fn new(grid: &mut Discretisation, setting: &Setting, cells: usize) -> Result<Self> {
+        grid.flow.grid.throttle(false);
+        grid.flow.fill(&setting.scales.free_stream())?;
+        let progress = Progress::new(grid.evaluate(false)?, setting.residual_drop, cells, &setting.scales.gas);
+        let method = Method::DefectCorrection(DefectCorrection::new(&grid.flow, defect_correction::Controls::cold())?);
+        Ok(Self { method, progress, rounds: 0, change: grid.flow.weighted_residual().sibling()? })
     }
 
     /// Starts instead from the state that the flow has been given.
-    pub fn warm_up(&mut self, flow: &mut FlowField, finest: bool) -> Result<()> {
+    pub fn warm_up(&mut self, grid: &mut Discretisation, controls: defect_correction::Controls) -> Result<()> {
         if let Method::DefectCorrection(method) = &mut self.method {
-            method.controls = defect_correction::Controls::warm(finest);
+            method.controls = controls;
         }
-        self.progress.update(flow.evaluate(false)?);
+        self.progress.update(grid.evaluate(false)?);
         Ok(())
     }
 
     /// Goes on instead from what [`save`](Self::save) gave.
     pub fn resume(
         &mut self,
-        flow: &mut FlowField,
+        grid: &mut Discretisation,
         multigrid: &mut Multigrid,
         controls: &Controls,
         values: &[f64],
     ) -> Result<()> {
-        let (present, linearised) = values.split_at((flow.unknowns() + 1) * flow.cell_count());
+        let (present, linearised) = values.split_at((grid.flow.grid.unknowns() + 1) * grid.flow.grid.cell_count());
         self.method = match controls.stage {
             StageControls::DefectCorrection(controls) => {
-                Method::DefectCorrection(DefectCorrection::resume(flow, multigrid, controls, linearised)?)
+                Method::DefectCorrection(DefectCorrection::resume(grid, multigrid, controls, linearised)?)
             }
             StageControls::Newton { cfl } => Method::Newton(Newton::new(cfl)),
+            StageControls::Time { .. } => return Err(SolverError::ForeignField),
         };
-        flow.recall(present)?;
-        self.progress.update(flow.evaluate(false)?);
-        self.progress.record = controls.record;
+        grid.flow.grid.throttle(matches!(self.method, Method::Newton(_)));
+        grid.flow.recall(present)?;
+        self.progress.update(grid.evaluate(false)?);
+        (self.progress.record, self.rounds) = (controls.record, controls.rounds);
         Ok(())
     }
 
     /// The controls; and each cell's state and caution, now and, if that is needed, when the preconditioner was built.
-    pub fn save(&self, flow: &FlowField, level: usize) -> Result<(Controls, Vec<f64>)> {
-        let mut values = flow.remember()?.read()?;
+    pub fn save(&self, flow: &FlowField, level: usize) -> Result<(Controls, Memento, Vec<f64>)> {
+        let mut linearised = Vec::new();
         let stage = match &self.method {
             Method::DefectCorrection(method) => {
-                values.extend(method.linearised().map(|memento| memento.read()).transpose()?.unwrap_or_default());
+                linearised = method.linearised().map(Memento::read).transpose()?.unwrap_or_default();
                 StageControls::DefectCorrection(method.controls)
             }
             Method::Newton(method) => StageControls::Newton { cfl: method.cfl },
         };
-        Ok((Controls { level, stage, record: self.progress.record }, values))
+        Ok((Controls { level, stage, record: self.progress.record, rounds: self.rounds }, flow.remember()?, linearised))
     }
 
     /// Takes a step, unless the flow has converged.
-    pub fn step(&mut self, flow: &mut FlowField, multigrid: &mut Multigrid) -> Result<()> {
+    pub fn step(&mut self, grid: &mut Discretisation, multigrid: &mut Multigrid, may_hand_back: bool) -> Result<()> {
         if !self.progress.has_converged() {
             let norms = match &mut self.method {
-                Method::DefectCorrection(method) => method.step(flow, multigrid, &mut self.change)?,
-                Method::Newton(method) => method.step(flow, multigrid, &mut self.change, &self.progress)?,
+                Method::DefectCorrection(method) => method.step(grid, multigrid, &mut self.change)?,
+                Method::Newton(method) => method.step(grid, multigrid, &mut self.change, &self.progress)?,
             };
             self.progress.update(norms);
+        }
+        let is_idle = self.progress.steps_since_lowest() >= IDLE_STEPS && !self.progress.has_converged();
+        if matches!(self.method, Method::Newton(_)) && is_idle && self.rounds < MOST_ROUNDS && may_hand_back {
+            self.rounds += 1;
+            let controls = defect_correction::Controls::again(self.rounds);
+            self.method = Method::DefectCorrection(DefectCorrection::new(&grid.flow, controls)?);
         }
         Ok(())
     }
@@ -114,9 +115,15 @@ impl Attempt {
         }
     }
 
-    pub fn begin_newton(&mut self) {
+    /// Only Newton's method can keep an outflow's mass flow: the preconditioner takes its pressure as given.
+    pub fn begin_newton(&mut self, grid: &mut Discretisation, has_mass_flow: bool) -> Result<()> {
         self.method = Method::Newton(Newton::new(FIRST_CFL));
+        grid.flow.grid.throttle(true);
+        if has_mass_flow {
+            self.progress.update(grid.evaluate(false)?);
+        }
         self.progress.record = Record::default();
+        Ok(())
     }
 
     /// The kind of the next step, and its CFL number.
@@ -135,20 +142,15 @@ impl Attempt {
         } else if self.progress.has_blown_up() || (cfl < LOWEST_CFL && stage == Stage::DefectCorrection) {
             Some(Status::Diverged)
         } else {
-            (self.progress.has_stalled() || cfl < LOWEST_CFL).then_some(Status::Stalled)
+            (self.progress.has_stalled() && stage == Stage::Newton || cfl < LOWEST_CFL).then_some(Status::Stalled)
         }
     }
 
     /// Whether defect correction has done what it can.
     pub fn is_spent(&self) -> bool {
         let Method::DefectCorrection(method) = &self.method else { return false };
-        self.progress.relative() < HANDOVER || method.controls.is_spent() || self.verdict().is_some()
-    }
-}
-
-impl Controls {
-    /// Whether the values that go with them include those that the preconditioner was built from.
-    pub(super) fn is_lagged(&self) -> bool {
-        matches!(&self.stage, StageControls::DefectCorrection(controls) if controls.is_lagged())
+        self.progress.relative() < HANDOVER && self.rounds == 0
+            || method.controls.is_spent()
+            || self.verdict().is_some()
     }
 }

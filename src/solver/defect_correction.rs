@@ -1,19 +1,24 @@
 //! The first stage, on every grid: damped steps of the preconditioner alone, with no line search.
 
-use fulmar_kernels::{Change, FlowField, KrylovVector, Memento, Norms};
+use fulmar_kernels::{Change, FlowField, KrylovVector, Memento, Norms, StepSize};
 use serde::{Deserialize, Serialize};
 
 use super::Result;
+use super::discretisation::Discretisation;
 use super::multigrid::Multigrid;
 
 /// The first-order matrix underestimates the second-order scheme's response to short waves.
 const DAMPING: f64 = 1.0 / 1.4;
-const HIGHEST_CFL: f64 = 1e5;
+pub const HIGHEST_CFL: f64 = 1e5;
 /// The most steps that one preconditioner serves.
 const LAG: usize = 4;
 /// A relative change of turbulence, in any cell, that outdates the preconditioner. Near transition the source's
 /// derivative changes tenfold over such a step, and a cell that keeps the old one oscillates.
 const TURBULENCE_DRIFT: f64 = 0.5;
+
+/// A strong shock is taken to be moving below this CFL number, for at most so many steps on a grid.
+const SETTLED_CFL: f64 = 100.0;
+const MOST_WAITS: usize = 150;
 
 pub struct DefectCorrection {
     pub controls: Controls,
@@ -29,17 +34,32 @@ pub struct Controls {
     most_steps: usize,
     /// The CFL number and the step at which the preconditioner was built, if the next step can use it.
     built: Option<(f64, usize)>,
+    /// The steps that do not count towards the most.
+    #[serde(default)]
+    waits: usize,
 }
 
 impl Controls {
     /// From the free stream, which is far from any answer.
     pub fn cold() -> Self {
-        Self { cfl: 10.0, steps: 0, most_steps: 40, built: None }
+        Self { cfl: 10.0, steps: 0, most_steps: 40, built: None, waits: 0 }
     }
 
-    /// From a coarser grid's solution, or an earlier run's.
-    pub fn warm(finest: bool) -> Self {
-        Self { cfl: 1e3, most_steps: if finest { 20 } else { 30 }, ..Self::cold() }
+    /// From a coarser grid's solution, or an earlier run's. A strong shock must first find its cells.
+    pub fn warm(finest: bool, strong_shocks: bool) -> Self {
+        let cfl = if strong_shocks { 5.0 } else { 1e3 };
+        Self { cfl, most_steps: if finest { 20 } else { 30 }, ..Self::cold() }
+    }
+
+    /// After Newton's method has made no headway for the `round`th time.
+    pub fn again(round: usize) -> Self {
+        Self { cfl: 1e3, most_steps: 20 * round, ..Self::cold() }
+    }
+
+    /// A strong shock moves a cell in a few steps, and only at a low CFL number. While it `moves`, steps do not count.
+    fn follow_shock(&mut self, moves: bool) {
+        self.cfl = if moves { (0.5 * self.cfl).max(2.0) } else { (1.5 * self.cfl).min(HIGHEST_CFL) };
+        self.waits += usize::from(self.cfl < SETTLED_CFL && self.waits < MOST_WAITS);
     }
 
     pub fn is_lagged(&self) -> bool {
@@ -47,7 +67,7 @@ impl Controls {
     }
 
     pub fn is_spent(&self) -> bool {
-        self.steps >= self.most_steps
+        self.steps >= self.most_steps + self.waits
     }
 }
 
@@ -59,16 +79,16 @@ impl DefectCorrection {
     /// Goes on with the preconditioner of an earlier run, whose [`linearised`](Self::linearised) values are given. This
     /// changes the flow's state.
     pub fn resume(
-        flow: &mut FlowField,
+        grid: &mut Discretisation,
         multigrid: &mut Multigrid,
         controls: Controls,
         linearised: &[f64],
     ) -> Result<Self> {
-        let Some((cfl, _)) = controls.built else { return Self::new(flow, controls) };
-        flow.recall(linearised)?;
-        flow.evaluate(false)?;
-        multigrid.rebuild(flow, cfl, false)?;
-        Ok(Self { controls, linearised: flow.remember()? })
+        let Some((cfl, _)) = controls.built else { return Self::new(&grid.flow, controls) };
+        grid.flow.recall(linearised)?;
+        grid.evaluate(false)?;
+        multigrid.rebuild(&mut grid.flow, cfl, false)?;
+        Ok(Self { controls, linearised: grid.flow.remember()? })
     }
 
     /// What the preconditioner was built from, if the next step can use it.
@@ -79,34 +99,46 @@ impl DefectCorrection {
     /// Takes a step, and undoes it if the residual is no longer finite. `change` is scratch space.
     pub fn step(
         &mut self,
-        flow: &mut FlowField,
+        grid: &mut Discretisation,
         multigrid: &mut Multigrid,
         change: &mut KrylovVector,
     ) -> Result<Norms> {
         let controls = &mut self.controls;
         let (built_cfl, built_step) = controls.built.take().map_or_else(
             || {
-                flow.remember_in(&mut self.linearised)?;
-                multigrid.rebuild(flow, controls.cfl, false).map(|()| (controls.cfl, controls.steps))
+                grid.flow.remember_in(&mut self.linearised)?;
+                multigrid.rebuild(&mut grid.flow, controls.cfl, false).map(|()| (controls.cfl, controls.steps))
             },
             Ok,
         )?;
-        multigrid.apply(flow, flow.weighted_residual(), change)?;
-        let change = Change(change, -DAMPING);
-        let size = flow.begin(change)?;
-        flow.advance(change)?;
+        let (size, norms) = relax(grid, multigrid, change)?;
         controls.steps += 1;
-        let norms = flow.evaluate(false)?;
         if !norms.total().is_finite() {
             controls.cfl /= 10.0;
-            flow.restore()?;
-            return Ok(flow.evaluate(false)?);
+            grid.flow.restore()?;
+            return grid.evaluate(false);
         }
-        controls.cfl = (2.0 * controls.cfl).min(HIGHEST_CFL);
+        if multigrid.strong_shocks {
+            controls.follow_shock(size.flow > 1.0);
+        } else {
+            controls.cfl = (2.0 * controls.cfl).min(HIGHEST_CFL);
+        }
         let drifted = size.flow > 1.0 || size.turbulence > TURBULENCE_DRIFT;
         if !drifted && controls.cfl <= 2.0 * built_cfl && controls.steps < built_step + LAG {
             controls.built = Some((built_cfl, built_step));
         }
         Ok(norms)
     }
+}
+
+/// Moves the state by the preconditioner's answer to its residual. `change` is scratch space.
+pub fn relax(
+    grid: &mut Discretisation,
+    multigrid: &mut Multigrid,
+    change: &mut KrylovVector,
+) -> Result<(StepSize, Norms)> {
+    multigrid.apply(&grid.flow, grid.flow.weighted_residual(), change)?;
+    let size = grid.flow.begin(Change(change, -DAMPING))?;
+    grid.flow.advance(Change(change, -DAMPING))?;
+    Ok((size, grid.evaluate(false)?))
 }

@@ -98,14 +98,16 @@ pub fn open(choice: DeviceChoice, ranks: Ranks) -> std::result::Result<(fulmar_k
     if ranks.count() > 1 {
         let is_on = |variable| std::env::var(variable).map_or(true, |value| value != "0");
         let ipc_group = is_on("FULMAR_IPC").then_some(machine as u64);
-        device = device.in_cluster(Cluster { transport: Arc::new(ranks), ipc_group, overlap: is_on("FULMAR_OVERLAP") });
+        let device_pointers = device.is_gpu() && is_on("FULMAR_DEVICE_POINTERS") && ranks.takes_device_pointers();
+        let (transport, overlap) = (Arc::new(ranks), is_on("FULMAR_OVERLAP"));
+        device = device.in_cluster(Cluster { transport, ipc_group, device_pointers, overlap });
     }
     let weight = std::env::var("FULMAR_WEIGHT").map_or(1.0, |text| match text.trim().parse() {
         Ok(weight) if (1e-3..=1e3).contains(&weight) => weight,
         _ => ranks.abort(format!("FULMAR_WEIGHT is `{text}`, but must be a number from 0.001 to 1000")),
     });
     // The GPU is not asked what it has free, so only the host can refuse a case.
-    let room = Room { gpu: None, ..Room::of_host() };
+    let room = Room { gpu: device.free_memory().map(|bytes| bytes as u64), ..Room::of_host() };
     let seat = Seat { machine, name: device.name().to_owned(), gpu: device.gpu_identity(), passed_over, weight, room };
     Ok((device, seat))
 }

@@ -1,20 +1,39 @@
 //! The equations on one grid of the sequence.
 
-use fulmar_kernels::{BoundaryFace, BoundaryGroup, CellGeometry, Device, FlowField, GHOSTS, Interfaces, Mesh};
+use fulmar_kernels::{BoundaryFace, BoundaryGroup, CellGeometry, Device, FlowField, Interfaces, Mesh, Norms};
 use glam::DVec3;
 
 use super::Result;
 use super::forces::Surface;
-use super::setting::Setting;
-use crate::distance::Walls;
+use super::results::Coefficients;
+use super::scales::Scales;
+use super::setting::{Outer, Setting};
+use super::vortex::Vortex;
+use super::walls;
 use crate::exchange::Ranks;
-use crate::partition::{Ghosts, Level, Metrics, Nodes};
+use crate::partition::{Ghosts, Level, Metrics, Nodes, OuterFace};
 
-pub struct Discretisation {
-    pub flow: FlowField,
+pub struct Discretisation<Flow = FlowField> {
+    pub flow: Flow,
     pub surface: Surface,
     /// In the grid's units.
     pub wall_distances: Vec<f64>,
+    vortex: Option<Vortex>,
+}
+
+impl Discretisation {
+    /// As [`FlowField::evaluate`], with a far field that follows the state's own lift if it is to.
+    pub fn evaluate(&mut self, trial: bool) -> Result<Norms> {
+        let norms = self.flow.evaluate(trial)?;
+        let Some(vortex) = &self.vortex else { return Ok(norms) };
+        let lift = self.surface.total(&mut self.flow.grid)?.cl;
+        vortex.impose(&mut self.flow.grid, if lift.is_finite() { lift } else { 0.0 })?;
+        Ok(self.flow.evaluate(trial)?)
+    }
+
+    pub fn coefficients(&mut self) -> Result<Coefficients> {
+        self.surface.total(&mut self.flow.grid)
+    }
 }
 
 /// The part of the set-up that needs other ranks. The rest can run beside other work.
@@ -24,59 +43,94 @@ pub struct Draft<'a> {
     ghosts: Ghosts,
     near: Interfaces,
     deep: Interfaces,
-    metrics: Metrics<'a>,
+    thin: bool,
+    pub metrics: Metrics<'a>,
 }
 
 impl<'a> Draft<'a> {
     /// All ranks call this together.
     pub fn new(level: &'a Level, nodes: &'a Nodes, setting: &Setting, ranks: Ranks) -> Self {
-        let ghosts = Ghosts::new(level, setting.walls.len());
-        let [near, deep] = [1, GHOSTS].map(|layers| ghosts.interfaces(level, layers, ranks));
-        let metrics = Metrics::new(level, &nodes.own, setting.scales.length, &ghosts, &near, ranks);
-        Self { level, nodes, ghosts, near, deep, metrics }
+        let (ghosts, motions) = (Ghosts::new(level, setting.walls.len()), &setting.motions[..]);
+        let [near, deep] = [1, level.ghosts].map(|layers| ghosts.interfaces(level, layers, motions, ranks));
+        let metrics = Metrics::new(level, &nodes.own, (setting.scales.length, motions), &ghosts, &near, ranks);
+        Self { level, nodes, thin: !ranks.all(!ghosts.thin), ghosts, near, deep, metrics }
+    }
+
+    /// For the implicit solver.
+    pub fn complete(self, device: &Device, setting: &Setting, is_coarse: bool) -> Result<Option<Discretisation>> {
+        let Scales { equations, gas, .. } = setting.scales;
+        self.complete_as(setting, |mesh| {
+            FlowField::new(device, if is_coarse { equations.coarse() } else { equations }, gas, mesh)
+        })
     }
 
     /// `None` if dropping planes has folded a cell of this level.
-    pub fn complete(self, device: &Device, setting: &Setting) -> Result<Option<Discretisation>> {
-        let (Self { level, ghosts, metrics, .. }, scales) = (&self, &setting.scales);
-        let walls = || Walls::new(self.nodes.walls.iter().map(|(_, nodes)| nodes.view()).collect());
-        let (faces, cells) = rayon::join(
-            || metrics.faces(ghosts, |boundary| setting.conditions[boundary].0.is_no_slip()),
-            || metrics.cells(scales.equations.turbulent.then(walls).as_ref()),
+    pub fn complete_as<Flow>(
+        self,
+        setting: &Setting,
+        flow: impl FnOnce(&Mesh) -> fulmar_kernels::Result<Flow>,
+    ) -> Result<Option<Discretisation<Flow>>> {
+        let (Self { level, ghosts, metrics, .. }, equations) = (&self, setting.scales.equations);
+        let (faces, (cells, wall_distances)) = rayon::join(
+            || metrics.faces(ghosts, |boundary| setting.conditions[boundary].kind.is_no_slip()),
+            || {
+                let mut cells = metrics.cells(CellGeometry::size(equations));
+                let distances = equations.turbulence.map(|_| walls::measure(self.nodes, metrics, setting, &mut cells));
+                (cells, distances.unwrap_or_default())
+            },
         );
         if !cells.row(CellGeometry::VOLUME).iter().all(|&volume| volume > 0.0) {
             return Ok(None);
         }
         let (surface, walls) = Surface::new(level, ghosts, metrics, setting);
-        let wall_distances =
-            cells.row(CellGeometry::CLOSENESS).iter().map(|closeness| scales.length / closeness.sqrt()).collect();
-        let (parts, places, boundaries, thin) =
-            (level.parts.clone(), level.places, self.boundaries(setting), ghosts.thin);
-        let mesh = Mesh { parts, places, faces, cells, boundaries, near: self.near, deep: self.deep, thin, walls };
-        Ok(Some(Discretisation {
-            flow: FlowField::new(device, scales.equations, scales.gas, &mesh)?,
-            surface,
-            wall_distances,
-        }))
+        let groups = self.groups(setting);
+        let vortex = Vortex::new(setting, &groups, metrics);
+        let mesh = Mesh {
+            parts: level.parts.clone(),
+            places: level.places,
+            faces,
+            cells,
+            boundaries: groups.iter().map(|(outer, faces)| self.boundary(outer, faces, setting)).collect(),
+            exposed: ghosts.exposed.clone(),
+            turned_links: ghosts.turned_links(&setting.motions),
+            near: self.near,
+            deep: self.deep,
+            thin: self.thin,
+            walls,
+        };
+        Ok(Some(Discretisation { flow: flow(&mesh)?, surface, wall_distances, vortex }))
     }
 
-    /// Boundaries with the same condition share a group, and so a launch.
-    fn boundaries(&self, setting: &Setting) -> Vec<BoundaryGroup> {
-        let mut groups: Vec<BoundaryGroup> = Vec::new();
-        for ((kind, given), outer) in
-            setting.conditions.iter().zip(&self.ghosts.boundaries).filter(|(_, outer)| !outer.is_empty())
-        {
-            let faces = outer.iter().map(|outer| BoundaryFace {
-                ghosts: outer.ghosts,
-                inside: outer.inside,
-                link: self.level.link(outer.cell, outer.face) as u32,
-                normal: self.metrics.side(outer.cell, outer.face).1.normalize_or(DVec3::X).into(),
-            });
-            match groups.iter_mut().find(|group| group.kind == *kind && group.given == *given) {
-                Some(group) => group.faces.extend(faces),
-                None => groups.push(BoundaryGroup { kind: *kind, given: given.clone(), faces: faces.collect() }),
+    /// Boundaries with the same condition share a group, and so a launch; but each mass flow is its own.
+    fn groups<'s>(&self, setting: &'s Setting) -> Vec<(&'s Outer, Vec<OuterFace>)> {
+        let mut groups: Vec<(&Outer, Vec<OuterFace>)> = Vec::new();
+        for (outer, faces) in setting.conditions.iter().zip(&self.ghosts.boundaries) {
+            match groups.iter_mut().find(|group| group.0 == outer && outer.mass_flow.is_none()) {
+                Some(group) => group.1.extend(faces),
+                None if faces.is_empty() && outer.mass_flow.is_none() => {}
+                None => groups.push((outer, faces.clone())),
             }
         }
         groups
+    }
+
+    fn boundary(
+        &self,
+        Outer { kind, given, mass_flow }: &Outer,
+        faces: &[OuterFace],
+        setting: &Setting,
+    ) -> BoundaryGroup {
+        let mut states: Vec<f64> = given.iter().flat_map(|&value| std::iter::repeat_n(value, faces.len())).collect();
+        if kind.is_no_slip() && setting.scales.equations.sst().is_some() {
+            let closeness = states.iter_mut().rev().zip(faces.iter().rev());
+            closeness.for_each(|(closeness, face)| *closeness = self.metrics.height(face).powi(-2));
+        }
+        let faces = faces.iter().map(|outer| {
+            let (vector, link) = (self.metrics.side(outer.cell, outer.face).1, self.level.link(outer.cell, outer.face));
+            let (normal, area) = (vector.normalize_or(DVec3::X).into(), vector.length());
+            BoundaryFace { ghosts: outer.ghosts, inside: outer.inside, link: link as u32, normal, area }
+        });
+        let mass_flow = mass_flow.map(|mass_flow| [mass_flow, given[0]]);
+        BoundaryGroup { kind: *kind, given: states, mass_flow, faces: faces.collect() }
     }
 }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use fulmar_kernels::{FlowField, WallGroup, WallTotals};
+use fulmar_kernels::{Grid, WallGroup, WallTotals};
 use glam::DVec3;
 
 use super::Result;
@@ -70,7 +70,7 @@ impl Surface {
         }
         let dynamic_pressure = scales.dynamic_pressure();
         let per_force = scales.area() / (dynamic_pressure * setting.area);
-        let pitch = scales.lift.cross(scales.stream) * (per_force * scales.length / setting.length);
+        let pitch = scales.pitch * (per_force * scales.length / setting.length);
         (
             Self { groups, drag: scales.stream * per_force, lift: scales.lift * per_force, pitch, dynamic_pressure },
             for_kernels,
@@ -78,20 +78,20 @@ impl Surface {
     }
 
     /// The coefficients of the walls that count towards the forces.
-    pub fn total(&self, flow: &mut FlowField) -> Result<Coefficients> {
-        Ok(self.sum(&flow.wall_totals()?, |group| group.in_forces))
+    pub fn total(&self, grid: &mut Grid) -> Result<Coefficients> {
+        Ok(self.sum(&grid.wall_totals()?, |group| group.in_forces))
     }
 
     /// The index and coefficients of each wall.
-    pub fn by_boundary(&self, flow: &mut FlowField) -> Result<Vec<(usize, Coefficients)>> {
-        let totals = flow.wall_totals()?;
+    pub fn by_boundary(&self, grid: &mut Grid) -> Result<Vec<(usize, Coefficients)>> {
+        let totals = grid.wall_totals()?;
         let boundaries = self.groups.chunk_by(|a, b| a.boundary == b.boundary).map(|groups| groups[0].boundary);
         Ok(boundaries.map(|boundary| (boundary, self.sum(&totals, |group| group.boundary == boundary))).collect())
     }
 
     /// This rank's faces.
-    pub fn faces(&self, flow: &mut FlowField) -> Result<Vec<WallFace>> {
-        let faces = self.groups.iter().flat_map(|group| &group.faces).zip(flow.wall_loads()?.into_iter().flatten());
+    pub fn faces(&self, grid: &mut Grid) -> Result<Vec<WallFace>> {
+        let faces = self.groups.iter().flat_map(|group| &group.faces).zip(grid.wall_loads()?.into_iter().flatten());
         let coefficient = |stress: f64| stress / self.dynamic_pressure;
         let loaded = faces.map(|(face, load)| WallFace {
             cp: coefficient(load.pressure),

@@ -48,6 +48,11 @@ impl Gmres {
         solution.combine(0.0, &weights, &self.directions[..weights.len()])?;
         Ok(problem.residual())
     }
+
+    /// A vector that is free after a solve.
+    pub fn scratch(&mut self) -> &mut KrylovVector {
+        &mut self.basis[0]
+    }
 }
 
 fn grow(vectors: &mut Vec<KrylovVector>, count: usize, like: &KrylovVector) -> Result<()> {

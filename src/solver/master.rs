@@ -6,18 +6,17 @@ use ndarray::{Array4, ArrayView4};
 
 use super::orders::{Hand, Order, Purpose, Reply};
 use super::results::{Iteration, Outcome, Status, WallFace, WorstCell};
-use super::scales::Scales;
 use super::setting::Setting;
 use super::{Controls, Device, MAX_CELLS, Quantities, Result, SolverError};
 use crate::case::Problem;
 use crate::grid::{Grid, GridError};
 use crate::partition::{Cell, Deal, Slab};
 
-/// A steady run, which its owner advances step by step.
+/// A run, which its owner advances step by step.
 pub struct Solver<'a> {
     pub(super) grid: &'a Grid,
     deal: Deal<'a>,
-    scales: Scales,
+    quantities: Quantities,
     hand: Hand,
     status: Option<Status>,
     interrupted: bool,
@@ -39,11 +38,19 @@ impl<'a> Solver<'a> {
         // The ranks before this one are already at work, and cannot be called back.
         let nodes = |rank| deal.nodes(rank).unwrap_or_else(|error| ranks.abort(GridError::from(error)));
         hand.command(|rank| Order::Start(Box::new((setting.clone(), deal.outline.clone(), nodes(rank))))).map(drop)?;
-        Ok(Self { grid, deal, scales: setting.scales, hand, status: None, interrupted: false, kept: 0 })
+        Ok(Self {
+            grid,
+            deal,
+            quantities: Quantities::new(grid, problem),
+            hand,
+            status: None,
+            interrupted: false,
+            kept: 0,
+        })
     }
 
     pub fn quantities(&self) -> Quantities {
-        Quantities::of(&self.scales)
+        self.quantities.clone()
     }
 
     /// Deals a slab's values, indexed `[quantity, k, j, i]`, to the ranks that own its cells.
@@ -103,9 +110,19 @@ impl<'a> Solver<'a> {
     /// Ends the run, on the user's grid, to which a coarser grid's state is interpolated. All that is left to do is to
     /// [`fetch`](Self::fetch) the [results](Quantities::results).
     pub fn conclude(&mut self, status: Status) -> Result<Outcome> {
+        self.findings(Some(status))
+    }
+
+    /// The same between two steps in time, after which the run goes on. The results take the place of a frozen copy,
+    /// until they are [released](Self::release).
+    pub fn show(&mut self) -> Result<Vec<WallFace>> {
+        Ok(self.findings(None)?.surface)
+    }
+
+    fn findings(&mut self, status: Option<Status>) -> Result<Outcome> {
         let (mut surface, mut worst, mut agreed) = (Vec::new(), Vec::new(), None);
-        for reply in self.hand.command(|_| Order::Finish(status))? {
-            let Reply::Finished(mut found) = reply else { unreachable!("an order has one kind of reply") };
+        for reply in self.hand.command(|_| Order::Show(status))? {
+            let Reply::Shown(mut found) = reply else { unreachable!("an order has one kind of reply") };
             surface.extend(std::mem::take(&mut found.surface).into_iter().map(|face| {
                 let Cell { block, index } = self.deal.user_cell(Cell { block: face.block, index: face.cell });
                 WallFace { block, cell: index, ..face }
@@ -121,7 +138,7 @@ impl<'a> Solver<'a> {
         let found = *agreed.expect("there is a rank");
         self.kept = self.quantities().results().len();
         Ok(Outcome {
-            status,
+            status: status.unwrap_or(Status::Finished),
             coefficients: found.coefficients,
             boundaries: found.boundaries,
             iterations: found.iterations,

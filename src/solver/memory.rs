@@ -12,7 +12,8 @@ use crate::case::Size;
 
 /// Bytes a cell for each dimension and unknown, without Krylov vectors: a little outside the least and the most
 /// that were measured. `docs/check.md` has the measurements.
-const PER_DIMENSION_AND_UNKNOWN: [f64; 2] = [105.0, 150.0];
+const IMPLICIT: [f64; 2] = [105.0, 150.0];
+const EXPLICIT: [f64; 2] = [12.0, 80.0];
 /// The program and its libraries.
 const PROGRAM: f64 = 30e6;
 
@@ -33,16 +34,16 @@ impl Need {
         Self::of_share(size, 1.0)
     }
 
-    fn of_share(Size { cells, equations }: Size, share: f64) -> Self {
-        let values = share * cells as f64 * equations.unknowns() as f64;
-        let [least, most] = PER_DIMENSION_AND_UNKNOWN.map(|bytes| bytes * equations.dimensions as f64);
-        let krylov = (2 * MOST_VECTORS * size_of::<f32>()) as f64;
+    fn of_share(Size { cells, dimensions, unknowns, explicit }: Size, share: f64) -> Self {
+        let values = share * cells as f64 * unknowns as f64;
+        let [least, most] = if explicit { EXPLICIT } else { IMPLICIT }.map(|bytes| bytes * dimensions as f64);
+        let krylov = if explicit { 0.0 } else { (2 * MOST_VECTORS * size_of::<f32>()) as f64 };
         Self { least: values * least, most: values * (most + krylov) + PROGRAM }
     }
 
     /// Beside a GPU, the host has to hold at least the nodes and the flow.
-    fn of_host(Size { cells, equations }: Size, share: f64) -> Self {
-        let bytes = share * cells as f64 * ((3 + equations.unknowns()) * size_of::<f64>()) as f64;
+    fn of_host(Size { cells, unknowns, .. }: Size, share: f64) -> Self {
+        let bytes = share * cells as f64 * ((3 + unknowns) * size_of::<f64>()) as f64;
         Self { least: bytes, most: bytes + PROGRAM }
     }
 }
@@ -189,7 +190,7 @@ mod tests {
 
     #[test]
     fn ranks_share_their_machine_and_their_gpu() {
-        let size = Size { cells: 10_000_000, equations: Model::SaNeg.equations(3) };
+        let size = Size::new(10_000_000, 3, Model::SaNeg, None);
         let some = Some((0.6 * Need::of(size).least) as u64);
         let refuses = |tenants: &[Tenant]| Shortage::worst(size, tenants).is_some_and(|worst| worst.is_certain());
         let first = Tenant { machine: 0, gpu: None, weight: 1.0, room: Room { machine: some, ..Room::default() } };

@@ -1,23 +1,30 @@
-//! The steady solver.
+//! The solver, for steady flows and for flows in time.
 //!
-//! It solves on a sequence of ever finer grids with damped defect correction, and finishes on the user's grid with
+//! A steady run solves on a sequence of ever finer grids with damped defect correction, and finishes on the user's grid with
 //! Newton's method and flexible GMRES. Both stages share one preconditioner: a cycle of aggregation multigrid, smoothed
-//! along lines.
+//! along lines. A run in time takes explicit steps, or implicit ones with that same Newton's method.
 //!
 //! [`Solver`] lives on the master. It turns each call into an order that every rank, itself included, carries out on
 //! its own share of the grid.
 
 mod attempt;
+mod clock;
+mod controls;
+mod course;
 mod defect_correction;
 mod device;
 mod discretisation;
+mod equations;
 mod forces;
 mod gmres;
+mod initial;
+mod integrator;
 mod master;
 mod memory;
 mod multigrid;
 mod newton;
 mod orders;
+mod probes;
 mod progress;
 mod quantities;
 mod report;
@@ -28,16 +35,19 @@ mod shelf;
 mod steady;
 #[cfg(test)]
 mod tests;
+mod unsteady;
+mod vortex;
+mod walls;
 mod whole;
 
-pub use attempt::Controls;
+pub use controls::Controls;
 pub use device::{Device, DeviceChoice};
 pub use master::Solver;
 pub(crate) use memory::Bytes;
 pub use memory::{Need, Room, Shortage};
 pub use orders::{Purpose, dismiss, serve};
 pub use quantities::Quantities;
-pub use results::{Coefficients, Iteration, Outcome, Stage, Status, WallFace, WorstCell};
+pub use results::{Coefficients, Iteration, Moment, Outcome, Stage, Status, WallFace, WorstCell};
 pub use whole::{Field, Snapshot, Solution};
 
 pub use crate::partition::Slab;
@@ -56,6 +66,8 @@ pub enum SolverError {
     Memory(Shortage),
     #[error("the starting field has other unknowns or other blocks than the case")]
     ForeignField,
+    #[error("the formulas of [initial] give no finite velocity, or no positive pressure and temperature, at {0:?}")]
+    NoGas([f64; 3]),
     #[error(transparent)]
     Device(#[from] fulmar_kernels::Error),
 }

@@ -3,10 +3,11 @@
 //! The right-hand side is summed down to every level. Each level then starts from the answer of the one below, and
 //! smooths; no linear residual is formed. The grids of the sequence are levels of the same hierarchy, so they share it.
 
-use fulmar_kernels::{Device, Equations, FlowField, KrylovVector, Matrix, Replay};
+use fulmar_kernels::{Device, FlowField, KrylovVector, Matrix, Replay};
 use rayon::prelude::*;
 
 use super::Result;
+use super::scales::Scales;
 use crate::partition::{Hierarchy, Links};
 
 /// Smoothing steps on each level. A step sweeps the lines of each axis, those from the wall last.
@@ -14,13 +15,20 @@ const STEPS: usize = 2;
 /// Whole line solves overshoot on some transonic grids.
 const RELAXATION: f64 = 0.85;
 
+/// Above this Mach number, even Newton's method is better off without coarse levels.
+const FASTEST: f64 = 2.5;
+
 pub struct Multigrid {
     device: Device,
     axes: usize,
+    pub strong_shocks: bool,
+    is_hypersonic: bool,
     /// From the finest.
     matrices: Vec<Matrix>,
     /// The level that the flow is solved on.
     top: usize,
+    /// The most levels of a cycle.
+    depth: usize,
     cycle: Replay,
     /// Cycles on the finest level so far.
     applications: usize,
@@ -28,7 +36,8 @@ pub struct Multigrid {
 
 impl Multigrid {
     /// `links` has those of each level.
-    pub fn new(device: &Device, equations: Equations, hierarchy: &Hierarchy, links: Vec<Links>) -> Result<Self> {
+    pub fn new(device: &Device, scales: &Scales, hierarchy: &Hierarchy, links: Vec<Links>) -> Result<Self> {
+        let equations = scales.equations;
         let matrices = links.into_par_iter().enumerate().map(|(level, links)| {
             Matrix::new(
                 device,
@@ -41,8 +50,11 @@ impl Multigrid {
         Ok(Self {
             device: device.clone(),
             axes: equations.dimensions,
+            strong_shocks: equations.scheme.strong_shocks,
+            is_hypersonic: scales.gas.speed > FASTEST,
             matrices,
             top: 0,
+            depth: usize::MAX,
             cycle: Replay::default(),
             applications: 0,
         })
@@ -53,14 +65,25 @@ impl Multigrid {
         (self.top, self.cycle) = (level, Replay::default());
     }
 
+    /// Frees the matrices, once they will serve no more.
+    pub fn release(&mut self) {
+        (self.cycle, self.matrices) = (Replay::default(), Vec::new());
+    }
+
     pub fn applications(&self) -> usize {
         self.applications
     }
 
-    /// Linearises about the flow's state. Unless `exact_source`, the turbulence source may not weaken the diagonal.
-    pub fn rebuild(&mut self, flow: &mut FlowField, cfl: f64, exact_source: bool) -> Result<()> {
-        let matrices = &mut self.matrices[self.top..];
-        flow.assemble(&mut matrices[0], cfl, exact_source)?;
+    /// Linearises about the flow's state. Unless `exact`, the turbulence model's unsafe derivatives are left out.
+    pub fn rebuild(&mut self, flow: &mut FlowField, cfl: f64, exact: bool) -> Result<()> {
+        // Coarse cells that straddle a strong shock give wild corrections.
+        let depth = if self.strong_shocks && (!exact || self.is_hypersonic) { 1 } else { usize::MAX };
+        if depth != self.depth {
+            (self.depth, self.cycle) = (depth, Replay::default());
+        }
+        let end = self.matrices.len().min(self.top.saturating_add(depth));
+        let matrices = &mut self.matrices[self.top..end];
+        flow.assemble(&mut matrices[0], cfl, exact)?;
         downwards(matrices, Matrix::coarsen)?;
         Ok(matrices.iter_mut().try_for_each(Matrix::factor)?)
     }
@@ -68,6 +91,8 @@ impl Multigrid {
     /// Finds about the change of state that would give this change of the weighted residual.
     pub fn apply(&mut self, flow: &FlowField, residual: &KrylovVector, change: &mut KrylovVector) -> Result<()> {
         let matrices = &mut self.matrices[self.top..];
+        let depth = self.depth.min(matrices.len());
+        let matrices = &mut matrices[..depth];
         flow.pose(residual, &mut matrices[0])?;
         self.device.replay(&mut self.cycle, || {
             downwards(matrices, Matrix::restrict)?;

@@ -1,32 +1,49 @@
 //! The second stage, on the user's grid: Newton's method with exact products, a pseudo-time term and a line search.
 
-use fulmar_kernels::{Change, FlowField, KrylovVector, Norms};
+use fulmar_kernels::{Change, KrylovVector, Norms};
 
-use super::Result;
+use super::discretisation::Discretisation;
 use super::gmres::Gmres;
 use super::multigrid::Multigrid;
 use super::progress::Progress;
+use super::{Result, defect_correction};
 
 pub const FIRST_CFL: f64 = 1e6;
 const HIGHEST_CFL: f64 = 1e9;
 /// The share of the residual that a linear solve may leave, unless less is enough to converge.
 const TOLERANCE: f64 = 0.05;
+/// The same within a step in time, which is nearly linear.
+const TOLERANCE_IN_TIME: f64 = 0.005;
 const HALVINGS: usize = 3;
+/// A full step that leaves more than this share of the residual is mended by up to so many steps of defect correction.
+/// It is kept if the residual has then risen by less than the last factor.
+const POOR: f64 = 0.7;
+const MENDINGS: usize = 3;
+const MENDED: f64 = 3.0;
 
 pub struct Newton {
     pub cfl: f64,
+    tolerance: f64,
     gmres: Gmres,
 }
 
 impl Newton {
     pub fn new(cfl: f64) -> Self {
-        Self { cfl, gmres: Gmres::default() }
+        Self { cfl, tolerance: TOLERANCE, gmres: Gmres::default() }
+    }
+
+    pub fn in_time() -> Self {
+        Self { tolerance: TOLERANCE_IN_TIME, ..Self::new(FIRST_CFL) }
+    }
+
+    pub fn restart(&mut self) {
+        self.cfl = FIRST_CFL;
     }
 
     /// Takes a step, or none if no step helps. `change` is scratch space.
     pub fn step(
         &mut self,
-        flow: &mut FlowField,
+        grid: &mut Discretisation,
         multigrid: &mut Multigrid,
         change: &mut KrylovVector,
         progress: &Progress,
@@ -34,15 +51,23 @@ impl Newton {
         let (norm, goal) = (progress.norm(), progress.goal());
         // A step may raise the residual on its way to the answer, but not round and round a cycle.
         let acceptable = if progress.steps_since_lowest() < 2 { 2.0 * norm } else { norm };
-        multigrid.rebuild(flow, self.cfl, true)?;
-        let left = self.gmres.solve(flow, multigrid, norm, TOLERANCE.max(0.5 * goal / norm), change)?;
-        let size = flow.begin(Change(change, -norm))?.flow;
+        multigrid.rebuild(&mut grid.flow, self.cfl, true)?;
+        let left = self.gmres.solve(&mut grid.flow, multigrid, norm, self.tolerance.max(0.5 * goal / norm), change)?;
+        let size = grid.flow.begin(Change(change, -norm))?.flow;
         let mut length = size.max(1.0).recip();
-        for _ in (0..=HALVINGS).take_while(|_| left < 0.99) {
-            flow.advance(Change(change, -norm * length))?;
-            let norms = flow.evaluate(true)?;
+        for halving in (0..=HALVINGS).take_while(|_| left < 0.99) {
+            grid.flow.advance(Change(change, -norm * length))?;
+            let norms = grid.evaluate(true)?;
             tracing::debug!(left, size, length, trial = norms.trial / norm, "Newton step");
-            if norms.trial < acceptable {
+            if halving == 0 && norms.trial > POOR * norm && norms.trial.is_finite() {
+                let start = grid.flow.set_start_aside()?;
+                let norms = self.mend(grid, multigrid, POOR * norm)?;
+                if norms.total() < MENDED * norm {
+                    self.cfl *= if left > 0.5 || norms.total() > norm { 0.3 } else { 1.0 };
+                    return Ok(norms);
+                }
+                grid.flow.take_start_back(start);
+            } else if norms.trial < acceptable {
                 if length < 0.3 || left > 0.5 {
                     self.cfl *= 0.3;
                 } else if length == 1.0 && norms.trial <= norm {
@@ -53,7 +78,21 @@ impl Newton {
             length /= 2.0;
         }
         self.cfl *= 0.1;
-        flow.restore()?;
-        Ok(flow.evaluate(false)?)
+        grid.flow.restore()?;
+        grid.evaluate(false)
+    }
+
+    /// A good step often leaves a large residual in the few cells where a shock, a separation or a model's switch has
+    /// moved. Relaxing those costs less than shortening the step for all.
+    fn mend(&mut self, grid: &mut Discretisation, multigrid: &mut Multigrid, enough: f64) -> Result<Norms> {
+        let mut norms = Norms::default();
+        for _ in 0..MENDINGS {
+            multigrid.rebuild(&mut grid.flow, self.cfl.min(defect_correction::HIGHEST_CFL), false)?;
+            norms = defect_correction::relax(grid, multigrid, self.gmres.scratch())?.1;
+            if norms.total() < enough {
+                break;
+            }
+        }
+        Ok(norms)
     }
 }

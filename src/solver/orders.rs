@@ -1,17 +1,18 @@
 //! What the master tells every rank to do, and how a rank does it.
 
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::thread::{self, JoinHandle};
 
 use ndarray::Array4;
 use serde::{Deserialize, Serialize};
 
 use super::Result;
-use super::attempt::Controls;
+use super::controls::Controls;
+use super::course::{self, Course, Findings};
 use super::device::{self, DeviceChoice, Seat};
 use super::results::{Iteration, Status};
 use super::setting::Setting;
 use super::shelf::Shelf;
-use super::steady::{Findings, Steady};
 use crate::exchange::{self, Ranks};
 use crate::partition::{Cut, Nodes, Outline, Slab};
 
@@ -37,7 +38,8 @@ pub enum Order {
     Freeze,
     Fetch(Vec<Slab>),
     Release,
-    Finish(Status),
+    /// With a status, the run ends.
+    Show(Option<Status>),
     Measure,
     /// With the job's exit status.
     Quit(u8),
@@ -51,7 +53,7 @@ pub enum Reply {
     Frozen(Controls),
     Opened(std::result::Result<Seat, String>),
     Fetched(Vec<Array4<f64>>),
-    Finished(Box<Findings>),
+    Shown(Box<Findings>),
     Measured(Option<u64>),
 }
 
@@ -66,8 +68,10 @@ impl Reply {
 pub struct Hand {
     pub ranks: Ranks,
     pub device: Option<fulmar_kernels::Device>,
-    steady: Option<Steady>,
+    course: Option<Box<dyn Course>>,
     shelf: Shelf,
+    /// Brings a frozen copy from the device to the shelf.
+    fetching: Option<JoinHandle<Result<Vec<f64>>>>,
 }
 
 /// Carries out the master's orders until it has no more, and gives the job's exit status. Every rank but the master
@@ -94,7 +98,7 @@ pub fn dismiss(ranks: Ranks, status: u8) {
 
 impl Hand {
     pub fn new(ranks: Ranks, device: Option<fulmar_kernels::Device>) -> Self {
-        Self { ranks, device, steady: None, shelf: Shelf::default() }
+        Self { ranks, device, course: None, shelf: Shelf::default(), fetching: None }
     }
 
     /// On the master: gives each rank its order, and carries out its own. The replies come in the order of the ranks,
@@ -118,7 +122,8 @@ impl Hand {
     }
 
     /// On the master: fills a slab from the shelves of the ranks that have cuts of it.
-    pub fn fetch(&self, cuts: &[(usize, Vec<Cut>)], values: &mut Array4<f64>) {
+    pub fn fetch(&mut self, cuts: &[(usize, Vec<Cut>)], values: &mut Array4<f64>) {
+        self.settle();
         for (rank, cuts) in cuts.iter().filter(|(rank, _)| *rank > 0) {
             self.ranks.send(*rank, &Order::Fetch(cuts.iter().map(|cut| cut.of_piece.clone()).collect()));
         }
@@ -136,6 +141,9 @@ impl Hand {
     }
 
     fn obey(&mut self, order: Order) -> Result<Reply> {
+        if !matches!(order, Order::Step) {
+            self.settle();
+        }
         match order {
             Order::Open(choice) => {
                 let opened = device::open(choice, self.ranks).map_err(|absence| absence.to_string());
@@ -144,24 +152,26 @@ impl Hand {
             }
             Order::Start(start) => {
                 let ((setting, outline, nodes), device) = (*start, self.device.as_ref().expect("a device is open"));
-                self.shelf = self.steady.insert(Steady::new(device, self.ranks, setting, outline, nodes)?).shelf();
+                let course = self.course.insert(course::start(device, self.ranks, setting, outline, nodes)?);
+                self.shelf = Shelf::new(&course.hierarchy().levels[0]);
             }
             Order::Put(pieces) => self.put(self.ranks.rank(), pieces),
             Order::TakeUp(purpose) => self.take_up(purpose)?,
-            Order::Step => return self.steady().step().map(|(iteration, status)| Reply::Stepped(iteration, status)),
+            Order::Step => return self.course().step().map(|(iteration, status)| Reply::Stepped(iteration, status)),
             Order::Freeze => {
                 self.shelf.take();
-                let (controls, values) = self.steady().save()?;
-                self.shelf.values = values;
+                let (controls, values) = self.course().save()?;
+                self.fetching = Some(thread::spawn(values));
                 return Ok(Reply::Frozen(controls));
             }
             Order::Fetch(slabs) => return Ok(Reply::Fetched(slabs.iter().map(|slab| self.shelf.read(slab)).collect())),
             Order::Release => drop(self.shelf.take()),
-            Order::Finish(status) => {
+            Order::Show(status) => {
                 self.shelf.take();
-                let (findings, values) = self.steady.take().expect("a run has started").finish(status)?;
+                let (findings, values) = self.course().show(status)?;
+                self.course.take_if(|_| status.is_some());
                 self.shelf.values = values;
-                return Ok(Reply::Finished(Box::new(findings)));
+                return Ok(Reply::Shown(Box::new(findings)));
             }
             Order::Measure => return Ok(Reply::Measured(exchange::peak_memory())),
             Order::Quit(_) => {}
@@ -172,13 +182,21 @@ impl Hand {
     fn take_up(&mut self, purpose: Purpose) -> Result<()> {
         let values = self.shelf.take();
         match purpose {
-            Purpose::Sources => self.steady().add_sources(values),
-            Purpose::Start => self.steady().start_from(&values),
-            Purpose::Resume(controls) => self.steady().resume(&controls, values),
+            Purpose::Sources => self.course().add_sources(values),
+            Purpose::Start => self.course().start_from(&values),
+            Purpose::Resume(controls) => self.course().resume(&controls, values),
         }
     }
 
-    fn steady(&mut self) -> &mut Steady {
-        self.steady.as_mut().expect("a run has started")
+    /// Waits until a frozen copy is on the shelf.
+    fn settle(&mut self) {
+        if let Some(fetching) = self.fetching.take() {
+            let values = fetching.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
+            self.shelf.values = values.unwrap_or_else(|error| self.ranks.abort(error));
+        }
+    }
+
+    fn course(&mut self) -> &mut dyn Course {
+        self.course.as_deref_mut().expect("a run has started")
     }
 }

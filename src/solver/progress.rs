@@ -1,6 +1,6 @@
 //! Judging a residual: against the free stream's, against round-off, and against its own past.
 
-use fulmar_kernels::Norms;
+use fulmar_kernels::{Gas, Norms};
 use serde::{Deserialize, Serialize};
 
 /// Root-mean-square weighted residuals that rounding the state alone can cause, for the flow and for turbulence, at
@@ -28,10 +28,11 @@ pub struct Record {
 }
 
 impl Progress {
-    pub fn new(free_stream: Norms, orders: f64, cells: usize, mach: f64) -> Self {
+    pub fn new(free_stream: Norms, orders: f64, cells: usize, gas: &Gas<f64>) -> Self {
         let norms = [free_stream.flow, free_stream.turbulence];
-        // The flux of energy, and its rounding, grow as the cube of the speed.
-        let floors = ROUND_OFF.map(|floor| floor * (cells as f64).sqrt() * mach.max(1.0).powi(3));
+        // The flux of energy, and its rounding, grow as the cube of the speed. A slow stream's flux magnifies pressure.
+        let floors =
+            ROUND_OFF.map(|floor| floor * (cells as f64).sqrt() * gas.speed.max(1.0).powi(3) * gas.inverse_slowness);
         let reference = [0, 1].map(|n| norms[n].max(floors[n]));
         let goals = [0, 1].map(|n| (reference[n] * 10f64.powf(-orders)).max(floors[n]));
         Self { reference, goals, norms, record: Record::default() }

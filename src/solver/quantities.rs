@@ -1,8 +1,8 @@
 //! The names of the values that each cell has, in the order in which they travel.
 
-use super::attempt::Controls;
+use super::controls::Controls;
 use super::scales::Scales;
-use crate::case::Problem;
+use crate::case::{Method, Problem};
 use crate::grid::Grid;
 
 /// Each cell's factor on the CFL number.
@@ -15,27 +15,34 @@ const CAUTION: &str = "caution";
 #[derive(Clone, Debug, PartialEq)]
 pub struct Quantities {
     /// `pressure`, `velocity_x`, `velocity_y`, (3-D) `velocity_z`, `temperature`, and those of the turbulence model:
-    /// for SA-neg `nu_tilde`, which is over the free stream's kinematic viscosity.
+    /// for SA-neg `nu_tilde`, which is over the free stream's kinematic viscosity; for SST `k`, and `omega` times that
+    /// viscosity.
     pub unknowns: Vec<&'static str>,
     /// In a turbulent run, the eddy viscosity over the free stream's molecular one, and the wall distance.
     pub derived: Vec<&'static str>,
+    /// In a run that averages in time, `mean_` and then `variance_` of each unknown.
+    pub moments: Vec<String>,
 }
 
 impl Quantities {
     pub fn new(grid: &Grid, problem: &Problem) -> Self {
-        Self::of(&Scales::new(grid, problem))
+        let scales = Scales::new(grid, problem);
+        let derived = scales.equations.turbulence.map_or(Vec::new(), |_| vec!["eddy_viscosity", "wall_distance"]);
+        let (unknowns, averages) =
+            (scales.unknowns(), problem.time.as_ref().is_some_and(|time| time.average_from.is_some()));
+        Self { moments: moments(&unknowns).filter(|_| averages).collect(), unknowns, derived }
     }
 
-    pub(super) fn of(scales: &Scales) -> Self {
-        let derived = if scales.equations.turbulent { vec!["eddy_viscosity", "wall_distance"] } else { Vec::new() };
-        Self { unknowns: scales.unknowns(), derived }
-    }
-
-    /// What a state holds after its unknowns: the factor on the CFL number; then, if the next step would reuse the
-    /// preconditioner, the unknowns and the factor that it was built from.
+    /// What a state holds after its unknowns. A steady run has the factor on the CFL number; then, if the next step
+    /// would reuse the preconditioner, the unknowns and the factor that it was built from. Dual time stepping has the
+    /// factor, and the unknowns of the step before. Means and variances come last.
     pub fn memory(&self, controls: &Controls) -> Vec<String> {
-        let lagged = self.unknowns.iter().chain(&[CAUTION]).map(|name| format!("lagged_{name}"));
-        [CAUTION.into()].into_iter().chain(lagged.filter(|_| controls.is_lagged())).collect()
+        let Some((_, method, averaged)) = controls.in_time() else {
+            let lagged = self.unknowns.iter().chain(&[CAUTION]).map(|name| format!("lagged_{name}"));
+            return [CAUTION.into()].into_iter().chain(lagged.filter(|_| controls.is_lagged())).collect();
+        };
+        let dual = [CAUTION.into()].into_iter().chain(self.unknowns.iter().map(|name| format!("previous_{name}")));
+        dual.filter(|_| method == Method::Dual).chain(moments(&self.unknowns).filter(|_| averaged)).collect()
     }
 
     /// Of the unknowns and the memory together.
@@ -43,8 +50,12 @@ impl Quantities {
         self.unknowns.len() + self.memory(controls).len()
     }
 
-    /// What a run that has ended holds.
-    pub fn results(&self) -> Vec<&'static str> {
-        [&self.unknowns[..], &self.derived].concat()
+    /// What a run shows: the unknowns, what is derived from them, and their moments.
+    pub fn results(&self) -> Vec<&str> {
+        self.unknowns.iter().chain(&self.derived).copied().chain(self.moments.iter().map(String::as_str)).collect()
     }
+}
+
+fn moments(unknowns: &[&str]) -> impl Iterator<Item = String> {
+    ["mean", "variance"].into_iter().flat_map(move |moment| unknowns.iter().map(move |name| format!("{moment}_{name}")))
 }

@@ -33,6 +33,12 @@ pub fn worst_cell(level: &Level, weighted_residual: &[f32]) -> Option<(f32, Cell
     Some((size, level.cell(index % level.cell_count())))
 }
 
+/// The first cell whose pressure is not positive, given a state.
+pub fn first_broken_cell(level: &Level, state: &[f64]) -> Option<(f32, Cell)> {
+    let index = state[..level.cell_count()].iter().position(|&pressure| !(pressure > 0.0 && pressure.is_finite()))?;
+    Some((f32::INFINITY, level.cell(index)))
+}
+
 /// The lesser fall, in orders of magnitude, of two relative residuals. A residual of exactly zero counts as round-off.
 pub fn orders(flow: f64, turbulence: f64) -> f64 {
     if flow.is_nan() || turbulence.is_nan() { f64::NAN } else { -flow.max(turbulence).max(f64::EPSILON).log10() }

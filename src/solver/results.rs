@@ -8,6 +8,8 @@ use crate::grid::{Face, Point};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Status {
     Converged,
+    /// A run in time has reached its end.
+    Finished,
     IterationLimit,
     TimeLimit,
     Interrupted,
@@ -31,17 +33,20 @@ pub struct Coefficients {
 pub enum Stage {
     DefectCorrection,
     Newton,
+    /// A whole step in time.
+    Time,
 }
 
-/// The state of a run after one step.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+/// The state of a run after one step. Numbers that its kind of step does not have are NaN.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Iteration {
     /// Counted from 1, over all grids of the sequence.
     pub iteration: usize,
     /// 0 on the user's grid, 1 on the next coarser, and so on.
     pub level: usize,
     pub stage: Stage,
-    /// The norm of the flow equations' residual, over that of the free stream on the same grid.
+    /// The norm of the flow equations' residual, over that of the free stream on the same grid; in dual time
+    /// stepping, over that at the step's start.
     pub residual: f64,
     /// The same for the turbulence equation, if there is one.
     pub turbulence_residual: Option<f64>,
@@ -49,6 +54,23 @@ pub struct Iteration {
     /// Applications of the preconditioner on the user's grid so far.
     pub linear_iterations: usize,
     pub coefficients: Coefficients,
+    pub moment: Option<Moment>,
+}
+
+/// What a step in time adds to an [`Iteration`]. The free stream moves one grid unit in a unit of time.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Moment {
+    pub time: f64,
+    pub step: f64,
+    /// Whether the case asks for the flow to be written now.
+    pub is_frame: bool,
+    /// Means over the volume: of density, over the free stream's; and of total and kinetic energy, over that density
+    /// times the free stream's squared speed.
+    pub mass: f64,
+    pub energy: f64,
+    pub kinetic_energy: f64,
+    /// For each of the case's probes, the [unknowns](super::Quantities::unknowns) of the nearest cell.
+    pub probes: Vec<Vec<f64>>,
 }
 
 /// The loads on one cell face of a wall.

@@ -5,8 +5,13 @@ use fulmar_kernels::{BoundaryKind, Equations, Gas};
 use glam::DVec3;
 use serde::{Deserialize, Serialize};
 
+use super::equations;
+use super::setting::Outer;
 use crate::case::{Condition, Problem};
-use crate::grid::{Beyond, Grid};
+use crate::grid::{Beyond, Frame, Grid};
+
+/// The free stream's k in NASA's reference results.
+const REFERENCE_K: f64 = 9e-9;
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Scales {
@@ -14,25 +19,31 @@ pub struct Scales {
     pub gas: Gas<f64>,
     /// The solver's unit of length, in the grid's. It is a power of two, so that scaling rounds nothing.
     pub length: f64,
-    /// Unit vectors along the free stream and along the lift.
+    /// Unit vectors along the free stream, along the lift, and along the axis of pitch.
     pub stream: DVec3,
     pub lift: DVec3,
-    nu_tilde: f64,
+    pub pitch: DVec3,
+    /// The free stream's turbulence unknowns.
+    turbulence: [f64; 2],
 }
 
 impl Scales {
-    pub fn new(grid: &Grid, Problem { flow, gas, .. }: &Problem) -> Self {
-        let length = body_size(grid).log2().round().exp2();
+    pub fn new(grid: &Grid, problem: &Problem) -> Self {
+        let (Problem { flow, gas, turbulence, .. }, equations) = (problem, equations::choose(grid, problem));
+        let [low, high] = body(grid);
+        let length = low.distance(high).log2().round().exp2();
         let (prandtl, sutherland) =
             ([gas.prandtl, gas.turbulent_prandtl], gas.sutherland_temperature / flow.temperature);
         let [stream, lift] = flow.wind_axes(grid.frame.up).map(DVec3::from);
+        let k = turbulence.intensity.map_or(REFERENCE_K, |intensity| 1.5 * (intensity * flow.mach).powi(2));
         Self {
-            equations: flow.model.equations(grid.dimensions),
+            equations,
             gas: Gas::new(gas.gamma, prandtl, sutherland, flow.mach, flow.unit_reynolds * length),
             length,
             stream,
             lift,
-            nu_tilde: flow.nu_tilde_ratio,
+            pitch: DVec3::AXES[grid.frame.up].cross(DVec3::X),
+            turbulence: equations.sst().map_or([turbulence.nu_tilde_ratio; 2], |_| [k, k / turbulence.viscosity_ratio]),
         }
     }
 
@@ -49,16 +60,17 @@ impl Scales {
         self.length.powi(self.equations.dimensions as i32 - 1)
     }
 
-    /// The kernels' form of a condition, and the state that it is given.
-    pub fn boundary(&self, condition: Condition) -> (BoundaryKind, Vec<f64>) {
-        match condition {
-            Condition::Wall { temperature_ratio: None } if self.equations.viscous => {
-                (BoundaryKind::AdiabaticWall, self.free_stream())
+    pub fn boundary(&self, condition: Condition, frame: &Frame) -> Outer {
+        let wall = |temperature: Option<f64>, velocity| {
+            let kind = if temperature.is_some() { BoundaryKind::IsothermalWall } else { BoundaryKind::AdiabaticWall };
+            (kind, self.state(1.0, DVec3::from(frame.to_solver(velocity)) * self.gas.speed, temperature.unwrap_or(1.0)))
+        };
+        let (kind, given) = match condition {
+            Condition::Wall { temperature_ratio } if self.equations.viscous => wall(temperature_ratio, [0.0; 3]),
+            Condition::MovingWall { temperature_ratio, velocity } if self.equations.viscous => {
+                wall(temperature_ratio, velocity)
             }
-            Condition::Wall { temperature_ratio: Some(ratio) } if self.equations.viscous => {
-                (BoundaryKind::IsothermalWall, self.state(1.0, DVec3::ZERO, ratio))
-            }
-            Condition::Wall { .. } | Condition::SlipWall | Condition::Symmetry => {
+            Condition::Wall { .. } | Condition::MovingWall { .. } | Condition::SlipWall | Condition::Symmetry => {
                 (BoundaryKind::Mirror, self.free_stream())
             }
             Condition::Farfield => (BoundaryKind::Farfield, self.free_stream()),
@@ -66,34 +78,38 @@ impl Scales {
                 let direction = direction.map_or(self.stream, DVec3::from);
                 (BoundaryKind::Inflow, self.state(total_pressure_ratio, direction, total_temperature_ratio))
             }
-            Condition::Outflow { pressure_ratio } => {
+            Condition::Outflow { pressure_ratio } | Condition::MassOutflow { pressure_ratio, .. } => {
                 (BoundaryKind::Outflow, self.state(pressure_ratio, DVec3::ZERO, 1.0))
             }
             Condition::SupersonicInflow => (BoundaryKind::Fixed, self.free_stream()),
             Condition::SupersonicOutflow | Condition::Extrapolate => (BoundaryKind::Extrapolate, self.free_stream()),
             Condition::Periodic { .. } => unreachable!("periodic faces are interfaces"),
-        }
+        };
+        let mass_flow = if let Condition::MassOutflow { mass_flow, .. } = condition { Some(mass_flow) } else { None };
+        Outer { kind, given, mass_flow: mass_flow.map(|area| area / self.area() * self.gas.speed) }
     }
 
     /// The names of the unknowns, as in [`Quantities`](super::Quantities).
     pub fn unknowns(&self) -> Vec<&'static str> {
-        self.arrange("pressure", ["velocity_x", "velocity_y", "velocity_z"], "temperature", "nu_tilde")
+        let turbulence = if self.equations.sst().is_some() { ["k", "omega"] } else { ["nu_tilde"; 2] };
+        self.arrange("pressure", ["velocity_x", "velocity_y", "velocity_z"], "temperature", turbulence)
     }
 
-    fn state(&self, pressure_ratio: f64, velocity: DVec3, temperature: f64) -> Vec<f64> {
-        self.arrange(pressure_ratio * self.gas.pressure, velocity.into(), temperature, self.nu_tilde)
+    /// With the free stream's turbulence.
+    pub fn state(&self, pressure_ratio: f64, velocity: DVec3, temperature: f64) -> Vec<f64> {
+        self.arrange(pressure_ratio * self.gas.pressure, velocity.into(), temperature, self.turbulence)
     }
 
-    fn arrange<T>(&self, pressure: T, velocity: [T; 3], temperature: T, turbulence: T) -> Vec<T> {
+    fn arrange<T>(&self, pressure: T, velocity: [T; 3], temperature: T, turbulence: [T; 2]) -> Vec<T> {
         let flow =
             [pressure].into_iter().chain(velocity.into_iter().take(self.equations.dimensions)).chain([temperature]);
-        flow.chain(self.equations.turbulent.then_some(turbulence)).collect()
+        flow.chain(turbulence).take(self.equations.unknowns()).collect()
     }
 }
 
-/// The diagonal of a box round the walls, or round the whole grid if it has none.
-fn body_size(grid: &Grid) -> f64 {
-    let diagonal = |walls_only: bool| {
+/// The corners of a box round the walls, or round the whole grid if it has none.
+pub fn body(grid: &Grid) -> [DVec3; 2] {
+    let corners = |walls_only: bool| {
         let (mut low, mut high) = (DVec3::INFINITY, DVec3::NEG_INFINITY);
         for patch in &grid.patches {
             if !walls_only
@@ -104,7 +120,7 @@ fn body_size(grid: &Grid) -> f64 {
                 }
             }
         }
-        Some(low.distance(high)).filter(|size| size.is_normal())
+        low.distance(high).is_normal().then_some([low, high])
     };
-    diagonal(true).or_else(|| diagonal(false)).unwrap_or(1.0)
+    corners(true).or_else(|| corners(false)).unwrap_or([DVec3::ZERO, DVec3::X])
 }

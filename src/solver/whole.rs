@@ -33,8 +33,8 @@ pub struct Snapshot {
 pub struct Solution {
     pub outcome: Outcome,
     pub field: Field,
-    /// For each block, the values of [`Quantities::derived`](super::Quantities::derived).
-    pub turbulence: Vec<Array4<f64>>,
+    /// For each block, the values of [`Quantities::derived`](super::Quantities::derived), and then of the moments.
+    pub derived: Vec<Array4<f64>>,
 }
 
 impl Deref for Solution {
@@ -71,8 +71,8 @@ impl Solver<'_> {
     /// Ends the run as [`conclude`](Self::conclude) does, and collects its volume.
     pub fn finish(mut self, status: Status) -> Result<Solution> {
         let outcome = self.conclude(status)?;
-        let (field, turbulence) = self.collect(self.quantities().derived.len());
-        Ok(Solution { outcome, field, turbulence })
+        let (field, derived) = self.collect(self.quantities().derived.len() + self.quantities().moments.len());
+        Ok(Solution { outcome, field, derived })
     }
 
     fn checked<'f>(&self, field: &'f Field) -> Result<(&'f [Array4<f64>], usize)> {

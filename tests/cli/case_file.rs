@@ -20,7 +20,10 @@ fn settings(text: &str) -> Settings {
 fn an_airfoil_case_gets_every_default() {
     let Setup { grid, problem, settings } = parse(AIRFOIL, &[]).load().unwrap();
     assert_eq!(grid.cell_count(), 96 * 32);
-    assert_eq!((problem.flow.unit_reynolds, problem.flow.temperature, problem.flow.nu_tilde_ratio), (1e6, 288.15, 3.0));
+    assert_eq!(
+        (problem.flow.unit_reynolds, problem.flow.temperature, problem.turbulence.nu_tilde_ratio),
+        (1e6, 288.15, 3.0)
+    );
     assert_eq!((problem.gas, problem.limits), (Gas::default(), Limits::default()));
     assert_eq!(problem.reference, Reference { area: 1.0, length: 1.0, moment_center: [0.25, 0.0, 0.0] });
     let resolved = json!(settings);

@@ -52,7 +52,7 @@ fn the_shipped_cases_load() {
         let case = Case::read(path, &[]).unwrap();
         let size = case.load().unwrap().size();
         let foreseen = case.size().unwrap_or(size);
-        let is_close = foreseen.equations == size.equations && (size.cells / 2..=size.cells).contains(&foreseen.cells);
+        let is_close = foreseen.unknowns == size.unknowns && (size.cells / 2..=size.cells).contains(&foreseen.cells);
         assert!(is_close, "{}: {foreseen:?} for {size:?}", path.display());
         size.cells
     };

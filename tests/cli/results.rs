@@ -60,6 +60,7 @@ fn the_history_is_written_as_it_goes_and_cut_back_to_a_checkpoint() {
     let folder = tempdir().unwrap();
     let path = folder.path().join("history.csv");
     let step = |iteration| Iteration {
+        moment: None,
         iteration,
         level: 0,
         stage: Stage::Newton,
@@ -91,7 +92,8 @@ fn vtk_reads_the_flow_and_the_checkpoint() {
     for channel in Channel::ALL {
         let folder = Folder::claim(&root.path().join(format!("{channel:?}")), Earlier::Refuse).unwrap();
         let setup = channel.setup(folder.path(), &[]);
-        let results = Quantities::new(&setup.grid, &setup.problem).results();
+        let quantities = Quantities::new(&setup.grid, &setup.problem);
+        let results = quantities.results();
         let fetch = |slab: &_| made_up(&setup.grid, &results, slab);
         output::write_flow(folder.path(), &setup, &outcome(&setup).surface, fetch).unwrap();
         State::new(&setup).write(folder.path(), &setup);

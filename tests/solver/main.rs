@@ -1,6 +1,6 @@
 //! The solver on published grids, with its default settings, on the CPU and on the GPU if there is one.
 //!
-//! The forces are CFL3D's on the same grids, from NASA's Turbulence Modeling Resource (SA, first-order turbulence
+//! The forces are CFL3D's on the same grids, from NASA's Turbulence Modeling Resource (first-order turbulence
 //! advection). Each case has a usual count of Krylov iterations, which its Newton stage may exceed by half.
 
 #[path = "../common/mod.rs"]
@@ -12,6 +12,7 @@ use fulmar::case::Case;
 use fulmar::exchange::Ranks;
 use fulmar::solver::{Device, DeviceChoice, Outcome, Solver, Stage, Status};
 
+const SA: &str = "sa-neg";
 const CHANNEL: &str = r#"
     [[boundary]]
     type = "inflow"
@@ -26,6 +27,7 @@ const CHANNEL: &str = r#"
 /// A case whose grid lies in a folder of the reference data.
 struct Published<'a> {
     folder: &'a str,
+    model: &'a str,
     /// The keys of `[grid]`.
     grid: &'a str,
     /// Mach number, angle of attack, and Reynolds number for a unit length.
@@ -39,9 +41,9 @@ struct Published<'a> {
 impl Published<'_> {
     /// Converges the case ten orders on each device, which must agree. Nothing if the reference data is absent.
     fn solve(&self) -> Option<Outcome> {
-        let Self { folder, grid, flow: [mach, alpha, reynolds], area, boundaries, .. } = self;
+        let Self { folder, model, grid, flow: [mach, alpha, reynolds], area, boundaries, .. } = self;
         let text = format!(
-            "[grid]\n{grid}\n[flow]\nmodel = 'sa-neg'\nmach = {mach:?}\nalpha = {alpha:?}\nreynolds = {reynolds:?}\n\
+            "[grid]\n{grid}\n[flow]\nmodel = '{model}'\nmach = {mach:?}\nalpha = {alpha:?}\nreynolds = {reynolds:?}\n\
              temperature = 300.0\n[reference]\narea = {area:?}\nlength = 1.0\n{boundaries}"
         );
         let path = common::reference(folder)?.join("grids/case.toml");
@@ -72,13 +74,21 @@ impl Published<'_> {
         let (krylov, forces) = (outcome.linear_iterations - before_newton, outcome.coefficients);
         let (name, flow) = (self.grid.lines().next().unwrap(), self.flow);
         eprintln!(
-            "{name} {flow:?} on the {kind}: {before_newton} + {krylov} cycles, CL {:.10}, CD {:.10}",
-            forces.cl, forces.cd
+            "{name} {} {flow:?} on the {kind}: {before_newton} + {krylov} cycles, CL {:.10}, CD {:.10}",
+            self.model, forces.cl, forces.cd
         );
         assert!(outcome.residual_drop >= 10.0);
         assert!(2 * krylov <= 3 * self.krylov, "{krylov} Krylov iterations against {}", self.krylov);
         outcome
     }
+}
+
+/// The size of the skin friction at an x.
+fn friction(outcome: &Outcome, station: f64) -> f64 {
+    let pair = outcome.surface.windows(2).find(|pair| pair[1].center[0] > station).unwrap();
+    let share = (station - pair[0].center[0]) / (pair[1].center[0] - pair[0].center[0]);
+    let [a, b] = [0, 1].map(|n| pair[n].cf[0].hypot(pair[n].cf[1]));
+    a + share * (b - a)
 }
 
 #[track_caller]
@@ -89,20 +99,32 @@ fn assert_within(percent: f64, got: f64, published: f64) {
 #[test]
 fn the_flat_plate_matches_cfl3d() {
     let grid = "file = 'flatplate_137x97.p2dfmt.gz'\nmap = 'flatplate_137x97.nmf'";
-    let case =
-        Published { folder: "flatplate", grid, flow: [0.2, 0.0, 5e6], area: 2.0, boundaries: CHANNEL, krylov: 35 };
+    let case = Published {
+        folder: "flatplate",
+        model: SA,
+        grid,
+        flow: [0.2, 0.0, 5e6],
+        area: 2.0,
+        boundaries: CHANNEL,
+        krylov: 35,
+    };
     let Some(outcome) = case.solve() else { return };
     assert_within(0.3, outcome.coefficients.cd, 0.002_866_21);
-    let station = 0.970_084_071;
-    let pair = outcome.surface.windows(2).find(|pair| pair[1].center[0] > station).unwrap();
-    let share = (station - pair[0].center[0]) / (pair[1].center[0] - pair[0].center[0]);
-    assert_within(0.3, pair[0].cf[0] + share * (pair[1].cf[0] - pair[0].cf[0]), 0.002_711_15);
+    assert_within(0.3, friction(&outcome, 0.970_084_071), 0.002_711_15);
 }
 
 #[test]
 fn the_bump_matches_cfl3d() {
     let grid = "file = 'bump_353x161_reordered.p2dfmt.gz'\nmap = 'bump_353x161.nmf'";
-    let case = Published { folder: "bump2d", grid, flow: [0.2, 0.0, 3e6], area: 1.5, boundaries: CHANNEL, krylov: 41 };
+    let case = Published {
+        folder: "bump2d",
+        model: SA,
+        grid,
+        flow: [0.2, 0.0, 3e6],
+        area: 1.5,
+        boundaries: CHANNEL,
+        krylov: 41,
+    };
     let Some(outcome) = case.solve() else { return };
     assert_within(0.5, outcome.coefficients.cl, 0.024_715_7);
     assert_within(0.5, outcome.coefficients.cd, 0.003_597_2);
@@ -111,7 +133,15 @@ fn the_bump_matches_cfl3d() {
 #[test]
 fn the_three_dimensional_bump_matches_cfl3d() {
     let grid = "file = 'bump3d_17x177x81_rebuilt.xyz.gz'\nmap = 'bump3d_17x177x81.nmf'\nup = 'z'";
-    let case = Published { folder: "bump3d", grid, flow: [0.2, 0.0, 3e6], area: 1.5, boundaries: CHANNEL, krylov: 108 };
+    let case = Published {
+        folder: "bump3d",
+        model: SA,
+        grid,
+        flow: [0.2, 0.0, 3e6],
+        area: 1.5,
+        boundaries: CHANNEL,
+        krylov: 108,
+    };
     let Some(outcome) = case.solve() else { return };
     assert_within(1.5, outcome.coefficients.cl, 0.024_611_4);
     assert_within(1.5, outcome.coefficients.cd, 0.003_891_8);
@@ -122,7 +152,15 @@ fn the_three_dimensional_bump_matches_cfl3d() {
 fn naca_0012_converges_up_to_fifteen_degrees() {
     let grid = "file = 'n0012_225-65.p2dfmt.gz'\nmap = 'n0012_225-65.nmf'";
     for (alpha, krylov, lift) in [(0.0, 50, 0.0), (10.0, 50, 1.0909), (15.0, 165, 1.5461)] {
-        let case = Published { folder: "naca0012", grid, flow: [0.15, alpha, 6e6], area: 1.0, boundaries: "", krylov };
+        let case = Published {
+            folder: "naca0012",
+            model: SA,
+            grid,
+            flow: [0.15, alpha, 6e6],
+            area: 1.0,
+            boundaries: "",
+            krylov,
+        };
         let Some(outcome) = case.solve() else { return };
         assert!((outcome.coefficients.cl - lift).abs() < 0.03 * lift + 1e-4);
     }
@@ -149,7 +187,8 @@ fn rae_2822_converges_on_both_grids() {
     for (grid, boundaries, krylov) in
         [("file = 'raetaf_369x65.x.gz'", flat, 48), ("file = 'rae10_2x257x97.fmt.gz'\nup = 'z'", slab, 35)]
     {
-        let case = Published { folder: "rae2822", grid, flow: [0.73, 2.79, 6.5e6], area: 1.0, boundaries, krylov };
+        let case =
+            Published { folder: "rae2822", model: SA, grid, flow: [0.73, 2.79, 6.5e6], area: 1.0, boundaries, krylov };
         let Some(outcome) = case.solve() else { return };
         assert_within(5.0, outcome.coefficients.cl, 0.803);
         assert_within(5.0, outcome.coefficients.cd, 0.0168);
@@ -163,6 +202,7 @@ fn the_onera_m6_wing_converges_on_three_grids() {
         let grid = &format!("file = 'm6_{size}.xyz.gz'\nmap = 'm6_{size}.nmf'\nup = 'z'");
         let case = Published {
             folder: "onera_m6",
+            model: SA,
             grid,
             flow: [0.84, 3.06, 14.6e6],
             area: 1.153_150_841_192_31,
@@ -175,4 +215,44 @@ fn the_onera_m6_wing_converges_on_three_grids() {
             assert_within(5.0, outcome.coefficients.cd, 0.016_956);
         }
     }
+}
+
+/// CL, CD, and the friction at two stations, which tells the models apart.
+#[test]
+fn every_turbulence_model_matches_cfl3d_on_the_bump() {
+    let grid = "file = 'bump_353x161_reordered.p2dfmt.gz'\nmap = 'bump_353x161.nmf'";
+    for (model, krylov, published) in [
+        ("sa-neg-qcr2000", 41, [0.024_591_6, 0.003_600_40, 0.006_124_22, 0.002_627_43]),
+        ("sa-neg-rc", 41, [0.024_759_0, 0.003_592_04, 0.005_809_00, 0.002_313_05]),
+        ("sstm", 150, [0.024_827_1, 0.003_607_14, 0.005_768_87, 0.002_489_96]),
+        ("sst-vm", 70, [0.024_809_7, 0.003_598_57, 0.005_915_49, 0.002_670_72]),
+        ("sst-2003m", 100, [0.024_830_9, 0.003_581_19, 0.005_849_02, 0.002_596_81]),
+    ] {
+        let case =
+            Published { folder: "bump2d", model, grid, flow: [0.2, 0.0, 3e6], area: 1.5, boundaries: CHANNEL, krylov };
+        let Some(outcome) = case.solve() else { return };
+        let got = [
+            outcome.coefficients.cl,
+            outcome.coefficients.cd,
+            friction(&outcome, 0.75),
+            friction(&outcome, 0.867_802_5),
+        ];
+        eprintln!("{model}: {:+.2?}%", [0, 1, 2, 3].map(|n| 100.0 * (got[n] / published[n] - 1.0)));
+        got.into_iter().zip(published).for_each(|(got, published)| assert_within(1.0, got, published));
+    }
+}
+
+#[test]
+fn sst_converges_near_stall() {
+    let naca = "file = 'n0012_225-65.p2dfmt.gz'\nmap = 'n0012_225-65.nmf'";
+    Published {
+        folder: "naca0012",
+        model: "sstm",
+        grid: naca,
+        flow: [0.15, 15.0, 6e6],
+        area: 1.0,
+        boundaries: "",
+        krylov: 215,
+    }
+    .solve();
 }

@@ -165,7 +165,7 @@ impl Matrix {
     pub fn sweep(&mut self, axis: usize, relaxation: f64) -> Result<()> {
         let Axis { colours, inner_colours, .. } = &self.axes[axis];
         let inner = || self.sweep_colours(axis, &colours[..=*inner_colours], relaxation);
-        self.halo.exchange(self.solution.field().by_entry(), self.equations.unknowns(), inner)?;
+        self.halo.exchange((self.solution.field().by_entry(), self.equations.unknowns()), inner, |_| Ok(()))?;
         self.sweep_colours(axis, &colours[*inner_colours..], relaxation)
     }
 
@@ -199,7 +199,10 @@ impl Matrix {
     }
 
     pub(crate) fn assert_fits(&self, equations: Equations, cells: usize) {
-        assert!(self.equations == equations && self.cells == cells, "the matrix belongs to another grid");
+        assert!(
+            self.equations.coarse() == equations.coarse() && self.cells == cells,
+            "the matrix belongs to another grid"
+        );
     }
 
     fn transfer_to(&self, coarse: &Matrix) -> &Transfer {

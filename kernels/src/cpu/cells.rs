@@ -9,33 +9,34 @@ use fearless_simd::prelude::*;
 use super::half;
 use super::lanes::{Lanes, MOST_LANES, Native};
 use super::memory::{prefetch, read, write};
-use crate::domain::Part;
+use crate::domain::{Part, Portion};
 use crate::launch::{CellContext, CellKernel, Context, Count, FaceKernel, Link, Scalar, Site, link_words};
 use crate::memory::{Field, Float};
 use crate::real::{Real, each, unroll};
 
-/// One task: whole rows of a part, in a few layers along its last axis. A layer of a 2-D part is one row.
+/// One task: rows of a portion, in a few layers along its last axis. A layer of a 2-D part is one row.
 pub struct Tile {
     part: Part,
     dimensions: usize,
+    columns: Range<usize>,
     rows: Range<usize>,
     layers: Range<usize>,
 }
 
 impl Tile {
-    pub fn cover(dimensions: usize, parts: &[Part]) -> Vec<Tile> {
+    pub fn cover(dimensions: usize, portions: &[Portion]) -> Vec<Tile> {
         /// Faces between tiles are computed twice, so tiles should not be much smaller than this.
         const ROWS: usize = 32;
         const LAYERS: usize = 12;
-        let pieces = |count: usize, most: usize| {
-            let pieces = count.div_ceil(most);
-            (0..pieces).map(move |n| n * count / pieces..(n + 1) * count / pieces)
+        let pieces = |cells: &Range<usize>, most: usize| {
+            let (start, count, pieces) = (cells.start, cells.len(), cells.len().div_ceil(most));
+            (0..pieces).map(move |n| start + n * count / pieces..start + (n + 1) * count / pieces)
         };
         let mut tiles = Vec::new();
-        for &part in parts {
-            for layers in pieces(part.cells[dimensions - 1], LAYERS) {
-                let rows = pieces(if dimensions == 3 { part.cells[1] } else { 1 }, ROWS);
-                tiles.extend(rows.map(|rows| Tile { part, dimensions, rows, layers: layers.clone() }));
+        for &Portion { part, ref cells } in portions {
+            for layers in pieces(&cells[dimensions - 1], LAYERS) {
+                let tile = |rows| Tile { part, dimensions, columns: cells[0].clone(), rows, layers: layers.clone() };
+                tiles.extend(pieces(&cells[if dimensions == 3 { 1 } else { 2 }], ROWS).map(tile));
             }
         }
         tiles
@@ -43,6 +44,7 @@ impl Tile {
 
     #[inline(always)]
     fn site(&self, i: usize, row: usize, layer: usize) -> Site<usize> {
+        let i = self.columns.start + i;
         let cell = if self.dimensions == 3 { [i, row, layer] } else { [i, layer, 0] };
         Site {
             cell: self.part.cell(cell),
@@ -58,7 +60,7 @@ type Number<S, P> = Lanes<S, <P as Native>::Vector<S>>;
 pub fn map<S: Simd, Kernel: CellKernel<K>, const K: usize>(simd: S, tile: &Tile, kernel: &Kernel) -> [f64; K] {
     // A private copy, which the kernel's stores cannot alias.
     let kernel = *kernel;
-    let (width, length) = (Run::<S, Kernel::Precision>::WIDTH, tile.part.cells[0]);
+    let (width, length) = (Run::<S, Kernel::Precision>::WIDTH, tile.columns.len());
     let zero = Number::<S, Kernel::Precision>::splat(simd, 0.0);
     let ordinals = Number::<S, Kernel::Precision>::from_fn(simd, width, |lane| lane as f64);
     let mut totals = [zero; K];
@@ -86,7 +88,7 @@ thread_local! {
 #[inline(always)]
 pub fn sweep<S: Simd, Kernel: FaceKernel<D, N>, const D: usize, const N: usize>(simd: S, tile: &Tile, kernel: &Kernel) {
     let kernel = *kernel;
-    let (width, length) = (Run::<S, Kernel::Precision>::WIDTH, tile.part.cells[0]);
+    let (width, length) = (Run::<S, Kernel::Precision>::WIDTH, tile.columns.len());
     // The sums have a margin on every side for the terms of cells outside the tile.
     let pitch = length.next_multiple_of(MOST_LANES) + 2 * MOST_LANES;
     let (row_size, layer_size) = (N * pitch, N * pitch * (tile.rows.len() + 2));

@@ -115,6 +115,11 @@ impl<S: Simd, V: SimdFloat<S, Element: Float>> Real for Lanes<S, V> {
         Self::new(mask.select(yes.0, no.0))
     }
 
+    #[inline(never)]
+    fn out_of_line<T>(self, work: impl FnOnce() -> T) -> T {
+        self.0.token().vectorize(work)
+    }
+
     #[inline(always)]
     fn maybe(mask: V::Mask) -> bool {
         mask.any_true()

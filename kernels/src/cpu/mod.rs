@@ -24,11 +24,11 @@ use crate::launch::{CellKernel, FaceKernel, LineKernel, ListKernel, Reduction, R
 /// An instruction set that kernels are compiled for.
 #[derive(Clone, Copy)]
 pub enum Cpu {
-    #[cfg(target_arch = "x86_64")]
+    #[cfg(all(target_arch = "x86_64", not(feature = "avx2-only")))]
     Avx512(fearless_simd::Avx512),
     #[cfg(target_arch = "x86_64")]
     Avx2(fearless_simd::Avx2),
-    #[cfg(target_arch = "x86_64")]
+    #[cfg(all(target_arch = "x86_64", not(feature = "avx2-only")))]
     Sse2(fearless_simd::Sse2),
     #[cfg(target_arch = "aarch64")]
     Neon(fearless_simd::Neon),
@@ -38,11 +38,11 @@ pub enum Cpu {
 macro_rules! with_token {
     ($cpu:expr, $simd:ident => $body:expr) => {
         match $cpu {
-            #[cfg(target_arch = "x86_64")]
+            #[cfg(all(target_arch = "x86_64", not(feature = "avx2-only")))]
             Cpu::Avx512($simd) => $body,
             #[cfg(target_arch = "x86_64")]
             Cpu::Avx2($simd) => $body,
-            #[cfg(target_arch = "x86_64")]
+            #[cfg(all(target_arch = "x86_64", not(feature = "avx2-only")))]
             Cpu::Sse2($simd) => $body,
             #[cfg(target_arch = "aarch64")]
             Cpu::Neon($simd) => $body,
@@ -57,7 +57,9 @@ impl Cpu {
     /// The instruction sets that this processor runs, widest first.
     pub fn all() -> Vec<Self> {
         let level = Level::new();
-        #[cfg(target_arch = "x86_64")]
+        #[cfg(all(target_arch = "x86_64", feature = "avx2-only"))]
+        let sets = [level.as_avx2().map(Self::Avx2)];
+        #[cfg(all(target_arch = "x86_64", not(feature = "avx2-only")))]
         let sets =
             [level.as_avx512().map(Self::Avx512), level.as_avx2().map(Self::Avx2), level.as_sse2().map(Self::Sse2)];
         #[cfg(target_arch = "aarch64")]
@@ -66,16 +68,16 @@ impl Cpu {
     }
 
     pub fn detect() -> Self {
-        Self::all()[0]
+        *Self::all().first().expect("a build with the feature `avx2-only` needs a processor with AVX2")
     }
 
     pub fn name(self) -> &'static str {
         match self {
-            #[cfg(target_arch = "x86_64")]
+            #[cfg(all(target_arch = "x86_64", not(feature = "avx2-only")))]
             Self::Avx512(_) => "AVX-512",
             #[cfg(target_arch = "x86_64")]
             Self::Avx2(_) => "AVX2",
-            #[cfg(target_arch = "x86_64")]
+            #[cfg(all(target_arch = "x86_64", not(feature = "avx2-only")))]
             Self::Sse2(_) => "SSE2",
             #[cfg(target_arch = "aarch64")]
             Self::Neon(_) => "Neon",

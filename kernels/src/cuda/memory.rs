@@ -1,4 +1,4 @@
-//! Memory on the GPU. All use of it is ordered on one stream.
+//! Memory on the GPU. It is allocated and freed on the main stream, which waits for the others that use it.
 
 use std::sync::Arc;
 
@@ -21,6 +21,10 @@ impl GpuMemory {
         Ok(Self { bytes, address })
     }
 
+    pub fn length(&self) -> usize {
+        self.bytes.len()
+    }
+
     pub fn address(&self) -> usize {
         self.address
     }
@@ -32,7 +36,10 @@ impl GpuMemory {
     }
 
     pub fn read(&self, offset: usize, bytes: &mut [u8]) -> Result<()> {
-        let stream = self.bytes.stream();
+        self.read_on(self.bytes.stream(), offset, bytes)
+    }
+
+    pub fn read_on(&self, stream: &Arc<CudaStream>, offset: usize, bytes: &mut [u8]) -> Result<()> {
         stream.memcpy_dtoh(&self.bytes.slice(offset..offset + bytes.len()), bytes)?;
         Ok(stream.synchronize()?)
     }

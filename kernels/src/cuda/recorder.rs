@@ -3,31 +3,36 @@
 //! A link is stored as pairs of columns: word `pair * N + row` holds that row's entries in columns `2 pair` and
 //! `2 pair + 1`, so a group of threads loads two columns at once.
 
+use std::cell::Cell;
 use std::fmt::Display;
 
-use super::tape::{Index, Symbol, Tape};
+use super::tape::{self, Index, Symbol};
 use crate::launch::{CellContext, Context, Count, Link, RowContext, Scalar, TableContext, link_words};
 use crate::memory::{Field, Float};
 
-#[derive(Clone, Copy)]
-pub struct Recorder<'t> {
-    pub tape: &'t Tape,
+thread_local! {
     /// The address and size of the kernel's struct.
-    kernel: (usize, usize),
+    static KERNEL: Cell<(usize, usize)> = const { Cell::new((0, 0)) };
+}
+
+#[derive(Clone, Copy)]
+pub struct Recorder {
     /// Whether a group of threads shares each item, with `live` saying if it may store.
     grouped: bool,
 }
 
-impl<'t> Recorder<'t> {
-    pub fn new<K>(tape: &'t Tape, kernel: &K, grouped: bool) -> Self {
-        Self { tape, kernel: (std::ptr::from_ref(kernel).addr(), size_of::<K>()), grouped }
+impl Recorder {
+    /// It serves until the thread makes another.
+    pub fn new<K>(kernel: &K, grouped: bool) -> Self {
+        KERNEL.set((std::ptr::from_ref(kernel).addr(), size_of::<K>()));
+        Self { grouped }
     }
 
     /// The launch argument that is this member of the kernel's struct.
     fn argument<T>(self, member: &T) -> String {
         const { assert!(size_of::<T>() == 8 && align_of::<T>() == 8) };
-        let offset = std::ptr::from_ref(member).addr().wrapping_sub(self.kernel.0);
-        assert!(offset < self.kernel.1, "a kernel read a copy of one of its members");
+        let offset = std::ptr::from_ref(member).addr().wrapping_sub(KERNEL.get().0);
+        assert!(offset < KERNEL.get().1, "a kernel read a copy of one of its members");
         format!("args.word[{}]", offset / 8)
     }
 
@@ -46,7 +51,7 @@ impl<'t> Recorder<'t> {
     }
 
     fn store_if(self, condition: impl Display, place: String, value: impl Display) {
-        self.tape.statement(format_args!("if ({condition}) {place} = {value};"));
+        tape::statement(format_args!("if ({condition}) {place} = {value};"));
     }
 
     /// Stores one row of a link.
@@ -73,44 +78,44 @@ impl<'t> Recorder<'t> {
     }
 }
 
-impl<'t> Context for Recorder<'t> {
-    type Real = Symbol<'t>;
-    type Index = Index<'t>;
+impl Context for Recorder {
+    type Real = Symbol;
+    type Index = Index;
 
     #[inline(never)]
-    fn scalar(self, scalar: &Scalar) -> Symbol<'t> {
-        self.tape.real(format_args!("__longlong_as_double({})", self.argument(&scalar.0)))
+    fn scalar(self, scalar: &Scalar) -> Symbol {
+        tape::real(format_args!("__longlong_as_double({})", self.argument(&scalar.0)))
     }
 
     #[inline(never)]
-    fn count(self, count: &Count) -> Index<'t> {
-        self.tape.index(self.argument(&count.0))
+    fn count(self, count: &Count) -> Index {
+        tape::index(self.argument(&count.0))
     }
 
     #[inline(never)]
-    fn load<T: Float>(self, field: &Field<T>, component: usize, at: Index<'t>) -> Symbol<'t> {
-        self.tape.real(format_args!("__ldg(&{})", self.own(field, component, at)))
+    fn load<T: Float>(self, field: &Field<T>, component: usize, at: Index) -> Symbol {
+        tape::real(format_args!("__ldg(&{})", self.own(field, component, at)))
     }
 
     #[inline(never)]
-    fn reload<T: Float>(self, field: &Field<T>, component: usize, at: Index<'t>) -> Symbol<'t> {
-        self.tape.fresh("real", self.own(field, component, at))
+    fn reload<T: Float>(self, field: &Field<T>, component: usize, at: Index) -> Symbol {
+        tape::fresh("real", self.own(field, component, at))
     }
 
     #[inline(never)]
-    fn store<T: Float>(self, field: &Field<T>, component: usize, at: Index<'t>, value: Symbol<'t>) {
+    fn store<T: Float>(self, field: &Field<T>, component: usize, at: Index, value: Symbol) {
         self.store_if(if self.grouped { "live" } else { "true" }, self.own(field, component, at), value);
     }
 }
 
-impl<'t> CellContext for Recorder<'t> {
+impl CellContext for Recorder {
     #[inline(never)]
-    fn load_record<const K: usize>(self, records: &Field<f32>, width: usize, cell: Index<'t>) -> [Symbol<'t>; K] {
+    fn load_record<const K: usize>(self, records: &Field<f32>, width: usize, cell: Index) -> [Symbol; K] {
         std::array::from_fn(|entry| self.load(records, 0, cell * width + entry))
     }
 
     #[inline(never)]
-    fn store_record(self, records: &Field<f32>, width: usize, cell: Index<'t>, entries: &[Symbol<'t>]) {
+    fn store_record(self, records: &Field<f32>, width: usize, cell: Index, entries: &[Symbol]) {
         for (entry, &value) in entries.iter().enumerate() {
             self.store(records, 0, cell * width + entry, value);
         }
@@ -121,9 +126,9 @@ impl<'t> CellContext for Recorder<'t> {
         self,
         links: &Field<u32>,
         sides: usize,
-        cell: Index<'t>,
+        cell: Index,
         side: usize,
-        link: &Link<Symbol<'t>, N, [Symbol<'t>; N]>,
+        link: &Link<Symbol, N, [Symbol; N]>,
     ) {
         let index = cell * sides + side;
         for row in 0..N {
@@ -133,57 +138,56 @@ impl<'t> CellContext for Recorder<'t> {
     }
 }
 
-impl<'t> TableContext for Recorder<'t> {
+impl TableContext for Recorder {
     #[inline(never)]
-    fn lookup(self, table: &Field<u32>, component: usize, at: Index<'t>) -> Index<'t> {
-        self.tape.index(format_args!("__ldg(&{})", self.element("unsigned", table, component, at)))
+    fn lookup(self, table: &Field<u32>, component: usize, at: Index) -> Index {
+        tape::index(format_args!("__ldg(&{})", self.element("unsigned", table, component, at)))
     }
 }
 
-impl<'t> RowContext for Recorder<'t> {
+impl RowContext for Recorder {
     #[inline(never)]
-    fn zero(self) -> Symbol<'t> {
-        self.tape.real("0")
+    fn zero(self) -> Symbol {
+        tape::real("0")
     }
 
     #[inline(never)]
-    fn spread<const N: usize>(self, field: &Field<f32>, at: Index<'t>) -> [Symbol<'t>; N] {
+    fn spread<const N: usize>(self, field: &Field<f32>, at: Index) -> [Symbol; N] {
         std::array::from_fn(|lane| self.lane(self.load(field, 0, at), lane))
     }
 
     #[inline(never)]
-    fn reload_rows<const N: usize>(self, field: &Field<f32>, at: Index<'t>) -> Symbol<'t> {
-        self.tape.fresh("real", format_args!("ROW < {N} ? {} : 0", self.own(field, 0, at)))
+    fn reload_rows<const N: usize>(self, field: &Field<f32>, at: Index) -> Symbol {
+        tape::fresh("real", format_args!("ROW < {N} ? {} : 0", self.own(field, 0, at)))
     }
 
     #[inline(never)]
-    fn store_rows<const N: usize>(self, field: &Field<f32>, at: Index<'t>, value: Symbol<'t>) {
+    fn store_rows<const N: usize>(self, field: &Field<f32>, at: Index, value: Symbol) {
         self.store_if(format_args!("live && ROW < {N}"), self.own(field, 0, at), value);
     }
 
     #[inline(never)]
-    fn lane(self, value: Symbol<'t>, lane: usize) -> Symbol<'t> {
-        self.tape.real(format_args!("__shfl_sync(WARP, {value}, {lane}, ROWS)"))
+    fn lane(self, value: Symbol, lane: usize) -> Symbol {
+        tape::real(format_args!("__shfl_sync(WARP, {value}, {lane}, ROWS)"))
     }
 
     #[inline(never)]
-    fn on_lane(self, lane: usize, yes: Symbol<'t>, no: Symbol<'t>) -> Symbol<'t> {
-        self.tape.real(format_args!("ROW == {lane} ? {yes} : {no}"))
+    fn on_lane(self, lane: usize, yes: Symbol, no: Symbol) -> Symbol {
+        tape::real(format_args!("ROW == {lane} ? {yes} : {no}"))
     }
 
     #[inline(never)]
-    fn load_link<const N: usize>(self, links: &Field<u32>, link: Index<'t>) -> Link<Symbol<'t>, N> {
-        let word = |word: String| {
-            self.tape.pure("unsigned", format_args!("__ldg(&{})", self.link_word::<N>(links, link, word)))
-        };
+    fn load_link<const N: usize>(self, links: &Field<u32>, link: Index) -> Link<Symbol, N> {
+        let word =
+            |word: String| tape::pure("unsigned", format_args!("__ldg(&{})", self.link_word::<N>(links, link, word)));
         let column =
-            |c: usize| self.tape.real(format_args!("unpack_half({}, {})", word(format!("{} + ROW", c / 2 * N)), c % 2));
-        let scale = self.tape.real(format_args!("__uint_as_float({})", word((link_words(N) - 1).to_string())));
+            |c: usize| tape::real(format_args!("unpack_half({}, {})", word(format!("{} + ROW", c / 2 * N)), c % 2));
+        let scale = tape::real(format_args!("__uint_as_float({})", word((link_words(N) - 1).to_string())));
         Link { columns: std::array::from_fn(column), scale }
     }
 
     #[inline(never)]
-    fn store_link<const N: usize>(self, links: &Field<u32>, link: Index<'t>, value: &Link<Symbol<'t>, N>) {
+    fn store_link<const N: usize>(self, links: &Field<u32>, link: Index, value: &Link<Symbol, N>) {
         self.store_link_row(&format!("live && ROW < {N}"), links, link, "ROW", value.columns);
         self.store_link_scale::<N>("live && ROW == 0", links, link, value.scale);
     }
@@ -191,22 +195,21 @@ impl<'t> RowContext for Recorder<'t> {
     /// A warp loops until its longest range ends. Groups that have ended work on index 0, and keep nothing.
     fn repeat<const N: usize>(
         self,
-        from: Index<'t>,
-        to: Index<'t>,
-        carried: &mut [Symbol<'t>; N],
-        body: impl Fn(Index<'t>, &mut [Symbol<'t>; N]),
+        from: Index,
+        to: Index,
+        carried: &mut [Symbol; N],
+        body: impl Fn(Index, &mut [Symbol; N]),
     ) {
-        let tape = self.tape;
         let variables = carried.map(|initial| {
-            let variable = tape.name();
-            tape.statement(format_args!("real {variable} = {initial};"));
+            let variable = tape::name();
+            tape::statement(format_args!("real {variable} = {initial};"));
             variable
         });
-        let (outer, n) = (tape.fresh("bool", "live"), tape.name());
-        tape.block(format_args!("for (unsigned {n} = {from}; __any_sync(WARP, {n} < {to}); ++{n})"), || {
-            tape.statement(format_args!("const bool live = {outer} && {n} < {to};"));
-            let mut values = variables.map(|variable| tape.fresh("real", variable));
-            body(tape.index(format_args!("{n} < {to} ? {n} : 0")), &mut values);
+        let (outer, n) = (tape::fresh("bool", "live"), tape::name());
+        tape::block(format_args!("for (unsigned {n} = {from}; __any_sync(WARP, {n} < {to}); ++{n})"), || {
+            tape::statement(format_args!("const bool live = {outer} && {n} < {to};"));
+            let mut values = variables.map(|variable| tape::fresh("real", variable));
+            body(tape::index(format_args!("{n} < {to} ? {n} : 0")), &mut values);
             for (variable, value) in variables.iter().zip(values) {
                 self.store_if(format_args!("{n} < {to}"), variable.to_string(), value);
             }

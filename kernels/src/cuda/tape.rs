@@ -1,92 +1,100 @@
 //! Numbers that write one line of CUDA C for each operation.
 //!
-//! The operations are never inlined: a kernel has thousands, and their formatting would swamp the build.
+//! A kernel has thousands of operations, and all its code is inlined. So that they do not swamp the build, each is one
+//! call on bare numbers: the tape belongs to the thread.
 
-use std::cell::{Cell, RefCell};
+use std::cell::RefCell;
 use std::collections::HashMap;
 use std::fmt::{self, Display, Write};
+use std::num::NonZeroU32;
 use std::ops::{Add, BitXor, Div, Mul, Neg, Rem, Sub};
 
 use crate::launch::Position;
 use crate::real::{Real, constant_operands};
 
-/// The body of one device function.
+/// The body of the device function that is being recorded.
 #[derive(Default)]
-pub struct Tape {
-    text: RefCell<String>,
+struct Tape {
+    text: String,
     /// The variable that holds each expression in scope.
-    known: RefCell<HashMap<String, usize>>,
-    variables: Cell<usize>,
+    known: HashMap<String, Symbol>,
+    variables: u32,
+}
+
+thread_local! {
+    static TAPE: RefCell<Tape> = RefCell::default();
 }
 
 /// A variable that holds a `real`, a `bool` or a word.
 #[derive(Clone, Copy)]
-pub struct Symbol<'t> {
-    tape: &'t Tape,
-    id: usize,
-}
+pub struct Symbol(NonZeroU32);
 
 /// A variable that holds an index.
 #[derive(Clone, Copy)]
-pub struct Index<'t>(Symbol<'t>);
+pub struct Index(Symbol);
 
-impl Tape {
-    pub fn statement(&self, statement: impl Display) {
-        writeln!(self.text.borrow_mut(), "    {statement}").expect("a string takes any text");
-    }
-
-    /// A new variable, which is not declared.
-    pub fn name(&self) -> Symbol<'_> {
-        Symbol { tape: self, id: self.variables.replace(self.variables.get() + 1) }
-    }
-
-    /// The value of an expression that may give another value if it is evaluated again.
-    pub fn fresh(&self, kind: &str, expression: impl Display) -> Symbol<'_> {
-        let symbol = self.name();
-        self.statement(format_args!("const {kind} {symbol} = {expression};"));
-        symbol
-    }
-
-    /// The value of a pure expression.
-    pub fn pure(&self, kind: &str, expression: impl Display) -> Symbol<'_> {
-        let key = format!("{kind} {expression}");
-        if let Some(&id) = self.known.borrow().get(&key) {
-            return Symbol { tape: self, id };
-        }
-        let symbol = self.fresh(kind, expression);
-        self.known.borrow_mut().insert(key, symbol.id);
-        symbol
-    }
-
-    pub fn real(&self, expression: impl Display) -> Symbol<'_> {
-        self.pure("real", expression)
-    }
-
-    pub fn index(&self, expression: impl Display) -> Index<'_> {
-        Index(self.pure("unsigned", expression))
-    }
-
-    /// Records a block of statements, whose variables end with it.
-    pub fn block(&self, head: impl Display, body: impl FnOnce()) {
-        let outer = self.known.borrow().clone();
-        self.statement(format_args!("{head} {{"));
-        body();
-        self.statement("}");
-        self.known.replace(outer);
-    }
-
-    pub fn into_text(self) -> String {
-        self.text.into_inner()
-    }
+/// The statements that `body` makes.
+pub fn record(body: &dyn Fn()) -> String {
+    TAPE.take();
+    body();
+    TAPE.take().text
 }
 
-impl Display for Symbol<'_> {
+pub fn statement(statement: impl Display) {
+    TAPE.with_borrow_mut(|tape| writeln!(tape.text, "    {statement}").expect("a string takes any text"));
+}
+
+/// A new variable, which is not declared.
+pub fn name() -> Symbol {
+    TAPE.with_borrow_mut(|tape| {
+        tape.variables += 1;
+        Symbol(NonZeroU32::new(tape.variables).expect("it has been counted"))
+    })
+}
+
+/// The value of an expression that may give another value if it is evaluated again.
+pub fn fresh(kind: &str, expression: impl Display) -> Symbol {
+    let symbol = name();
+    statement(format_args!("const {kind} {symbol} = {expression};"));
+    symbol
+}
+
+/// The value of a pure expression.
+pub fn pure(kind: &str, expression: impl Display) -> Symbol {
+    let key = format!("{kind} {expression}");
+    TAPE.with_borrow(|tape| tape.known.get(&key).copied()).unwrap_or_else(|| {
+        let symbol = fresh(kind, expression);
+        TAPE.with_borrow_mut(|tape| tape.known.insert(key, symbol));
+        symbol
+    })
+}
+
+#[inline(never)]
+pub fn real(expression: impl Display) -> Symbol {
+    pure("real", expression)
+}
+
+#[inline(never)]
+pub fn index(expression: impl Display) -> Index {
+    Index(pure("unsigned", expression))
+}
+
+/// Records a block of statements, whose variables end with it.
+pub fn block(head: impl Display, body: impl FnOnce()) {
+    let outer = TAPE.with_borrow(|tape| tape.known.clone());
+    statement(format_args!("{head} {{"));
+    body();
+    statement("}");
+    TAPE.with_borrow_mut(|tape| tape.known = outer);
+}
+
+impl Display for Symbol {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        write!(formatter, "v{}", self.id)
+        write!(formatter, "v{}", self.0)
     }
 }
 
-impl Display for Index<'_> {
+impl Display for Index {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         self.0.fmt(formatter)
     }
@@ -94,12 +102,12 @@ impl Display for Index<'_> {
 
 macro_rules! operators {
     ($number:ident, $right:ty, $make:ident: $($operator:ident $method:ident $sign:literal),*) => {$(
-        impl<'t> $operator<$right> for $number<'t> {
+        impl $operator<$right> for $number {
             type Output = Self;
 
             #[inline(never)]
             fn $method(self, other: $right) -> Self {
-                self.tape().$make(format_args!("{self} {} {other}", $sign))
+                $make(format_args!("{self} {} {other}", $sign))
             }
         }
     )*};
@@ -107,69 +115,57 @@ macro_rules! operators {
 operators!(Symbol, Self, real: Add add "+", Sub sub "-", Mul mul "*", Div div "/");
 operators!(Index, Self, index: Add add "+", Sub sub "-");
 operators!(Index, usize, index: Add add "+", Mul mul "*", Div div "/", Rem rem "%", BitXor bitxor "^");
-constant_operands!(['t] Symbol<'t>);
+constant_operands!([] Symbol);
 
-impl<'t> Symbol<'t> {
-    fn tape(self) -> &'t Tape {
-        self.tape
-    }
-}
+impl Position for Index {}
 
-impl<'t> Index<'t> {
-    fn tape(self) -> &'t Tape {
-        self.0.tape
-    }
-}
-
-impl Position for Index<'_> {}
-
-impl Neg for Symbol<'_> {
+impl Neg for Symbol {
     type Output = Self;
 
     #[inline(never)]
     fn neg(self) -> Self {
-        self.tape.real(format_args!("-{self}"))
+        real(format_args!("-{self}"))
     }
 }
 
-impl Real for Symbol<'_> {
+impl Real for Symbol {
     type Mask = Self;
     const RECORDED: bool = true;
 
     #[inline(never)]
     fn constant(self, value: f64) -> Self {
         assert!(value.is_finite(), "C has no literal for {value}");
-        self.tape.real(format_args!("{value:?}"))
+        real(format_args!("{value:?}"))
     }
 
     #[inline(never)]
     fn mul_add(self, factor: Self, addend: Self) -> Self {
-        self.tape.real(format_args!("fma({self}, {factor}, {addend})"))
+        real(format_args!("fma({self}, {factor}, {addend})"))
     }
 
     #[inline(never)]
     fn sqrt(self) -> Self {
-        self.tape.real(format_args!("sqrt({self})"))
+        real(format_args!("sqrt({self})"))
     }
 
     #[inline(never)]
     fn abs(self) -> Self {
-        self.tape.real(format_args!("fabs({self})"))
+        real(format_args!("fabs({self})"))
     }
 
     #[inline(never)]
     fn pow(self, exponent: Self) -> Self {
-        self.tape.real(format_args!("pow({self}, {exponent})"))
+        real(format_args!("pow({self}, {exponent})"))
     }
 
     #[inline(never)]
     fn less(self, other: Self) -> Self {
-        self.tape.pure("bool", format_args!("{self} < {other}"))
+        pure("bool", format_args!("{self} < {other}"))
     }
 
     #[inline(never)]
     fn select(mask: Self, yes: Self, no: Self) -> Self {
-        mask.tape.real(format_args!("{mask} ? {yes} : {no}"))
+        real(format_args!("{mask} ? {yes} : {no}"))
     }
 
     fn maybe(_: Self) -> bool {

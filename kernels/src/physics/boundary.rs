@@ -2,8 +2,10 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::turbulence::sst;
 use super::{Gas, State};
-use crate::real::{Real, Vector, each};
+use crate::real::math::smooth_step;
+use crate::real::{Real, Vector};
 
 /// Where flow grazes a far field, at less than this share of the free stream's speed, what it carries is a blend of the
 /// two sides. A switch there would stall Newton's method.
@@ -12,8 +14,10 @@ const GRAZING: f64 = 0.02;
 /// A kind of boundary. Each reads what it needs from a *given* state.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum BoundaryKind {
+    /// Moving along itself at the given velocity. For Menter's model, the last given value is the closeness of the first
+    /// cell.
     AdiabaticWall,
-    /// At the given temperature.
+    /// The same, at the given temperature.
     IsothermalWall,
     /// A slip wall or a plane of symmetry.
     Mirror,
@@ -49,9 +53,9 @@ impl BoundaryKind {
     ) -> State<R, D, N> {
         let (p, u, t, turbulence) = (inside.pressure(), inside.velocity(), inside.temperature(), inside.turbulence());
         match self {
-            Self::AdiabaticWall => State::new(p, -u, t, -turbulence),
+            Self::AdiabaticWall => wall(gas, given, inside, t),
             // The geometric mean is as accurate as the arithmetic one, and cannot make the ghost negative.
-            Self::IsothermalWall => State::new(p, -u, given.temperature().square() / t, -turbulence),
+            Self::IsothermalWall => wall(gas, given, inside, given.temperature().square() / t),
             Self::Mirror => State::new(p, u.reflected(n), t, turbulence),
             Self::Farfield => farfield(gas, given, inside, n),
             Self::Inflow => {
@@ -64,6 +68,23 @@ impl BoundaryKind {
             Self::Extrapolate => inside,
         }
     }
+}
+
+/// The ghost beyond a no-slip wall, which has this temperature.
+#[inline(always)]
+fn wall<R: Real, const D: usize, const N: usize>(
+    gas: &Gas<R>,
+    given: State<R, D, N>,
+    inside: State<R, D, N>,
+    temperature: R,
+) -> State<R, D, N> {
+    let [first, mut omega] = inside.turbulence();
+    if const { State::<R, D, N>::SST } {
+        let viscosity = gas.molecular_viscosity(inside.temperature()) / gas.density(inside);
+        omega = (sst::sublayer_omega(gas, viscosity, given.0[N - 1]) * 20.0 - omega).max(omega * 0.01);
+    }
+    let velocity = given.velocity().mul_add(temperature.constant(2.0), -inside.velocity());
+    State::new(inside.pressure(), velocity, temperature, [-first, omega])
 }
 
 /// The pressure of the gas `from`, brought to another temperature without loss.
@@ -105,9 +126,7 @@ fn farfield<R: Real, const D: usize, const N: usize>(
     let entering = outer_speed - outer_sound * gas.heat_capacity * 2.0;
     let speed = (leaving + entering) * 0.5;
     let temperature = ((leaving - entering) * (gas.gamma - 1.0) * 0.25).square();
-    let x = (speed / (gas.speed * (2.0 * GRAZING)) + 0.5).at_least(0.0).at_most(1.0);
-    let from_inside = x.square() * (x * -2.0 + 3.0);
-    let upwind = State::<R, D, N>(each!(|v| (inside.0[v] - outside.0[v]).mul_add(from_inside, outside.0[v])));
+    let upwind = outside.towards(inside, smooth_step(speed / (gas.speed * (2.0 * GRAZING)) + 0.5));
     let velocity = n.mul_add(speed - upwind.velocity().dot(n), upwind.velocity());
     let subsonic = State::new(isentropic(gas, upwind, temperature), velocity, temperature, upwind.turbulence());
     State::select(

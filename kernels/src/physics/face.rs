@@ -1,13 +1,9 @@
 //! All that crosses one cell face.
 
-use super::roe::Waves;
+use super::turbulence::{advection, spalart_allmaras, sst};
 use super::viscous::{self, Gradients};
-use super::{Gas, Medium, State, muscl, spalart_allmaras};
-use crate::real::{Real, Vector, each};
-
-/// The width of the entropy fix, over the speed of sound: in the residual, and in the preconditioner.
-const FIX: f64 = 0.05;
-const PRECONDITIONER_FIX: f64 = 0.1;
+use super::{Gas, Medium, State};
+use crate::real::{Real, Vector, each, unroll};
 
 /// The geometry of a face, seen from its first cell.
 #[derive(Clone, Copy, Debug)]
@@ -28,18 +24,40 @@ pub struct Crossing<R, const D: usize, const N: usize> {
     /// Through a unit area, from the first cell to the second.
     pub inviscid: State<R, D, N>,
     pub viscous: State<R, D, N>,
-    /// For each cell.
-    turbulence: [R; 2],
+    /// For each turbulence equation, and each cell.
+    turbulence: [[R; 2]; 2],
+}
+
+/// What diffusion reads of a face's two cells.
+#[derive(Clone, Copy)]
+pub struct Neighbours<'a, R, const D: usize, const N: usize> {
+    pub states: [State<R, D, N>; 2],
+    pub media: [&'a Medium<R>; 2],
 }
 
 impl<R: Real, const D: usize, const N: usize> Crossing<R, D, N> {
+    #[inline(always)]
+    pub fn new(inviscid: State<R, D, N>) -> Self {
+        // Adding a negative zero changes nothing, so the compiler drops it.
+        let zero = inviscid.0[0].constant(-0.0);
+        Self { inviscid, viscous: State([zero; N]), turbulence: [[zero; 2]; 2] }
+    }
+
+    /// Lets the mass flux carry the turbulence of the middle two of four cells.
+    #[inline(always)]
+    pub fn advect(&mut self, cells: [State<R, D, N>; 4], second_order: bool) {
+        unroll!(2, |n| if D + 2 + n < N {
+            self.turbulence[n] = advection(self.inviscid.0[0], each!(|c| cells[c].turbulence()[n]), second_order);
+        });
+    }
+
     /// What the face adds to the residual of its first or second cell.
     #[inline(always)]
     pub fn residual(&self, side: usize, area: R) -> State<R, D, N> {
         State(each!(|v| {
             let flux = (self.inviscid.0[v] + self.viscous.0[v]) * area;
             match (v > D + 1, side) {
-                (true, _) => self.turbulence[side] * area,
+                (true, _) => self.turbulence[(v - D) % 2][side] * area,
                 (false, 0) => flux,
                 (false, _) => -flux,
             }
@@ -48,98 +66,82 @@ impl<R: Real, const D: usize, const N: usize> Crossing<R, D, N> {
 }
 
 impl<R: Real, const D: usize> Face<R, D> {
-    /// The second-order convective flux, from the two cells on each side.
+    /// Keeps mass and enthalpy from crossing a no-slip wall, whose ghosts are no mirror images if it is heated.
     #[inline(always)]
-    pub fn convect<const N: usize>(&self, gas: &Gas<R>, cells: [State<R, D, N>; 4]) -> Crossing<R, D, N> {
-        let mut sides = muscl::reconstruct(cells);
-        // No mass crosses a wall if its two sides are mirror images, so a heated wall's get one temperature.
-        let levelling = (sides[1].temperature() - sides[0].temperature()) * (-self.weight + 0.5);
-        sides[0].0[D + 1] = sides[0].temperature() + levelling;
-        sides[1].0[D + 1] = sides[1].temperature() - levelling;
-        inviscid(Waves::new(gas, sides, self.normal, FIX).flux(gas, sides, self.normal))
+    pub fn seal<const N: usize>(&self, flux: State<R, D, N>) -> State<R, D, N> {
+        let open = self.weight + self.weight;
+        State::of(flux.0[0] * open, flux.velocity(), flux.0[D + 1] * open)
     }
 
-    /// The waves of the preconditioner's flux.
+    /// The gradients from the two cells' difference alone.
     #[inline(always)]
-    pub fn rough_waves<const N: usize>(&self, gas: &Gas<R>, cells: [State<R, D, N>; 2]) -> Waves<R, D> {
-        Waves::new(gas, cells, self.normal, PRECONDITIONER_FIX).rebalanced()
-    }
-
-    /// The preconditioner's stand-in for the whole face: first order, with the given waves, and diffusion along the
-    /// normal only.
-    #[inline(always)]
-    pub fn rough<const N: usize>(
-        &self,
-        gas: &Gas<R>,
-        waves: &Waves<R, D>,
-        cells: [State<R, D, N>; 2],
-        media: Option<[&Medium<R>; 2]>,
-    ) -> Crossing<R, D, N> {
-        let crossing = inviscid(waves.flux(gas, cells, self.normal));
-        let Some(media) = media else { return crossing };
-        let gradients = Gradients::from_rows(
+    pub fn normal_gradients<const N: usize>(&self, cells: [State<R, D, N>; 2]) -> Gradients<R, D, N> {
+        Gradients::from_rows(
             #[inline(always)]
             |v| self.normal * self.normal_slope(cells, v),
-        );
-        self.with_diffusion(gas, crossing, cells, media, &gradients)
+        )
     }
 
-    /// Adds the full viscous terms and the turbulence model's transport. The face's gradient is the mean of the two
-    /// cells', with its normal part corrected to match the difference between them.
+    /// The mean of the two cells' gradients, with its normal part corrected to match the difference between them.
+    #[inline(always)]
+    pub fn gradients<const N: usize>(
+        &self,
+        cells: [State<R, D, N>; 2],
+        gradients: [&Gradients<R, D, N>; 2],
+    ) -> Gradients<R, D, N> {
+        Gradients::from_rows(
+            #[inline(always)]
+            |v| {
+                let is_omega = const { State::<R, D, N>::SST } && v == N - 1;
+                let weight =
+                    if is_omega { self.weight * sst::evenness(cells[0].0[v], cells[1].0[v]) } else { self.weight };
+                let mean = (gradients[0].0[v] + gradients[1].0[v]) * weight;
+                self.normal.mul_add(self.normal_slope(cells, v) - mean.dot(self.step), mean)
+            },
+        )
+    }
+
+    /// Adds stress and heat conduction.
     #[inline(always)]
     pub fn diffuse<const N: usize>(
         &self,
         gas: &Gas<R>,
-        crossing: Crossing<R, D, N>,
-        cells: [State<R, D, N>; 2],
-        media: [&Medium<R>; 2],
-        gradients: [&Gradients<R, D, N>; 2],
-    ) -> Crossing<R, D, N> {
-        let gradients = Gradients::from_rows(
-            #[inline(always)]
-            |v| {
-                let mean = (gradients[0].0[v] + gradients[1].0[v]) * self.weight;
-                self.normal.mul_add(self.normal_slope(cells, v) - mean.dot(self.step), mean)
-            },
-        );
-        self.with_diffusion(gas, crossing, cells, media, &gradients)
+        crossing: &mut Crossing<R, D, N>,
+        Neighbours { states, media }: Neighbours<R, D, N>,
+        gradients: &Gradients<R, D, N>,
+        quadratic: bool,
+    ) {
+        let velocity = (states[0].velocity() + states[1].velocity()) * self.area.constant(0.5);
+        crossing.viscous = viscous::flux(gas, self.viscosities(media), quadratic, velocity, gradients, self.normal);
+    }
+
+    /// Adds the diffusion of turbulence.
+    #[inline(always)]
+    pub fn diffuse_turbulence<const N: usize>(
+        &self,
+        gas: &Gas<R>,
+        crossing: &mut Crossing<R, D, N>,
+        Neighbours { states, media }: Neighbours<R, D, N>,
+        gradients: &Gradients<R, D, N>,
+    ) {
+        let (slopes, terms) = (each!(|n| gradients.0[N - 2 + n].dot(self.normal)), &mut crossing.turbulence);
+        if const { State::<R, D, N>::SST } {
+            let fluxes = sst::diffusion(self.viscosities(media), media, slopes);
+            *terms = each!(|n| [terms[n][0] + fluxes[n], terms[n][1] - fluxes[n]]);
+        } else if const { State::<R, D, N>::TURBULENT } {
+            let diffused = spalart_allmaras::diffusion(gas, media, each!(|side| states[side].0[N - 1]), slopes[1]);
+            terms[0] = each!(|side| terms[0][side] + diffused[side]);
+        }
+    }
+
+    /// Molecular and eddy.
+    #[inline(always)]
+    fn viscosities(&self, [a, b]: [&Medium<R>; 2]) -> [R; 2] {
+        [(a.viscosity + b.viscosity) * 0.5, (a.eddy_viscosity + b.eddy_viscosity) * self.weight]
     }
 
     #[inline(always)]
     fn normal_slope<const N: usize>(&self, cells: [State<R, D, N>; 2], v: usize) -> R {
         (cells[1].0[v] - cells[0].0[v]) * self.inverse_gap
     }
-
-    #[inline(always)]
-    fn with_diffusion<const N: usize>(
-        &self,
-        gas: &Gas<R>,
-        mut crossing: Crossing<R, D, N>,
-        cells: [State<R, D, N>; 2],
-        media: [&Medium<R>; 2],
-        gradients: &Gradients<R, D, N>,
-    ) -> Crossing<R, D, N> {
-        let viscosity = (media[0].viscosity + media[1].viscosity) * 0.5;
-        let eddy_viscosity = (media[0].eddy_viscosity + media[1].eddy_viscosity) * self.weight;
-        let velocity = (cells[0].velocity() + cells[1].velocity()) * viscosity.constant(0.5);
-        crossing.viscous = viscous::flux(gas, [viscosity, eddy_viscosity], velocity, gradients, self.normal);
-        if const { State::<R, D, N>::TURBULENT } {
-            let unknowns = [cells[0].turbulence(), cells[1].turbulence()];
-            crossing.turbulence = spalart_allmaras::transport(
-                gas,
-                media,
-                unknowns,
-                crossing.inviscid.0[0],
-                gradients.0[N - 1].dot(self.normal),
-            );
-        }
-        crossing
-    }
-}
-
-#[inline(always)]
-fn inviscid<R: Real, const D: usize, const N: usize>(flux: State<R, D, N>) -> Crossing<R, D, N> {
-    // Adding a negative zero changes nothing, so the compiler drops it.
-    let zero = flux.0[0].constant(-0.0);
-    Crossing { inviscid: flux, viscous: State([zero; N]), turbulence: [zero; 2] }
 }

@@ -2,8 +2,12 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{State, spalart_allmaras};
-use crate::real::{Real, Vector};
+use super::State;
+use super::turbulence::{spalart_allmaras, sst};
+use crate::real::{Real, Vector, each};
+
+/// Below this Mach number an upwind flux would add false drag, unless it is scaled to dissipate as it does here.
+pub const SLOWEST: f64 = 0.15;
 
 /// The constants of a run.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
@@ -21,6 +25,8 @@ pub struct Gas<R> {
     pub pressure: R,
     pub enthalpy: R,
     pub speed: R,
+    /// How many times slower than [`SLOWEST`] the free stream is; at least 1.
+    pub inverse_slowness: R,
 }
 
 /// What diffusion needs to know of a cell, beyond its unknowns.
@@ -29,6 +35,8 @@ pub struct Medium<R> {
     pub density: R,
     pub viscosity: R,
     pub eddy_viscosity: R,
+    /// The [blend](sst::Closure::blend) of Menter's model.
+    pub blend: R,
 }
 
 impl Gas<f64> {
@@ -45,6 +53,7 @@ impl Gas<f64> {
             pressure: 1.0 / gamma,
             enthalpy: heat_capacity + 0.5 * mach * mach,
             speed: mach,
+            inverse_slowness: (SLOWEST / mach).max(1.0),
         }
     }
 
@@ -67,6 +76,7 @@ impl<R> Gas<R> {
             pressure: convert(&self.pressure),
             enthalpy: convert(&self.enthalpy),
             speed: convert(&self.speed),
+            inverse_slowness: convert(&self.inverse_slowness),
         }
     }
 }
@@ -84,25 +94,53 @@ impl<R: Real> Gas<R> {
         temperature.mul_add(self.heat_capacity, velocity.square() * 0.5 - self.enthalpy)
     }
 
+    /// The share of the speed of sound that a flux scaled to a slow stream works with. It is 1 from Mach 0.5 on.
     #[inline(always)]
-    pub fn medium<const D: usize, const N: usize>(&self, w: State<R, D, N>) -> Medium<R> {
-        let (density, t) = (self.density(w), w.temperature());
-        let viscosity = self.viscosity * (self.sutherland + 1.0) * t * t.sqrt() / (t + self.sutherland);
-        let eddy_viscosity = if const { State::<R, D, N>::TURBULENT } {
-            spalart_allmaras::eddy_viscosity(density * w.turbulence() * self.viscosity, viscosity)
-        } else {
-            t.constant(0.0)
-        };
-        Medium { density, viscosity, eddy_viscosity }
+    pub fn slowness<const D: usize, const N: usize>(&self, w: State<R, D, N>) -> R {
+        self.slowness_at(w.velocity().square() / w.temperature())
     }
 
-    /// What a unit volume holds of each balance. The turbulence equation is not conservative: only its own unknown
-    /// changes its entry.
+    #[inline(always)]
+    pub fn slowness_at(&self, mach_squared: R) -> R {
+        (self.inverse_slowness.square().recip() + mach_squared * 4.0).at_most(1.0).sqrt()
+    }
+
+    #[inline(always)]
+    pub fn molecular_viscosity(&self, temperature: R) -> R {
+        self.viscosity * (self.sutherland + 1.0) * temperature * temperature.sqrt() / (temperature + self.sutherland)
+    }
+
+    /// Only Menter's model reads the closure.
+    #[inline(always)]
+    pub fn medium<const D: usize, const N: usize>(&self, w: State<R, D, N>, closure: sst::Closure<R>) -> Medium<R> {
+        let (density, viscosity) = (self.density(w), self.molecular_viscosity(w.temperature()));
+        let eddy_viscosity = if const { State::<R, D, N>::SST } {
+            sst::eddy_viscosity(self, density, w.turbulence(), closure.limit)
+        } else if const { State::<R, D, N>::TURBULENT } {
+            spalart_allmaras::eddy_viscosity(density * w.0[N - 1] * self.viscosity, viscosity)
+        } else {
+            density.constant(0.0)
+        };
+        Medium { density, viscosity, eddy_viscosity, blend: closure.blend }
+    }
+
+    /// What a unit volume holds of each balance. The turbulence equations are not conservative: only its own unknown
+    /// changes the entry of each.
     #[inline(always)]
     pub fn stored<const D: usize, const N: usize>(&self, w: State<R, D, N>) -> State<R, D, N> {
         let density = self.density(w);
         let energy = density * self.excess_enthalpy(w.velocity(), w.temperature()) - w.pressure();
-        State::new(density, w.velocity() * density, energy, density.frozen() * w.turbulence())
+        State::new(density, w.velocity() * density, energy, each!(|n| density.frozen() * w.turbulence()[n]))
+    }
+
+    /// The inverse of [`stored`](Self::stored), without turbulence.
+    #[inline(always)]
+    pub fn primitive<const D: usize, const N: usize>(&self, stored: State<R, D, N>) -> State<R, D, N> {
+        let (density, volume) = (stored.0[0], stored.0[0].recip());
+        let velocity = stored.velocity() * volume;
+        let internal = stored.0[D + 1].mul_add(volume, self.enthalpy - velocity.square() * 0.5);
+        let pressure_volume = internal * (self.gamma - 1.0);
+        State::of(density * pressure_volume, velocity, self.gamma * pressure_volume)
     }
 }
 
@@ -114,7 +152,7 @@ mod tests {
     fn viscosity_follows_the_standard_atmosphere() {
         // U.S. Standard Atmosphere, 1976: 1.7894e-5 Pa s at 288.15 K, and 1.4216e-5 at 216.65 K.
         let gas = Gas::new(1.4, [0.72, 0.9], 110.4 / 288.15, 1.0, 1.0);
-        let cold = gas.medium(State::<_, 2, 4>([1.0, 0.0, 0.0, 216.65 / 288.15]));
-        assert!((cold.viscosity - 1.4216 / 1.7894).abs() < 1e-4);
+        let cold = gas.molecular_viscosity(216.65 / 288.15);
+        assert!((cold - 1.4216 / 1.7894).abs() < 1e-4);
     }
 }

@@ -3,9 +3,15 @@
 use super::{Gas, State};
 use crate::real::{Real, Vector, each, unroll};
 
+const CCR1: f64 = 0.3;
+
 /// The gradient of each unknown. Pressure's is never needed, and stays zero.
 #[derive(Clone, Copy, Debug)]
 pub struct Gradients<R, const D: usize, const N: usize>(pub [Vector<R, D>; N]);
+
+/// The gradient of each component of velocity. Its magnitudes stay just above zero, where they have no derivative.
+#[derive(Clone, Copy, Debug)]
+pub struct Deformation<R, const D: usize>(pub [Vector<R, D>; D]);
 
 impl<R: Real, const D: usize, const N: usize> Gradients<R, D, N> {
     /// `row(v)` is the gradient of unknown `v`, from the first velocity on.
@@ -20,8 +26,8 @@ impl<R: Real, const D: usize, const N: usize> Gradients<R, D, N> {
     }
 
     #[inline(always)]
-    pub fn velocity(&self) -> [Vector<R, D>; D] {
-        each!(|a| self.0[1 + a])
+    pub fn velocity(&self) -> Deformation<R, D> {
+        Deformation(each!(|a| self.0[1 + a]))
     }
 
     /// The gradients of the flow's mirror image in the plane with this unit normal.
@@ -31,18 +37,63 @@ impl<R: Real, const D: usize, const N: usize> Gradients<R, D, N> {
         let columns: [Vector<R, D>; D] = each!(|b| Vector(each!(|a| rows[1 + a][b])).reflected(normal));
         Self(each!(|v| if (1..=D).contains(&v) { Vector(each!(|b| columns[b][v - 1])) } else { rows[v] }))
     }
+}
 
-    /// The magnitude of the vorticity. It stays just above zero, where it would have no derivative.
+impl<R: Real, const D: usize> Deformation<R, D> {
+    #[inline(always)]
+    pub fn varying(&self) -> Self {
+        Self(each!(|a| self.0[a].varying()))
+    }
+
+    /// Twice the antisymmetric part.
+    #[inline(always)]
+    pub fn spin(&self) -> [Vector<R, D>; D] {
+        each!(|a| Vector(each!(|b| self.0[a][b] - self.0[b][a])))
+    }
+
+    /// Twice the symmetric part.
+    #[inline(always)]
+    pub fn stretch(&self) -> [Vector<R, D>; D] {
+        each!(|a| Vector(each!(|b| self.0[a][b] + self.0[b][a])))
+    }
+
     #[inline(always)]
     pub fn vorticity(&self) -> R {
-        let (g, mut sum) = (self.velocity(), self.0[0][0].constant(1e-30));
+        let (spin, mut sum) = (self.spin(), self.0[0][0].constant(1e-30));
         unroll!(D, |a| {
             unroll!(D, |b| if b < a {
-                let spin = g[a][b] - g[b][a];
-                sum = spin.mul_add(spin, sum);
+                sum = spin[a][b].mul_add(spin[a][b], sum);
             });
         });
         sum.sqrt()
+    }
+
+    #[inline(always)]
+    pub fn strain(&self) -> R {
+        Self(self.stretch()).magnitude() * std::f64::consts::FRAC_1_SQRT_2
+    }
+
+    #[inline(always)]
+    pub fn magnitude(&self) -> R {
+        let mut sum = self.0[0][0].constant(2e-30);
+        unroll!(D, |a| sum = sum + self.0[a].square());
+        sum.sqrt()
+    }
+
+    /// What the quadratic constitutive relation (Spalart, Int. J. Heat Fluid Flow 21, 2000) adds to the turbulent
+    /// traction on a face, for a unit of eddy viscosity.
+    #[inline(always)]
+    fn quadratic_traction(&self, n: Vector<R, D>) -> Vector<R, D> {
+        n[0].out_of_line(
+            #[inline(always)]
+            || {
+                let (this, n) = (self.varying(), n.frozen());
+                let (spin, stretch) = (this.spin(), this.stretch());
+                let (turned, pulled) = (Vector(each!(|a| spin[a].dot(n))), Vector(each!(|a| stretch[a].dot(n))));
+                Vector(each!(|a| stretch[a].dot(turned) - spin[a].dot(pulled))) * (this.magnitude().recip() * CCR1)
+            },
+        )
+        .varying()
     }
 }
 
@@ -51,11 +102,12 @@ impl<R: Real, const D: usize, const N: usize> Gradients<R, D, N> {
 pub fn flux<R: Real, const D: usize, const N: usize>(
     gas: &Gas<R>,
     [viscosity, eddy_viscosity]: [R; 2],
+    quadratic: bool,
     velocity: Vector<R, D>,
     gradients: &Gradients<R, D, N>,
     n: Vector<R, D>,
 ) -> State<R, D, N> {
-    let g = gradients.velocity();
+    let Deformation(g) = gradients.velocity();
     let mut strain = Vector(each!(|a| g[a].dot(n)));
     let mut divergence = g[0][0];
     unroll!(D, |a| {
@@ -64,10 +116,12 @@ pub fn flux<R: Real, const D: usize, const N: usize>(
             divergence = divergence + g[a][a];
         }
     });
-    let momentum = n.mul_add(divergence * (-2.0 / 3.0), strain) * -(viscosity + eddy_viscosity);
+    let mut momentum = n.mul_add(divergence * (-2.0 / 3.0), strain) * -(viscosity + eddy_viscosity);
+    if const { N == D + 3 } && quadratic {
+        momentum = gradients.velocity().quadratic_traction(n).mul_add(-eddy_viscosity, momentum);
+    }
     let conductivity = viscosity.mul_add(gas.conduction, eddy_viscosity * gas.eddy_conduction);
-    let zero = viscosity.constant(0.0);
-    State::new(zero, momentum, momentum.dot(velocity) - conductivity * gradients.0[D + 1].dot(n), zero)
+    State::of(viscosity.constant(0.0), momentum, momentum.dot(velocity) - conductivity * gradients.0[D + 1].dot(n))
 }
 
 #[cfg(test)]
@@ -76,7 +130,7 @@ mod tests {
 
     fn through_top([u, v, w]: [[f64; 3]; 3]) -> [f64; 5] {
         let gradients = Gradients([[0.0; 3], u, v, w, [0.0, 0.72, 0.0]].map(Vector));
-        flux(&Gas::air(0.5, 1.0), [2.0, 0.0], Vector([3.0, 0.0, 0.0]), &gradients, Vector([0.0, 1.0, 0.0])).0
+        flux(&Gas::air(0.5, 1.0), [2.0, 0.0], false, Vector([3.0, 0.0, 0.0]), &gradients, Vector([0.0, 1.0, 0.0])).0
     }
 
     #[test]
@@ -90,5 +144,13 @@ mod tests {
     fn rotation_and_uniform_expansion_give_no_stress() {
         let flux = through_top([[3.0, 5.0, 1.0], [-5.0, 3.0, 2.0], [-1.0, -2.0, 3.0]]);
         assert!(flux[1..4].iter().all(|stress| stress.abs() < 1e-14));
+    }
+
+    /// In simple shear, the streamwise fluctuation gains 0.6 of the shear stress, and the one across the shear loses it.
+    #[test]
+    fn the_quadratic_relation_makes_shear_anisotropic() {
+        let shear = Deformation([[0.0, 5.0], [0.0, 0.0]].map(Vector));
+        let [along, across] = [[1.0, 0.0], [0.0, 1.0]].map(|n| shear.quadratic_traction(Vector(n)));
+        assert!((along - Vector([-3.0, 0.0])).square() < 1e-24 && (across - Vector([0.0, 3.0])).square() < 1e-24);
     }
 }

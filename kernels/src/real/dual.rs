@@ -25,14 +25,14 @@ impl<R: Real> Dual<R> {
         Self { value, slope: None }
     }
 
-    /// A value with the given constant slope if `chosen`, and zero otherwise. The choice may be made at run time: a
+    /// A value with the given slope if `chosen`, and zero otherwise. The choice may be made at run time: a
     /// loop over a Jacobian's columns builds many times faster than one copy of the physics for each.
     #[inline(always)]
-    pub fn seeded(value: R, chosen: bool, slope: f64) -> Self {
+    pub fn seeded(value: R, chosen: bool, slope: R) -> Self {
         if R::RECORDED && !chosen {
             Self::fixed(value)
         } else {
-            Self::new(value, value.constant(if chosen { slope } else { 0.0 }))
+            Self::new(value, if chosen { slope } else { value.constant(0.0) })
         }
     }
 
@@ -51,6 +51,19 @@ impl<R: Real> Dual<R> {
     }
 }
 
+/// The body of an operation. Where numbers are recorded, it is one call: which slopes exist is then not always known at
+/// compile time, and thousands of inlined questions about them would take minutes to build.
+macro_rules! operation {
+    ($body:block) => {
+        if const { R::RECORDED } { called(move || $body) } else { $body }
+    };
+}
+
+#[inline(never)]
+fn called<T>(work: impl FnOnce() -> T) -> T {
+    work()
+}
+
 /// `slope * factor + sum`.
 #[inline(always)]
 fn accumulate<R: Real>(slope: Option<R>, factor: R, sum: Option<R>) -> Option<R> {
@@ -66,10 +79,12 @@ impl<R: Real> Neg for Dual<R> {
 
     #[inline(always)]
     fn neg(self) -> Self {
-        match self.slope {
-            Some(slope) => Self::new(-self.value, -slope),
-            None => Self::fixed(-self.value),
-        }
+        operation!({
+            match self.slope {
+                Some(slope) => Self::new(-self.value, -slope),
+                None => Self::fixed(-self.value),
+            }
+        })
     }
 }
 
@@ -78,11 +93,13 @@ impl<R: Real> Add for Dual<R> {
 
     #[inline(always)]
     fn add(self, other: Self) -> Self {
-        let slope = match (self.slope, other.slope) {
-            (Some(a), Some(b)) => Some(a + b),
-            (slope, None) | (None, slope) => slope,
-        };
-        Self { value: self.value + other.value, slope }
+        operation!({
+            let slope = match (self.slope, other.slope) {
+                (Some(a), Some(b)) => Some(a + b),
+                (slope, None) | (None, slope) => slope,
+            };
+            Self { value: self.value + other.value, slope }
+        })
     }
 }
 
@@ -91,12 +108,14 @@ impl<R: Real> Sub for Dual<R> {
 
     #[inline(always)]
     fn sub(self, other: Self) -> Self {
-        let slope = match (self.slope, other.slope) {
-            (Some(a), Some(b)) => Some(a - b),
-            (None, Some(b)) => Some(-b),
-            (slope, None) => slope,
-        };
-        Self { value: self.value - other.value, slope }
+        operation!({
+            let slope = match (self.slope, other.slope) {
+                (Some(a), Some(b)) => Some(a - b),
+                (None, Some(b)) => Some(-b),
+                (slope, None) => slope,
+            };
+            Self { value: self.value - other.value, slope }
+        })
     }
 }
 
@@ -105,8 +124,10 @@ impl<R: Real> Mul for Dual<R> {
 
     #[inline(always)]
     fn mul(self, other: Self) -> Self {
-        let slope = accumulate(self.slope, other.value, accumulate(other.slope, self.value, None));
-        Self { value: self.value * other.value, slope }
+        operation!({
+            let slope = accumulate(self.slope, other.value, accumulate(other.slope, self.value, None));
+            Self { value: self.value * other.value, slope }
+        })
     }
 }
 
@@ -115,9 +136,11 @@ impl<R: Real> Div for Dual<R> {
 
     #[inline(always)]
     fn div(self, other: Self) -> Self {
-        let inverse = other.value.recip();
-        let value = self.value * inverse;
-        Self { value, slope: accumulate(accumulate(other.slope, -value, self.slope), inverse, None) }
+        operation!({
+            let inverse = other.value.recip();
+            let value = self.value * inverse;
+            Self { value, slope: accumulate(accumulate(other.slope, -value, self.slope), inverse, None) }
+        })
     }
 }
 
@@ -133,20 +156,26 @@ impl<R: Real> Real for Dual<R> {
 
     #[inline(always)]
     fn mul_add(self, factor: Self, addend: Self) -> Self {
-        let slope = accumulate(self.slope, factor.value, accumulate(factor.slope, self.value, addend.slope));
-        Self { value: self.value.mul_add(factor.value, addend.value), slope }
+        operation!({
+            let slope = accumulate(self.slope, factor.value, accumulate(factor.slope, self.value, addend.slope));
+            Self { value: self.value.mul_add(factor.value, addend.value), slope }
+        })
     }
 
     #[inline(always)]
     fn sqrt(self) -> Self {
-        let root = self.value.sqrt();
-        self.chain(root, root.recip() * 0.5)
+        operation!({
+            let root = self.value.sqrt();
+            self.chain(root, root.recip() * 0.5)
+        })
     }
 
     #[inline(always)]
     fn abs(self) -> Self {
-        let one = self.value.constant(1.0);
-        self.chain(self.value.abs(), R::select(self.value.below(0.0), -one, one))
+        operation!({
+            let one = self.value.constant(1.0);
+            self.chain(self.value.abs(), R::select(self.value.below(0.0), -one, one))
+        })
     }
 
     #[inline(always)]
@@ -156,16 +185,28 @@ impl<R: Real> Real for Dual<R> {
 
     #[inline(always)]
     fn select(mask: R::Mask, yes: Self, no: Self) -> Self {
-        let value = R::select(mask, yes.value, no.value);
-        match (yes.slope, no.slope) {
-            (None, None) => Self::fixed(value),
-            _ => Self::new(value, R::select(mask, yes.slope(), no.slope())),
-        }
+        operation!({
+            let value = R::select(mask, yes.value, no.value);
+            match (yes.slope, no.slope) {
+                (None, None) => Self::fixed(value),
+                _ => Self::new(value, R::select(mask, yes.slope(), no.slope())),
+            }
+        })
     }
 
     #[inline(always)]
     fn maybe(mask: R::Mask) -> bool {
         R::maybe(mask)
+    }
+
+    #[inline(always)]
+    fn out_of_line<T>(self, work: impl FnOnce() -> T) -> T {
+        self.value.out_of_line(work)
+    }
+
+    #[inline(always)]
+    fn varying(self) -> Self {
+        if R::RECORDED { self } else { Self::new(self.value, self.slope()) }
     }
 
     #[inline(always)]
@@ -175,8 +216,10 @@ impl<R: Real> Real for Dual<R> {
 
     #[inline(always)]
     fn pow(self, exponent: Self) -> Self {
-        let power = self.value.pow(exponent.value);
-        self.chain(power, exponent.value * power / self.value)
+        operation!({
+            let power = self.value.pow(exponent.value);
+            self.chain(power, exponent.value * power / self.value)
+        })
     }
 }
 

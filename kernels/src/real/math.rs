@@ -13,6 +13,31 @@ pub fn decay<R: Real>(x: R) -> R {
     y.square().square().square().square().square().square()
 }
 
+/// `tanh(x)` for `x >= 0`.
+#[inline(always)]
+pub fn tanh<R: Real>(x: R) -> R {
+    let small = decay(x * 2.0);
+    (-small + 1.0) / (small + 1.0)
+}
+
+/// `atan(x)`, within 1e-12.
+#[inline(always)]
+pub fn arctangent<R: Real>(x: R) -> R {
+    // Three halvings of the angle, then a Taylor series.
+    let mut t = x.at_least(-1e15).at_most(1e15);
+    unroll!(3, |_| t = t / ((t.square() + 1.0).sqrt() + 1.0));
+    let mut sum = t.constant(1.0 / 17.0);
+    unroll!(8, |n| sum = -sum * t.square() + 1.0 / (15 - 2 * n) as f64);
+    sum * t * 8.0
+}
+
+/// Rises smoothly from 0 to 1 as `x` does, and is level outside.
+#[inline(always)]
+pub fn smooth_step<R: Real>(x: R) -> R {
+    let x = x.at_least(0.0).at_most(1.0);
+    x.square() * (x * -2.0 + 3.0)
+}
+
 /// `x^(-1/6)` for `x` from 1 to 2, to round-off.
 #[inline(always)]
 pub fn inverse_sixth_root<R: Real>(x: R) -> R {
@@ -36,6 +61,13 @@ mod tests {
     fn decay_is_the_exponential() {
         for x in (0..2000).map(|n| f64::from(n) * 0.05) {
             assert!((decay(x) - (-x).exp()).abs() < 1e-13, "at {x}");
+        }
+    }
+
+    #[test]
+    fn the_tangents_match_the_librarys() {
+        for x in (-300..300).map(|n| 1.05f64.powi(n)) {
+            assert!((tanh(x) - x.tanh()).abs() < 1e-12 && (arctangent(-x) + x.atan()).abs() < 1e-12, "at {x}");
         }
     }
 

@@ -44,6 +44,20 @@ pub trait Real:
     /// skipped.
     fn maybe(mask: Self::Mask) -> bool;
 
+    /// Runs `work` in a function of its own, which all callers share, with the instructions that numbers like `self`
+    /// need. That is slower than inlining it, and far quicker to compile.
+    #[inline(never)]
+    fn out_of_line<T>(self, work: impl FnOnce() -> T) -> T {
+        work()
+    }
+
+    /// The same number, known to have a derivative. What is passed out of line, or round a loop, must be made either this
+    /// or [`frozen`](Self::frozen), or every operation on it would ask which it is.
+    #[inline(always)]
+    fn varying(self) -> Self {
+        self
+    }
+
     /// The same value, with no derivative.
     #[inline(always)]
     fn frozen(self) -> Self {

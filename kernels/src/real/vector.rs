@@ -28,6 +28,16 @@ impl<R: Real, const D: usize> Vector<R, D> {
         Self(each!(|a| self[a].mul_add(factor, addend[a])))
     }
 
+    #[inline(always)]
+    pub fn varying(self) -> Self {
+        Self(each!(|a| self[a].varying()))
+    }
+
+    #[inline(always)]
+    pub fn frozen(self) -> Self {
+        Self(each!(|a| self[a].frozen()))
+    }
+
     /// The mirror image in the plane with this unit normal.
     #[inline(always)]
     pub fn reflected(self, normal: Self) -> Self {

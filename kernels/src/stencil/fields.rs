@@ -1,155 +1,53 @@
 //! Reading and writing the flow's fields, as values or with their derivatives.
 
 use super::mesh::{CellGeometry, FaceGeometry};
+use super::mode::{Mode, Number, Pair, Value};
+use crate::equations::Equations;
 use crate::launch::{Context, Scalar};
-use crate::memory::{Field, Float};
 use crate::physics::face::Face;
+use crate::physics::turbulence::sst::Closure;
 use crate::physics::viscous::Gradients;
 use crate::physics::{Gas, Medium, State, step};
-use crate::real::{Dual, Real, Vector, each, unroll};
-
-/// A field and its derivative along the direction of a Jacobian-vector product.
-#[derive(Clone, Copy)]
-pub struct Pair {
-    pub values: Field<f64>,
-    pub slopes: Field<f32>,
-}
-
-/// Whether a kernel computes the residual or its derivative.
-pub trait Mode: Copy + Sync + 'static {
-    type Precision: Float;
-    type Stored: Float;
-    type Number<R: Real>: Real;
-
-    fn fixed<R: Real>(value: R) -> Self::Number<R>;
-    /// The part of a number that this mode is after.
-    fn result<R: Real>(number: Self::Number<R>) -> R;
-    /// The field that holds such parts.
-    fn field(pair: &Pair) -> &Field<Self::Stored>;
-    fn load<C: Context>(context: C, pair: &Pair, component: usize, at: C::Index) -> Self::Number<C::Real>;
-
-    #[inline(always)]
-    fn store<C: Context>(context: C, pair: &Pair, component: usize, at: C::Index, number: Self::Number<C::Real>) {
-        context.store(Self::field(pair), component, at, Self::result(number));
-    }
-}
-
-#[derive(Clone, Copy)]
-pub struct Value;
-
-impl Mode for Value {
-    type Precision = f64;
-    type Stored = f64;
-    type Number<R: Real> = R;
-
-    #[inline(always)]
-    fn fixed<R: Real>(value: R) -> R {
-        value
-    }
-
-    #[inline(always)]
-    fn result<R: Real>(number: R) -> R {
-        number
-    }
-
-    #[inline(always)]
-    fn field(pair: &Pair) -> &Field<f64> {
-        &pair.values
-    }
-
-    #[inline(always)]
-    fn load<C: Context>(context: C, pair: &Pair, component: usize, at: C::Index) -> C::Real {
-        context.load(&pair.values, component, at)
-    }
-}
-
-/// The values must be those of the last residual.
-#[derive(Clone, Copy)]
-pub struct Slope;
-
-impl Mode for Slope {
-    type Precision = f32;
-    type Stored = f32;
-    type Number<R: Real> = Dual<R>;
-
-    #[inline(always)]
-    fn fixed<R: Real>(value: R) -> Dual<R> {
-        Dual::fixed(value)
-    }
-
-    #[inline(always)]
-    fn result<R: Real>(number: Dual<R>) -> R {
-        number.slope()
-    }
-
-    #[inline(always)]
-    fn field(pair: &Pair) -> &Field<f32> {
-        &pair.slopes
-    }
-
-    #[inline(always)]
-    fn load<C: Context>(context: C, pair: &Pair, component: usize, at: C::Index) -> Dual<C::Real> {
-        Dual::new(context.load(&pair.values, component, at), context.load(&pair.slopes, component, at))
-    }
-}
-
-/// The same values as [`Value`], as duals with no slope, for a kernel that seeds its own.
-#[derive(Clone, Copy)]
-pub struct Unseeded;
-
-impl Mode for Unseeded {
-    type Precision = f32;
-    type Stored = f64;
-    type Number<R: Real> = Dual<R>;
-
-    #[inline(always)]
-    fn fixed<R: Real>(value: R) -> Dual<R> {
-        Dual::fixed(value)
-    }
-
-    #[inline(always)]
-    fn result<R: Real>(number: Dual<R>) -> R {
-        number.value
-    }
-
-    #[inline(always)]
-    fn field(pair: &Pair) -> &Field<f64> {
-        &pair.values
-    }
-
-    #[inline(always)]
-    fn load<C: Context>(context: C, pair: &Pair, component: usize, at: C::Index) -> Dual<C::Real> {
-        Dual::fixed(Value::load(context, pair, component, at))
-    }
-}
-
-pub type Number<M, C> = <M as Mode>::Number<<C as Context>::Real>;
+use crate::real::{Real, Vector, each, unroll};
 
 /// The fields that stencils read.
 #[derive(Clone, Copy)]
 pub struct Fields<const D: usize, const N: usize> {
     pub gas: Gas<Scalar>,
-    pub viscous: bool,
-    pub faces: Field<f64>,
-    pub cells: Field<f64>,
+    pub equations: Equations,
+    pub faces: Pair,
+    pub cells: Pair,
     pub state: Pair,
-    /// Each cell's [`Medium`], then its [`Gradients`]. Only a viscous flow has them.
+    /// For each cell of a viscous flow, its [`Medium`], Menter's [`Closure`] and its [`Gradients`]; then the strength of
+    /// a shock there. Only those that the equations need are kept.
     pub derived: Pair,
 }
 
 pub const EDDY_VISCOSITY: usize = 2;
-const GRADIENTS: usize = 3;
+const BLEND: usize = 3;
+const LIMIT: usize = 4;
 
-pub const fn derived_size(dimensions: usize, unknowns: usize) -> usize {
-    GRADIENTS + (unknowns - 1) * dimensions
+/// The entry of the derived field at which the gradients begin.
+pub const fn first_gradient(dimensions: usize, unknowns: usize) -> usize {
+    if unknowns == dimensions + 4 { LIMIT + 1 } else { BLEND }
+}
+
+const fn viscous_size(dimensions: usize, unknowns: usize) -> usize {
+    first_gradient(dimensions, unknowns) + (unknowns - 1) * dimensions
+}
+
+pub fn derived_size(equations: Equations) -> usize {
+    usize::from(equations.viscous) * viscous_size(equations.dimensions, equations.unknowns())
+        + usize::from(equations.scheme.strong_shocks)
 }
 
 impl<const D: usize, const N: usize> Fields<D, N> {
     pub const TURBULENT: bool = State::<f64, D, N>::TURBULENT;
+    pub const SST: bool = State::<f64, D, N>::SST;
 
     #[inline(always)]
     pub fn is_viscous(&self) -> bool {
-        Self::TURBULENT || self.viscous
+        Self::TURBULENT || self.equations.viscous
     }
 
     #[inline(always)]
@@ -173,39 +71,71 @@ impl<const D: usize, const N: usize> Fields<D, N> {
     #[inline(always)]
     pub fn medium<M: Mode, C: Context>(&self, context: C, at: C::Index) -> Medium<Number<M, C>> {
         let [density, viscosity, eddy_viscosity] = each!(|entry| M::load(context, &self.derived, entry, at));
-        Medium { density, viscosity, eddy_viscosity }
+        let blend = if Self::SST { M::load(context, &self.derived, BLEND, at) } else { density.constant(0.0) };
+        Medium { density, viscosity, eddy_viscosity, blend }
+    }
+
+    /// Zeros for any model but Menter's.
+    #[inline(always)]
+    pub fn closure<M: Mode, C: Context>(&self, context: C, at: C::Index) -> Closure<Number<M, C>> {
+        let zero = M::fixed(context.scalar(&self.gas.gamma).constant(0.0));
+        let [blend, limit] = each!(|n| if Self::SST { M::load(context, &self.derived, BLEND + n, at) } else { zero });
+        Closure { limit, blend }
     }
 
     #[inline(always)]
     pub fn gradients<M: Mode, C: Context>(&self, context: C, at: C::Index) -> Gradients<Number<M, C>, D, N> {
         Gradients::from_rows(
             #[inline(always)]
-            |v| Vector(each!(|b| M::load(context, &self.derived, GRADIENTS + (v - 1) * D + b, at))),
+            |v| self.gradient::<M, C>(context, v, at),
         )
     }
 
-    /// Stores a cell's gradients, and the medium that follows from its state.
+    /// Of the unknown `v`, which is not pressure.
+    #[inline(always)]
+    pub fn gradient<M: Mode, C: Context>(&self, context: C, v: usize, at: C::Index) -> Vector<Number<M, C>, D> {
+        Vector(each!(|b| M::load(context, &self.derived, first_gradient(D, N) + (v - 1) * D + b, at)))
+    }
+
+    /// Stores a cell's gradients and closure, and the medium that follows from its state.
     #[inline(always)]
     pub fn store_derived<M: Mode, C: Context>(
         &self,
         context: C,
         at: C::Index,
         gradients: &Gradients<Number<M, C>, D, N>,
+        closure: Closure<Number<M, C>>,
     ) {
-        let medium = self.gas::<M, C>(context).medium(self.state::<M, C>(context, at));
-        let entries = [medium.density, medium.viscosity, medium.eddy_viscosity];
-        unroll!(3, |entry| M::store(context, &self.derived, entry, at, entries[entry]));
-        unroll!(N, |v| if v > 0 {
-            unroll!(D, |b| M::store(context, &self.derived, GRADIENTS + (v - 1) * D + b, at, gradients.0[v][b]));
+        let medium = self.gas::<M, C>(context).medium(self.state::<M, C>(context, at), closure);
+        let entries = [medium.density, medium.viscosity, medium.eddy_viscosity, closure.blend, closure.limit];
+        let first = first_gradient(D, N);
+        unroll!(5, |entry| if entry < first {
+            M::store(context, &self.derived, entry, at, entries[entry]);
         });
+        unroll!(N, |v| if v > 0 {
+            unroll!(D, |b| M::store(context, &self.derived, first + (v - 1) * D + b, at, gradients.0[v][b]));
+        });
+    }
+
+    /// The entry of the derived field that holds the strength of a shock, if the scheme looks out for them.
+    #[inline(always)]
+    pub fn shock_entry(&self) -> Option<usize> {
+        self.equations.scheme.strong_shocks.then_some(if self.is_viscous() { viscous_size(D, N) } else { 0 })
+    }
+
+    /// The strength of a shock in either of two cells.
+    #[inline(always)]
+    pub fn shock<M: Mode, C: Context>(&self, context: C, places: [C::Index; 2]) -> Option<Number<M, C>> {
+        let entry = self.shock_entry()?;
+        let [a, b] = each!(|side| M::load(context, &self.derived, entry, places[side]));
+        Some(a + b - a * b)
     }
 
     /// The face across `axis` that comes before the cell at `at`.
     #[inline(always)]
     pub fn face<M: Mode, C: Context>(&self, context: C, axis: usize, at: C::Index) -> Face<Number<M, C>, D> {
-        let first = axis * FaceGeometry::size(D);
-        let entries: [_; 9] =
-            each!(|entry| M::fixed(context.load(&self.faces, first + entry % FaceGeometry::size(D), at)));
+        let (first, size) = (axis * FaceGeometry::size(D), FaceGeometry::size(D));
+        let entries: [_; 9] = each!(|entry| M::constant(context, &self.faces, first + entry % size, at));
         Face {
             normal: Vector(each!(|a| entries[FaceGeometry::NORMAL + a])),
             area: entries[FaceGeometry::AREA],
@@ -218,12 +148,19 @@ impl<const D: usize, const N: usize> Fields<D, N> {
     /// One of a cell's [`CellGeometry`] entries.
     #[inline(always)]
     pub fn geometry<M: Mode, C: Context>(&self, context: C, entry: usize, cell: C::Index) -> Number<M, C> {
-        M::fixed(context.load(&self.cells, entry, cell))
+        M::constant(context, &self.cells, entry, cell)
     }
 
     /// The weights of a cell's equations in the solver's norm, at this state.
     #[inline(always)]
     pub fn weights<C: Context>(&self, context: C, cell: C::Index, state: State<C::Real, D, N>) -> [C::Real; N] {
-        step::weights::<_, D, N>(state.turbulence(), context.load(&self.cells, CellGeometry::INVERSE_SURFACE, cell)).0
+        let inverse_surface = self.geometry::<Value, C>(context, CellGeometry::INVERSE_SURFACE, cell);
+        step::weights(&self.gas::<Value, C>(context), state, inverse_surface)
+    }
+
+    /// The [units](step::units) of a state in the linear solver.
+    #[inline(always)]
+    pub fn units<C: Context>(&self, context: C, state: State<C::Real, D, N>) -> [C::Real; N] {
+        step::units(&self.gas::<Value, C>(context), state)
     }
 }

@@ -1,38 +1,30 @@
-//! The flow on one grid.
+//! The flow on one grid, for an implicit solver.
 
-use super::boundaries::Boundaries;
-use super::fields::{EDDY_VISCOSITY, Fields, Mode, Pair, Slope, Value, derived_size};
-use super::gradients::CellGradients;
+use super::fold::Folds;
+use super::grid::Grid;
 use super::jacobian::Assemble;
-use super::loads::{Wall, WallLoad, WallTotals};
-use super::mesh::{CellGeometry, FaceGeometry, Mesh};
-use super::residual::{Product, Residual};
-use super::steps::{Advance, Begin, Direction, Measure, Trial};
-use super::transfers::{FromMatrix, Interpolate, Keep, Place, ToMatrix};
+use super::mesh::Mesh;
+use super::mode::{Derivative, Slope, Value};
+use super::residual::{Backward, Product, Residual};
+use super::steps::{Advance, Age, Begin, Direction, Measure, Seed, Trial};
+use super::transfers::{FromMatrix, Interpolate, Keep, Place, Tilt, ToMatrix};
 use crate::algebra::{KrylovVector, Matrix};
-use crate::device::{Device, Result};
-use crate::domain::{Domain, Part};
+use crate::device::{Device, Queue, Result};
 use crate::equations::{Equations, specialise};
-use crate::launch::Scalar;
-use crate::memory::Buffer;
+use crate::launch::{CellKernel, Scalar};
+use crate::memory::{Buffer, Field};
 use crate::physics::Gas;
 
-/// A state, its residual, and all that a steady solver does with them.
+/// A state, its residual, and all that an implicit solver does with them.
 ///
-/// Arrays of values hold one unknown after another, each for every cell. Whatever changes the state must be followed by
-/// [`evaluate`](Self::evaluate) before the residual, loads or derivatives are used.
+/// Whatever changes the state must be followed by [`evaluate`](Self::evaluate) before the residual, loads or
+/// derivatives are used. A change of state is in the linear solver's units: 1 for the flow, 1024 for the
+/// Spalart-Allmaras variable, a thousandth of the free stream's squared speed for k, and omega itself.
 pub struct FlowField {
-    device: Device,
-    equations: Equations,
-    gas: Gas<f64>,
-    domain: Domain,
-    faces: Buffer<f64>,
-    cells: Buffer<f64>,
-    boundaries: Boundaries,
-    walls: Vec<Wall>,
-    state: (Buffer<f64>, Buffer<f32>),
-    derived: (Buffer<f64>, Buffer<f32>),
+    pub grid: Grid,
+    folds: Folds,
     sources: Option<Buffer<f64>>,
+    time: Option<Time>,
     residual: Buffer<f64>,
     weighted: KrylovVector,
     /// The state at the start of a step.
@@ -41,14 +33,25 @@ pub struct FlowField {
     inertia: Buffer<f32>,
 }
 
+/// A [`Backward`] difference, and the state at the start of its time step.
+struct Time {
+    rate: f64,
+    past: Buffer<f64>,
+    previous: Buffer<f64>,
+}
+
 /// A flow's state, and then each cell's factor on the CFL number.
-pub struct Memento(Buffer<f64>);
+pub struct Memento(Buffer<f64>, Device);
 
 impl Memento {
+    /// A GPU copies it on a stream of its own, so another thread can do this while the solver goes on.
     pub fn read(&self) -> Result<Vec<f64>> {
-        self.0.read()
+        self.0.read_aside(&self.1)
     }
 }
+
+/// The state at the start of a step.
+pub struct Start(Buffer<f64>);
 
 /// Lengths of the weighted residual.
 #[derive(Clone, Copy, Debug, Default)]
@@ -80,30 +83,13 @@ pub struct Change<'a>(pub &'a KrylovVector, pub f64);
 
 impl FlowField {
     pub fn new(device: &Device, equations: Equations, gas: Gas<f64>, mesh: &Mesh) -> Result<Self> {
-        let (dimensions, n) = (equations.dimensions, equations.unknowns());
-        let domain = Domain::new(device, dimensions, mesh.parts.clone())?;
-        let (cells, places) = (domain.cell_count, mesh.places);
-        assert_eq!(Part::pack(dimensions, mesh.parts.iter().map(|part| part.cells)), (mesh.parts.clone(), places));
-        assert_eq!(mesh.faces.dim(), (dimensions * FaceGeometry::size(dimensions), places));
-        assert_eq!(mesh.cells.dim(), (CellGeometry::SIZE, cells));
-        let upload = |array: &ndarray::Array2<f64>| {
-            Buffer::from_slice(device, array.nrows(), array.as_slice().expect("rows are contiguous"))
-        };
-        let pair = |components| {
-            Result::Ok((Buffer::zeros(device, components, places)?, Buffer::zeros(device, components, places)?))
-        };
+        let grid = Grid::new(device, equations, gas, mesh, false)?;
+        let (n, cells) = (grid.unknowns(), grid.cell_count());
         Ok(Self {
-            device: device.clone(),
-            equations,
-            gas,
-            domain,
-            faces: upload(&mesh.faces)?,
-            cells: upload(&mesh.cells)?,
-            boundaries: Boundaries::new(device, equations, mesh)?,
-            walls: mesh.walls.iter().map(|group| Wall::new(device, group, places)).collect::<Result<_>>()?,
-            state: pair(n)?,
-            derived: pair(if equations.viscous { derived_size(dimensions, n) } else { 1 })?,
+            grid,
+            folds: Folds::new(device, equations, mesh)?,
             sources: None,
+            time: None,
             residual: Buffer::zeros(device, n, cells)?,
             weighted: KrylovVector::zeros(device, n, cells)?,
             start: Buffer::zeros(device, n, cells)?,
@@ -112,71 +98,87 @@ impl FlowField {
         })
     }
 
-    pub fn unknowns(&self) -> usize {
-        self.equations.unknowns()
-    }
-
-    /// Of this rank.
-    pub fn cell_count(&self) -> usize {
-        self.domain.cell_count
-    }
-
     pub fn write_state(&mut self, values: &[f64]) -> Result<()> {
         self.start.write(values)?;
         self.restore()
     }
 
-    /// Gives every cell the same state.
+    /// Gives every cell the same state; Menter's omega is then raised near walls.
     pub fn fill(&mut self, state: &[f64]) -> Result<()> {
         self.start.fill(state)?;
-        self.restore()
+        self.restore()?;
+        self.seed(true)
+    }
+
+    fn seed(&mut self, cold: bool) -> Result<()> {
+        if self.grid.equations.sst().is_none() {
+            return Ok(());
+        }
+        specialise!(
+            self.grid.equations,
+            self.map(&Seed::<D, N> { fields: self.grid.fields(), cold }).map(drop),
+            (2, 6)(3, 7)
+        )
     }
 
     /// Sets the state from an evaluated flow on a coarser grid. `donors` holds, for each cell, the place of its parent
     /// there; and then likewise, axis by axis, the place of the parent's neighbour nearest to it.
     pub fn interpolate(&mut self, coarse: &FlowField, donors: &[u32]) -> Result<()> {
-        let donors = Buffer::table(&self.device, self.equations.dimensions + 1, donors, coarse.state.0.length())?;
-        assert!(coarse.equations == self.equations && donors.length() == self.cell_count());
-        let (donors, coarse, fine) = (donors.field(), coarse.state.0.field(), self.start.field());
-        specialise!(
-            self.equations,
-            self.device.list(self.cell_count(), &Interpolate::<D, N> { donors, coarse, fine })
-        )?;
-        self.restore()
+        let (Grid { device, equations, .. }, from) = (&self.grid, &coarse.grid.state.double);
+        let donors = Buffer::table(device, equations.dimensions + 1, donors, from.length())?;
+        assert!(coarse.grid.equations.coarse() == equations.coarse() && donors.length() == self.grid.cell_count());
+        let (cells, donors, coarse, fine) = (donors.length(), donors.field(), from.field(), self.start.field());
+        specialise!(equations, device.list(cells, &Interpolate::<D, N> { donors, coarse, fine }))?;
+        self.restore()?;
+        self.seed(false)
     }
 
     /// Adds sources in a unit volume to the balances.
     pub fn write_sources(&mut self, values: &[f64]) -> Result<()> {
-        self.sources.insert(Buffer::zeros(&self.device, self.equations.unknowns(), self.cell_count())?).write(values)
+        self.sources.insert(self.cell_buffer(0)?).write(values)
+    }
+
+    /// Begins a step in time from the present state. The time derivative is a sum with these weights: of the state to be
+    /// found, of the present one, and of the one at the start of the last step.
+    pub fn begin_time_step(&mut self, [rate, present, earlier]: [f64; 3]) -> Result<()> {
+        if self.time.is_none() {
+            self.write_previous(&self.grid.read_state()?)?;
+        }
+        let time = self.time.as_mut().expect("there is a previous state");
+        time.rate = rate;
+        let (weights, past, previous) = ([present, earlier].map(Scalar), time.past.field(), time.previous.field());
+        specialise!(self.grid.equations, self.map(&Age::<D, N> { fields: self.grid.fields(), weights, past, previous }))
+            .map(drop)
+    }
+
+    /// The state at the start of the last step in time.
+    pub fn read_previous(&self) -> Result<Vec<f64>> {
+        self.time.as_ref().map_or_else(|| self.grid.read_state(), |time| time.previous.read())
+    }
+
+    pub fn write_previous(&mut self, values: &[f64]) -> Result<()> {
+        let time = Time { rate: 0.0, past: self.cell_buffer(0)?, previous: self.cell_buffer(0)? };
+        self.time.insert(time).previous.write(values)
     }
 
     /// A copy, on the device, of all that a step depends on.
     pub fn remember(&self) -> Result<Memento> {
-        let kept = Buffer::zeros(&self.device, self.equations.unknowns() + 1, self.cell_count())?;
-        let mut memento = Memento(kept);
+        let mut memento = Memento(self.cell_buffer(1)?, self.grid.device.clone());
         self.remember_in(&mut memento).map(|()| memento)
     }
 
-    pub fn remember_in(&self, Memento(kept): &mut Memento) -> Result<()> {
-        assert_eq!((kept.components(), kept.length()), (self.equations.unknowns() + 1, self.cell_count()));
-        let (state, caution, kept) = (self.state.0.field(), self.caution.field(), kept.field());
-        specialise!(self.equations, self.device.cells(&self.domain, &Keep::<N> { state, caution, kept })).map(drop)
+    pub fn remember_in(&self, Memento(kept, device): &mut Memento) -> Result<()> {
+        assert_eq!((kept.components(), kept.length()), (self.grid.unknowns() + 1, self.grid.cell_count()));
+        let (state, caution, kept) = (self.grid.state.double.field(), self.caution.field(), kept.field());
+        specialise!(self.grid.equations, self.map(&Keep::<N> { state, caution, kept }))?;
+        device.order(Queue::Main, Queue::Output)
     }
 
     /// Goes back to the values of a [`Memento`].
     pub fn recall(&mut self, values: &[f64]) -> Result<()> {
-        let (state, caution) = values.split_at(self.equations.unknowns() * self.cell_count());
+        let (state, caution) = values.split_at(self.grid.unknowns() * self.grid.cell_count());
         self.caution.write(&caution.iter().map(|&factor| factor as f32).collect::<Vec<_>>())?;
         self.write_state(state)
-    }
-
-    pub fn read_state(&self) -> Result<Vec<f64>> {
-        Ok(self.without_ghosts(&self.state.0.read()?))
-    }
-
-    pub fn read_eddy_viscosity(&self) -> Result<Vec<f64>> {
-        assert!(self.equations.viscous);
-        Ok(self.without_ghosts(&self.derived.0.read_components(EDDY_VISCOSITY..EDDY_VISCOSITY + 1)?))
     }
 
     pub fn read_residual(&self) -> Result<Vec<f64>> {
@@ -192,13 +194,12 @@ impl FlowField {
     pub fn evaluate(&mut self, trial: bool) -> Result<Norms> {
         let (residual, weighted) = (self.residual.field(), self.weighted.values.field());
         let trial = trial.then(|| Trial { start: self.start.field(), inertia: self.inertia.field() });
-        let [flow, turbulence, trial] = specialise!(self.equations, {
-            let fields = self.complete::<_, D, N>(Value)?;
-            self.device.faces(
-                &self.domain,
-                &Residual { fields, sources: self.sources.as_ref().map(Buffer::field), residual },
-            )?;
-            self.device.cells(&self.domain, &Measure { fields, residual, weighted, trial })?.map(f64::sqrt)
+        let time = self.time.as_ref().map(|time| Backward { rate: Scalar(time.rate), past: time.past.field() });
+        let [flow, turbulence, trial] = specialise!(self.grid.equations, {
+            let (fields, sources) = (self.grid.fields::<D, N>(), self.sources.as_ref().map(Buffer::field));
+            let kernel = Residual { fields, sources, time, residual };
+            self.grid.sweep::<_, D, N>(Value, &|device, domain| device.faces(domain, &kernel))?;
+            self.map(&Measure { fields, residual, weighted, trial })?.map(f64::sqrt)
         });
         Ok(Norms { flow, turbulence, trial })
     }
@@ -206,58 +207,56 @@ impl FlowField {
     /// The weighted residual's derivative along `vector`, with the pseudo-time term of the last
     /// [`assemble`](Self::assemble) and the weights held fixed.
     pub fn multiply(&mut self, vector: &KrylovVector, product: &mut KrylovVector) -> Result<()> {
-        let (from, product) = (self.field_of(vector), self.field_of(product));
-        specialise!(self.equations, {
-            self.device.cells(&self.domain, &Place::<f32, N> { from, to: self.state.1.field() })?;
-            let fields = self.complete::<_, D, N>(Slope)?;
-            self.device.faces(&self.domain, &Product { fields, inertia: self.inertia.field(), product })
+        let (vector, product) = (self.field_of(vector), self.field_of(product));
+        specialise!(self.grid.equations, {
+            let fields = self.grid.fields::<D, N>();
+            self.map(&Tilt { fields, vector })?;
+            let kernel = Product { fields, inertia: self.inertia.field(), rate: self.rate(), product };
+            self.grid.sweep::<Slope, D, N>(Derivative, &|device, domain| device.faces(domain, &kernel))
         })
     }
 
-    /// Sets the preconditioner's blocks. Unless `exact_source`, the turbulence source may not weaken the diagonal.
-    pub fn assemble(&mut self, matrix: &mut Matrix, cfl: f64, exact_source: bool) -> Result<()> {
-        matrix.assert_fits(self.equations, self.cell_count());
-        specialise!(self.equations, {
-            self.device.cells(
-                &self.domain,
-                &Assemble::<D, N> {
-                    fields: self.fields(),
-                    cfl: Scalar(cfl),
-                    caution: self.caution.field(),
-                    source_floor: Scalar(if exact_source { f64::NEG_INFINITY } else { 0.0 }),
-                    inertia: self.inertia.field(),
-                    sums: matrix.sums.field(),
-                    links: matrix.links.field(),
-                },
-            )?;
-            self.boundaries.fold::<D, N>(self.fields(), matrix)
+    /// Sets the preconditioner's blocks. Unless `exact`, it keeps only those derivatives of the turbulence model that
+    /// are safe far from the answer.
+    pub fn assemble(&mut self, matrix: &mut Matrix, cfl: f64, exact: bool) -> Result<()> {
+        matrix.assert_fits(self.grid.equations, self.grid.cell_count());
+        specialise!(self.grid.equations, {
+            let fields = self.grid.fields::<D, N>();
+            self.map(&Assemble {
+                fields,
+                cfl: Scalar(cfl),
+                rate: self.rate(),
+                caution: self.caution.field(),
+                exact: Scalar(exact.into()),
+                inertia: self.inertia.field(),
+                sums: matrix.sums.field(),
+                links: matrix.links.field(),
+            })?;
+            self.folds.apply(self.grid.boundaries.conditions(fields), matrix)
         })
     }
 
     /// Makes a weighted residual the matrix's right-hand side.
     pub fn pose(&self, vector: &KrylovVector, matrix: &mut Matrix) -> Result<()> {
-        matrix.assert_fits(self.equations, self.cell_count());
+        matrix.assert_fits(self.grid.equations, self.grid.cell_count());
         let (vector, right_side) = (self.field_of(vector), matrix.right_side.field());
-        specialise!(
-            self.equations,
-            self.device.cells(&self.domain, &ToMatrix::<D, N> { fields: self.fields(), vector, right_side })
-        )
-        .map(drop)
+        specialise!(self.grid.equations, self.map(&ToMatrix::<D, N> { fields: self.grid.fields(), vector, right_side }))
+            .map(drop)
     }
 
     /// Copies the matrix's solution.
     pub fn collect(&self, matrix: &Matrix, vector: &mut KrylovVector) -> Result<()> {
-        matrix.assert_fits(self.equations, self.cell_count());
+        matrix.assert_fits(self.grid.equations, self.grid.cell_count());
         let (solution, vector) = (matrix.solution.field(), self.field_of(vector));
-        specialise!(self.equations, self.device.cells(&self.domain, &FromMatrix::<D, N> { solution, vector })).map(drop)
+        specialise!(self.grid.equations, self.map(&FromMatrix::<N> { solution, vector })).map(drop)
     }
 
     /// Starts a step. Cells where it is too large to be safe get a shorter pseudo-time step from now on.
     pub fn begin(&mut self, change: Change) -> Result<StepSize> {
         let (direction, start, caution) = (self.direction(change), self.start.field(), self.caution.field());
         let [flow, turbulence] = specialise!(
-            self.equations,
-            self.device.cells(&self.domain, &Begin::<D, N> { fields: self.fields(), direction, start, caution })
+            self.grid.equations,
+            self.map(&Begin::<D, N> { fields: self.grid.fields(), direction, start, caution })
         )?;
         Ok(StepSize { flow, turbulence })
     }
@@ -265,79 +264,46 @@ impl FlowField {
     /// Sets the state to the step's start plus a change, cut to what is safe in each cell.
     pub fn advance(&mut self, change: Change) -> Result<()> {
         let (direction, start) = (self.direction(change), self.start.field());
-        specialise!(
-            self.equations,
-            self.device.cells(&self.domain, &Advance::<D, N> { fields: self.fields(), direction, start })
-        )
-        .map(drop)
+        specialise!(self.grid.equations, self.map(&Advance::<D, N> { fields: self.grid.fields(), direction, start }))
+            .map(drop)
+    }
+
+    /// Takes the step's start away, so that other steps can be begun before it is [taken back](Self::take_start_back).
+    pub fn set_start_aside(&mut self) -> Result<Start> {
+        let spare = self.cell_buffer(0)?;
+        Ok(Start(std::mem::replace(&mut self.start, spare)))
+    }
+
+    pub fn take_start_back(&mut self, Start(start): Start) {
+        assert_eq!((start.components(), start.length()), (self.start.components(), self.start.length()));
+        self.start = start;
     }
 
     /// Sets the state back to the step's start.
     pub fn restore(&mut self) -> Result<()> {
-        let (from, to) = (self.start.field(), self.state.0.field());
-        specialise!(self.equations, self.device.cells(&self.domain, &Place::<f64, N> { from, to })).map(drop)
+        let (from, to) = (self.start.field(), self.grid.state.double.field());
+        specialise!(self.grid.equations, self.map(&Place::<_, N> { from, to })).map(drop)
     }
 
-    /// The loads on each of the mesh's groups of wall faces.
-    pub fn wall_totals(&mut self) -> Result<Vec<WallTotals>> {
-        self.walls
-            .iter()
-            .map(|wall| specialise!(self.equations, wall.totals::<D, N>(&self.device, self.fields())))
-            .collect()
+    fn map<const K: usize>(&self, kernel: &impl CellKernel<K>) -> Result<[f64; K]> {
+        self.grid.device.cells(&self.grid.domain, kernel)
     }
 
-    /// The loads on each face of each group.
-    pub fn wall_loads(&mut self) -> Result<Vec<Vec<WallLoad>>> {
-        self.wall_totals()?;
-        self.walls.iter().map(Wall::read).collect()
+    /// For each cell, a value for each unknown and so many more.
+    fn cell_buffer(&self, more: usize) -> Result<Buffer<f64>> {
+        Buffer::zeros(&self.grid.device, self.grid.unknowns() + more, self.grid.cell_count())
     }
 
-    /// Fills all that the fluxes read, from the state of the cells.
-    fn complete<M: Mode, const D: usize, const N: usize>(&self, mode: M) -> Result<Fields<D, N>> {
-        let fields = self.fields();
-        self.boundaries.fill_states(mode, fields)?;
-        if self.equations.viscous {
-            self.device.cells(&self.domain, &CellGradients(mode, fields))?;
-            self.boundaries.fill_gradients(mode, fields)?;
-        }
-        Ok(fields)
+    fn rate(&self) -> Scalar {
+        Scalar(self.time.as_ref().map_or(0.0, |time| time.rate))
     }
 
-    fn fields<const D: usize, const N: usize>(&self) -> Fields<D, N> {
-        let pair =
-            |(values, slopes): &(Buffer<f64>, Buffer<f32>)| Pair { values: values.field(), slopes: slopes.field() };
-        Fields {
-            gas: self.gas.map(|&value| Scalar(value)),
-            viscous: self.equations.viscous,
-            faces: self.faces.field(),
-            cells: self.cells.field(),
-            state: pair(&self.state),
-            derived: pair(&self.derived),
-        }
-    }
-
-    fn field_of(&self, vector: &KrylovVector) -> crate::memory::Field<f32> {
-        assert_eq!(
-            (vector.values.components(), vector.values.length()),
-            (self.equations.unknowns(), self.cell_count())
-        );
-        vector.values.field()
+    fn field_of(&self, KrylovVector { values, .. }: &KrylovVector) -> Field<f32> {
+        assert_eq!((values.components(), values.length()), (self.grid.unknowns(), self.grid.cell_count()));
+        values.field()
     }
 
     fn direction(&self, Change(vector, scale): Change) -> Direction {
         Direction { vector: self.field_of(vector), scale: Scalar(scale) }
-    }
-
-    fn without_ghosts(&self, values: &[f64]) -> Vec<f64> {
-        let components = values.chunks(self.state.0.length().max(1));
-        let mut cells = Vec::with_capacity(components.len() * self.cell_count());
-        for component in components {
-            for part in &self.domain.parts {
-                for (k, j) in (0..part.cells[2]).flat_map(|k| (0..part.cells[1]).map(move |j| (k, j))) {
-                    cells.extend_from_slice(&component[part.at([0, j, k])..][..part.cells[0]]);
-                }
-            }
-        }
-        cells
     }
 }

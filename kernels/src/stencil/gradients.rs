@@ -1,39 +1,77 @@
-//! Cell gradients, by Green-Gauss from the face neighbours.
+//! What each cell derives from its face neighbours: Green-Gauss gradients, its medium, and the strength of a shock.
 
-use super::fields::{Fields, Mode};
+use super::fields::Fields;
 use super::mesh::CellGeometry;
-use crate::launch::{CellContext, CellKernel, Kernel, Site};
+use super::mode::{Mode, Number};
+use crate::launch::{CellContext, CellKernel, Context, Kernel, Site};
+use crate::physics::convection::shock_strength;
+use crate::physics::turbulence::sst::Closure;
 use crate::physics::viscous::Gradients;
-use crate::real::{Real, Vector, unroll};
+use crate::real::{Real, Vector, each, unroll};
 
 #[derive(Clone, Copy)]
-pub struct CellGradients<M, const D: usize, const N: usize>(pub M, pub Fields<D, N>);
+pub struct Derive<M, const D: usize, const N: usize>(pub M, pub Fields<D, N>);
 
-impl<M: Mode, const D: usize, const N: usize> Kernel for CellGradients<M, D, N> {}
+impl<M: Mode, const D: usize, const N: usize> Kernel for Derive<M, D, N> {
+    fn variant(&self) -> usize {
+        self.1.equations.variant(0)
+    }
+}
 
-impl<M: Mode, const D: usize, const N: usize> CellKernel for CellGradients<M, D, N> {
+impl<M: Mode, const D: usize, const N: usize> CellKernel for Derive<M, D, N> {
     type Precision = M::Precision;
 
     #[inline(always)]
     fn run<C: CellContext>(&self, context: C, site: Site<C::Index>) -> [C::Real; 0] {
         let fields = &self.1;
+        if let Some(entry) = fields.shock_entry() {
+            let strengths: [_; D] = each!(|axis| {
+                let [before, after] = each!(|side| M::load(context, &fields.state, 0, site.beside(axis, side)));
+                shock_strength(before, after)
+            });
+            M::store(context, &fields.derived, entry, site.at, strengths[0].max(strengths[1]).max(strengths[D - 1]));
+        }
+        if !fields.is_viscous() {
+            return [];
+        }
         let own = fields.state::<M, C>(context, site.at);
-        let share = fields.geometry::<M, C>(context, CellGeometry::VOLUME, site.cell).recip() * 0.5;
-        let zero = Vector([share.constant(0.0); D]);
-        let mut sum = Gradients([zero; N]);
+        let zero = own.pressure().constant(0.0);
+        let mut sum = Gradients([Vector([zero; D]); N]);
         unroll!(D, |axis| {
-            let (before, after) = (site.at - site.strides[axis], site.at + site.strides[axis]);
-            let cells = [fields.state::<M, C>(context, before), own, fields.state::<M, C>(context, after)];
             unroll!(2, |side| {
-                let face = fields.face::<M, C>(context, axis, [site.at, after][side]);
-                let reach = face.normal * (face.area * share);
+                let beyond = fields.state::<M, C>(context, site.beside(axis, side));
+                let reach = fields.reach::<M, C>(context, site, axis, side);
                 sum = Gradients::from_rows(
                     #[inline(always)]
-                    |v| reach.mul_add(cells[side + 1].0[v] - cells[side].0[v], sum.0[v]),
+                    |v| reach.mul_add(beyond.0[v] - own.0[v], sum.0[v]),
                 );
             });
         });
-        fields.store_derived::<M, C>(context, site.at, &sum);
+        let mut closure = Closure { limit: zero, blend: zero };
+        if const { Fields::<D, N>::SST } {
+            let gas = fields.gas::<M, C>(context);
+            let closeness = fields.geometry::<M, C>(context, CellGeometry::CLOSENESS, site.cell);
+            let viscosity = gas.molecular_viscosity(own.temperature());
+            closure = fields.sst_cell(gas.density(own), own, &sum).closure(&gas, viscosity, closeness);
+        }
+        fields.store_derived::<M, C>(context, site.at, &sum, closure);
         []
+    }
+}
+
+impl<const D: usize, const N: usize> Fields<D, N> {
+    /// What a cell's gradient gains from a unit rise to the neighbour on one side: its outward area over twice its
+    /// volume.
+    #[inline(always)]
+    pub fn reach<M: Mode, C: Context>(
+        &self,
+        context: C,
+        site: Site<C::Index>,
+        axis: usize,
+        side: usize,
+    ) -> Vector<Number<M, C>, D> {
+        let share = self.geometry::<M, C>(context, CellGeometry::VOLUME, site.cell).recip() * 0.5;
+        let face = self.face::<M, C>(context, axis, if side == 1 { site.beside(axis, 1) } else { site.at });
+        face.normal * (face.area * if side == 1 { share } else { -share })
     }
 }

@@ -1,7 +1,8 @@
 //! The loads on walls, from the same fluxes that the residual uses.
 
-use super::fields::{Fields, Value};
+use super::fields::Fields;
 use super::mesh::WallGroup;
+use super::mode::{Number, Values};
 use crate::device::{Device, Result};
 use crate::launch::{Kernel, ListKernel, TableContext};
 use crate::memory::{Buffer, Field, by_component};
@@ -50,10 +51,17 @@ impl Wall {
         })
     }
 
-    pub fn totals<const D: usize, const N: usize>(&self, device: &Device, fields: Fields<D, N>) -> Result<WallTotals> {
+    pub fn totals<M: Values, const D: usize, const N: usize>(
+        &self,
+        device: &Device,
+        fields: Fields<D, N>,
+    ) -> Result<WallTotals> {
         assert!(self.axis < D);
         let (places, geometry, loads) = (self.places.field(), self.geometry.field(), self.loads.field());
-        let sums = device.list(self.places.length(), &Loads { fields, axis: self.axis, places, geometry, loads })?;
+        let sums = device.list(
+            self.places.length(),
+            &Loads { _mode: M::default(), fields, axis: self.axis, places, geometry, loads },
+        )?;
         let [pressure_force, viscous_force, moment] = bytemuck::cast(sums);
         Ok(WallTotals { pressure_force, viscous_force, moment })
     }
@@ -70,7 +78,8 @@ impl Wall {
 }
 
 #[derive(Clone, Copy)]
-struct Loads<const D: usize, const N: usize> {
+struct Loads<M, const D: usize, const N: usize> {
+    _mode: M,
     fields: Fields<D, N>,
     axis: usize,
     /// For each face: its place and stride.
@@ -81,41 +90,42 @@ struct Loads<const D: usize, const N: usize> {
     loads: Field<f64>,
 }
 
-impl<const D: usize, const N: usize> Kernel for Loads<D, N> {
+impl<M: Values, const D: usize, const N: usize> Kernel for Loads<M, D, N> {
     fn variant(&self) -> usize {
-        2 * self.axis + usize::from(self.fields.viscous)
+        self.fields.equations.variant(self.axis)
     }
 }
 
-impl<const D: usize, const N: usize> ListKernel<9> for Loads<D, N> {
+impl<M: Values, const D: usize, const N: usize> ListKernel<9> for Loads<M, D, N> {
     #[inline(always)]
     fn run<C: TableContext>(&self, context: C, item: C::Index) -> [C::Real; 9] {
         let fields = &self.fields;
         let [at, stride] = each!(|entry| context.lookup(&self.places, entry, item));
-        let sign = context.load(&self.geometry, 3, item);
+        let sign = M::fixed(context.load(&self.geometry, 3, item));
         let zero = sign.constant(0.0);
-        let face = fields.face::<Value, C>(context, self.axis, at);
-        let crossing = fields.crossing::<Value, C>(context, &face, at, stride);
+        let face = fields.face::<M, C>(context, self.axis, at);
+        let crossing = fields.crossing::<M, C, false>(context, &face, at, stride);
         let pressure = crossing.inviscid.velocity().dot(face.normal);
         let friction = crossing.viscous.velocity() * sign;
 
         let mut yplus = zero;
         if fields.is_viscous() {
-            let [a, b] = [at - stride, at].map(|place| fields.medium::<Value, C>(context, place));
+            let [a, b] = [at - stride, at].map(|place| fields.medium::<M, C>(context, place));
             let shear = face.normal.mul_add(-friction.dot(face.normal), friction).square().sqrt();
             let gap = face.inverse_gap.at_least(f64::MIN_POSITIVE).recip();
             yplus = (shear * (a.density + b.density) * 0.5).sqrt() * gap / (a.viscosity + b.viscosity);
         }
-        unroll!(D, |a| context.store(&self.loads, a, item, friction[a]));
-        context.store(&self.loads, 3, item, pressure);
-        context.store(&self.loads, 4, item, yplus);
+        unroll!(D, |a| context.store(&self.loads, a, item, M::result(friction[a])));
+        context.store(&self.loads, 3, item, M::result(pressure));
+        context.store(&self.loads, 4, item, M::result(yplus));
 
-        let in_space =
-            |vector: Vector<C::Real, D>| Vector::<_, 3>(each!(|a| if a < D { vector[a] * face.area } else { zero }));
+        let in_space = |vector: Vector<Number<M, C>, D>| {
+            Vector::<_, 3>(each!(|a| if a < D { vector[a] * face.area } else { zero }))
+        };
         let (push, drag) = (in_space(face.normal * (pressure * sign)), in_space(friction));
-        let (arm, force): ([_; 3], _) = (each!(|a| context.load(&self.geometry, a, item)), push + drag);
+        let (arm, force): ([_; 3], _) = (each!(|a| M::fixed(context.load(&self.geometry, a, item))), push + drag);
         let moment =
             Vector::<_, 3>(each!(|a| arm[(a + 1) % 3] * force[(a + 2) % 3] - arm[(a + 2) % 3] * force[(a + 1) % 3]));
-        each!(|total| [push, drag, moment][total / 3][total % 3])
+        each!(|total| M::result([push, drag, moment][total / 3][total % 3]))
     }
 }

@@ -2,7 +2,8 @@
 
 use ndarray::{Array2, ArrayViewMut1};
 
-use crate::domain::{GHOSTS, Part};
+use crate::domain::{MOST_GHOSTS, Part};
+use crate::equations::Equations;
 use crate::halo::Neighbour;
 use crate::physics::boundary::BoundaryKind;
 
@@ -20,8 +21,12 @@ pub struct Mesh {
     /// The ghosts at interfaces: the first layer, and all layers.
     pub near: Interfaces,
     pub deep: Interfaces,
-    /// Whether some boundary's inner layers reach through an interface, in a part one cell thick.
+    /// Whether some boundary's inner layers are themselves ghosts, on any rank.
     pub thin: bool,
+    /// For each part, axis and end: whether some ghost there comes from another rank.
+    pub exposed: Vec<[[bool; 2]; 3]>,
+    /// The matrix links that lead through a rotation.
+    pub turned_links: Vec<Turned>,
     pub walls: Vec<WallGroup>,
 }
 
@@ -32,6 +37,14 @@ pub struct Interfaces {
     /// Each ghost's place, and the place on this rank that it copies.
     pub local: Vec<[u32; 2]>,
     pub remote: Vec<Neighbour>,
+    pub turned: Vec<Turned>,
+}
+
+/// Ghosts, or links, whose vectors are those of their cells times a rotation matrix.
+pub struct Turned {
+    /// By rows.
+    pub rotation: [[f64; 3]; 3],
+    pub places: Vec<u32>,
 }
 
 /// A face between two cells. Vectors have a zero third component in 2-D.
@@ -79,26 +92,37 @@ impl CellGeometry {
     pub const INVERSE_SURFACE: usize = 1;
     /// One over the square of the distance to the nearest wall.
     pub const CLOSENESS: usize = 2;
-    pub const SIZE: usize = 3;
+    /// The factor on the production of turbulence, from 0 ahead of a trip to 1 behind it.
+    pub const ONSET: usize = 3;
+    /// Its longest side.
+    pub const SPACING: usize = 4;
+
+    /// How many of the entries the equations read.
+    pub fn size(equations: Equations) -> usize {
+        if equations.is_detached() { 5 } else { 3 + usize::from(equations.tripped) }
+    }
 }
 
 /// Boundary faces that share a condition.
 pub struct BoundaryGroup {
     pub kind: BoundaryKind,
-    /// The state that the condition reads, one value for each unknown.
+    /// The state that the condition reads: one unknown after another, each for every face.
     pub given: Vec<f64>,
+    /// For an outflow that finds its own pressure: the mass flow, and the given pressure. Every rank has such a group.
+    pub mass_flow: Option<[f64; 2]>,
     pub faces: Vec<BoundaryFace>,
 }
 
 #[derive(Clone, Copy, Debug)]
 pub struct BoundaryFace {
     /// Places, from the face outwards and from the face inwards.
-    pub ghosts: [u32; GHOSTS],
-    pub inside: [u32; GHOSTS],
+    pub ghosts: [u32; MOST_GHOSTS],
+    pub inside: [u32; MOST_GHOSTS],
     /// The matrix link that crosses the face.
     pub link: u32,
     /// The outward unit normal.
     pub normal: [f64; 3],
+    pub area: f64,
 }
 
 /// Wall faces, across one axis, whose loads are summed together.

@@ -1,18 +1,32 @@
-//! The discretised equations on a structured grid: kernels that apply the physics to fields, and [`FlowField`], which
-//! owns the fields and launches them.
+//! The discretised equations on a structured grid: kernels that apply the physics to fields, and the types that own the
+//! fields and launch them. A [`Grid`] has the geometry and the state; [`FlowField`] adds what an implicit solver needs,
+//! and [`ExplicitFlow`] what a Runge-Kutta method does.
 
 mod boundaries;
+mod explicit;
 mod fields;
 mod flow_field;
+mod fold;
 mod ghosts;
 mod gradients;
+mod grid;
+mod interfaces;
 mod jacobian;
 mod loads;
 mod mesh;
+mod mode;
+mod monitors;
 mod residual;
+mod sources;
 mod steps;
+mod throttle;
 mod transfers;
 
-pub use flow_field::{Change, FlowField, Memento, Norms, StepSize};
+pub use explicit::{ExplicitFlow, Stage};
+pub use flow_field::{Change, FlowField, Memento, Norms, Start, StepSize};
+pub use grid::Grid;
 pub use loads::{WallLoad, WallTotals};
-pub use mesh::{BoundaryFace, BoundaryGroup, CellGeometry, FaceGeometry, Interfaces, Mesh, WallFace, WallGroup};
+pub use mesh::{
+    BoundaryFace, BoundaryGroup, CellGeometry, FaceGeometry, Interfaces, Mesh, Turned, WallFace, WallGroup,
+};
+pub use monitors::{Probes, Statistics, Totals};

@@ -1,37 +1,47 @@
 //! The residual, and its product with a vector.
 
-use super::fields::{Fields, Mode, Number, Slope, Value};
+use super::fields::Fields;
 use super::mesh::CellGeometry;
-use crate::launch::{Context, FaceKernel, Kernel, Site};
+use super::mode::{Mode, Number, Slope, Value};
+use crate::launch::{Context, FaceKernel, Kernel, Scalar, Site};
 use crate::memory::Field;
-use crate::physics::face::{Crossing, Face};
-use crate::physics::spalart_allmaras;
+use crate::physics::convection::Convection;
+use crate::physics::face::{Crossing, Face, Neighbours};
 use crate::real::{Real, each, unroll};
 
 impl<const D: usize, const N: usize> Fields<D, N> {
-    /// All that crosses the face between the cells at `at - stride` and `at`.
+    /// All that crosses the face between the cells at `at - stride` and `at`. A `HOT` kernel has the usual flux inline.
     #[inline(always)]
-    pub fn crossing<M: Mode, C: Context>(
+    pub fn crossing<M: Mode, C: Context, const HOT: bool>(
         &self,
         context: C,
         face: &Face<Number<M, C>, D>,
         at: C::Index,
         stride: C::Index,
     ) -> Crossing<Number<M, C>, D, N> {
-        let gas = self.gas::<M, C>(context);
-        let places = [at - stride - stride, at - stride, at, at + stride];
-        let cells = each!(|c| self.state::<M, C>(context, places[c]));
-        let crossing = face.convect(&gas, cells);
+        let (gas, scheme, places) = (&self.gas::<M, C>(context), self.equations.scheme, [at - stride, at]);
+        let cells = each!(|c| self.state::<M, C>(context, at + stride * c - stride * 2));
+        let convection = Convection { gas, scheme, normal: face.normal, shock: self.shock::<M, C>(context, places) };
+        let mut crossing = Crossing::new(face.seal(convection.flux::<N, HOT>(
+            cells,
+            #[inline(always)]
+            || [self.state::<M, C>(context, at - stride * 3), self.state::<M, C>(context, at + stride * 2)],
+        )));
         if !self.is_viscous() {
             return crossing;
         }
-        let media: [_; 2] = each!(|side| self.medium::<M, C>(context, places[1 + side]));
-        let gradients: [_; 2] = each!(|side| self.gradients::<M, C>(context, places[1 + side]));
-        face.diffuse(&gas, crossing, [cells[1], cells[2]], [&media[0], &media[1]], [&gradients[0], &gradients[1]])
+        let media: [_; 2] = each!(|side| self.medium::<M, C>(context, places[side]));
+        let neighbours = Neighbours { states: [cells[1], cells[2]], media: [&media[0], &media[1]] };
+        let gradients: [_; 2] = each!(|side| self.gradients::<M, C>(context, places[side]));
+        let gradients = face.gradients(neighbours.states, [&gradients[0], &gradients[1]]);
+        crossing.advect(cells, scheme.second_order_turbulence);
+        face.diffuse(gas, &mut crossing, neighbours, &gradients, self.equations.has_qcr());
+        face.diffuse_turbulence(gas, &mut crossing, neighbours, &gradients);
+        crossing
     }
 
     #[inline(always)]
-    fn face_terms<M: Mode, C: Context>(
+    pub fn face_terms<M: Mode, C: Context>(
         &self,
         context: C,
         axis: usize,
@@ -39,7 +49,7 @@ impl<const D: usize, const N: usize> Fields<D, N> {
         stride: C::Index,
     ) -> [[C::Real; N]; 2] {
         let face = self.face::<M, C>(context, axis, at);
-        let crossing = self.crossing::<M, C>(context, &face, at, stride);
+        let crossing = self.crossing::<M, C, true>(context, &face, at, stride);
         each!(|side| {
             let terms = crossing.residual(side, face.area);
             each!(|v| M::result(terms.0[v]))
@@ -48,44 +58,42 @@ impl<const D: usize, const N: usize> Fields<D, N> {
 
     /// The sum over a cell's faces, less its sources.
     #[inline(always)]
-    fn with_sources<M: Mode, C: Context>(
-        &self,
-        context: C,
-        site: Site<C::Index>,
-        mut sum: [C::Real; N],
-    ) -> [C::Real; N] {
-        if const { Self::TURBULENT } {
-            let source = spalart_allmaras::source(
-                &self.gas::<M, C>(context),
-                &self.medium::<M, C>(context, site.at),
-                self.state::<M, C>(context, site.at).turbulence(),
-                self.gradients::<M, C>(context, site.at).vorticity(),
-                self.geometry::<M, C>(context, CellGeometry::CLOSENESS, site.cell),
-            );
-            sum[N - 1] =
-                sum[N - 1] - M::result(source * self.geometry::<M, C>(context, CellGeometry::VOLUME, site.cell));
+    fn with_sources<M: Mode, C: Context>(&self, context: C, site: Site<C::Index>, sum: [C::Real; N]) -> [C::Real; N] {
+        if const { !Self::TURBULENT } {
+            return sum;
         }
-        sum
+        let sources = self.sources::<M, C>(context, site);
+        let volume = self.geometry::<M, C>(context, CellGeometry::VOLUME, site.cell);
+        each!(|v| if v > D + 1 { sum[v] - M::result(sources[(v - D) % 2] * volume) } else { sum[v] })
     }
 }
 
-/// What leaves each cell, less what is made in it.
+/// A backward difference in time: `rate` times what a unit volume holds now, plus `past`. Turbulence is counted for a
+/// unit of mass.
+#[derive(Clone, Copy)]
+pub struct Backward {
+    pub rate: Scalar,
+    pub past: Field<f64>,
+}
+
+/// What leaves each cell and what it gains in time, less what is made in it.
 #[derive(Clone, Copy)]
 pub struct Residual<const D: usize, const N: usize> {
     pub fields: Fields<D, N>,
     /// Given sources, in a unit volume.
     pub sources: Option<Field<f64>>,
+    pub time: Option<Backward>,
     pub residual: Field<f64>,
 }
 
 impl<const D: usize, const N: usize> Kernel for Residual<D, N> {
     fn variant(&self) -> usize {
-        usize::from(self.fields.viscous) + 2 * usize::from(self.sources.is_some())
+        self.fields.equations.variant(usize::from(self.time.is_some()) + 2 * usize::from(self.sources.is_some()))
     }
 }
 
 impl<const D: usize, const N: usize> FaceKernel<D, N> for Residual<D, N> {
-    type Precision = <Value as Mode>::Precision;
+    type Precision = f64;
 
     #[inline(always)]
     fn face<C: Context>(&self, context: C, axis: usize, at: C::Index, stride: C::Index) -> [[C::Real; N]; 2] {
@@ -94,32 +102,43 @@ impl<const D: usize, const N: usize> FaceKernel<D, N> for Residual<D, N> {
 
     #[inline(always)]
     fn cell<C: Context>(&self, context: C, site: Site<C::Index>, sum: [C::Real; N]) {
-        let mut sum = self.fields.with_sources::<Value, C>(context, site, sum);
+        let fields = &self.fields;
+        let mut sum = fields.with_sources::<Value, C>(context, site, sum);
+        let volume = fields.geometry::<Value, C>(context, CellGeometry::VOLUME, site.cell);
         if let Some(sources) = &self.sources {
-            let volume = self.fields.geometry::<Value, C>(context, CellGeometry::VOLUME, site.cell);
             sum = each!(|v| sum[v] - volume * context.load(sources, v, site.cell));
+        }
+        if let Some(Backward { rate, past }) = &self.time {
+            let stored = fields.gas::<Value, C>(context).stored(fields.state::<Value, C>(context, site.at));
+            sum = each!(|v| {
+                let past = context.load(past, v, site.cell);
+                let past = if v > D + 1 { past * stored.0[0] } else { past };
+                stored.0[v].mul_add(context.scalar(rate), past).mul_add(volume, sum[v])
+            });
         }
         unroll!(N, |v| context.store(&self.residual, v, site.cell, sum[v]));
     }
 }
 
-/// The exact Jacobian, with its pseudo-time term, times the slopes of the state; weighted as in the solver's norm.
+/// The exact Jacobian, with its terms in time, times the slopes of the state; weighted as in the solver's norm.
 #[derive(Clone, Copy)]
 pub struct Product<const D: usize, const N: usize> {
     pub fields: Fields<D, N>,
     /// Each cell's volume over its pseudo-time step.
     pub inertia: Field<f32>,
+    /// As in a [`Backward`] difference, or zero.
+    pub rate: Scalar,
     pub product: Field<f32>,
 }
 
 impl<const D: usize, const N: usize> Kernel for Product<D, N> {
     fn variant(&self) -> usize {
-        usize::from(self.fields.viscous)
+        self.fields.equations.variant(0)
     }
 }
 
 impl<const D: usize, const N: usize> FaceKernel<D, N> for Product<D, N> {
-    type Precision = <Slope as Mode>::Precision;
+    type Precision = f32;
 
     #[inline(always)]
     fn face<C: Context>(&self, context: C, axis: usize, at: C::Index, stride: C::Index) -> [[C::Real; N]; 2] {
@@ -131,13 +150,10 @@ impl<const D: usize, const N: usize> FaceKernel<D, N> for Product<D, N> {
         let fields = &self.fields;
         let sum = fields.with_sources::<Slope, C>(context, site, sum);
         let stored = fields.gas::<Slope, C>(context).stored(fields.state::<Slope, C>(context, site.at));
-        let inertia = context.load(&self.inertia, 0, site.cell);
+        let volume = fields.geometry::<Value, C>(context, CellGeometry::VOLUME, site.cell);
+        let inertia = volume.mul_add(context.scalar(&self.rate), context.load(&self.inertia, 0, site.cell));
         let weights = fields.weights(context, site.cell, fields.state::<Value, C>(context, site.at));
-        unroll!(N, |v| context.store(
-            &self.product,
-            v,
-            site.cell,
-            stored.0[v].slope().mul_add(inertia, sum[v]) * weights[v]
-        ));
+        let product: [_; N] = each!(|v| stored.0[v].slope().mul_add(inertia, sum[v]) * weights[v]);
+        unroll!(N, |v| context.store(&self.product, v, site.cell, product[v]));
     }
 }

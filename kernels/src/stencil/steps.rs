@@ -1,8 +1,11 @@
 //! Kernels that measure the residual and move the state.
 
-use super::fields::{Fields, Unseeded, Value};
+use super::fields::Fields;
+use super::mesh::CellGeometry;
+use super::mode::{Unseeded, Value};
 use crate::launch::{CellContext, CellKernel, Kernel, Reduction, Scalar, Site};
 use crate::memory::Field;
+use crate::physics::turbulence::sst;
 use crate::physics::{State, step};
 use crate::real::{Dual, Real, each, unroll};
 
@@ -65,8 +68,13 @@ pub struct Direction {
 
 impl Direction {
     #[inline(always)]
-    fn load<C: CellContext, const D: usize, const N: usize>(&self, context: C, cell: C::Index) -> State<C::Real, D, N> {
-        State(each!(|v| context.load(&self.vector, v, cell) * context.scalar(&self.scale)))
+    fn load<C: CellContext, const D: usize, const N: usize>(
+        &self,
+        context: C,
+        cell: C::Index,
+        units: [C::Real; N],
+    ) -> State<C::Real, D, N> {
+        State(each!(|v| context.load(&self.vector, v, cell) * context.scalar(&self.scale) * units[v]))
     }
 }
 
@@ -79,7 +87,11 @@ pub struct Begin<const D: usize, const N: usize> {
     pub caution: Field<f32>,
 }
 
-impl<const D: usize, const N: usize> Kernel for Begin<D, N> {}
+impl<const D: usize, const N: usize> Kernel for Begin<D, N> {
+    fn variant(&self) -> usize {
+        usize::from(self.fields.equations.scheme.strong_shocks)
+    }
+}
 
 impl<const D: usize, const N: usize> CellKernel<2> for Begin<D, N> {
     type Precision = f64;
@@ -89,15 +101,16 @@ impl<const D: usize, const N: usize> CellKernel<2> for Begin<D, N> {
     fn run<C: CellContext>(&self, context: C, site: Site<C::Index>) -> [C::Real; 2] {
         let state = self.fields.state::<Value, C>(context, site.at);
         unroll!(N, |v| context.store(&self.start, v, site.cell, state.0[v]));
-        let change = self.direction.load(context, site.cell);
-        let size = step::size(&self.fields.gas::<Value, C>(context), state, change);
+        let change = self.direction.load(context, site.cell, self.fields.units(context, state));
+        let gas = self.fields.gas::<Value, C>(context);
+        let size = step::size(&gas, state, change, self.fields.equations.scheme.strong_shocks);
         context.store(
             &self.caution,
             0,
             site.cell,
             step::next_caution(context.reload(&self.caution, 0, site.cell), size),
         );
-        [size, step::turbulence_size(state, change)]
+        [size, step::turbulence_size(&gas, state, change)]
     }
 }
 
@@ -109,7 +122,11 @@ pub struct Advance<const D: usize, const N: usize> {
     pub start: Field<f64>,
 }
 
-impl<const D: usize, const N: usize> Kernel for Advance<D, N> {}
+impl<const D: usize, const N: usize> Kernel for Advance<D, N> {
+    fn variant(&self) -> usize {
+        usize::from(self.fields.equations.scheme.strong_shocks)
+    }
+}
 
 impl<const D: usize, const N: usize> CellKernel for Advance<D, N> {
     type Precision = f64;
@@ -117,9 +134,69 @@ impl<const D: usize, const N: usize> CellKernel for Advance<D, N> {
     #[inline(always)]
     fn run<C: CellContext>(&self, context: C, site: Site<C::Index>) -> [C::Real; 0] {
         let start = State(each!(|v| context.load(&self.start, v, site.cell)));
-        let change = self.direction.load(context, site.cell);
-        let share = step::size(&self.fields.gas::<Value, C>(context), start, change).at_least(1.0).recip();
-        self.fields.store_state::<Value, C>(context, site.at, step::apply(start, change, share));
+        let change = self.direction.load(context, site.cell, self.fields.units(context, start));
+        let gas = self.fields.gas::<Value, C>(context);
+        let shocks = self.fields.equations.scheme.strong_shocks;
+        let share = step::size(&gas, start, change, shocks).at_least(1.0).recip();
+        let change = State(each!(|v| change.0[v] * share));
+        let change = if shocks { step::conserving(&gas, start, change) } else { change };
+        self.fields.store_state::<Value, C>(context, site.at, step::apply(&gas, start, change));
+        []
+    }
+}
+
+/// Raises omega towards its value in a viscous sublayer; a `cold` start gets all of that added.
+#[derive(Clone, Copy)]
+pub struct Seed<const D: usize, const N: usize> {
+    pub fields: Fields<D, N>,
+    pub cold: bool,
+}
+
+impl<const D: usize, const N: usize> Kernel for Seed<D, N> {
+    fn variant(&self) -> usize {
+        usize::from(self.cold)
+    }
+}
+
+impl<const D: usize, const N: usize> CellKernel for Seed<D, N> {
+    type Precision = f64;
+
+    #[inline(always)]
+    fn run<C: CellContext>(&self, context: C, site: Site<C::Index>) -> [C::Real; 0] {
+        let (gas, state) = (self.fields.gas::<Value, C>(context), &self.fields.state.double);
+        let closeness = self.fields.geometry::<Value, C>(context, CellGeometry::CLOSENESS, site.cell);
+        let omega = context.reload(state, N - 1, site.at);
+        let sublayer = sst::sublayer_omega(&gas, gas.viscosity, closeness);
+        context.store(state, N - 1, site.at, if self.cold { omega + sublayer } else { omega.max(sublayer * 0.5) });
+        []
+    }
+}
+
+/// Forms the past of a backward difference from the present state and the previous one, whose place it then takes.
+#[derive(Clone, Copy)]
+pub struct Age<const D: usize, const N: usize> {
+    pub fields: Fields<D, N>,
+    pub weights: [Scalar; 2],
+    pub past: Field<f64>,
+    pub previous: Field<f64>,
+}
+
+impl<const D: usize, const N: usize> Kernel for Age<D, N> {}
+
+impl<const D: usize, const N: usize> CellKernel for Age<D, N> {
+    type Precision = f64;
+
+    #[inline(always)]
+    fn run<C: CellContext>(&self, context: C, site: Site<C::Index>) -> [C::Real; 0] {
+        let previous = State(each!(|v| context.reload(&self.previous, v, site.cell)));
+        let states = [self.fields.state::<Value, C>(context, site.at), previous];
+        let stored: [_; 2] = each!(|n| self.fields.gas::<Value, C>(context).stored(states[n]));
+        unroll!(N, |v| {
+            let [a, b] =
+                each!(|n| if v > D + 1 { states[n] } else { stored[n] }.0[v] * context.scalar(&self.weights[n]));
+            context.store(&self.past, v, site.cell, a + b);
+            context.store(&self.previous, v, site.cell, states[0].0[v]);
+        });
         []
     }
 }

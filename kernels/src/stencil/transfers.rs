@@ -1,6 +1,7 @@
 //! Kernels that move values between layouts and grids.
 
-use super::fields::{Fields, Value};
+use super::fields::Fields;
+use super::mode::Value;
 use crate::algebra::block::VECTOR;
 use crate::launch::{CellContext, CellKernel, Kernel, ListKernel, Site, TableContext};
 use crate::memory::{Field, Float};
@@ -10,18 +11,40 @@ use crate::real::{each, unroll};
 /// Copies a field of cells into one with ghost layers.
 #[derive(Clone, Copy)]
 pub struct Place<T, const N: usize> {
-    pub from: Field<T>,
+    pub from: Field<f64>,
     pub to: Field<T>,
 }
 
 impl<T: Float, const N: usize> Kernel for Place<T, N> {}
 
 impl<T: Float, const N: usize> CellKernel for Place<T, N> {
-    type Precision = T;
+    type Precision = f64;
 
     #[inline(always)]
     fn run<C: CellContext>(&self, context: C, site: Site<C::Index>) -> [C::Real; 0] {
         unroll!(N, |v| context.store(&self.to, v, site.at, context.load(&self.from, v, site.cell)));
+        []
+    }
+}
+
+/// Makes a vector the slopes of the state.
+#[derive(Clone, Copy)]
+pub struct Tilt<const D: usize, const N: usize> {
+    pub fields: Fields<D, N>,
+    pub vector: Field<f32>,
+}
+
+impl<const D: usize, const N: usize> Kernel for Tilt<D, N> {}
+
+impl<const D: usize, const N: usize> CellKernel for Tilt<D, N> {
+    type Precision = f32;
+
+    #[inline(always)]
+    fn run<C: CellContext>(&self, context: C, site: Site<C::Index>) -> [C::Real; 0] {
+        // Only omega's unit depends on the state.
+        let omega = context.load(&self.fields.state.double, N - 1, site.at);
+        let (units, slopes) = (self.fields.units(context, State([omega; N])), &self.fields.state.single);
+        unroll!(N, |v| context.store(slopes, v, site.at, context.load(&self.vector, v, site.cell) * units[v]));
         []
     }
 }
@@ -62,9 +85,9 @@ impl<const D: usize, const N: usize> CellKernel for ToMatrix<D, N> {
 
     #[inline(always)]
     fn run<C: CellContext>(&self, context: C, site: Site<C::Index>) -> [C::Real; 0] {
-        let weights = self.fields.weights(context, site.cell, self.fields.state::<Value, C>(context, site.at));
-        let plain: [_; N] =
-            each!(|v| context.load(&self.vector, v, site.cell) / (weights[v] * State::<f64, D, N>::unit(v)));
+        let state = self.fields.state::<Value, C>(context, site.at);
+        let (weights, units) = (self.fields.weights(context, site.cell, state), self.fields.units(context, state));
+        let plain: [_; N] = each!(|v| context.load(&self.vector, v, site.cell) / (weights[v] * units[v]));
         context.store_record(&self.right_side, VECTOR, site.cell, &plain);
         []
     }
@@ -72,20 +95,20 @@ impl<const D: usize, const N: usize> CellKernel for ToMatrix<D, N> {
 
 /// Reads the preconditioner's solution.
 #[derive(Clone, Copy)]
-pub struct FromMatrix<const D: usize, const N: usize> {
+pub struct FromMatrix<const N: usize> {
     pub solution: Field<f32>,
     pub vector: Field<f32>,
 }
 
-impl<const D: usize, const N: usize> Kernel for FromMatrix<D, N> {}
+impl<const N: usize> Kernel for FromMatrix<N> {}
 
-impl<const D: usize, const N: usize> CellKernel for FromMatrix<D, N> {
+impl<const N: usize> CellKernel for FromMatrix<N> {
     type Precision = f32;
 
     #[inline(always)]
     fn run<C: CellContext>(&self, context: C, site: Site<C::Index>) -> [C::Real; 0] {
         let solution: [_; N] = context.load_record(&self.solution, VECTOR, site.cell);
-        unroll!(N, |v| context.store(&self.vector, v, site.cell, solution[v] * State::<f64, D, N>::unit(v)));
+        unroll!(N, |v| context.store(&self.vector, v, site.cell, solution[v]));
         []
     }
 }

@@ -37,12 +37,12 @@ pub fn write(mesh: &Mesh, patches: &[Patch], out: &mut dyn Write) -> io::Result<
 
 pub fn word(condition: Condition) -> &'static str {
     match condition {
-        Condition::Wall { .. } => "viscous_solid",
+        Condition::Wall { .. } | Condition::MovingWall { .. } => "viscous_solid",
         Condition::SlipWall => "tangency",
         Condition::Symmetry => "symmetry",
         Condition::Farfield => "farfield_riem",
         Condition::Inflow { .. } => "subsonic_inflow_pt",
-        Condition::Outflow { .. } => "back_pressure",
+        Condition::Outflow { .. } | Condition::MassOutflow { .. } => "back_pressure",
         Condition::SupersonicInflow => "supersonic_inflow",
         Condition::SupersonicOutflow => "supersonic_outflow",
         Condition::Extrapolate => "farfield_extr",

@@ -4,8 +4,8 @@ use fulmar_kernels::{Device, compile_for_test};
 use rayon::prelude::*;
 
 use super::grids::{Shape, seeded};
-use super::{MODELS, assert_same_forces, at_centres, converge, gpu, problem, start};
-use crate::case::{Condition, Problem};
+use super::{MODELS, assert_same_forces, at_centres, converge, gpu, in_time, problem, run_to_end, start, variants};
+use crate::case::{Condition, List, Method, Model, Precision, Problem};
 use crate::grid::Grid;
 use crate::solver::{Stage, Status};
 
@@ -43,7 +43,7 @@ fn every_instruction_set_gives_the_same_forces() {
 
 #[test]
 fn bits_repeat_whatever_the_thread_count() {
-    let (grid, problem) = (Shape::airfoil([160, 64], 1e6).whole(), problem(crate::case::Model::SaNeg, 0.3, 2.0, 1e6));
+    let (grid, problem) = (Shape::airfoil([160, 64], 1e6).whole(), problem(Model::SaNeg, 0.3, 2.0, 1e6));
     for device in super::devices() {
         let [one, three] = [1, 3].map(|threads| {
             rayon::ThreadPoolBuilder::new()
@@ -78,12 +78,37 @@ fn nvrtc_compiles_every_kernel() {
         if grid.cell_count() < 100 {
             solver
                 .add_sources(at_centres(&grid, |_| {
-                    vec![1e-3; grid.dimensions + 2 + usize::from(model == crate::case::Model::SaNeg)]
+                    vec![1e-3; grid.dimensions + 2 + usize::from(model == Model::SaNeg)]
                 }))
                 .unwrap();
         }
         while solver.step().unwrap().stage != Stage::Newton {}
         solver.finish(Status::Interrupted).unwrap();
+    }
+    // The other models and schemes share their kernels' code between dimensions, so each is compiled in one.
+    let explicit = |mut problem: Problem, precision| {
+        problem.numerics.precision = precision;
+        in_time(problem, Method::SspRk3, 0.01, 0.02)
+    };
+    let mut others = variants(0.5, 0.0, 1e3).split_off(MODELS.len());
+    others.extend(
+        [Precision::F64, Precision::F32].map(|precision| explicit(problem(Model::Laminar, 0.5, 0.0, 1e3), precision)),
+    );
+    let mass_flow = |face: crate::grid::Face, _| {
+        Some(
+            [Condition::Farfield, Condition::MassOutflow { mass_flow: 1.0, pressure_ratio: 1.0 }]
+                [usize::from(face.high)],
+        )
+    };
+    for (n, mut problem) in others.into_iter().enumerate() {
+        problem.time.iter_mut().for_each(|time| (time.average_from, time.probes) = (Some(0.0), vec![List([0.0; 3])]));
+        problem.limits.max_iterations = Some(45);
+        let cells = [4, 4, if problem.flow.model == Model::Sstm { 4 } else { 0 }];
+        run_to_end(start(
+            &if n == 1 { Shape::twisted(cells, mass_flow) } else { Shape::channel(cells) }.whole(),
+            &problem,
+            &device,
+        ));
     }
     let sources = device.transcript();
     for kernel in [
@@ -94,6 +119,8 @@ fn nvrtc_compiles_every_kernel() {
         "Coarsen<3, 6>",
         "Interpolate<3, 6>",
         "Dots",
+        "Assemble<3, 7>",
+        "Single, 2, 4>",
     ] {
         assert!(sources.iter().any(|source| source.lines().next().unwrap().ends_with(kernel)), "{kernel} did not run");
     }

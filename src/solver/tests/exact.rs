@@ -110,9 +110,27 @@ fn wall_distance_counts_no_slip_walls_only() {
     };
     let grid = Shape::new([10, 6, 0], |[x, y, _]| [30.0 * x, 7.0 * y, 0.0], floor).whole();
     let solver = start(&grid, &problem(Model::SaNeg, 0.2, 0.0, 1e3), &fulmar_kernels::Device::cpu());
-    let distances = solver.finish(crate::solver::Status::Interrupted).unwrap().turbulence.remove(0);
+    let distances = solver.finish(crate::solver::Status::Interrupted).unwrap().derived.remove(0);
     for ((k, j, i), distance) in distances.index_axis(ndarray::Axis(0), 1).indexed_iter() {
         let [x, y, _] = grid.blocks[0].centre([i, j, k]);
         assert!((distance - (15.0 - x).max(0.0).hypot(y)).abs() < 1e-12);
+    }
+}
+
+/// Behind the trip, friction soon comes near the turbulent correlation 0.0592 Re^(-1/5) from there.
+#[test]
+fn a_tripped_plate_is_laminar_ahead_of_the_trip_and_turbulent_behind() {
+    let grid = plate(WALL).whole();
+    for (device, model) in devices().flat_map(|device| [Model::SaNeg, Model::Sstm].map(|model| (device.clone(), model)))
+    {
+        let mut problem = problem(model, 0.2, 0.0, 1e6);
+        problem.turbulence.trip = Some(0.3);
+        for face in &converge(start(&grid, &problem, &device)).surface {
+            let x = face.center[0];
+            let [laminar, turbulent] =
+                [0.664 / (1e6 * x).sqrt(), 0.0592 / (1e6 * (x - 0.25)).powf(0.2)].map(|cf| face.cf[0] / cf);
+            assert!(!(0.1..0.28).contains(&x) || (laminar - 1.0).abs() < 0.05, "{laminar} at {x} for {model:?}");
+            assert!(!(0.45..0.9).contains(&x) || (turbulent - 1.0).abs() < 0.15, "{turbulent} at {x} for {model:?}");
+        }
     }
 }

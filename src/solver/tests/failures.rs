@@ -67,11 +67,11 @@ fn a_run_stopped_on_a_coarse_grid_goes_on_to_the_same_forces() {
     let (shape, mut problem) = (Shape::airfoil([96, 32], 1e6), problem(Model::SaNeg, 0.3, 2.0, 1e6));
     let grid = shape.shuffled(0, &mut seeded(5));
     for device in devices() {
-        problem.limits.max_iterations = 12;
+        problem.limits.max_iterations = Some(12);
         let stopped = run_to_end(start(&grid, &problem, &device));
         assert_eq!((stopped.status, stopped.iterations, stopped.linear_iterations), (Status::IterationLimit, 12, 0));
 
-        problem.limits.max_iterations = 200;
+        problem.limits.max_iterations = Some(200);
         let mut resumed = start(&grid, &problem, &device);
         resumed.start_from(&stopped.field).unwrap();
         assert_eq!(resumed.snapshot().unwrap().field, stopped.field);

@@ -51,7 +51,11 @@ impl Shape {
 
     /// A C-grid round a NACA 2412.
     pub fn airfoil(cells: [usize; 2], unit_reynolds: f64) -> Self {
-        let spec = AirfoilSpec { topology: Topology::C, cells, farfield: 30.0, unit_reynolds };
+        Self::airfoil_within(cells, unit_reynolds, 30.0)
+    }
+
+    pub fn airfoil_within(cells: [usize; 2], unit_reynolds: f64, farfield: f64) -> Self {
+        let spec = AirfoilSpec { topology: Topology::C, cells, farfield, unit_reynolds };
         let section = Section::load(&"naca2412".into(), ".".as_ref()).unwrap();
         let block = mesher::airfoil(&section, &spec).unwrap().blocks.remove(0);
         let wake = (0..).take_while(|&i| block.node([i, 0, 0]) == block.node([cells[0] - i, 0, 0])).count() - 1;
@@ -86,6 +90,10 @@ impl Shape {
 
     /// A 2-D shape with unit span, between planes of symmetry.
     pub fn extruded(&self, layers: usize) -> Self {
+        self.extruded_between(layers, Condition::Symmetry)
+    }
+
+    pub fn extruded_between(&self, layers: usize, ends: Condition) -> Self {
         let [ni, nj, _] = self.block.size();
         let block = Block::from_fn([ni, nj, layers + 1], |[i, j, k]| {
             let [x, y, _] = self.block.node([i, j, 0]);
@@ -94,9 +102,7 @@ impl Shape {
         let section = self.conditions.clone();
         Self {
             block,
-            conditions: Rc::new(
-                move |face, cell| if face.axis == 2 { Some(Condition::Symmetry) } else { section(face, cell) },
-            ),
+            conditions: Rc::new(move |face, cell| if face.axis == 2 { Some(ends) } else { section(face, cell) }),
         }
     }
 

@@ -1,18 +1,23 @@
 //! One suite for both back ends, on grids that the tests make. `tests/solver` has the published cases.
 
 mod back_ends;
+mod boundaries;
 mod exact;
 mod failures;
 mod grids;
+mod in_time;
 mod invariance;
 mod manufactured;
 mod residual;
+mod speeds;
 
 use fulmar_kernels::Device;
 use ndarray::{Array3, Array4, Zip};
 
-use super::{Outcome, Solution, Solver, Status};
-use crate::case::{Flow, Gas, Limits, Model, Problem, Reference};
+use super::{Iteration, Outcome, Solution, Solver, Status};
+use crate::case::{
+    Case, Flow, Flux, Gas, Limits, Method, Model, Numerics, Problem, Reconstruction, Reference, Time, Turbulence,
+};
 use crate::grid::{Block, Grid, Point};
 
 const MODELS: [Model; 3] = [Model::Euler, Model::Laminar, Model::SaNeg];
@@ -29,11 +34,55 @@ fn devices() -> impl Iterator<Item = Device> {
 fn problem(model: Model, mach: f64, alpha: f64, reynolds: f64) -> Problem {
     let unit_reynolds = if model == Model::Euler { f64::INFINITY } else { reynolds };
     Problem {
-        flow: Flow { model, mach, alpha, unit_reynolds, temperature: 300.0, nu_tilde_ratio: 3.0 },
+        flow: Flow { model, mach, alpha, beta: 0.0, unit_reynolds, temperature: 300.0 },
+        turbulence: Turbulence::default(),
+        numerics: Numerics::default(),
+        time: None,
+        initial: None,
         gas: Gas::default(),
         reference: Reference { area: 1.0, length: 1.0, moment_center: [0.25, 0.0, 0.0] },
         limits: Limits::default(),
     }
+}
+
+/// The problem of a case that has these keys in `[flow]`, and these further tables.
+fn described(flow: &str, tables: &str) -> Problem {
+    let text = format!("[grid]\nairfoil = 'naca0012'\ncells = [32, 16]\n[flow]\n{flow}\n{tables}");
+    Case::parse(&text, "case.toml".as_ref(), &[]).unwrap().load().unwrap().problem
+}
+
+/// Steps of this length, to this end.
+fn in_time(problem: Problem, method: Method, step: f64, end: f64) -> Problem {
+    let (cfl, inner_drop) = if method == Method::Dual { (None, Some(6.0)) } else { (Some(0.8), None) };
+    let (method, step, probes) = (Some(method), Some(step), Vec::new());
+    Problem {
+        time: Some(Time { end, method, step, cfl, inner_drop, average_from: None, frame_every: None, probes }),
+        ..problem
+    }
+}
+
+/// Every model, flux and option, at least once.
+fn variants(mach: f64, alpha: f64, reynolds: f64) -> Vec<Problem> {
+    let with = |model, flux, change: fn(&mut Problem)| {
+        let mut problem = problem(model, mach, alpha, reynolds);
+        problem.numerics.flux = flux;
+        change(&mut problem);
+        problem
+    };
+    let dual = |problem| in_time(problem, Method::Dual, 0.01, 0.02);
+    vec![
+        with(Model::Euler, Flux::Roe, |_| ()),
+        with(Model::Laminar, Flux::Roe, |_| ()),
+        with(Model::SaNeg, Flux::Roe, |_| ()),
+        with(Model::Euler, Flux::Hllc, |problem| problem.flow.mach += 1.0),
+        with(Model::Laminar, Flux::AusmUp, |_| ()),
+        with(Model::SaNegRcQcr2000, Flux::Jst, |problem| problem.numerics.turbulence_order = 2),
+        with(Model::Sstm, Flux::Roe, |problem| problem.turbulence.trip = Some(0.3)),
+        with(Model::SstVm, Flux::Roe, |problem| problem.flow.mach += 1.0),
+        with(Model::Sst2003m, Flux::Roe, |problem| problem.flow.mach = 0.1),
+        dual(with(Model::SaNegDdes, Flux::Central, |_| ())),
+        dual(with(Model::Euler, Flux::Hllc, |problem| problem.numerics.reconstruction = Reconstruction::Weno5Z)),
+    ]
 }
 
 fn start<'a>(grid: &'a Grid, problem: &Problem, device: &Device) -> Solver<'a> {
@@ -51,13 +100,18 @@ fn at_centres(grid: &Grid, values: impl Fn(Point) -> Vec<f64> + Sync) -> Vec<Arr
     grid.blocks.iter().map(block).collect()
 }
 
-fn run_to_end(mut solver: Solver) -> Solution {
+fn march(mut solver: Solver) -> (Solution, Vec<Iteration>) {
+    let mut steps = Vec::new();
     loop {
-        solver.step().unwrap();
+        steps.push(solver.step().unwrap());
         if let Some(status) = solver.status() {
-            return solver.finish(status).unwrap();
+            return (solver.finish(status).unwrap(), steps);
         }
     }
+}
+
+fn run_to_end(solver: Solver) -> Solution {
+    march(solver).0
 }
 
 #[track_caller]

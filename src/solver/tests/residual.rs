@@ -4,39 +4,66 @@ use fulmar_kernels::{Device, FlowField};
 use proptest::prelude::RngExt;
 
 use super::grids::{Shape, seeded};
-use super::{MODELS, devices, problem};
+use super::{devices, variants};
 use crate::case::{Condition, Problem};
 use crate::exchange::Ranks;
 use crate::grid::{Grid, Point};
 use crate::partition::{Deal, Hierarchy};
 use crate::solver::discretisation::Draft;
+use crate::solver::scales::Scales;
 use crate::solver::setting::Setting;
 
 /// A flow on a grid, and the centres of its cells.
 struct Sample {
     flow: FlowField,
     free_stream: Vec<f64>,
+    scales: Scales,
     centres: Vec<Point>,
 }
 
 impl Sample {
     fn new(grid: &Grid, problem: &Problem, device: &Device) -> Self {
         let (deal, setting) = (Deal::new(grid, &[1.0]), Setting::new(grid, problem));
-        let (level, nodes) = (&Hierarchy::new(deal.outline.clone(), 0).levels[0], deal.nodes(0).unwrap());
-        let flow =
-            Draft::new(level, &nodes, &setting, Ranks::alone()).complete(device, &setting).unwrap().unwrap().flow;
+        let (level, nodes) = (
+            &Hierarchy::new(deal.outline.clone(), 0, setting.scales.equations.scheme.ghosts()).levels[0],
+            deal.nodes(0).unwrap(),
+        );
+        let flow = Draft::new(level, &nodes, &setting, Ranks::alone())
+            .complete(device, &setting, false)
+            .unwrap()
+            .unwrap()
+            .flow;
         let centres = level.map_cells(|cell| grid.blocks[cell.block].centre(cell.index));
-        Self { flow, free_stream: setting.scales.free_stream(), centres }
+        Self { flow, free_stream: setting.scales.free_stream(), scales: setting.scales, centres }
     }
 
-    /// The free stream with waves strong enough to make it sonic in places, and turbulence negative in others.
+    /// The free stream with waves strong enough to make it sonic in places, and SA-neg's unknown negative in others. A
+    /// supersonic stream also gets a strong shock.
     fn wavy(&self) -> Vec<f64> {
-        let turbulence = |base: f64| if base == 3.0 { 12.0 } else { 0.15 };
-        let wave = |v: usize, [x, y, z]: Point| (7.0 * x + (3 + v) as f64 * y - 4.0 * z + 2.0 * v as f64).sin();
-        let unknown = |(v, &base): (usize, &f64)| {
-            self.centres.iter().map(move |&centre| base + turbulence(base) * wave(v, centre))
+        let value = |name: &str, v: usize, [x, y, z]: Point| {
+            let (base, wave) = (self.free_stream[v], (7.0 * x + (3 + v) as f64 * y - 4.0 * z + 2.0 * v as f64).sin());
+            match name {
+                "nu_tilde" => base + 12.0 * wave,
+                "k" => 1e-3 * (2.0 * wave).exp(),
+                "omega" => 1e-3 * (3.0 * wave).exp(),
+                "pressure" if self.scales.equations.scheme.strong_shocks && x + y > 0.9 => 3.0 * (base + 0.15 * wave),
+                _ => base + 0.15 * wave,
+            }
         };
-        self.free_stream.iter().enumerate().flat_map(unknown).collect()
+        let names = self.scales.unknowns().into_iter().enumerate();
+        names.flat_map(|(v, name)| self.centres.iter().map(move |&centre| value(name, v, centre))).collect()
+    }
+
+    /// Those of a change to a state.
+    fn units(&self, state: &[f64]) -> Vec<f64> {
+        let (names, cells) = (self.scales.unknowns(), self.centres.len());
+        let unit = |n: usize| match names[n / cells] {
+            "nu_tilde" => 1024.0,
+            "k" => 1e-3 * self.scales.gas.speed.powi(2),
+            "omega" => state[n],
+            _ => 1.0,
+        };
+        (0..state.len()).map(unit).collect()
     }
 
     fn residual(&mut self, state: &[f64]) -> Vec<f64> {
@@ -50,13 +77,17 @@ impl Sample {
 fn uniform_flow_stays_uniform_on_a_twisted_grid_of_many_blocks() {
     for (device, cells) in devices().flat_map(|device| [(device.clone(), [23, 17, 0]), (device, [13, 11, 7])]) {
         let grid = Shape::twisted(cells, |_, _| Some(Condition::Farfield)).shuffled(6, &mut seeded(1));
-        for model in MODELS {
-            let Sample { mut flow, free_stream, .. } = Sample::new(&grid, &problem(model, 0.9, 25.0, 1e3), &device);
+        for problem in variants(0.9, 25.0, 1e3) {
+            let Sample { mut flow, free_stream, scales, .. } = Sample::new(&grid, &problem, &device);
             flow.fill(&free_stream).unwrap();
             flow.evaluate(false).unwrap();
-            let largest =
-                flow.weighted_residual().read().unwrap().into_iter().map(f32::abs).max_by(f32::total_cmp).unwrap();
-            assert!(largest < 1e-15, "{largest} for {model:?} on {cells:?}");
+            // Menter's unknowns, and those of detached eddies, decay in a uniform stream.
+            let decays = scales.equations.sst().is_some() || scales.equations.is_detached();
+            let steady = if decays { grid.dimensions + 2 } else { free_stream.len() };
+            let residual = flow.weighted_residual().read().unwrap().into_iter().take(steady * grid.cell_count());
+            let largest = residual.map(f32::abs).max_by(f32::total_cmp).unwrap();
+            let allowed = 1e-15 * problem.flow.mach.max(1.0).powi(3) * scales.gas.inverse_slowness;
+            assert!(f64::from(largest) < allowed, "{largest} for {problem:?} on {cells:?}");
         }
     }
 }
@@ -67,8 +98,7 @@ fn the_residual_does_not_depend_on_cuts_or_orientation() {
         for (seed, shape) in
             (0..).zip([Shape::airfoil([37, 17], 1e4), Shape::channel([16, 9, 0]), Shape::channel([12, 7, 5])])
         {
-            for model in MODELS {
-                let problem = problem(model, 0.8, 0.0, 1e3);
+            for problem in variants(0.8, 0.0, 1e3) {
                 let [whole, cut] = [shape.whole(), shape.shuffled(9, &mut seeded(seed))].map(|grid| {
                     let mut sample = Sample::new(&grid, &problem, &device);
                     sample.residual(&sample.wavy());
@@ -79,7 +109,10 @@ fn the_residual_does_not_depend_on_cuts_or_orientation() {
                     let twin =
                         cut.1.iter().position(|other| (0..3).all(|a| (other[a] - centre[a]).abs() < 1e-12)).unwrap();
                     for (a, b) in whole.0[cell..].iter().step_by(cells).zip(cut.0[twin..].iter().step_by(cells)) {
-                        assert!((a - b).abs() <= 2e-7 * a.abs() + 1e-12, "{a} against {b} for {model:?} at {centre:?}");
+                        assert!(
+                            (a - b).abs() <= 2e-7 * a.abs() + 1e-12,
+                            "{a} against {b} for {problem:?} at {centre:?}"
+                        );
                     }
                 }
             }
@@ -93,14 +126,18 @@ fn the_jacobian_vector_product_matches_finite_differences() {
         Some([Condition::SupersonicInflow, Condition::Extrapolate][usize::from(face.high)])
     };
     let shapes = [Shape::channel([16, 9, 0]), Shape::channel([12, 7, 5]), Shape::twisted([9, 8, 0], supersonic)];
-    for (device, model) in devices().flat_map(|device| MODELS.map(|model| (device.clone(), model))) {
+    for (device, problem) in devices()
+        .flat_map(|device| variants(0.85, 3.0, 300.0).into_iter().map(move |problem| (device.clone(), problem)))
+    {
         for shape in &shapes {
             let mut random = seeded(2);
-            let mut sample = Sample::new(&shape.shuffled(3, &mut random), &problem(model, 0.85, 3.0, 300.0), &device);
+            let mut sample = Sample::new(&shape.shuffled(3, &mut random), &problem, &device);
             let state = sample.wavy();
-            let direction: Vec<f32> = state.iter().map(|_| random.random_range(-1.0..1.0)).collect();
+            let units = sample.units(&state);
+            let direction: Vec<f32> =
+                units.iter().map(|unit| random.random_range(-1.0..1.0) / unit.max(1.0) as f32).collect();
             let moved = |step: f64| {
-                state.iter().zip(&direction).map(|(value, &slope)| value + step * f64::from(slope)).collect::<Vec<_>>()
+                (0..state.len()).map(|n| state[n] + step * f64::from(direction[n]) * units[n]).collect::<Vec<_>>()
             };
             let (ahead, behind, here) =
                 (sample.residual(&moved(1e-7)), sample.residual(&moved(-1e-7)), sample.residual(&state));
@@ -113,11 +150,15 @@ fn the_jacobian_vector_product_matches_finite_differences() {
             let expected: Vec<f64> =
                 (0..state.len()).map(|n| (ahead[n] - behind[n]) / 2e-7 * f64::from(weighted[n]) / here[n]).collect();
             for (equation, (product, expected)) in
-                product.chunks(flow.cell_count()).zip(expected.chunks(flow.cell_count())).enumerate()
+                product.chunks(flow.grid.cell_count()).zip(expected.chunks(flow.grid.cell_count())).enumerate()
             {
                 let error: f64 = product.iter().zip(expected).map(|(&got, want)| (f64::from(got) - want).powi(2)).sum();
                 let size: f64 = expected.iter().map(|want| want * want).sum();
-                assert!((error / size).sqrt() < 1e-5, "{} in equation {equation} for {model:?}", (error / size).sqrt());
+                assert!(
+                    (error / size).sqrt() < 1e-5,
+                    "{} in equation {equation} for {problem:?}",
+                    (error / size).sqrt()
+                );
             }
         }
     }

@@ -1,6 +1,6 @@
 //! Roe's flux (J. Comput. Phys. 43, 1981), with Harten's entropy fix on the acoustic waves.
 
-use super::{Gas, State};
+use crate::physics::{Gas, State};
 use crate::real::{Real, Vector};
 
 /// Roe's average of two states, and the strength with which each wave is upwinded.
@@ -52,19 +52,51 @@ impl<R: Real, const D: usize> Waves<R, D> {
         }
     }
 
-    /// Moves acoustic dissipation from velocity to pressure at low Mach numbers, which brings a first-order
-    /// preconditioner closer to the second-order scheme.
+    /// Damps shear and entropy waves this share as much as sound. At 1 the flux is about HLL's, which has no carbuncle.
     #[inline(always)]
-    pub fn rebalanced(self) -> Self {
-        let mach_squared = (self.velocity.square() * self.inverse_sound.square()).at_most(1.0);
+    pub fn blunted(self, share: R) -> Self {
+        let shift = self.on_velocity * share;
+        let acoustic = self.on_velocity - shift;
+        Self { convective: self.convective + shift, on_pressure: acoustic, on_velocity: acoustic, ..self }
+    }
+
+    /// Adds this share of the fastest wave's speed to that of every wave.
+    #[inline(always)]
+    pub fn damped(self, share: R) -> Self {
         Self {
-            on_pressure: self.on_pressure * (-mach_squared + 2.0),
-            on_velocity: self.on_velocity * (mach_squared * 0.6 + 0.4),
+            convective: (self.normal_velocity.abs() + self.inverse_sound.recip()).mul_add(share, self.convective),
             ..self
         }
     }
 
-    /// The flux through a unit area from left to right. The free stream's pressure is left out of the momentum.
+    /// Dissipates as if sound were slower, so that the error does not grow as the Mach number falls.
+    #[inline(always)]
+    pub fn slowed(self, gas: &Gas<R>) -> Self {
+        let slowness = gas.slowness_at(self.mach_squared());
+        Self { on_pressure: self.on_pressure / slowness, on_velocity: self.on_velocity * slowness, ..self }
+    }
+
+    /// Moves acoustic dissipation from velocity to pressure at low Mach numbers, which brings a first-order
+    /// preconditioner closer to the second-order scheme. At a strong `shock` the scheme is itself of first order.
+    #[inline(always)]
+    pub fn rebalanced(self, shock: Option<R>) -> Self {
+        let mut shift = -self.mach_squared().at_most(1.0) + 1.0;
+        if let Some(shock) = shock {
+            shift = shift * (-shock + 1.0);
+        }
+        Self {
+            on_pressure: self.on_pressure * (shift + 1.0),
+            on_velocity: self.on_velocity * (shift * -0.6 + 1.0),
+            ..self
+        }
+    }
+
+    #[inline(always)]
+    fn mach_squared(&self) -> R {
+        self.velocity.square() * self.inverse_sound.square()
+    }
+
+    /// The flux through a unit area from left to right.
     #[inline(always)]
     pub fn flux<const N: usize>(
         &self,
@@ -93,7 +125,7 @@ impl<R: Real, const D: usize> Waves<R, D> {
         let momentum = self.velocity.mul_add(carried, velocity.mul_add(self.convective * self.density, momentum));
         let energy = left_mass.mul_add(left_enthalpy, right_mass.mul_add(right_enthalpy, heat));
         let energy = carried.mul_add(self.enthalpy, force.mul_add(self.normal_velocity, energy));
-        State::new(mass * 0.5, momentum * mass.constant(0.5), energy * 0.5, mass.constant(0.0))
+        State::of(mass * 0.5, momentum * mass.constant(0.5), energy * 0.5)
     }
 }
 
@@ -101,45 +133,4 @@ impl<R: Real, const D: usize> Waves<R, D> {
 #[inline(always)]
 fn harten<R: Real>(speed: R, width: R, half_inverse: R) -> R {
     R::select(speed.abs().less(width), speed.mul_add(speed, width.square()) * half_inverse, speed.abs())
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    type Flow = State<f64, 2, 4>;
-    const NORMAL: Vector<f64, 2> = Vector([0.6, 0.8]);
-
-    fn roe(left: Flow, right: Flow, fix: f64) -> [f64; 4] {
-        let gas = Gas::air(0.5, 1.0);
-        Waves::new(&gas, [left, right], NORMAL, fix).flux(&gas, [left, right], NORMAL).0
-    }
-
-    fn assert_is_exact_flux(flux: [f64; 4], w: Flow) {
-        let [p, u, v, t] = w.0;
-        let mass = 1.4 * p / t * (0.6 * u + 0.8 * v);
-        let (gauge, enthalpy) = (p - 1.0 / 1.4, 2.5 * (t - 1.0) + 0.5 * (u * u + v * v - 0.25));
-        for (got, want) in flux.into_iter().zip([mass, mass * u + 0.6 * gauge, mass * v + 0.8 * gauge, mass * enthalpy])
-        {
-            assert!((got - want).abs() < 1e-9, "{got} against {want}");
-        }
-    }
-
-    #[test]
-    fn supersonic_flow_takes_the_upwind_flux() {
-        let left = State([0.8, 1.5, 2.0, 1.1]);
-        assert_is_exact_flux(roe(left, State([1.1, 1.2, 1.9, 1.3]), 0.05), left);
-    }
-
-    #[test]
-    fn a_contact_and_a_shear_layer_are_carried_exactly() {
-        let left = State([0.7, 0.06, 0.08, 1.0]);
-        assert_is_exact_flux(roe(left, State([0.7, 0.06 + 0.8, 0.08 - 0.6, 2.0]), 0.05), left);
-    }
-
-    #[test]
-    fn a_standing_mach_2_shock_is_exact() {
-        let ahead = State([1.0, 1.2, 1.6, 1.0]);
-        assert_is_exact_flux(roe(ahead, State([4.5, 0.45, 0.6, 1.6875]), 1e-12), ahead);
-    }
 }

@@ -1,10 +1,8 @@
 //! The SA-neg model (Allmaras, Johnson and Spalart, ICCFD7-1902, 2012), as NASA's Turbulence Modeling Resource gives
 //! it: with ft2, without the trip term, and with the smooth limiter on the modified vorticity.
-//!
-//! The equation is the non-conservative one, times density, with first-order advection.
 
-use super::{Gas, Medium};
-use crate::real::math::{decay, inverse_sixth_root};
+use crate::physics::{Gas, Medium};
+use crate::real::math::{decay, inverse_sixth_root, tanh};
 use crate::real::{Real, each};
 
 const CB1: f64 = 0.1355;
@@ -22,6 +20,7 @@ const CT4: f64 = 0.5;
 const C2: f64 = 0.7;
 const C3: f64 = 0.9;
 const CN1: f64 = 16.0;
+const CDES: f64 = 0.65;
 
 /// The eddy viscosity, from the working variable times density, and the molecular viscosity.
 #[inline(always)]
@@ -44,9 +43,10 @@ fn fw<R: Real>(r: R) -> R {
     g.at_most(1.0) * inverse_sixth_root((folded.square() * folded).square() + 1.0) * FW_LIMIT
 }
 
-/// Production less destruction in a unit volume. `closeness` is one over the squared wall distance.
+/// Production less destruction in a unit volume. `closeness` is one over the squared wall distance, and `boost` a
+/// factor on production.
 #[inline(always)]
-pub fn source<R: Real>(gas: &Gas<R>, medium: &Medium<R>, unknown: R, vorticity: R, closeness: R) -> R {
+pub fn source<R: Real>(gas: &Gas<R>, medium: &Medium<R>, unknown: R, vorticity: R, closeness: R, boost: R) -> R {
     let working = unknown * gas.viscosity;
     let rate = working * closeness;
     let chi = (working * medium.density / medium.viscosity).at_least(0.0);
@@ -59,15 +59,26 @@ pub fn source<R: Real>(gas: &Gas<R>, medium: &Medium<R>, unknown: R, vorticity: 
     let modified = vorticity + R::select(extra.less(threshold), limited, extra);
     let r = R::select(scale.less(modified * 10.0), scale / modified.max(scale * 0.1), scale.constant(10.0));
     let ft2 = decay(chi.square() * CT4) * CT3;
-    let positive = (-ft2 + 1.0) * modified * CB1 - (fw(r) * CW1 - ft2 * (CB1 / (KAPPA * KAPPA))) * rate;
+    let positive = (boost - ft2) * modified * CB1 - (fw(r) * CW1 - ft2 * (CB1 / (KAPPA * KAPPA))) * rate;
     let negative = vorticity * (CB1 * (1.0 - CT3)) + rate * CW1;
     medium.density * unknown * R::select(unknown.below(0.0), negative, positive)
 }
 
-/// What a unit area of a face adds to the residuals of the cells on its two sides, by advection and diffusion.
-/// `mass_flux` goes from the first cell to the second, and `slope` is the unknown's derivative in that direction.
+/// The closeness of a delayed detached-eddy simulation (Spalart and others, Theor. Comput. Fluid Dyn. 20, 2006), from
+/// the velocity gradient's magnitude and the cell's longest side.
 #[inline(always)]
-pub fn transport<R: Real>(gas: &Gas<R>, media: [&Medium<R>; 2], unknowns: [R; 2], mass_flux: R, slope: R) -> [R; 2] {
+pub fn detached_closeness<R: Real>(medium: &Medium<R>, deformation: R, closeness: R, spacing: R) -> R {
+    let diffusion = (medium.viscosity + medium.eddy_viscosity) * closeness * (8.0 / (KAPPA * KAPPA));
+    let depth = diffusion / (medium.density * deformation).max(diffusion * (1.0 / 3.0));
+    let (distance, shielding) = (closeness.at_least(1e-12).sqrt().recip(), tanh(depth.square() * depth));
+    let detached = distance.min(spacing * CDES);
+    (distance - detached).mul_add(shielding, detached).square().recip()
+}
+
+/// What a unit area of a face adds by diffusion to the residuals of the cells on its two sides. `slope` is the
+/// unknown's derivative from the first to the second.
+#[inline(always)]
+pub fn diffusion<R: Real>(gas: &Gas<R>, media: [&Medium<R>; 2], unknowns: [R; 2], slope: R) -> [R; 2] {
     let molecular = (media[0].viscosity + media[1].viscosity) / (media[0].density + media[1].density);
     let working = (unknowns[0] + unknowns[1]) * (gas.viscosity * 0.5);
     let mut diffusivity = molecular + working;
@@ -77,10 +88,10 @@ pub fn transport<R: Real>(gas: &Gas<R>, media: [&Medium<R>; 2], unknowns: [R; 2]
         diffusivity = R::select(working.below(0.0), molecular + working * (cube + CN1) / (-cube + CN1), diffusivity);
     }
     let jumps = [unknowns[1] - unknowns[0], unknowns[0] - unknowns[1]];
-    let (outflows, slopes) = ([mass_flux, -mass_flux], [slope * (1.0 / SIGMA), slope * (-1.0 / SIGMA)]);
+    let slopes = [slope * (-1.0 / SIGMA), slope * (1.0 / SIGMA)];
     each!(|side| {
         let diffusivity = jumps[side].mul_add(gas.viscosity * (0.5 * CB2), diffusivity);
-        outflows[side].at_most(0.0) * jumps[side] - media[side].density * diffusivity * slopes[side]
+        media[side].density * diffusivity * slopes[side]
     })
 }
 
@@ -88,6 +99,12 @@ pub fn transport<R: Real>(gas: &Gas<R>, media: [&Medium<R>; 2], unknowns: [R; 2]
 mod tests {
     use super::*;
     use crate::physics::State;
+    use crate::physics::turbulence::sst::Closure;
+
+    fn medium_at(unknown: f64) -> Medium<f64> {
+        let state = State::<_, 2, 5>([1.0 / 1.4, 0.0, 0.0, 1.0, unknown]);
+        Gas::air(1.0, 1.0).medium(state, Closure { limit: 0.0, blend: 0.0 })
+    }
 
     #[test]
     fn the_wall_function_is_the_published_one() {
@@ -101,29 +118,30 @@ mod tests {
     #[test]
     fn the_law_of_the_wall_is_an_equilibrium() {
         let gas = Gas::air(1.0, 1.0);
-        let medium = |y: f64| gas.medium(State::<_, 2, 5>([1.0 / 1.4, 0.0, 0.0, 1.0, KAPPA * y]));
+        let medium = |y: f64| medium_at(KAPPA * y);
         for y in [0.5, 5.0, 30.0, 1000.0] {
             let vorticity = 1.0 / (1.0 + medium(y).eddy_viscosity);
             let face = |other: f64| {
-                transport(
-                    &gas,
-                    [&medium(y), &medium(other)],
-                    [KAPPA * y, KAPPA * other],
-                    0.0,
-                    KAPPA * (other - y) * 10.0,
-                )[0]
+                diffusion(&gas, [&medium(y), &medium(other)], [KAPPA * y, KAPPA * other], KAPPA * (other - y) * 10.0)[0]
             };
-            let balance =
-                (face(y + 0.1) + face(y - 0.1)) * 10.0 - source(&gas, &medium(y), KAPPA * y, vorticity, y.powi(-2));
+            let balance = (face(y + 0.1) + face(y - 0.1)) * 10.0
+                - source(&gas, &medium(y), KAPPA * y, vorticity, y.powi(-2), 1.0);
             assert!(balance.abs() < 1e-8, "{balance} at y+ {y}");
         }
     }
 
     #[test]
+    fn detached_eddies_keep_the_wall_distance_in_a_logarithmic_layer_and_take_the_spacing_outside() {
+        let (medium, closeness) = (medium_at(KAPPA * 1e3), 1e-6);
+        assert!((detached_closeness(&medium, 1.0 / (KAPPA * 1e3), closeness, 1.0) / closeness - 1.0).abs() < 1e-12);
+        assert!((detached_closeness(&medium, 1e3, closeness, 1.0) * 0.65 * 0.65 - 1.0).abs() < 1e-9);
+    }
+
+    #[test]
     fn a_negative_value_has_no_eddy_viscosity_and_decays() {
         let gas = Gas::air(1.0, 1.0);
-        let medium = gas.medium(State::<_, 2, 5>([1.0 / 1.4, 0.0, 0.0, 1.0, -2.0]));
+        let medium = medium_at(-2.0);
         assert_eq!(medium.eddy_viscosity, 0.0);
-        assert!((source(&gas, &medium, -2.0, 3.0, 0.25) - (0.1355 * 0.2 * 6.0 + CW1)).abs() < 1e-13);
+        assert!((source(&gas, &medium, -2.0, 3.0, 0.25, 1.0) - (0.1355 * 0.2 * 6.0 + CW1)).abs() < 1e-13);
     }
 }

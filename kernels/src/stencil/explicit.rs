@@ -1,0 +1,156 @@
+//! The stages of an explicit Runge-Kutta method, on the conserved variables.
+
+use super::fields::Fields;
+use super::grid::{Grid, in_precision};
+use super::mesh::{CellGeometry, Mesh};
+use super::mode::{Buffers, Mode, Pair, Single, Value, Values};
+use super::transfers::Place;
+use crate::device::{Device, Result};
+use crate::equations::{Equations, Marching, specialise};
+use crate::launch::{CellContext, CellKernel, Context, FaceKernel, Kernel, Reduction, Scalar, Site};
+use crate::memory::Buffer;
+use crate::physics::{Gas, State};
+use crate::real::{Real, each, unroll};
+
+/// A flow without a turbulence model, and one more register for each cell.
+pub struct ExplicitFlow {
+    pub grid: Grid,
+    /// A stage writes its result here, since its neighbours still read the state.
+    next: Buffers,
+    register: Buffers,
+}
+
+/// One stage. The register, and then the conserved variables, each become a sum with three weights: of the register,
+/// of the conserved variables, and of their change over the whole step at the present rate.
+#[derive(Clone, Copy, Debug)]
+pub struct Stage {
+    pub register: [f64; 3],
+    pub conserved: [f64; 3],
+}
+
+/// As `in_precision!`, for the equations that have no turbulence model.
+macro_rules! explicitly {
+    ($grid:expr, $body:expr) => {
+        if $grid.single {
+            type M = Single;
+            specialise!(without_turbulence $grid.equations, $body)
+        } else {
+            type M = Value;
+            specialise!(without_turbulence $grid.equations, $body)
+        }
+    };
+}
+
+impl ExplicitFlow {
+    pub fn new(device: &Device, equations: Equations, gas: Gas<f64>, mesh: &Mesh, single: bool) -> Result<Self> {
+        assert!(equations.turbulence.is_none() && equations.scheme.marching == Marching::Explicit);
+        let grid = Grid::new(device, equations, gas, mesh, single)?;
+        let buffers = |length| Buffers::zeros(device, equations.unknowns(), length, [!single, single]);
+        Ok(Self { next: buffers(mesh.places)?, register: buffers(grid.cell_count())?, grid })
+    }
+
+    pub fn write_state(&mut self, values: &[f64]) -> Result<()> {
+        let grid = &self.grid;
+        assert_eq!(values.len(), grid.unknowns() * grid.cell_count());
+        let from = Buffer::from_slice(&grid.device, grid.unknowns(), values)?;
+        in_precision!(grid, {
+            let kernel = Place::<_, N> { from: from.field(), to: *M::field(&grid.state.pair()) };
+            grid.device.cells(&grid.domain, &kernel).map(drop)
+        })
+    }
+
+    /// Fills the ghosts and gradients, which loads are formed from.
+    pub fn complete(&mut self) -> Result<()> {
+        explicitly!(self.grid, self.grid.sweep::<M, D, N>(M::default(), &|_, _| Ok(())))
+    }
+
+    /// One over the time step of a CFL number of 1.
+    pub fn fastest_rate(&self) -> Result<f64> {
+        let grid = &self.grid;
+        Ok(explicitly!(grid, grid.device.cells(&grid.domain, &Rate::<M, D, N>(M::default(), grid.fields())))?[0])
+    }
+
+    pub fn advance(&mut self, stage: Stage, step: f64) -> Result<()> {
+        let weights = [stage.register, stage.conserved].map(|[a, b, c]| [a, b, c * step].map(Scalar));
+        let (next, register) = (self.next.pair(), self.register.pair());
+        explicitly!(self.grid, {
+            let kernel = Advance::<M, D, N> { mode: M::default(), fields: self.grid.fields(), weights, next, register };
+            self.grid.sweep::<M, D, N>(kernel.mode, &|device, domain| device.faces(domain, &kernel))
+        })?;
+        std::mem::swap(&mut self.grid.state, &mut self.next);
+        Ok(())
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Advance<M, const D: usize, const N: usize> {
+    mode: M,
+    fields: Fields<D, N>,
+    weights: [[Scalar; 3]; 2],
+    next: Pair,
+    register: Pair,
+}
+
+impl<M: Values, const D: usize, const N: usize> Kernel for Advance<M, D, N> {
+    fn variant(&self) -> usize {
+        self.fields.equations.variant(0)
+    }
+}
+
+impl<M: Values, const D: usize, const N: usize> FaceKernel<D, N> for Advance<M, D, N> {
+    type Precision = M::Precision;
+
+    #[inline(always)]
+    fn face<C: Context>(&self, context: C, axis: usize, at: C::Index, stride: C::Index) -> [[C::Real; N]; 2] {
+        self.fields.face_terms::<M, C>(context, axis, at, stride)
+    }
+
+    #[inline(always)]
+    fn cell<C: Context>(&self, context: C, site: Site<C::Index>, sum: [C::Real; N]) {
+        let (fields, gas) = (&self.fields, self.fields.gas::<M, C>(context));
+        let conserved = gas.stored(fields.state::<M, C>(context, site.at));
+        let per_volume = -fields.geometry::<M, C>(context, CellGeometry::VOLUME, site.cell).recip();
+        let weights: [[_; 3]; 2] = each!(|row| each!(|n| M::fixed(context.scalar(&self.weights[row][n]))));
+        let next = gas.primitive(State::<_, D, N>(each!(|v| {
+            let (rate, mut register) =
+                (M::fixed(sum[v]) * per_volume, M::fixed(context.reload(M::field(&self.register), v, site.cell)));
+            register = register.mul_add(weights[0][0], conserved.0[v].mul_add(weights[0][1], rate * weights[0][2]));
+            M::store(context, &self.register, v, site.cell, register);
+            conserved.0[v].mul_add(weights[1][1], register.mul_add(weights[1][0], rate * weights[1][2]))
+        })));
+        unroll!(N, |v| M::store(context, &self.next, v, site.at, next.0[v]));
+    }
+}
+
+/// The sum over the axes of the fastest wave's speed over the cell's width, and of the like for diffusion.
+#[derive(Clone, Copy)]
+struct Rate<M, const D: usize, const N: usize>(M, Fields<D, N>);
+
+impl<M: Values, const D: usize, const N: usize> Kernel for Rate<M, D, N> {
+    fn variant(&self) -> usize {
+        self.1.equations.variant(0)
+    }
+}
+
+impl<M: Values, const D: usize, const N: usize> CellKernel<1> for Rate<M, D, N> {
+    type Precision = M::Precision;
+    const REDUCTION: Reduction = Reduction::Max;
+
+    #[inline(always)]
+    fn run<C: CellContext>(&self, context: C, site: Site<C::Index>) -> [C::Real; 1] {
+        let (fields, gas) = (&self.1, self.1.gas::<M, C>(context));
+        let w = fields.state::<M, C>(context, site.at);
+        let (sound, mut diffusivity) = (w.temperature().sqrt(), gas.gamma.constant(0.0));
+        if fields.is_viscous() {
+            let share = (gas.gamma * gas.conduction / gas.heat_capacity).at_least(4.0 / 3.0);
+            diffusivity = gas.molecular_viscosity(w.temperature()) / gas.density(w) * share;
+        }
+        let mut rate = sound.constant(0.0);
+        unroll!(D, |axis| {
+            let per_width = fields.reach::<M, C>(context, site, axis, 1) - fields.reach::<M, C>(context, site, axis, 0);
+            let square = per_width.square();
+            rate = rate + w.velocity().dot(per_width).abs() + sound * square.sqrt() + diffusivity * square * 2.0;
+        });
+        [M::result(rate)]
+    }
+}

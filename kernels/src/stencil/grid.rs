@@ -1,0 +1,208 @@
+//! A grid on a device, with a state; and the order in which a sweep over its faces fills what they read.
+
+use std::ops::Range;
+
+use super::boundaries::Boundaries;
+use super::fields::{EDDY_VISCOSITY, Fields, derived_size, first_gradient};
+use super::gradients::Derive;
+use super::interfaces::{Copies, Vectors};
+use super::loads::{Wall, WallLoad, WallTotals};
+use super::mesh::{CellGeometry, FaceGeometry, Mesh};
+use super::mode::{Buffers, Mode};
+use crate::device::{Device, Result};
+use crate::domain::{Domain, Part, Portion};
+use crate::equations::{Equations, Marching};
+use crate::launch::Scalar;
+use crate::memory::{Buffer, Field, Float};
+use crate::physics::Gas;
+
+/// Evaluates an expression with `D` and `N` as in `specialise!`, and `M` the mode of a grid's values.
+macro_rules! in_precision {
+    ($grid:expr, $body:expr) => {
+        if $grid.single {
+            type M = $crate::stencil::mode::Single;
+            $crate::equations::specialise!(without_turbulence $grid.equations, $body)
+        } else {
+            type M = $crate::stencil::mode::Value;
+            $crate::equations::specialise!($grid.equations, $body)
+        }
+    };
+}
+pub(super) use in_precision;
+
+/// What every kind of run has. Arrays of values hold one unknown after another, each for every cell.
+pub struct Grid {
+    pub(super) device: Device,
+    pub(super) equations: Equations,
+    /// Whether all is kept and computed in single precision.
+    pub(super) single: bool,
+    pub(super) domain: Domain,
+    pub(super) boundaries: Boundaries,
+    pub(super) state: Buffers,
+    gas: Gas<f64>,
+    parts: Vec<Part>,
+    /// The cells that can be worked on while other ranks' values travel, and the rest; if that is done.
+    core_and_rim: Option<[Domain; 2]>,
+    faces: Buffers,
+    cells: Buffers,
+    derived: Buffers,
+    /// The first layer of the ghosts at interfaces, and all layers.
+    near: Copies,
+    deep: Copies,
+    thin: bool,
+    walls: Vec<Wall>,
+}
+
+/// A launch over some cells, on a given queue of the device.
+pub(super) type Launch<'a> = &'a dyn Fn(&Device, &Domain) -> Result<()>;
+
+impl Grid {
+    pub(super) fn new(device: &Device, equations: Equations, gas: Gas<f64>, mesh: &Mesh, single: bool) -> Result<Self> {
+        let (dimensions, ghosts, places) = (equations.dimensions, equations.scheme.ghosts(), mesh.places);
+        let domain = Domain::new(device, dimensions, mesh.parts.iter().copied().map(Portion::whole))?;
+        let packed = Part::pack(dimensions, ghosts, mesh.parts.iter().map(|part| part.cells));
+        assert_eq!(packed, (mesh.parts.clone(), places));
+        assert_eq!(mesh.faces.dim(), (dimensions * FaceGeometry::size(dimensions), places));
+        assert_eq!(mesh.cells.dim(), (CellGeometry::size(equations), domain.cell_count));
+        let upload = |array: &ndarray::Array2<f64>| {
+            Buffers::from_slice(device, array.nrows(), array.as_slice().expect("rows are contiguous"), single)
+        };
+        let halves = [!single, single || equations.scheme.marching != Marching::Explicit];
+        let (near, deep) = (Copies::new(device, &mesh.near, places)?, Copies::new(device, &mesh.deep, places)?);
+        let overlaps = deep.remote.overlaps() && !mesh.thin && !deep.has_turns();
+        let core_and_rim = || Domain::core_and_rim(device, [dimensions, ghosts], &mesh.parts, &mesh.exposed);
+        Ok(Self {
+            device: device.clone(),
+            equations,
+            single,
+            domain,
+            boundaries: Boundaries::new(device, equations.unknowns(), mesh)?,
+            state: Buffers::zeros(device, equations.unknowns(), places, halves)?,
+            gas,
+            parts: mesh.parts.clone(),
+            core_and_rim: overlaps.then(core_and_rim).transpose()?,
+            faces: upload(&mesh.faces)?,
+            cells: upload(&mesh.cells)?,
+            derived: Buffers::zeros(device, derived_size(equations).max(1), places, halves)?,
+            near,
+            deep,
+            thin: mesh.thin,
+            walls: mesh.walls.iter().map(|group| Wall::new(device, group, places)).collect::<Result<_>>()?,
+        })
+    }
+
+    pub fn unknowns(&self) -> usize {
+        self.equations.unknowns()
+    }
+
+    /// Of this rank.
+    pub fn cell_count(&self) -> usize {
+        self.domain.cell_count
+    }
+
+    /// Replaces the [given](super::BoundaryGroup::given) states of one of the mesh's groups of boundary faces.
+    pub fn give(&mut self, group: usize, given: &[f64]) -> Result<()> {
+        self.boundaries.give(group, given)
+    }
+
+    /// Whether outflows that have a mass flow keep it, as they do at first, or else their given pressure.
+    pub fn throttle(&mut self, on: bool) {
+        self.boundaries.throttled = on;
+    }
+
+    pub fn read_state(&self) -> Result<Vec<f64>> {
+        self.read(&self.state, 0..self.unknowns())
+    }
+
+    pub fn read_eddy_viscosity(&self) -> Result<Vec<f64>> {
+        assert!(self.equations.viscous);
+        self.read(&self.derived, EDDY_VISCOSITY..EDDY_VISCOSITY + 1)
+    }
+
+    /// The loads on each of the mesh's groups of wall faces.
+    pub fn wall_totals(&mut self) -> Result<Vec<WallTotals>> {
+        self.walls.iter().map(|wall| in_precision!(self, wall.totals::<M, D, N>(&self.device, self.fields()))).collect()
+    }
+
+    /// The loads on each face of each group.
+    pub fn wall_loads(&mut self) -> Result<Vec<Vec<WallLoad>>> {
+        self.wall_totals()?;
+        self.walls.iter().map(Wall::read).collect()
+    }
+
+    /// Fills all that the fluxes read, from the state of the cells, and makes a launch that needs it.
+    pub(super) fn sweep<M: Mode, const D: usize, const N: usize>(&mut self, mode: M, launch: Launch) -> Result<()> {
+        let (fields, derived) = (self.fields::<D, N>(), derived_size(self.equations));
+        let derive: Launch = &|device, domain| device.cells(domain, &Derive(mode, fields)).map(drop);
+        let (state, first) = ((*M::field(&fields.state), N), if derived > 0 { derive } else { launch });
+        self.boundaries.fill_states(mode, fields)?;
+        // Each pass reaches one layer further through parts that are thinner than the ghosts.
+        let (passes, mut is_due) = (if self.thin { self.equations.scheme.ghosts() - 1 } else { 1 }, false);
+        for _ in 0..passes {
+            is_due = self.exchange(&self.deep, state, first)?;
+            self.deep.turn::<_, D>(state.0, Vectors { first: 1, count: 1, tensor: false })?;
+            if self.thin {
+                self.boundaries.fill_states(mode, fields)?;
+            }
+        }
+        if is_due {
+            first(&self.device, &self.domain)?;
+        }
+        if derived == 0 {
+            return Ok(());
+        }
+        self.boundaries.fill_derived(mode, fields)?;
+        let derived = (*M::field(&fields.derived), derived);
+        if self.exchange(&self.near, derived, launch)? {
+            if self.equations.viscous {
+                self.near
+                    .turn::<_, D>(derived.0, Vectors { first: first_gradient(D, N), count: N - 1, tensor: true })?;
+            }
+            launch(&self.device, &self.domain)?;
+        }
+        Ok(())
+    }
+
+    /// Fills a field's ghosts at interfaces. Where it can, it makes a launch meanwhile: on the core while other ranks'
+    /// values travel, and on the rim as they arrive. Returns whether the launch is still to be made.
+    fn exchange<T: Float>(&self, copies: &Copies, field: (Field<T>, usize), launch: Launch) -> Result<bool> {
+        let Some([core, rim]) = &self.core_and_rim else {
+            return copies.remote.exchange(field, || copies.copy(field), |_| Ok(())).map(|()| true);
+        };
+        copies.copy(field)?;
+        copies.remote.exchange(field, || launch(&self.device, core), |urgent| launch(urgent, rim)).map(|()| false)
+    }
+
+    pub(super) fn fields<const D: usize, const N: usize>(&self) -> Fields<D, N> {
+        Fields {
+            gas: self.gas.map(|&value| Scalar(value)),
+            equations: self.equations,
+            faces: self.faces.pair(),
+            cells: self.cells.pair(),
+            state: self.state.pair(),
+            derived: self.derived.pair(),
+        }
+    }
+
+    /// Some components of a field, without its ghosts.
+    fn read(&self, buffers: &Buffers, components: Range<usize>) -> Result<Vec<f64>> {
+        if self.single {
+            self.read_half(&buffers.single, components)
+        } else {
+            self.read_half(&buffers.double, components)
+        }
+    }
+
+    fn read_half<T: Float>(&self, buffer: &Buffer<T>, components: Range<usize>) -> Result<Vec<f64>> {
+        let mut cells = Vec::with_capacity(components.len() * self.cell_count());
+        for component in components {
+            let values = buffer.read_components(component..component + 1)?;
+            for part in &self.parts {
+                for (k, j) in ndarray::indices((part.cells[2], part.cells[1])) {
+                    cells.extend(values[part.at([0, j, k])..][..part.cells[0]].iter().map(|value| value.to_f64()));
+                }
+            }
+        }
+        Ok(cells)
+    }
+}

@@ -1,0 +1,65 @@
+//! What a device needs of a message-passing library.
+
+use std::marker::PhantomData;
+use std::sync::Arc;
+
+/// How a device reaches the other ranks. All ranks make the same calls in the same order.
+pub trait Transport: Send + Sync {
+    /// Sends and receives all the letters. Those between two ranks pair up in their order.
+    fn exchange(&self, letters: &[Letter], on: &mut dyn FnMut(Moment));
+    /// Every rank's values, in the order of the ranks.
+    fn gather(&self, values: &[f64]) -> Vec<f64>;
+}
+
+/// The points at which a transport hands control back during an exchange.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Moment {
+    /// It is about to touch this letter's memory for the first time.
+    Posting(usize),
+    /// All letters are on their way.
+    Travelling,
+    /// This letter's incoming bytes are in place.
+    Arrived(usize),
+}
+
+/// What goes to one rank, and room for what comes from it.
+pub struct Letter<'a> {
+    pub rank: usize,
+    outgoing: (usize, usize),
+    incoming: (usize, usize),
+    memory: PhantomData<&'a mut [u8]>,
+}
+
+impl<'a> Letter<'a> {
+    pub(crate) fn of_slices(rank: usize, outgoing: &'a [u8], incoming: &'a mut [u8]) -> Self {
+        let outgoing = (outgoing.as_ptr().expose_provenance(), outgoing.len());
+        Self::of_spans(rank, outgoing, (incoming.as_mut_ptr().expose_provenance(), incoming.len()))
+    }
+
+    /// The caller owns both spans for `'a`.
+    pub(crate) fn of_spans(rank: usize, outgoing: (usize, usize), incoming: (usize, usize)) -> Self {
+        Self { rank, outgoing, incoming, memory: PhantomData }
+    }
+
+    /// The address and length of the bytes to send. They are on the GPU only if [`Cluster::device_pointers`] allows.
+    pub fn outgoing(&self) -> (usize, usize) {
+        self.outgoing
+    }
+
+    /// The same for the bytes to receive, which nothing else uses until the letter has [arrived](Moment::Arrived).
+    pub fn incoming(&self) -> (usize, usize) {
+        self.incoming
+    }
+}
+
+/// A device's place among several ranks.
+#[derive(Clone)]
+pub struct Cluster {
+    pub transport: Arc<dyn Transport>,
+    /// A number that only the ranks of one machine share, if their GPUs may write to each other's memory.
+    pub ipc_group: Option<u64>,
+    /// Whether the transport can read and write a GPU's memory.
+    pub device_pointers: bool,
+    /// Whether work that needs no ghosts runs while they travel.
+    pub overlap: bool,
+}

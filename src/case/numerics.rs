@@ -1,0 +1,102 @@
+//! `[numerics]` and `[turbulence]`.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+/// `[numerics]`.
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize, Serialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Numerics {
+    /// The convective flux.
+    pub flux: Flux,
+    /// The states that an upwind flux is given.
+    pub reconstruction: Reconstruction,
+    /// The order of the turbulence model's advection.
+    #[schemars(range(min = 1, max = 2))]
+    pub turbulence_order: usize,
+    /// Of an explicit run's fields and arithmetic.
+    pub precision: Precision,
+    /// Whether the far field of a steady, subsonic 2-D flow includes the vortex of its lift, so that it can be near.
+    pub point_vortex: bool,
+}
+
+impl Default for Numerics {
+    fn default() -> Self {
+        let (flux, reconstruction, precision) = (Flux::Roe, Reconstruction::Muscl, Precision::F64);
+        Self { flux, reconstruction, turbulence_order: 1, precision, point_vortex: false }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Flux {
+    /// Roe's upwind flux.
+    Roe,
+    /// The HLLC upwind flux.
+    Hllc,
+    /// Liou's upwind flux for all speeds.
+    #[serde(rename = "ausm+-up")]
+    AusmUp,
+    /// Central, with the scalar dissipation of Jameson, Schmidt and Turkel; steady only. It needs a finer grid
+    /// than the others.
+    Jst,
+    /// Sixth-order and central, preserving kinetic energy, with WENO5-Z at shocks; for runs with `[time]`.
+    Central,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Reconstruction {
+    /// Second order.
+    Muscl,
+    /// Fifth order; for runs with `[time]`.
+    #[serde(rename = "weno5-z")]
+    Weno5Z,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Precision {
+    F64,
+    F32,
+}
+
+/// `[turbulence]`: free-stream levels, and where boundary layers are tripped.
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize, Serialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Turbulence {
+    /// The Spalart-Allmaras variable over the kinematic viscosity.
+    #[schemars(extend("exclusiveMinimum" = 0))]
+    pub nu_tilde_ratio: f64,
+    /// For SST: the turbulence intensity, as a fraction. By default k is 9e-9 of the squared speed of sound, as in
+    /// NASA's reference results.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(range(min = 1e-6, max = 0.5))]
+    pub intensity: Option<f64>,
+    /// For SST: the eddy viscosity over the molecular one.
+    #[schemars(range(min = 1e-6, max = 1e4))]
+    pub viscosity_ratio: f64,
+    /// The x ahead of which no turbulence is produced; by default, the flow is turbulent everywhere.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub trip: Option<f64>,
+    /// The same below the body, if it differs.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub trip_lower: Option<f64>,
+    /// The angle in degrees by which the trips lean downstream, on both sides of the plane of zero span.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(range(min = -85, max = 85))]
+    pub trip_sweep: Option<f64>,
+}
+
+impl Default for Turbulence {
+    fn default() -> Self {
+        Self {
+            nu_tilde_ratio: 3.0,
+            intensity: None,
+            viscosity_ratio: 0.009,
+            trip: None,
+            trip_lower: None,
+            trip_sweep: None,
+        }
+    }
+}

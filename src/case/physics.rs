@@ -1,0 +1,48 @@
+//! Models and schemes that do not go together, or not with the grid.
+
+use super::fault::{Fault, require};
+use super::{Flux, InitialTable, Method, Model, Precision, Reconstruction, Settings};
+use crate::grid::Grid;
+
+/// Only Roe's flux keeps its accuracy and converges below this Mach number.
+const SLOWEST_FOR_ANY_FLUX: f64 = 0.03;
+
+pub(super) fn check(Settings { flow, turbulence, numerics, time, initial, .. }: &Settings) -> Result<(), Fault> {
+    initial.as_ref().map(InitialTable::flow).transpose()?;
+    time.as_ref().map(|time| time.check(flow.model)).transpose()?;
+    let in_time = |wants: bool, key| require(!wants || time.is_some(), key, "this is for runs with a [time] table");
+    let steady = |wants: bool, key| require(!wants || time.is_none(), key, "this is for steady runs, with no [time]");
+    in_time(numerics.flux == Flux::Central, "numerics.flux")?;
+    in_time(numerics.reconstruction == Reconstruction::Weno5Z, "numerics.reconstruction")?;
+    in_time(flow.model == Model::SaNegDdes, "flow.model")?;
+    steady(matches!(flow.model, Model::SaNegRc | Model::SaNegRcQcr2000), "flow.model")?;
+    steady(numerics.flux == Flux::Jst, "numerics.flux")?;
+    steady(numerics.point_vortex, "numerics.point_vortex")?;
+    require(
+        !numerics.point_vortex || flow.mach < 1.0,
+        "numerics.point_vortex",
+        "a point vortex needs a subsonic stream",
+    )?;
+
+    let is_explicit = time.as_ref().is_some_and(|time| time.method(flow.model) != Method::Dual);
+    let is_precise = numerics.precision == Precision::F64;
+    require(is_precise || is_explicit, "numerics.precision", "single precision is for explicit runs in time")?;
+    let suits_speed = flow.mach >= SLOWEST_FOR_ANY_FLUX || (numerics.flux == Flux::Roe && !is_explicit);
+    let message =
+        format!("below Mach {SLOWEST_FOR_ANY_FLUX}, only an implicit run with Roe's flux is free of false drag");
+    require(suits_speed, "flow.mach", &message)?;
+
+    let has_trip = turbulence.trip.is_some();
+    require(!has_trip || flow.model.is_turbulent(), "turbulence.trip", "a trip needs a turbulence model")?;
+    require(has_trip || turbulence.trip_lower.is_none(), "turbulence.trip_lower", "this needs `trip` too")?;
+    require(has_trip || turbulence.trip_sweep.is_none(), "turbulence.trip_sweep", "this needs `trip` too")
+}
+
+pub(super) fn suits(Settings { flow, numerics, .. }: &Settings, grid: &Grid) -> Result<(), Fault> {
+    if grid.dimensions == 2 {
+        require(flow.beta == 0.0, "flow.beta", "a 2-D flow has no sideslip: `beta` must be 0")?;
+        require(flow.model != Model::SaNegDdes, "flow.model", "detached eddies need a 3-D grid")
+    } else {
+        require(!numerics.point_vortex, "numerics.point_vortex", "a point vortex is for 2-D grids")
+    }
+}

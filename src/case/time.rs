@@ -1,0 +1,85 @@
+//! `[time]`.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::fault::{Fault, require};
+use super::{List, Model};
+
+/// The most ParaView frames of a run.
+const MOST_FRAMES: f64 = 100_000.0;
+
+/// `[time]`. The unit of time is that in which the free stream moves one grid unit.
+#[derive(Clone, Debug, PartialEq, Deserialize, Serialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Time {
+    /// When the run ends; it starts at 0.
+    #[schemars(extend("exclusiveMinimum" = 0))]
+    pub end: f64,
+    /// By default `"dual"` with a turbulence model, and otherwise `"ssp-rk3"`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub method: Option<Method>,
+    /// The longest step, which `"dual"` requires. Steps are shortened evenly to meet each frame and the end.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(extend("exclusiveMinimum" = 0))]
+    pub step: Option<f64>,
+    /// The CFL number that limits an explicit step; by default 0.8 for `"ssp-rk3"` and 1.5 for `"rk4"`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(extend("exclusiveMinimum" = 0, "maximum" = 3))]
+    pub cfl: Option<f64>,
+    /// For `"dual"`: the orders of magnitude by which the residual must fall within each step; by default, 3.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(range(min = 1, max = 14))]
+    pub inner_drop: Option<f64>,
+    /// The time from which means and variances are gathered; by default, there are none.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(range(min = 0))]
+    pub average_from: Option<f64>,
+    /// The time between ParaView frames; by default, only the end is written.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(extend("exclusiveMinimum" = 0))]
+    pub frame_every: Option<f64>,
+    /// Points, as x, y and z, whose nearest cells are recorded at every step.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[schemars(length(max = 1000))]
+    pub probes: Vec<List<f64, 3>>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Method {
+    /// Explicit, of third order, and strong-stability-preserving: for shocks.
+    SspRk3,
+    /// Explicit, of fourth order in five low-storage stages.
+    Rk4,
+    /// Implicit, of second order, with steps of any length.
+    Dual,
+}
+
+impl Time {
+    pub fn method(&self, model: Model) -> Method {
+        self.method.unwrap_or(if model.is_turbulent() { Method::Dual } else { Method::SspRk3 })
+    }
+
+    pub(super) fn check(&self, model: Model) -> Result<(), Fault> {
+        if self.method(model) == Method::Dual {
+            require(self.step.is_some(), "time.end", "dual time stepping needs a `step` in [time]")?;
+            require(self.cfl.is_none(), "time.cfl", "dual time stepping takes a `step`, not a `cfl`")?;
+        } else {
+            require(!model.is_turbulent(), "time.method", "a turbulence model needs `method = \"dual\"`")?;
+            require(self.inner_drop.is_none(), "time.inner_drop", "only `method = \"dual\"` has inner iterations")?;
+        }
+        let is_in_time = self.average_from.is_none_or(|from| from < self.end);
+        require(is_in_time, "time.average_from", "averaging must begin before `end`")?;
+        let are_few = self.frame_every.is_none_or(|every| self.end / every <= MOST_FRAMES);
+        require(are_few, "time.frame_every", &format!("this would write more than the limit of {MOST_FRAMES} frames"))
+    }
+
+    pub(super) fn fill_defaults(&mut self, model: Model) {
+        match *self.method.insert(self.method(model)) {
+            Method::SspRk3 => self.cfl.get_or_insert(0.8),
+            Method::Rk4 => self.cfl.get_or_insert(1.5),
+            Method::Dual => self.inner_drop.get_or_insert(3.0),
+        };
+    }
+}

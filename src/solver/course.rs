@@ -1,0 +1,88 @@
+//! What one rank does in a run, steady or in time. All ranks make the same calls together.
+
+use fulmar_kernels::{Device, Grid, Memento, Transport};
+use serde::{Deserialize, Serialize};
+
+use super::controls::Controls;
+use super::forces::Surface;
+use super::results::{Coefficients, Iteration, Status, WallFace};
+use super::scales::Scales;
+use super::setting::Setting;
+use super::steady::Steady;
+use super::unsteady::Unsteady;
+use super::{Result, SolverError};
+use crate::exchange::Ranks;
+use crate::grid::Point;
+use crate::partition::{Cell, Hierarchy, Nodes, Outline};
+
+/// Arrays of values are on the rank's cells of the finest level, one quantity after another.
+pub trait Course: Send {
+    fn hierarchy(&self) -> &Hierarchy;
+    /// `sources` are in a unit volume of the grid's. Only a steady run takes them.
+    fn add_sources(&mut self, sources: Vec<f64>) -> Result<()>;
+    fn start_from(&mut self, state: &[f64]) -> Result<()>;
+    /// Goes on from what [`save`](Self::save) gave.
+    fn resume(&mut self, controls: &Controls, values: Vec<f64>) -> Result<()>;
+    fn save(&mut self) -> Result<(Controls, Pending)>;
+    /// Takes a step, and says why the run should end, if it should.
+    fn step(&mut self) -> Result<(Iteration, Option<Status>)>;
+    /// The findings, and the values of [`Quantities::results`](super::Quantities::results). With a status, the run has
+    /// ended. Only a run in time can go on afterwards.
+    fn show(&mut self, status: Option<Status>) -> Result<(Findings, Vec<f64>)>;
+}
+
+/// Values that have been set aside on the device. Any thread can fetch them, while the run goes on.
+pub type Pending = Box<dyn FnOnce() -> Result<Vec<f64>> + Send>;
+
+pub fn followed_by(first: Memento, rest: Vec<f64>) -> Pending {
+    Box::new(move || {
+        let mut values = first.read()?;
+        values.extend(rest);
+        Ok(values)
+    })
+}
+
+/// The coefficients and norms are those of all ranks; the rest is this rank's.
+#[derive(Default, Serialize, Deserialize)]
+pub struct Findings {
+    pub coefficients: Coefficients,
+    pub boundaries: Vec<(usize, Coefficients)>,
+    pub iterations: usize,
+    pub linear_iterations: usize,
+    pub residual_drop: f64,
+    /// The size of its residual, and the cell; for a run that failed.
+    pub worst: Option<(f32, Cell)>,
+    pub surface: Vec<WallFace>,
+}
+
+pub fn start(
+    device: &Device,
+    ranks: Ranks,
+    setting: Setting,
+    outline: Outline,
+    nodes: Nodes,
+) -> Result<Box<dyn Course>> {
+    let hierarchy = Hierarchy::new(outline, ranks.rank(), setting.scales.equations.scheme.ghosts());
+    Ok(match setting.schedule {
+        Some(_) => Box::new(Unsteady::new(device, ranks, setting, hierarchy, nodes)?),
+        None => Box::new(Steady::new(device, ranks, setting, hierarchy, nodes)?),
+    })
+}
+
+/// Lays the case's formulas, if it has any, over a state. If they describe no gas somewhere, all ranks fail alike.
+pub fn apply_formulas(setting: &Setting, centres: &[Point], state: &mut [f64], ranks: Ranks) -> Result<()> {
+    let Some(initial) = &setting.initial else { return Ok(()) };
+    let points = ranks.gather(&initial.write(&setting.scales, centres, state).unwrap_or([f64::NAN; 3]));
+    points.as_chunks().0.iter().find(|point| !point[0].is_nan()).map_or(Ok(()), |&point| Err(SolverError::NoGas(point)))
+}
+
+/// The findings that the loads make, and the unknowns with what is derived from them.
+pub fn results(grid: &mut Grid, surface: &Surface, distances: &[f64], scales: &Scales) -> Result<(Findings, Vec<f64>)> {
+    let mut values = grid.read_state()?;
+    if scales.equations.turbulence.is_some() {
+        values.extend(grid.read_eddy_viscosity()?.iter().map(|viscosity| viscosity / scales.gas.viscosity));
+        values.extend(distances);
+    }
+    let (coefficients, boundaries, surface) = (surface.total(grid)?, surface.by_boundary(grid)?, surface.faces(grid)?);
+    Ok((Findings { coefficients, boundaries, surface, ..Findings::default() }, values))
+}

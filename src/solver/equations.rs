@@ -1,0 +1,61 @@
+//! The equations and scheme that a case asks for, and the safeguards that its flow calls for.
+
+use fulmar_kernels::{Equations, Flux, Marching, SLOWEST, Scheme, Sst, Turbulence};
+
+use crate::case::{self, Condition, Method, Model, Problem, Reconstruction};
+use crate::grid::Grid;
+
+/// Boundaries whose pressures differ by this factor can drive a supersonic flow.
+const CHOKING: f64 = 2.0;
+
+pub fn choose(grid: &Grid, problem: &Problem) -> Equations {
+    let (Problem { flow, numerics, time, .. }, model) = (problem, problem.flow.model);
+    let marching = match time.as_ref().map(|time| time.method(model)) {
+        None => Marching::Steady,
+        Some(Method::Dual) => Marching::DualTime,
+        Some(Method::SspRk3 | Method::Rk4) => Marching::Explicit,
+    };
+    let flux = match numerics.flux {
+        case::Flux::Roe => Flux::Roe,
+        case::Flux::Hllc => Flux::Hllc,
+        case::Flux::AusmUp => Flux::AusmUp,
+        case::Flux::Jst => Flux::Jst,
+        case::Flux::Central => Flux::Central,
+    };
+    let scheme = Scheme {
+        flux,
+        weno: numerics.reconstruction == Reconstruction::Weno5Z,
+        second_order_turbulence: numerics.turbulence_order == 2 && model.is_turbulent(),
+        marching,
+        // Sound that is slowed for one term is quickened for another, which an explicit step could not bear.
+        low_mach: flow.mach < SLOWEST && marching != Marching::Explicit && flux != Flux::Jst,
+        strong_shocks: may_have_strong_shocks(grid, problem),
+    };
+    let (viscous, tripped) = (model != Model::Euler, problem.turbulence.trip.is_some());
+    Equations { dimensions: grid.dimensions, viscous, turbulence: turbulence(model), tripped, scheme }
+}
+
+fn turbulence(model: Model) -> Option<Turbulence> {
+    let sa = |qcr, rotation, detached| Some(Turbulence::Sa { qcr, rotation, detached });
+    match model {
+        Model::Euler | Model::Laminar => None,
+        Model::SaNeg => sa(false, false, false),
+        Model::SaNegQcr2000 => sa(true, false, false),
+        Model::SaNegRc => sa(false, true, false),
+        Model::SaNegRcQcr2000 => sa(true, true, false),
+        Model::SaNegDdes => sa(false, false, true),
+        Model::Sstm => Some(Turbulence::Sst(Sst::Strain)),
+        Model::SstVm => Some(Turbulence::Sst(Sst::Vorticity)),
+        Model::Sst2003m => Some(Turbulence::Sst(Sst::Revised)),
+    }
+}
+
+/// Whether the stream is supersonic, the boundaries can make it so, or a start from formulas might.
+fn may_have_strong_shocks(grid: &Grid, Problem { flow, initial, .. }: &Problem) -> bool {
+    let pressures = grid.boundaries.iter().map(|boundary| match boundary.condition {
+        Condition::Inflow { total_pressure_ratio: ratio, .. } | Condition::Outflow { pressure_ratio: ratio } => ratio,
+        _ => 1.0,
+    });
+    let (low, high) = pressures.fold((1f64, 1f64), |(low, high), ratio| (low.min(ratio), high.max(ratio)));
+    flow.mach > 1.0 || high > CHOKING * low || initial.as_ref().is_some_and(|initial| !initial.is_smooth)
+}

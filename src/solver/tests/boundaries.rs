@@ -1,0 +1,148 @@
+//! Periodic faces, wedges, moving walls, mass flows, the point vortex and sideslip.
+
+use std::f64::consts::TAU;
+
+use super::grids::{Shape, WALL};
+use super::{assert_same_forces, converge, described, devices, march, problem, start};
+use crate::case::{Condition, Model, Motion};
+use crate::grid::{Face, Point};
+use crate::solver::Status;
+
+/// With a viscosity that does not depend on temperature, the speed is linear and the temperature a parabola.
+#[test]
+fn couette_flow_has_the_exact_speed_and_heating() {
+    let lid = Condition::MovingWall { temperature_ratio: Some(1.002), velocity: [1.0, 0.0, 0.0] };
+    let sides = move |face: Face, _| {
+        Some(
+            [[Condition::Periodic { motion: None }; 2], [Condition::Wall { temperature_ratio: Some(1.0) }, lid]]
+                [face.axis][usize::from(face.high)],
+        )
+    };
+    let grid = Shape::new([4, 32, 0], |point| point, sides).whole();
+    for device in devices() {
+        let solution = converge(start(&grid, &problem(Model::Laminar, 0.2, 0.0, 50.0), &device));
+        for j in 0..32 {
+            let (y, values) = ((j as f64 + 0.5) / 32.0, &solution.field.blocks[0]);
+            let temperature = 1.0 + 0.002 * y + 0.72 * 0.4 * 0.04 / 2.0 * y * (1.0 - y);
+            assert!(
+                (values[[1, 0, j, 1]] / 0.2 - y).abs() < 5e-4 && (values[[3, 0, j, 1]] - temperature).abs() < 1e-5,
+                "at {y}"
+            );
+        }
+    }
+}
+
+/// A swirl in a ring whose inner wall has four lobes, and whose grid is skewed, so that the nearest wall may be a copy.
+#[test]
+fn a_periodic_sector_has_the_flow_of_the_whole_ring() {
+    let ring = |sectors: usize, depth: usize| {
+        let place = move |[x, y, z]: Point| {
+            let angle = TAU / 4.0 * sectors as f64 * x;
+            let (radius, angle) = (1.0 + y + 0.1 * (1.0 - y) * (4.0 * angle + 1.0).sin(), angle + 0.5 * y);
+            [radius * angle.cos(), radius * angle.sin(), z]
+        };
+        let motion = Some(Motion::Rotation { axis: [0.0, 0.0, 1.0], center: [0.0; 3], degrees: 90.0 });
+        let sides = move |face: Face, _| {
+            if face.axis > 0 { Some(WALL) } else { (sectors == 1).then_some(Condition::Periodic { motion }) }
+        };
+        Shape::new([8 * sectors, 8, depth], place, sides).whole()
+    };
+    let swirl = "[initial]\nvelocity = ['-y + x/4', 'x + y/4']\n[time]\nend = 0.2\nstep = 0.1\nmethod = 'dual'\ninner_drop = 10.0";
+    for (device, (model, depth)) in
+        devices().flat_map(|device| [("sa-neg", 3), ("sstm", 0)].map(|row| (device.clone(), row)))
+    {
+        let problem = described(&format!("model = '{model}'\nmach = 0.2\nreynolds = 300.0"), swirl);
+        let [sector, whole] = [1, 4].map(|sectors| march(start(&ring(sectors, depth), &problem, &device)).0);
+        assert!(sector.status == Status::Finished && 4 * sector.linear_iterations <= 5 * whole.linear_iterations);
+        for (index, value) in sector.field.blocks[0].indexed_iter() {
+            let twin = whole.field.blocks[0][index];
+            assert!(
+                (value - twin).abs() < 1e-7 * (twin.abs() + 1e-3),
+                "{value} against {twin} at {index:?} for {model}"
+            );
+        }
+    }
+}
+
+/// Taylor and Maccoll's equation gives a cone of 10 degrees at Mach 2 a pressure ratio of 1.2925.
+#[test]
+fn a_wedge_one_cell_thick_has_the_pressure_on_a_cone() {
+    let place = |[x, y, z]: Point| {
+        let (radius, angle) = (y + (1.0 - y) * (x - 0.125).max(0.0) * 10f64.to_radians().tan(), (z - 0.5) * 0.05);
+        [x, radius * angle.cos(), radius * angle.sin()]
+    };
+    let sides = |face: Face, _| {
+        let (stream, far) = ([Condition::SupersonicInflow, Condition::SupersonicOutflow], [WALL, Condition::Farfield]);
+        Some([stream, far, [Condition::Symmetry; 2]][face.axis][usize::from(face.high)])
+    };
+    let grid = Shape::new([64, 96, 1], place, sides).whole();
+    for device in devices() {
+        let solution = converge(start(&grid, &problem(Model::Euler, 2.0, 0.0, 0.0), &device));
+        let faces: Vec<_> = solution.surface.iter().filter(|face| face.center[0] > 0.7).collect();
+        assert!(faces.len() > 10);
+        for face in faces {
+            assert!(
+                ((1.0 + 2.8 * face.cp) / 1.2925 - 1.0).abs() < 3e-3,
+                "{} at {:?}",
+                1.0 + 2.8 * face.cp,
+                face.center
+            );
+        }
+    }
+}
+
+#[test]
+fn a_duct_runs_at_the_mach_number_of_its_mass_flow() {
+    // At Mach 0.4, from the totals of a stream at Mach 0.3.
+    let (total, temperature) = (1.018f64, 1.018f64 / 1.032);
+    let mass_flow = temperature.powf(2.5) * 0.4 * temperature.sqrt() / 0.3;
+    let inflow =
+        Condition::Inflow { total_pressure_ratio: total.powf(3.5), total_temperature_ratio: total, direction: None };
+    let ends = [inflow, Condition::MassOutflow { mass_flow, pressure_ratio: 1.0 }];
+    let shape = Shape::twisted([20, 18, 0], move |face, _| {
+        Some(if face.axis > 0 { Condition::SlipWall } else { ends[usize::from(face.high)] })
+    });
+    let expected = [temperature.powf(3.5) / 1.4, 0.4 * temperature.sqrt(), 0.0, temperature];
+    for device in devices() {
+        let solution = converge(start(&shape.whole(), &problem(Model::Euler, 0.3, 0.0, 0.0), &device));
+        assert!(solution.linear_iterations < 150, "{}", solution.linear_iterations);
+        for ((v, ..), value) in solution.field.blocks[0].indexed_iter() {
+            assert!((value - expected[v]).abs() < 1e-8, "{value} for unknown {v}");
+        }
+    }
+}
+
+#[test]
+fn a_point_vortex_lets_the_far_field_come_near() {
+    let lift = |farfield: f64, point_vortex, device: &_| {
+        let mut problem = problem(Model::Euler, 0.5, 3.0, 0.0);
+        problem.numerics.point_vortex = point_vortex;
+        converge(start(&Shape::airfoil_within([192, 64], f64::INFINITY, farfield).whole(), &problem, device))
+            .coefficients
+            .cl
+    };
+    for device in devices() {
+        let [far, near, plain] =
+            [(300.0, true), (10.0, true), (10.0, false)].map(|(distance, on)| lift(distance, on, &device));
+        assert!((near / far - 1.0).abs() < 3e-3 && plain / far < 0.98, "{far}, {near} and {plain}");
+    }
+}
+
+/// By the independence principle, an endless wing in sideslip has the flow of its section at the Mach number across it.
+#[test]
+fn sideslip_leaves_an_endless_wing_the_lift_of_its_section() {
+    let (section, cosine) = (Shape::airfoil([96, 32], f64::INFINITY), 30f64.to_radians().cos());
+    let wing = section.extruded_between(2, Condition::Periodic { motion: None }).whole();
+    for device in devices() {
+        let flat = converge(start(&section.whole(), &problem(Model::Euler, 0.4 * cosine, 2.0, 0.0), &device));
+        let [left, right] = [-30.0, 30.0].map(|beta| {
+            let mut problem = problem(Model::Euler, 0.4, 2.0, 0.0);
+            problem.flow.beta = beta;
+            converge(start(&wing, &problem, &device))
+        });
+        assert_same_forces(&left, &right, 1e-8);
+        assert!(right.field.blocks[0][[3, 0, 31, 0]] > 0.19, "with y up, a wind from the right blows along +z");
+        let ratios = [right.coefficients.cl / flat.coefficients.cl, right.coefficients.cm / flat.coefficients.cm];
+        assert!(ratios.iter().all(|ratio| (ratio / cosine.powi(2) - 1.0).abs() < 1e-5), "{ratios:?}");
+    }
+}

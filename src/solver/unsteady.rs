@@ -1,0 +1,210 @@
+//! One rank's part in a run in time.
+
+use fulmar_kernels::{Device, ExplicitFlow, Statistics, Totals};
+
+use super::clock::{Clock, Schedule};
+use super::controls::Controls;
+use super::course::{Course, Findings, Pending};
+use super::discretisation::Draft;
+use super::integrator::{DualTime, Integrator, runge_kutta};
+use super::multigrid::Multigrid;
+use super::probes::Probes;
+use super::results::{Coefficients, Iteration, Moment, Stage, Status};
+use super::setting::Setting;
+use super::{Result, course, report};
+use crate::case::Method;
+use crate::exchange::Ranks;
+use crate::partition::{Hierarchy, Links, Nodes};
+
+pub struct Unsteady {
+    hierarchy: Hierarchy,
+    setting: Setting,
+    schedule: Schedule,
+    integrator: Integrator,
+    probes: Probes,
+    statistics: Option<Statistics>,
+    clock: Clock,
+    iterations: usize,
+}
+
+impl Unsteady {
+    pub fn new(device: &Device, ranks: Ranks, setting: Setting, hierarchy: Hierarchy, nodes: Nodes) -> Result<Self> {
+        let (schedule, scales) = (setting.schedule.clone().expect("the run is in time"), &setting.scales);
+        let draft = Draft::new(&hierarchy.levels[0], &nodes, &setting, ranks);
+        let centres = draft.metrics.centres();
+        let (mut integrator, mut state) = if schedule.method == Method::Dual {
+            let links = hierarchy.levels.iter().map(|level| Links::new(level, ranks)).collect();
+            let mut grid = draft.complete(device, &setting, false)?.expect("a checked grid has no folded cell");
+            grid.flow.fill(&scales.free_stream())?;
+            let (state, multigrid) = (grid.flow.grid.read_state()?, Multigrid::new(device, scales, &hierarchy, links)?);
+            (Integrator::Dual(Box::new(DualTime::new(grid, multigrid)?)), state)
+        } else {
+            let flow = |mesh: &_| ExplicitFlow::new(device, scales.equations, scales.gas, mesh, schedule.single);
+            let grid = draft.complete_as(&setting, flow)?.expect("a checked grid has no folded cell");
+            let state = scales.free_stream().into_iter().flat_map(|value| std::iter::repeat_n(value, centres.len()));
+            (Integrator::Explicit(Box::new(grid), schedule.method), state.collect())
+        };
+        course::apply_formulas(&setting, &centres, &mut state, ranks)?;
+        integrator.write_state(&state)?;
+        let grid = integrator.parts().0;
+        let probes = Probes::new(&schedule.probes, &centres, &hierarchy.levels[0], grid, ranks)?;
+        let statistics = schedule.average_from.map(|_| Statistics::new(grid)).transpose()?;
+        Ok(Self {
+            hierarchy,
+            setting,
+            schedule,
+            integrator,
+            probes,
+            statistics,
+            clock: Clock::default(),
+            iterations: 0,
+        })
+    }
+
+    /// Takes a step. Gives its CFL number if it is explicit, whether it ends on a frame, and why it failed if it did.
+    fn advance(&mut self) -> Result<(f64, bool, Option<Status>)> {
+        let (schedule, clock, scales) = (&self.schedule, &mut self.clock, &self.setting.scales);
+        let (unit, last) = ((scales.gas.speed * scales.length).recip(), clock.last_step);
+        match &mut self.integrator {
+            Integrator::Explicit(grid, method) => {
+                let rate = grid.flow.fastest_rate()? * unit;
+                let is_frame = schedule.advance(clock, schedule.cfl / rate);
+                runge_kutta(&mut grid.flow, *method, clock.last_step * unit)?;
+                Ok((rate * clock.last_step, is_frame, None))
+            }
+            Integrator::Dual(dual) => {
+                let (is_frame, cells) =
+                    (schedule.advance(clock, f64::MAX), self.hierarchy.levels[0].whole_cell_count());
+                Ok((
+                    f64::NAN,
+                    is_frame,
+                    dual.step([last, clock.last_step].map(|step| step * unit), schedule.inner_drop, scales, cells)?,
+                ))
+            }
+        }
+    }
+
+    /// The last step's relative residuals, and the linear iterations so far.
+    fn inner_work(&self) -> ([f64; 2], usize) {
+        match &self.integrator {
+            Integrator::Explicit(..) => ([f64::NAN; 2], 0),
+            Integrator::Dual(dual) => (dual.left, dual.multigrid.applications()),
+        }
+    }
+}
+
+impl Course for Unsteady {
+    fn hierarchy(&self) -> &Hierarchy {
+        &self.hierarchy
+    }
+
+    fn add_sources(&mut self, _: Vec<f64>) -> Result<()> {
+        Err(super::SolverError::ForeignField)
+    }
+
+    fn start_from(&mut self, state: &[f64]) -> Result<()> {
+        self.integrator.write_state(state)
+    }
+
+    fn resume(&mut self, controls: &Controls, values: Vec<f64>) -> Result<()> {
+        let (clock, earlier_method, averaged) = controls.in_time().ok_or(super::SolverError::ForeignField)?;
+        let (cells, unknowns) = (self.hierarchy.levels[0].cell_count(), self.setting.scales.equations.unknowns());
+        let (rest, moments) = values.split_at(values.len() - usize::from(averaged) * 2 * unknowns * cells);
+        self.clock = clock;
+        match &mut self.integrator {
+            Integrator::Dual(dual) if earlier_method == Method::Dual => {
+                let (present, previous) = rest.split_at((unknowns + 1) * cells);
+                dual.grid.flow.recall(present)?;
+                dual.grid.flow.write_previous(previous)?;
+            }
+            integrator => {
+                integrator.write_state(&rest[..unknowns * cells])?;
+                self.clock.last_step = 0.0;
+            }
+        }
+        match &mut self.statistics {
+            Some(statistics) if averaged => statistics.write(moments)?,
+            _ => self.clock.averaged = 0.0,
+        }
+        Ok(())
+    }
+
+    fn save(&mut self) -> Result<(Controls, Pending)> {
+        let moments = self.statistics.as_ref().map(Statistics::read).transpose()?.unwrap_or_default();
+        let values: Pending = match &self.integrator {
+            Integrator::Explicit(grid, _) => {
+                let values = [grid.flow.grid.read_state()?, moments].concat();
+                Box::new(|| Ok(values))
+            }
+            Integrator::Dual(dual) => {
+                course::followed_by(dual.grid.flow.remember()?, [dual.grid.flow.read_previous()?, moments].concat())
+            }
+        };
+        Ok((Controls::of_time(self.clock, self.schedule.method, self.statistics.is_some()), values))
+    }
+
+    /// A run that resumes at its end takes no step, and says that it has had none.
+    fn step(&mut self) -> Result<(Iteration, Option<Status>)> {
+        let is_idle = self.schedule.has_ended(&self.clock);
+        let (cfl, is_frame, failure) = if is_idle { (f64::NAN, false, None) } else { self.advance()? };
+        self.iterations += usize::from(!is_idle);
+        let has_walls = self.setting.walls.contains(&Some(true));
+        if has_walls && (is_idle || self.schedule.method != Method::Dual) {
+            self.integrator.complete()?;
+        }
+        let ([residual, turbulence], linear_iterations) = self.inner_work();
+        let (grid, surface, _) = self.integrator.parts();
+        if let Some(statistics) = self.statistics.as_mut().filter(|_| !is_idle) {
+            self.schedule.weigh(&mut self.clock).map_or(Ok(()), |share| statistics.add(grid, share))?;
+        }
+        let (Totals { volume, mass, energy, kinetic_energy }, scales) = (grid.totals()?, &self.setting.scales);
+        let per_energy = (volume * scales.gas.speed.powi(2)).recip();
+        let moment = Moment {
+            time: self.clock.time,
+            step: self.clock.last_step,
+            is_frame,
+            mass: mass / volume,
+            energy: energy * per_energy,
+            kinetic_energy: kinetic_energy * per_energy,
+            probes: self.probes.read(grid)?,
+        };
+        let iteration = Iteration {
+            iteration: self.iterations,
+            level: 0,
+            stage: Stage::Time,
+            residual,
+            turbulence_residual: scales.equations.turbulence.map(|_| turbulence),
+            cfl,
+            linear_iterations,
+            coefficients: if has_walls { surface.total(grid)? } else { Coefficients::default() },
+            moment: Some(moment),
+        };
+        let status = (!energy.is_finite()).then_some(Status::Diverged).or(failure);
+        let status = status.or(self.schedule.has_ended(&self.clock).then_some(Status::Finished));
+        Ok((iteration, status.or((self.iterations >= self.setting.max_iterations).then_some(Status::IterationLimit))))
+    }
+
+    fn show(&mut self, status: Option<Status>) -> Result<(Findings, Vec<f64>)> {
+        // Evaluating again would lose nothing, but is not needed after a step.
+        if self.iterations == 0 || self.schedule.method != Method::Dual {
+            self.integrator.complete()?;
+        }
+        let ([flow, turbulence], linear_iterations) = self.inner_work();
+        let residual = match (&self.integrator, status) {
+            (Integrator::Dual(dual), Some(Status::Stalled | Status::Diverged)) => {
+                dual.grid.flow.weighted_residual().read()?
+            }
+            _ => Vec::new(),
+        };
+        let (grid, surface, wall_distances) = self.integrator.parts();
+        let (findings, mut values) = course::results(grid, surface, wall_distances, &self.setting.scales)?;
+        values.extend(self.statistics.as_ref().map(Statistics::read).transpose()?.unwrap_or_default());
+        let level = &self.hierarchy.levels[0];
+        let worst = match status {
+            Some(Status::Diverged) if residual.is_empty() => report::first_broken_cell(level, &values),
+            _ => report::worst_cell(level, &residual),
+        };
+        let residual_drop = report::orders(flow, turbulence);
+        Ok((Findings { iterations: self.iterations, linear_iterations, residual_drop, worst, ..findings }, values))
+    }
+}

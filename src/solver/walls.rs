@@ -1,0 +1,47 @@
+//! What a turbulence model needs to know of the walls: how far they are, and where they are tripped.
+
+use fulmar_kernels::CellGeometry;
+use glam::{DAffine3, DVec3};
+use ndarray::Array2;
+
+use super::setting::Setting;
+use crate::distance::Walls;
+use crate::grid::Point;
+use crate::partition::{Metrics, Nodes};
+
+/// Fills those entries of each cell, and gives its distance from the nearest wall in the grid's units.
+pub fn measure(nodes: &Nodes, metrics: &Metrics, setting: &Setting, cells: &mut Array2<f64>) -> Vec<f64> {
+    let sheets = nodes.walls.iter().map(|(_, nodes)| nodes);
+    let moved = |motion: DAffine3| {
+        sheets.clone().map(move |sheet| sheet.mapv(|node| motion.transform_point3(node.into()).into()))
+    };
+    let images: Vec<Array2<Point>> = neighbouring_periods(&setting.motions).flat_map(moved).collect();
+    let (walls, centres) =
+        (Walls::new(sheets.clone().chain(&images).map(|sheet| sheet.view()).collect()), metrics.centres());
+    let distances = walls.distances(&centres);
+    let closeness = distances.iter().map(|distance| (setting.scales.length / distance).powi(2));
+    cells.row_mut(CellGeometry::CLOSENESS).iter_mut().zip(closeness).for_each(|(entry, closeness)| *entry = closeness);
+
+    if let Some(trip) = &setting.trip {
+        // A cell is below the body if rising would bring it nearer.
+        let risen = |(&centre, distance): (&Point, &f64)| (DVec3::from(centre) + trip.up * (0.01 * distance)).into();
+        let probe = (trip.x[0] != trip.x[1] && !nodes.walls.is_empty())
+            .then(|| walls.distances(&centres.iter().zip(&distances).map(risen).collect::<Vec<_>>()));
+        for (cell, onset) in cells.row_mut(CellGeometry::ONSET).iter_mut().enumerate() {
+            let (centre, below) =
+                (DVec3::from(centres[cell]), probe.as_ref().is_some_and(|risen| risen[cell] < distances[cell]));
+            *onset = f64::from(
+                centre.x > trip.x[usize::from(below)] + centre.dot(DVec3::X.cross(trip.up)).abs() * trip.slope,
+            );
+        }
+    }
+    distances
+}
+
+/// The motions to the copies of a periodic grid that touch it: across a side, and across an edge.
+fn neighbouring_periods(motions: &[DAffine3]) -> impl Iterator<Item = DAffine3> {
+    let pairs = (1..motions.len()).flat_map(|second| (0..second).map(move |first| (first, second)));
+    pairs
+        .filter(|&(first, second)| first.div_ceil(2) != second.div_ceil(2))
+        .map(|(first, second)| motions[first] * motions[second])
+}
