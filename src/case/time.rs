@@ -35,7 +35,7 @@ pub struct Time {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schemars(range(min = 0))]
     pub average_from: Option<f64>,
-    /// The time between ParaView frames; by default, only the end is written.
+    /// The time between ParaView frames; by default, only the start and the end are written.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schemars(extend("exclusiveMinimum" = 0))]
     pub frame_every: Option<f64>,

@@ -6,13 +6,13 @@ use std::thread::{self, JoinHandle};
 use ndarray::Array4;
 use serde::{Deserialize, Serialize};
 
-use super::Result;
 use super::controls::Controls;
 use super::course::{self, Course, Findings};
 use super::device::{self, DeviceChoice, Seat};
 use super::results::{Iteration, Status};
 use super::setting::Setting;
 use super::shelf::Shelf;
+use super::{Result, SolverError};
 use crate::exchange::{self, Ranks};
 use crate::partition::{Cut, Nodes, Outline, Slab};
 
@@ -81,10 +81,10 @@ pub fn serve(ranks: Ranks, interrupt: &AtomicBool) -> u8 {
     loop {
         match ranks.receive(0) {
             Order::Quit(status) => return status,
-            order => match hand.obey(order).unwrap_or_else(|error| ranks.abort(error)) {
-                Reply::Stepped(..) => _ = ranks.any(interrupt.load(Ordering::Relaxed)),
-                reply if reply.is_agreed() => {}
-                reply => ranks.send(0, &reply),
+            order => match hand.obey_or_abort(order) {
+                Ok(Reply::Stepped(..)) => _ = ranks.any(interrupt.load(Ordering::Relaxed)),
+                Ok(reply) if !reply.is_agreed() => ranks.send(0, &reply),
+                _ => {}
             },
         }
     }
@@ -106,8 +106,7 @@ impl Hand {
     pub fn command(&mut self, mut order: impl FnMut(usize) -> Order) -> Result<impl Iterator<Item = Reply> + 'static> {
         let ranks = self.ranks;
         (1..ranks.count()).for_each(|rank| ranks.send(rank, &order(rank)));
-        // The others are in the middle of the same order, and cannot be called back.
-        let own = self.obey(order(0)).map_err(|error| if ranks.count() > 1 { ranks.abort(error) } else { error })?;
+        let own = self.obey_or_abort(order(0))?;
         let others = if own.is_agreed() { 1 } else { ranks.count() };
         Ok([own].into_iter().chain((1..others).map(move |rank| ranks.receive(rank))))
     }
@@ -138,6 +137,14 @@ impl Hand {
             };
             cuts.iter().zip(pieces).for_each(|(cut, piece)| values.slice_mut(cut.of_slab.in_block()).assign(&piece));
         }
+    }
+
+    /// Other ranks are in the middle of the same order, and cannot be called back, unless all have failed alike.
+    fn obey_or_abort(&mut self, order: Order) -> Result<Reply> {
+        self.obey(order).map_err(|error| {
+            let is_shared = self.ranks.count() == 1 || matches!(error, SolverError::NoGas(_));
+            if is_shared { error } else { self.ranks.abort(error) }
+        })
     }
 
     fn obey(&mut self, order: Order) -> Result<Reply> {

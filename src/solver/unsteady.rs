@@ -123,7 +123,10 @@ impl Course for Unsteady {
             }
         }
         match &mut self.statistics {
-            Some(statistics) if averaged => statistics.write(moments)?,
+            // Averaging that has yet to begin owes nothing to an earlier `average_from`.
+            Some(statistics) if averaged && self.schedule.average_from < Some(clock.time) => {
+                statistics.write(moments)?
+            }
             _ => self.clock.averaged = 0.0,
         }
         Ok(())
