@@ -121,13 +121,12 @@ fn run_case(arguments: &RunArguments, ranks: Ranks, interrupt: &AtomicBool) -> R
         interrupt,
     };
 
-    let goal = case.settings().solver.residual_drop;
-    let progress = Progress::start(goal);
+    let mut progress = Progress::start(case.settings());
     let summary = run::run(&case, &options, |iteration| progress.show(iteration));
     progress.finish();
     let summary = summary.map_err(|error| Failure::of_run(error, &out))?;
     // A closed pipe must not turn a finished run, whose results are on disk, into a failure.
-    let _ = io::stdout().write_all(verdict::describe(&summary, goal, &out).as_bytes());
+    let _ = io::stdout().write_all(verdict::describe(&summary, &out).as_bytes());
     Ok(summary.status.into())
 }
 

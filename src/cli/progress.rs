@@ -1,26 +1,36 @@
 //! Progress and logs on standard error: a live bar on a terminal, plain lines elsewhere.
 
 use std::io::{self, IsTerminal, Write};
+use std::time::{Duration, Instant};
 
-use fulmar::solver::Iteration;
+use fulmar::case::Settings;
+use fulmar::solver::{Coefficients, Iteration, Moment};
 use indicatif::{ProgressBar, ProgressStyle};
 use tracing_subscriber::EnvFilter;
 use tracing_subscriber::filter::LevelFilter;
 
-/// The bar's steps per order of magnitude.
-const STEPS: f64 = 100.0;
+/// The bar's length.
+const STEPS: u64 = 1000;
+/// The least time between two reports of a run in time: on the bar, and as lines.
+const BAR_PAUSE: Duration = Duration::from_millis(100);
+const LINE_PAUSE: Duration = Duration::from_secs(5);
 
 /// Shows a run's iterations. It has no thread of its own: it draws only when told of one.
 #[derive(Clone)]
 pub struct Progress {
     bar: ProgressBar,
+    /// What fills the bar: orders of magnitude, or the time of the end.
+    goal: f64,
+    /// When a step in time is next shown.
+    due: Instant,
 }
 
 impl Progress {
-    /// Also routes `tracing` here, at the level in `FULMAR_LOG`. The bar is full after `orders` orders of magnitude.
-    pub fn start(orders: f64) -> Self {
+    /// Also routes `tracing` here, at the level in `FULMAR_LOG`.
+    pub fn start(settings: &Settings) -> Self {
         let style = ProgressStyle::with_template("{msg}\n{wide_bar} {elapsed:>4}").expect("the template is valid");
-        let progress = Self { bar: ProgressBar::new((orders * STEPS) as u64).with_style(style) };
+        let goal = settings.time.as_ref().map_or(settings.solver.residual_drop, |time| time.end);
+        let progress = Self { bar: ProgressBar::new(STEPS).with_style(style), goal, due: Instant::now() };
         let filter = EnvFilter::builder().with_default_directive(LevelFilter::INFO.into()).with_env_var("FULMAR_LOG");
         let writer = progress.clone();
         tracing_subscriber::fmt()
@@ -34,26 +44,46 @@ impl Progress {
         progress
     }
 
-    pub fn show(&self, step: &Iteration) {
-        let residual = step.turbulence_residual.filter(|&other| other > step.residual).unwrap_or(step.residual);
-        let grid = if step.level == 0 { String::new() } else { format!("  (coarse grid {})", step.level) };
-        let line = format!(
-            "{:>5}  residual {residual:<9.2e} CL {:>9.6}  CD {:>10.7}  CM {:>9.6}{grid}",
-            step.iteration, step.coefficients.cl, step.coefficients.cd, step.coefficients.cm
-        );
+    pub fn show(&mut self, step: &Iteration) {
+        let (line, done) = match &step.moment {
+            None => steady(step),
+            Some(moment) if Instant::now() < self.due && moment.time < self.goal => return,
+            Some(moment) => (in_time(step, moment), moment.time),
+        };
+        let line = format!("{:>5}  {line}", step.iteration);
         if self.bar.is_hidden() {
             // A run goes on if nobody reads its progress.
             let _ = io::stderr().write_all((line + "\n").as_bytes());
         } else {
-            let orders = if step.level == 0 { -residual.log10() } else { 0.0 };
             self.bar.set_message(line);
-            self.bar.set_position((orders * STEPS) as u64);
+            self.bar.set_position((done / self.goal * STEPS as f64) as u64);
         }
+        self.due = Instant::now() + if self.bar.is_hidden() { LINE_PAUSE } else { BAR_PAUSE };
     }
 
     pub fn finish(&self) {
         self.bar.finish_and_clear();
     }
+}
+
+/// The line, and the orders of magnitude that count towards the goal.
+fn steady(step: &Iteration) -> (String, f64) {
+    let residual = step.turbulence_residual.filter(|&other| other > step.residual).unwrap_or(step.residual);
+    let grid = if step.level == 0 { String::new() } else { format!("  (coarse grid {})", step.level) };
+    let orders = if step.level == 0 { -residual.log10() } else { 0.0 };
+    (format!("residual {residual:<9.2e} {}{grid}", forces(step.coefficients)), orders)
+}
+
+/// A flow with no walls has no forces to show.
+fn in_time(step: &Iteration, moment: &Moment) -> String {
+    let has_forces = step.coefficients != Coefficients::default();
+    let state =
+        if has_forces { forces(step.coefficients) } else { format!("kinetic energy {:.7}", moment.kinetic_energy) };
+    format!("time {:<11} step {:<9.2e} {state}", moment.time as f32, moment.step)
+}
+
+fn forces(Coefficients { cl, cd, cm, .. }: Coefficients) -> String {
+    format!("CL {cl:>9.6}  CD {cd:>10.7}  CM {cm:>9.6}")
 }
 
 /// Log lines go above the bar.

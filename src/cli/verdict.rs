@@ -2,43 +2,135 @@
 
 use std::path::Path;
 
-use fulmar::output::{Forces, Summary};
+use fulmar::output::{Averages, Forces, Spread, Summary};
 use fulmar::solver::Status;
 
-/// How the run ended, its forces, and where its results are. `goal` is the residual drop that was asked for.
-pub fn describe(summary: &Summary, goal: f64, out: &Path) -> String {
-    let Summary { status, iterations, residual_drop, execution, .. } = summary;
-    let ending = match status {
-        Status::Converged => "Converged",
-        Status::Finished => "Finished",
-        Status::IterationLimit => "Not converged: reached solver.max_iterations",
-        Status::TimeLimit => "Not converged: reached solver.max_seconds",
-        Status::Interrupted => "Not converged: interrupted",
-        Status::Stalled => "Not converged: stalled",
-        Status::Diverged => "Not converged: diverged",
-    };
-    let seconds = execution.seconds.total;
-    let mut lines =
-        vec![format!("{ending} at iteration {iterations}, after {seconds:.2} s on {}.", execution.device_name)];
+const UNSTEADY: &str = "The forces still swing, so this flow may have no steady state. These numbers are no time average:\n\
+                        for one, run the case with [time], and with this run's checkpoint as [initial] checkpoint.";
+
+/// How the run ended, its forces, and where its results are.
+pub fn describe(summary: &Summary, out: &Path) -> String {
+    let status = summary.status;
+    let mut lines = vec![headline(summary)];
     lines.extend(summary.worst_cell.map(|cell| format!("The worst cell is in {cell}.")));
-    if *status != Status::Diverged {
-        let Forces { cl, cd, cd_pressure, cd_viscous, cm } = summary.forces;
-        let at_round_off = *status == Status::Converged && *residual_drop < goal;
-        let round_off = if at_round_off { ", to round-off" } else { "" };
-        lines.extend([
-            format!(
-                "The residual {} by {:.1} orders{round_off}.",
-                if *residual_drop < 0.0 { "rose" } else { "fell" },
-                residual_drop.abs()
-            ),
-            format!("  CL = {cl:>11.8}"),
-            format!("  CD = {cd:>11.8}  (pressure {cd_pressure:.8}, viscous {cd_viscous:.8})"),
-            format!("  CM = {cm:>11.8}"),
-        ]);
+    if status != Status::Diverged {
+        lines.extend(summary.time.is_none().then(|| residual(summary)));
+        if summary.time.is_none() || !summary.boundaries.is_empty() {
+            lines.extend(forces(summary));
+        }
     }
     lines.push(format!("Results are in {}", out.display()));
     if matches!(status, Status::IterationLimit | Status::TimeLimit | Status::Interrupted) {
         lines.push("Run again with --resume to continue.".into());
+    } else if summary.time.is_some() && status != Status::Finished {
+        let key = if summary.case.time.as_ref().is_some_and(|time| time.cfl.is_some()) { "cfl" } else { "step" };
+        lines.push(format!("A smaller time.{key} may help."));
     }
     lines.join("\n") + "\n"
+}
+
+fn headline(Summary { status, iterations, time, execution, .. }: &Summary) -> String {
+    let short = |why| format!("Not {}: {why}", if time.is_some() { "finished" } else { "converged" });
+    let ending = match status {
+        Status::Converged => "Converged".into(),
+        Status::Finished => "Finished".into(),
+        Status::IterationLimit => short("reached solver.max_iterations"),
+        Status::TimeLimit => short("reached solver.max_seconds"),
+        Status::Interrupted => short("interrupted"),
+        Status::Stalled => short("stalled"),
+        Status::Diverged => short("diverged"),
+    };
+    let place =
+        time.map_or(format!("iteration {iterations}"), |time| format!("time {}, step {iterations}", time as f32));
+    format!("{ending} at {place}, after {:.2} s on {}.", execution.seconds.total, execution.device_name)
+}
+
+fn residual(Summary { status, residual_drop, case, .. }: &Summary) -> String {
+    let at_round_off = *status == Status::Converged && *residual_drop < case.solver.residual_drop;
+    format!(
+        "The residual {} by {:.1} orders{}.",
+        if *residual_drop < 0.0 { "rose" } else { "fell" },
+        residual_drop.abs(),
+        if at_round_off { ", to round-off" } else { "" }
+    )
+}
+
+fn forces(summary: &Summary) -> Vec<String> {
+    let Forces { cl, cd, cd_pressure, cd_viscous, cm } = summary.forces;
+    let mut lines = vec![
+        format!("  CL = {cl:>11.8}"),
+        format!("  CD = {cd:>11.8}  (pressure {cd_pressure:.8}, viscous {cd_viscous:.8})"),
+        format!("  CM = {cm:>11.8}"),
+    ];
+    if let Some(Averages { duration, mean, standard_deviation }) = summary.averages {
+        lines.push(format!("Over the last {} units of time:", duration as f32));
+        lines.extend(table(&[("mean", mean), ("standard deviation", standard_deviation)]));
+    }
+    if let Some(spread @ Spread { iterations, mean, least, greatest }) = summary.spread {
+        lines.push(format!("Over the last {iterations} iteration(s) on the finest grid:"));
+        lines.extend(table(&[("mean", mean), ("least", least), ("greatest", greatest)]));
+        lines.extend((summary.status == Status::Stalled && spread.swings()).then(|| UNSTEADY.into()));
+    }
+    lines
+}
+
+fn table(columns: &[(&str, Forces)]) -> [String; 3] {
+    let row = |name: &str, value: fn(&Forces) -> f64| {
+        let cells = columns.iter().map(|(title, forces)| format!("  {title} {:>11.8}", value(forces)));
+        format!("  {name}{}", cells.collect::<String>())
+    };
+    [row("CL", |forces| forces.cl), row("CD", |forces| forces.cd), row("CM", |forces| forces.cm)]
+}
+
+#[cfg(test)]
+mod tests {
+    use fulmar::case::Case;
+    use fulmar::output::{Execution, Tally};
+    use fulmar::solver::{Coefficients, Iteration, Outcome, Stage};
+
+    use super::*;
+
+    /// The message for a run whose lift was first far off, and then went up and down by `swing`.
+    fn stalled(swing: f64) -> String {
+        let (mut tally, coefficients) = (Tally::default(), Coefficients::default());
+        for iteration in 1..=80 {
+            let cl = if iteration <= 30 { 9.0 } else { 1.0 + swing * (-1f64).powi(iteration as i32) };
+            let (stage, coefficients) = (Stage::Newton, Coefficients { cl, ..coefficients });
+            let (residual, cfl, level, linear_iterations, turbulence_residual, moment) = (1.0, 1.0, 0, 0, None, None);
+            let step = Iteration {
+                iteration,
+                level,
+                stage,
+                residual,
+                turbulence_residual,
+                cfl,
+                linear_iterations,
+                coefficients,
+                moment,
+            };
+            tally.add(&step, None);
+        }
+        let text = "grid = { airfoil = 'naca0012', cells = [96, 32] }\nflow = { model = 'euler', mach = 0.5 }";
+        let setup = Case::parse(text, Path::new("wing.toml"), &[]).unwrap().load().unwrap();
+        let outcome = Outcome {
+            status: Status::Stalled,
+            coefficients,
+            boundaries: Vec::new(),
+            iterations: 80,
+            linear_iterations: 0,
+            residual_drop: 2.0,
+            worst_cell: None,
+            surface: Vec::new(),
+        };
+        let summary = Summary { spread: tally.spread(), ..Summary::new(&setup, &outcome, Execution::default()) };
+        describe(&summary, Path::new("out"))
+    }
+
+    #[test]
+    fn a_stalled_run_doubts_the_steady_state_only_if_its_forces_swing() {
+        let text = stalled(0.25);
+        assert!(text.contains("last 50 iteration") && text.contains(UNSTEADY), "{text}");
+        assert!(text.contains("CL  mean  1.00000000  least  0.75000000  greatest  1.25000000"), "{text}");
+        assert!(!stalled(1e-6).contains(UNSTEADY));
+    }
 }

@@ -8,14 +8,16 @@ use super::{OutputError, writing};
 
 pub(super) const SUMMARY: &str = "summary.json";
 pub(super) const HISTORY: &str = "history.csv";
+pub(super) const PROBES: &str = "probes.csv";
 pub(super) const SURFACE: &str = "surface.csv";
 pub(super) const FLOW: &str = "flow.vtm";
+pub(super) const COLLECTION: &str = "flow.pvd";
 pub(super) const CHECKPOINT: &str = "checkpoint.h5";
 /// The checkpoint before the newest.
 pub(super) const PREVIOUS: &str = "checkpoint.previous.h5";
 pub(super) const XDMF: &str = "checkpoint.xdmf";
-/// The folder of the files that `flow.vtm` lists.
-const PIECES: &str = "flow";
+/// The folder of the files that `flow.vtm` or `flow.pvd` leads to.
+pub(super) const PIECES: &str = "flow";
 /// Added to the name of a file while it is written.
 pub(super) const PARTIAL: &str = "part";
 const LOCK: &str = ".fulmar.lock";
@@ -31,14 +33,51 @@ impl Series {
     pub const BLOCKS: Self = Self { prefix: "block-", suffix: ".vts" };
     pub const WALLS: Self = Self { prefix: "wall-", suffix: ".vtp" };
 
-    /// The path, from the results folder, of the file with this index from 0.
-    pub fn file(self, index: usize) -> String {
-        format!("{PIECES}/{}{}{}", self.prefix, index + 1, self.suffix)
+    /// The name of the file with this index from 0.
+    pub fn name(self, index: usize) -> String {
+        format!("{}{}{}", self.prefix, index + 1, self.suffix)
     }
 
-    fn contains(self, name: &str) -> bool {
-        let number = name.strip_prefix(self.prefix).and_then(|rest| rest.strip_suffix(self.suffix));
-        number.is_some_and(|number| number.parse::<usize>().is_ok())
+    fn any_contains(name: &str) -> bool {
+        [Self::BLOCKS, Self::WALLS].iter().any(|series| {
+            let number = name.strip_prefix(series.prefix).and_then(|rest| rest.strip_suffix(series.suffix));
+            number.is_some_and(|number| number.parse::<usize>().is_ok())
+        })
+    }
+}
+
+/// A moment of a run in time, which has a `.vtm` file in [`PIECES`], and its own blocks and walls beside that.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Frame {
+    /// The start, or a step at which the case asks for a frame.
+    Step(usize),
+    /// Where a run ended between those. It goes when the run is resumed.
+    Last,
+}
+
+impl Frame {
+    /// What the names of its files begin with.
+    pub(super) fn stem(self) -> String {
+        match self {
+            Self::Step(step) => format!("step-{step}"),
+            Self::Last => "last".into(),
+        }
+    }
+
+    /// The path of its `.vtm` file, from the results folder.
+    pub(super) fn file(self) -> String {
+        format!("{PIECES}/{}.vtm", self.stem())
+    }
+
+    /// The frame that a file in [`PIECES`] is part of.
+    pub(super) fn owning(path: &Path) -> Option<Self> {
+        let name = path.file_name()?.to_str()?;
+        let frame = match name.strip_prefix("step-") {
+            Some(rest) => Self::Step(rest.split(['-', '.']).next()?.parse().ok()?),
+            None => Self::Last,
+        };
+        let rest = name.strip_prefix(&frame.stem())?;
+        (rest == ".vtm" || rest.strip_prefix('-').is_some_and(Series::any_contains)).then_some(frame)
     }
 }
 
@@ -98,10 +137,17 @@ impl Folder {
 
     /// Removes Fulmar's own files, except those that a resumed run carries on.
     pub fn clear(&self, resuming: bool) -> Result<(), OutputError> {
-        let carried = [CHECKPOINT, PREVIOUS, XDMF, HISTORY].map(|name| self.path.join(name));
-        let results = writing(&self.path, |_| self.results())?;
-        let mut stale = results.iter().filter(|path| !(resuming && carried.contains(path)));
-        stale.try_for_each(|path| writing(path, |path| fs::remove_file(path)))
+        let carried = [CHECKPOINT, PREVIOUS, XDMF, HISTORY, PROBES, COLLECTION].map(|name| self.path.join(name));
+        self.remove(|path| !(resuming && (carried.contains(path) || Frame::owning(path).is_some())))
+    }
+
+    pub(super) fn remove_frames(&self, is_stale: impl Fn(Frame) -> bool) -> Result<(), OutputError> {
+        self.remove(|path| Frame::owning(path).is_some_and(&is_stale))
+    }
+
+    fn remove(&self, is_stale: impl Fn(&PathBuf) -> bool) -> Result<(), OutputError> {
+        let mut stale = writing(&self.path, |_| self.results())?.into_iter().filter(is_stale);
+        stale.try_for_each(|path| writing(&path, |path| fs::remove_file(path)))
     }
 
     /// Puts the checkpoint before the newest in the newest's place, so that a damaged one cannot be kept in its stead.
@@ -116,16 +162,17 @@ impl Folder {
     }
 
     /// Fulmar's files that exist, in a safe order for removal: the summary must not outlive the results that it
-    /// vouches for, nor a checkpoint its history.
+    /// vouches for, nor a checkpoint its history and frames, nor a list its files.
     fn results(&self) -> io::Result<Vec<PathBuf>> {
-        let named = [SUMMARY, FLOW, SURFACE, XDMF, PREVIOUS, CHECKPOINT, HISTORY].map(|name| self.path.join(name));
-        let mut paths: Vec<_> = named.into_iter().filter(|path| path.symlink_metadata().is_ok()).collect();
+        let named = [SUMMARY, FLOW, SURFACE, XDMF, PREVIOUS, CHECKPOINT, HISTORY, PROBES, COLLECTION];
+        let mut paths: Vec<_> =
+            named.iter().map(|name| self.path.join(name)).filter(|path| path.symlink_metadata().is_ok()).collect();
         let pieces = self.path.join(PIECES);
         if pieces.is_dir() {
             for entry in fs::read_dir(pieces)? {
                 let entry = entry?;
-                let name = entry.file_name();
-                if [Series::BLOCKS, Series::WALLS].iter().any(|series| series.contains(&name.to_string_lossy())) {
+                if Series::any_contains(&entry.file_name().to_string_lossy()) || Frame::owning(&entry.path()).is_some()
+                {
                     paths.push(entry.path());
                 }
             }
@@ -136,7 +183,7 @@ impl Folder {
     /// Permission bits do not tell of a read-only mount or a full disk; writing does.
     fn try_writing(&self) -> io::Result<()> {
         fs::create_dir_all(self.path.join(PIECES))?;
-        for name in [CHECKPOINT, &Series::BLOCKS.file(0)] {
+        for name in [CHECKPOINT, &format!("{PIECES}/{}", Series::BLOCKS.name(0))] {
             let probe = self.path.join(name).with_added_extension(PARTIAL);
             let written = fs::write(&probe, "\n");
             written.and(fs::remove_file(&probe))?;

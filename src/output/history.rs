@@ -1,90 +1,67 @@
-//! `history.csv`: a row per iteration, on disk as soon as the iteration ends.
+//! `history.csv` and `probes.csv`: a row per iteration.
 
-use std::fs::File;
-use std::io::{self, Read, Write};
-use std::path::{Path, PathBuf};
+use std::fs;
+use std::path::Path;
 
-use super::folder::HISTORY;
-use super::{OutputError, writing};
-use crate::solver::{Iteration, Stage};
+use super::folder::{HISTORY, PROBES};
+use super::layout::file_name;
+use super::table::Table;
+use super::{OutputError, unless_absent, writing};
+use crate::case::Setup;
+use crate::solver::{Iteration, Quantities, Stage};
 
 const HEADER: &str = "iteration,seconds,residual,cl,cd,cm,cd_pressure,cd_viscous,turbulence_residual,cfl,\
-                      linear_iterations,level,stage\n";
+                      linear_iterations,level,stage";
+const IN_TIME: &str = ",time,step,mass,energy,kinetic_energy";
 
 /// The open history of a run.
 #[derive(Debug)]
 pub struct History {
-    path: PathBuf,
-    file: File,
-    /// What the disk has not taken yet.
-    pending: Vec<u8>,
+    steps: Table,
+    probes: Option<Table>,
 }
 
 impl History {
-    /// Opens the history in `folder`, keeping its rows up to iteration `resumed`. A killed run may have written more
-    /// of them than its checkpoint holds.
-    pub fn open(folder: &Path, resumed: usize) -> Result<Self, OutputError> {
-        let path = folder.join(HISTORY);
-        let file = writing(&path, |path| open_at(path, resumed))?;
-        Ok(Self { path, file, pending: Vec::new() })
+    /// Opens the history in `folder`, keeping its rows up to iteration `resumed`.
+    pub fn open(folder: &Path, setup: &Setup, resumed: usize) -> Result<Self, OutputError> {
+        let time = setup.problem.time.as_ref();
+        let steps = Table::open(folder.join(HISTORY), &[HEADER, time.map_or("", |_| IN_TIME)].concat(), resumed)?;
+        let probes = match time.map_or(0, |time| time.probes.len()) {
+            0 => writing(&folder.join(PROBES), |path| unless_absent(fs::remove_file(path))).map(|()| None)?,
+            count => Some(Table::open(folder.join(PROBES), &probe_header(setup, count), resumed)?),
+        };
+        Ok(Self { steps, probes })
     }
 
-    /// A row that cannot be written is kept, with a warning, and tried again with the next.
+    /// The rows wait for [`flush`](Self::flush).
     pub fn append(&mut self, iteration: &Iteration, seconds: f64) {
-        let Iteration { level, residual, turbulence_residual, cfl, linear_iterations, coefficients: c, .. } =
-            *iteration;
+        let Iteration { iteration: number, level, linear_iterations, coefficients: c, .. } = *iteration;
         let stage = match iteration.stage {
             Stage::DefectCorrection => "defect_correction",
             Stage::Newton => "newton",
             Stage::Time => "time",
         };
+        let [residual, cfl] = [iteration.residual, iteration.cfl]
+            .map(|value| Some(value).filter(|value| iteration.moment.is_none() || !value.is_nan()));
         let forces = [c.cl, c.cd, c.cm, c.cd_pressure, c.cd_viscous];
         let row =
-            (iteration.iteration, seconds, residual, forces, turbulence_residual, cfl, linear_iterations, level, stage);
-        let was_written = self.is_written();
-        csv::Writer::from_writer(&mut self.pending).serialize(row).expect("numbers and a word make a row");
-        if let Err(error) = self.flush()
-            && was_written
-        {
-            tracing::warn!("{error}; no checkpoint is written until it can be");
+            (number, seconds, residual, forces, iteration.turbulence_residual, cfl, linear_iterations, level, stage);
+        let Some(moment) = &iteration.moment else { return self.steps.push(row) };
+        self.steps.push((row, moment.time, moment.step, moment.mass, moment.energy, moment.kinetic_energy));
+        if let Some(probes) = &mut self.probes {
+            probes.push((number, moment.time, &moment.probes));
         }
     }
 
-    /// Whether the file has every row.
-    pub fn is_written(&self) -> bool {
-        self.pending.is_empty()
-    }
-
+    /// Rows that cannot be written are kept for the next time.
     pub fn flush(&mut self) -> Result<(), OutputError> {
-        writing(&self.path, |_| {
-            while !self.pending.is_empty() {
-                match self.file.write(&self.pending)? {
-                    0 => return Err(io::ErrorKind::WriteZero.into()),
-                    written => self.pending.drain(..written),
-                };
-            }
-            Ok(())
-        })
+        self.steps.flush()?;
+        self.probes.as_mut().map_or(Ok(()), Table::flush)
     }
 }
 
-fn open_at(path: &Path, resumed: usize) -> io::Result<File> {
-    let mut file = File::options().create(true).read(true).append(true).open(path)?;
-    let mut bytes = Vec::new();
-    file.read_to_end(&mut bytes)?;
-    let is_kept = |row: &&str| {
-        let iteration = row.split(',').next().and_then(|number| number.parse::<usize>().ok());
-        row.ends_with('\n') && iteration.is_some_and(|iteration| iteration <= resumed)
-    };
-    match String::from_utf8_lossy(&bytes).strip_prefix(HEADER) {
-        Some(rows) => {
-            let kept: usize = rows.split_inclusive('\n').take_while(is_kept).map(str::len).sum();
-            file.set_len((HEADER.len() + kept) as u64)?;
-        }
-        None => {
-            file.set_len(0)?;
-            file.write_all(HEADER.as_bytes())?;
-        }
-    }
-    Ok(file)
+fn probe_header(Setup { grid, problem, .. }: &Setup, count: usize) -> String {
+    let unknowns = Quantities::new(grid, problem).unknowns;
+    let columns = |probe| unknowns.iter().map(move |unknown| format!(",{}_{probe}", file_name(grid, unknown)));
+    format!("iteration,time{}", (1..=count).flat_map(columns).collect::<String>())
 }

@@ -104,3 +104,9 @@ pub fn slabs(grid: &Grid) -> impl Iterator<Item = Slab> + Send {
 pub(super) fn file_name<'a>(grid: &Grid, unknown: &'a str) -> &'a str {
     VELOCITY.iter().position(|&name| name == unknown).map_or(unknown, |axis| VELOCITY[grid.frame.axes[axis]])
 }
+
+/// The vector, such as `mean_velocity`, that a quantity is a component of, and the file's axis that it lies along.
+pub(super) fn component<'a>(grid: &Grid, quantity: &'a str) -> Option<(&'a str, usize)> {
+    let axis = VELOCITY.iter().position(|name| quantity.ends_with(name))?;
+    Some((quantity.rsplit_once('_')?.0, grid.frame.axes[axis]))
+}

@@ -3,11 +3,14 @@
 pub mod checkpoint;
 mod folded;
 mod folder;
+mod frames;
 mod history;
 mod layout;
 mod paraview;
 mod summary;
 mod surface;
+mod table;
+mod tally;
 mod vtk;
 mod xdmf;
 
@@ -15,12 +18,14 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 pub use folded::write_folded;
-pub use folder::{Earlier, Folder, FolderError};
+pub use folder::{Earlier, Folder, FolderError, Frame};
+pub use frames::Frames;
 pub use history::History;
 pub use layout::slabs;
 pub use paraview::write_flow;
 pub use summary::{CellPlace, Execution, Forces, Seconds, Summary};
 pub use surface::write_surface;
+pub use tally::{Averages, Spread, Tally};
 
 /// A result that could not be written.
 #[derive(Debug, thiserror::Error)]

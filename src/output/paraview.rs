@@ -1,4 +1,4 @@
-//! `flow.vtm`: the volume block by block, and the walls by name.
+//! `flow.vtm`, or a frame: the volume block by block, and the walls by name.
 
 use std::borrow::Cow;
 use std::collections::{BTreeMap, HashMap};
@@ -8,8 +8,8 @@ use std::path::Path;
 use ndarray::Array4;
 use rayon::prelude::*;
 
-use super::folder::{FLOW, Series};
-use super::layout::{Layout, VELOCITY, file_name};
+use super::folder::{FLOW, Frame, PIECES, Series};
+use super::layout::{Layout, component};
 use super::vtk::{Array, DataSet, multiblock};
 use super::{OutputError, replacing, writing};
 use crate::case::{Problem, Setup};
@@ -19,20 +19,49 @@ use crate::solver::{Quantities, Slab, WallFace};
 /// The arrays that every volume begins with. The solver's other results follow as they are.
 const COMMON: [&str; 6] = ["density", "velocity", "pressure", "temperature", "mach", "cp"];
 
+/// Which `.vtm` file is being written, and whether it has means and variances.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Sheet {
+    pub frame: Option<Frame>,
+    pub has_moments: bool,
+}
+
+/// The array that one of the solver's results belongs to, and its axis if that is a vector.
+type Slot<'a> = (&'a str, Option<usize>);
+
 /// Writes `flow.vtm`, and the files that it lists, in a folder that has been claimed. `fetch` gives a slab's values of
 /// [`Quantities::results`].
 pub fn write_flow(
     folder: &Path,
     setup: &Setup,
     surface: &[WallFace],
-    mut fetch: impl FnMut(&Slab) -> Array4<f64>,
+    fetch: impl FnMut(&Slab) -> Array4<f64>,
 ) -> Result<(), OutputError> {
+    let text = write_pieces(folder, setup, Sheet::default(), surface, fetch)?;
+    replacing(&folder.join(FLOW), |path| std::fs::write(path, text))
+}
+
+/// Writes the files of the blocks and the walls, and gives the text of the `.vtm` file that lists them.
+pub(super) fn write_pieces(
+    folder: &Path,
+    setup: &Setup,
+    Sheet { frame, has_moments }: Sheet,
+    surface: &[WallFace],
+    mut fetch: impl FnMut(&Slab) -> Array4<f64>,
+) -> Result<String, OutputError> {
     let grid = &setup.grid;
-    let quantities = Quantities::new(grid, &setup.problem);
-    let names: Vec<_> = quantities.results().into_iter().map(|name| file_name(grid, name)).collect();
+    let mut quantities = Quantities::new(grid, &setup.problem);
+    quantities.moments.retain(|_| has_moments);
+    let slot = |name| component(grid, name).map_or((name, None), |(vector, axis)| (vector, Some(axis)));
+    let slots: Vec<_> = quantities.results().into_iter().map(slot).collect();
+    // A frame's `.vtm` file lies among its pieces.
+    let (base, prefix) = match frame {
+        Some(frame) => (folder.join(PIECES), frame.stem() + "-"),
+        None => (folder.to_owned(), format!("{PIECES}/")),
+    };
     let volume = (0..grid.blocks.len()).map(|block| {
-        let (file, layout) = (Series::BLOCKS.file(block), Layout::new(grid, block));
-        writing(&folder.join(&file), |path| write_block(path, layout, &setup.problem, &names, &mut fetch))?;
+        let (file, layout) = (prefix.clone() + &Series::BLOCKS.name(block), Layout::new(grid, block));
+        writing(&base.join(&file), |path| write_block(path, layout, &setup.problem, &slots, &mut fetch))?;
         Ok((format!("block {}", block + 1), file))
     });
     let mut faces_by_name = BTreeMap::<&str, Vec<&WallFace>>::new();
@@ -41,25 +70,26 @@ pub fn write_flow(
     }
     // Files go by number, since a name may be no valid file name.
     let walls = faces_by_name.into_iter().enumerate().map(|(index, (name, faces))| {
-        let file = Series::WALLS.file(index);
-        writing(&folder.join(&file), |path| write_wall(path, grid, &faces))?;
+        let file = prefix.clone() + &Series::WALLS.name(index);
+        writing(&base.join(&file), |path| write_wall(path, grid, &faces))?;
         Ok((name.to_owned(), file))
     });
     let groups = [("volume", volume.collect::<Result<_, _>>()?), ("walls", walls.collect::<Result<_, _>>()?)];
-    replacing(&folder.join(FLOW), |path| std::fs::write(path, multiblock(&groups)))
+    Ok(multiblock(&groups))
 }
 
 fn write_block(
     path: &Path,
     layout: Layout,
     problem: &Problem,
-    names: &[&str],
+    slots: &[Slot],
     fetch: &mut impl FnMut(&Slab) -> Array4<f64>,
 ) -> io::Result<()> {
-    let further = names.iter().filter(|name| !COMMON.contains(name) && !VELOCITY.contains(name));
-    let written: Vec<&str> = COMMON.iter().chain(further).copied().collect();
+    let mut written: Vec<&str> = slots.iter().map(|&(name, _)| name).filter(|name| !COMMON.contains(name)).collect();
+    written.dedup();
+    written.splice(..0, COMMON);
     let [nodes, cells] = [layout.node_shape(), layout.cell_shape()].map(|shape| shape.iter().product());
-    let array = |&name: &&str| (if name == "velocity" { Array::new::<Point> } else { Array::new::<f64> })(name, cells);
+    let array = |&name: &&str| (if is_vector(name) { Array::new::<Point> } else { Array::new::<f64> })(name, cells);
     let extent = layout.size().map(|nodes| format!("0 {}", nodes - 1)).join(" ");
     let (file, mut cursors) = DataSet {
         kind: "StructuredGrid",
@@ -74,24 +104,29 @@ fn write_block(
     layout.nodes().try_for_each(|nodes| cursors[0].write(&file, &nodes?))?;
     layout.slabs().try_for_each(|slab| {
         let values = fetch(&slab);
-        let stored = names.iter().copied().zip(values.outer_iter().map(|values| layout.flatten(values))).collect();
+        let stored = slots.iter().copied().zip(values.outer_iter().map(|values| layout.flatten(values))).collect();
         let arrays: Vec<_> = written.par_iter().map(|name| cell_values(name, &stored, problem)).collect();
         cursors[1..].iter_mut().zip(arrays).try_for_each(|(cursor, values)| cursor.write(&file, &values))
     })
 }
 
+fn is_vector(name: &str) -> bool {
+    name.ends_with("velocity")
+}
+
 /// The components of an array in some cells, from the solver's results there.
-fn cell_values<'a>(name: &str, stored: &'a HashMap<&str, Cow<[f64]>>, problem: &Problem) -> Cow<'a, [f64]> {
-    let (pressure, temperature) = (&*stored["pressure"], &*stored["temperature"]);
-    let components = VELOCITY.map(|name| stored.get(name).map(|values| &**values));
+fn cell_values<'a>(name: &'a str, stored: &'a HashMap<Slot<'a>, Cow<[f64]>>, problem: &Problem) -> Cow<'a, [f64]> {
+    let (pressure, temperature) = (&*stored[&("pressure", None)], &*stored[&("temperature", None)]);
+    let vector = if is_vector(name) { name } else { "velocity" };
+    let components = [0, 1, 2].map(|axis| stored.get(&(vector, Some(axis))).map(|values| &**values));
     let velocity = |cell: usize| -> Point { components.map(|values| values.map_or(0.0, |values| values[cell])) };
     let (gamma, dynamic_pressure, cells) = (problem.gas.gamma, 0.5 * problem.flow.mach.powi(2), 0..pressure.len());
     match name {
         "density" => cells.map(|cell| gamma * pressure[cell] / temperature[cell]).collect(),
-        "velocity" => cells.map(velocity).collect::<Vec<_>>().into_flattened().into(),
+        _ if is_vector(name) => cells.map(velocity).collect::<Vec<_>>().into_flattened().into(),
         "mach" => cells.map(|cell| (dot(velocity(cell), velocity(cell)) / temperature[cell]).sqrt()).collect(),
         "cp" => cells.map(|cell| (pressure[cell] - 1.0 / gamma) / dynamic_pressure).collect(),
-        _ => Cow::Borrowed(&stored[name]),
+        _ => Cow::Borrowed(&stored[&(name, None)]),
     }
 }
 

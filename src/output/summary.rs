@@ -7,7 +7,7 @@ use std::path::Path;
 use serde::{Serialize, Serializer};
 
 use super::folder::SUMMARY;
-use super::{OutputError, replacing};
+use super::{Averages, OutputError, Spread, replacing};
 use crate::case::{Settings, Setup};
 use crate::grid::Point;
 use crate::solver::{Coefficients, Outcome, Status};
@@ -19,6 +19,11 @@ pub struct Summary {
     pub status: Status,
     #[serde(flatten)]
     pub forces: Forces,
+    /// Of a run in time: the time that it has reached, and its forces since `time.average_from`.
+    pub time: Option<f64>,
+    pub averages: Option<Averages>,
+    /// Of a steady run that stalled, or reached its iteration limit, on the user's grid.
+    pub spread: Option<Spread>,
     pub mach: f64,
     pub alpha: f64,
     pub iterations: usize,
@@ -99,11 +104,14 @@ impl Summary {
         Self {
             status: outcome.status,
             forces: outcome.coefficients.into(),
+            time: None,
+            averages: None,
+            spread: None,
             mach: problem.flow.mach,
             alpha: problem.flow.alpha,
             iterations: outcome.iterations,
             linear_iterations: outcome.linear_iterations,
-            residual_drop: outcome.residual_drop,
+            residual_drop: if problem.time.is_some() { f64::NAN } else { outcome.residual_drop },
             cells: grid.cell_count(),
             execution,
             boundaries: boundaries.collect(),

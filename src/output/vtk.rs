@@ -117,6 +117,21 @@ pub(super) fn multiblock(groups: &[(&str, Vec<Listing>)]) -> String {
     text + "</vtkMultiBlockDataSet>\n</VTKFile>\n"
 }
 
+/// The text of a `.pvd` file that lists other files by their times. Their names must need no escaping.
+pub(super) fn collection(files: impl Iterator<Item = (f64, String)>) -> String {
+    let entries: String =
+        files.map(|(time, file)| format!("  <DataSet timestep=\"{time}\" file=\"{file}\"/>\n")).collect();
+    format!("{}\n<Collection>\n{entries}</Collection>\n</VTKFile>\n", opening("Collection"))
+}
+
+/// Undoes [`collection`].
+pub(super) fn collected(text: &str) -> impl Iterator<Item = (f64, &str)> {
+    text.lines().filter_map(|line| {
+        let (time, rest) = line.split_once("timestep=\"")?.1.split_once('"')?;
+        Some((time.parse().ok()?, rest.split_once("file=\"")?.1.split_once('"')?.0))
+    })
+}
+
 fn opening(kind: &str) -> String {
     format!(
         "<?xml version=\"1.0\"?>\n<VTKFile type=\"{kind}\" version=\"1.0\" byte_order=\"{BYTE_ORDER}\" \

@@ -1,13 +1,12 @@
-//! The iteration loop, with its history, periodic checkpoints, time limit and interruptions.
+//! The iteration loop, with its frames, periodic checkpoints, time limit and interruptions.
 
 use std::sync::atomic::Ordering;
 use std::thread;
 use std::time::Instant;
 
+use super::journal::Journal;
 use super::saving::Saving;
 use super::{Run, RunError};
-use crate::output::History;
-use crate::output::checkpoint::{Before, Counts};
 use crate::solver::{Iteration, Solver, Status};
 
 /// A checkpoint is handed to its writer within this part of the time between checkpoints, or within a second if that
@@ -19,12 +18,13 @@ impl Run<'_> {
     /// written.
     ///
     /// A full disk does not stop the solve, which is worth more than a row or a checkpoint: there may be room later.
+    /// But a frame cannot wait, so one that fails ends the run, and a resumed run writes it.
     pub(super) fn march(
         &self,
         solver: &mut Solver,
-        history: &mut History,
+        journal: &mut Journal,
         watch: &mut dyn FnMut(&Iteration),
-    ) -> Result<(Status, Counts), RunError> {
+    ) -> Result<Status, RunError> {
         let interval = self.setup.settings.output.checkpoint_seconds;
         thread::scope(|scope| {
             let mut saving: Option<Saving> = None;
@@ -32,14 +32,17 @@ impl Run<'_> {
             loop {
                 let stepped = Instant::now();
                 let step = solver.step()?;
-                if self.had_converged(&step, solver.status()) {
-                    return Ok((Status::Converged, self.in_all(0, 0)));
+                let is_idle = self.had_ended(&step, solver.status());
+                let step = journal.follow(step, is_idle);
+                if !is_idle {
+                    watch(&step);
                 }
-                let counts = self.in_all(step.iteration, step.linear_iterations);
-                let step =
-                    Iteration { iteration: counts.iterations, linear_iterations: counts.linear_iterations, ..step };
-                history.append(&step, counts.seconds);
-                watch(&step);
+                if let Some(moment) = step.moment.filter(|at| at.is_frame && solver.status() != Some(Status::Diverged))
+                {
+                    saving.as_mut().map_or(Ok(()), |saving| saving.feed_all(solver))?;
+                    journal.write_frame(solver, moment.time)?;
+                }
+                journal.refresh();
                 if let Some(status) = solver.status().or_else(|| self.reason_to_stop(solver)) {
                     if let Some(mut saving) = saving {
                         // Any other ending has a newer checkpoint to write.
@@ -48,28 +51,30 @@ impl Run<'_> {
                         }
                         saving.wait_and_warn();
                     }
-                    return Ok((status, counts));
+                    return Ok(status);
                 }
                 saving.take_if(|saving| saving.has_ended()).into_iter().for_each(Saving::wait_and_warn);
-                // A checkpoint that is ahead of the history would leave a gap in it.
-                if saving.is_none() && saved.elapsed().as_secs_f64() >= interval && history.is_written() {
-                    saved = Instant::now();
-                    saving = Some(Saving::begin(scope, self, solver, counts, Before::Keep)?);
-                }
                 let age_after_next_step = (saved.elapsed() + stepped.elapsed()).as_secs_f64();
                 match &mut saving {
                     Some(saving) if age_after_next_step > (PATIENCE * interval).max(1.0) => saving.feed_all(solver)?,
                     Some(saving) => saving.feed(solver)?,
+                    // A checkpoint that is ahead of the history would leave a gap in it. A new one is first fed after
+                    // the next step, during which a GPU copies its state to the host.
+                    None if saved.elapsed().as_secs_f64() >= interval && journal.catch_up() => {
+                        saved = Instant::now();
+                        saving = Some(self.save(scope, solver, journal)?);
+                    }
                     None => {}
                 }
             }
         })
     }
 
-    /// Whether the run resumed from the answer itself. Its first step then did no work, and is no iteration.
-    fn had_converged(&self, step: &Iteration, status: Option<Status>) -> bool {
+    /// Whether the run resumed from the answer itself, or at its end. Its first step then did no work, and is no
+    /// iteration.
+    fn had_ended(&self, step: &Iteration, status: Option<Status>) -> bool {
         let is_idle = step.iteration == 1 && step.linear_iterations == 0;
-        self.before.iterations > 0 && is_idle && status == Some(Status::Converged)
+        step.iteration == 0 || (self.before.iterations > 0 && is_idle && status == Some(Status::Converged))
     }
 
     fn reason_to_stop(&self, solver: &Solver) -> Option<Status> {

@@ -1,5 +1,6 @@
 //! A whole run: from a case to a folder of results.
 
+mod journal;
 mod march;
 mod saving;
 mod start;
@@ -7,14 +8,15 @@ mod start;
 use std::num::NonZeroUsize;
 use std::path::Path;
 use std::sync::atomic::AtomicBool;
-use std::thread;
+use std::thread::{self, Scope};
 use std::time::Instant;
 
 use crate::case::{Case, CaseError, Setup};
 use crate::exchange::Ranks;
 use crate::output::checkpoint::{Before, Counts, ResumeError};
-use crate::output::{self, Earlier, Execution, Folder, FolderError, History, OutputError, Seconds, Summary};
+use crate::output::{self, Earlier, Execution, Folder, FolderError, OutputError, Seconds, Summary};
 use crate::solver::{Device, DeviceChoice, Iteration, Outcome, Shortage, Solver, SolverError, Status};
+use journal::Journal;
 use saving::Saving;
 use start::Origin;
 
@@ -53,7 +55,13 @@ pub enum RunError {
 impl RunError {
     /// Whether the cure lies in the case, the grid or the command line.
     pub fn is_bad_input(&self) -> bool {
-        matches!(self, Self::Case(_) | Self::Folder(_) | Self::Resume(_) | Self::Solver(SolverError::Memory(_)))
+        matches!(
+            self,
+            Self::Case(_)
+                | Self::Folder(_)
+                | Self::Resume(_)
+                | Self::Solver(SolverError::Memory(_) | SolverError::NoGas(_))
+        )
     }
 }
 
@@ -114,13 +122,13 @@ impl Run<'_> {
         watch: &mut dyn FnMut(&Iteration),
     ) -> Result<Summary, RunError> {
         let (kind, device_name) = (device.kind(), device.name());
-        let mut solver = self.start(device, origin)?;
-        let mut history = History::open(self.folder.path(), self.before.iterations)?;
+        let (mut solver, tally) = self.start(device, origin)?;
+        let mut journal = Journal::open(self, &mut solver, tally)?;
         let setup = self.seconds();
-        let (status, counts) = self.march(&mut solver, &mut history, watch)?;
+        let marched = self.march(&mut solver, &mut journal, watch);
         let solve = self.seconds() - setup;
-        let recorded = history.flush();
-        let outcome = self.conclude(&mut solver, status, counts)?;
+        let (recorded, status) = (journal.flush(), marched?);
+        let outcome = self.conclude(&mut solver, status, &mut journal)?;
         recorded?;
 
         let peaks = solver.peak_memory()?.unwrap_or_default();
@@ -134,36 +142,50 @@ impl Run<'_> {
             seconds,
             peak_memory: peaks.into_iter().max(),
         };
-        let summary = Summary::new(self.setup, &outcome, execution);
+        let summary = Summary {
+            time: journal.time,
+            averages: journal.tally.averages(),
+            spread: journal.tally.spread().filter(|_| matches!(status, Status::Stalled | Status::IterationLimit)),
+            ..Summary::new(self.setup, &outcome, execution)
+        };
         summary.write(self.folder.path())?;
         Ok(summary)
     }
 
     /// Writes the last checkpoint and the results. If one of the two fails, the other is still written.
-    fn conclude(&self, solver: &mut Solver, status: Status, counts: Counts) -> Result<Outcome, RunError> {
+    fn conclude(&self, solver: &mut Solver, status: Status, journal: &mut Journal) -> Result<Outcome, RunError> {
         if status == Status::Diverged {
-            return self.write_results(solver, status, counts);
+            return self.write_results(solver, status, journal);
         }
         thread::scope(|scope| {
-            let mut saving = Saving::begin(scope, self, solver, counts, Before::Keep)?;
+            let mut saving = self.save(scope, solver, journal)?;
             saving.feed_all(solver)?;
-            let (saved, outcome) = if status == Status::Converged {
-                let outcome = self.write_results(solver, status, counts);
+            let (saved, outcome) = if matches!(status, Status::Converged | Status::Finished) {
+                let outcome = self.write_results(solver, status, journal);
                 (saving.wait(), outcome)
             } else {
                 // A scheduler may be about to kill the job, so nothing competes with the checkpoint.
-                (saving.wait(), self.write_results(solver, status, counts))
+                (saving.wait(), self.write_results(solver, status, journal))
             };
             saved?;
             outcome
         })
     }
 
-    fn write_results(&self, solver: &mut Solver, status: Status, counts: Counts) -> Result<Outcome, RunError> {
-        let Counts { iterations, linear_iterations, .. } = counts;
+    fn save<'s>(
+        &'s self,
+        scope: &'s Scope<'s, '_>,
+        solver: &mut Solver,
+        journal: &Journal,
+    ) -> Result<Saving<'s>, SolverError> {
+        Saving::begin(scope, self, solver, journal.counts, journal.tally.clone(), Before::Keep)
+    }
+
+    fn write_results(&self, solver: &mut Solver, status: Status, journal: &mut Journal) -> Result<Outcome, RunError> {
+        let Counts { iterations, linear_iterations, .. } = journal.counts;
         let outcome = Outcome { iterations, linear_iterations, ..solver.conclude(status)? };
         output::write_surface(self.folder.path(), &self.setup.grid, &outcome.surface)?;
-        output::write_flow(self.folder.path(), self.setup, &outcome.surface, |slab| solver.fetch(slab))?;
+        journal.write_end(solver, &outcome.surface)?;
         Ok(outcome)
     }
 

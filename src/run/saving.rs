@@ -11,7 +11,7 @@ use ndarray::Array4;
 
 use super::Run;
 use crate::output::checkpoint::{self, Before, Checkpoint, Counts};
-use crate::output::{self, OutputError};
+use crate::output::{self, OutputError, Tally};
 use crate::solver::{Slab, Solver, SolverError};
 
 /// The slabs that may wait for the disk.
@@ -34,10 +34,11 @@ impl<'a> Saving<'a> {
         run: &'a Run,
         solver: &mut Solver,
         counts: Counts,
+        tally: Tally,
         before: Before,
     ) -> Result<Self, SolverError> {
         let (checkpoint, setup, folder) =
-            (Checkpoint { controls: solver.freeze()?, counts }, run.setup, run.folder.path());
+            (Checkpoint { controls: solver.freeze()?, counts, tally }, run.setup, run.folder.path());
         let (queue, state) = mpsc::sync_channel(QUEUE);
         let writer = scope.spawn(move || checkpoint::write(folder, setup, &checkpoint, state.into_iter(), before));
         Ok(Self { slabs: Box::new(output::slabs(&setup.grid)), waiting: None, queue: Some(queue), writer })

@@ -10,7 +10,7 @@ use super::saving::Saving;
 use super::{Run, RunError};
 use crate::case::{Case, Setup};
 use crate::output::checkpoint::{self, Before, Counts, Found, ResumeError};
-use crate::output::{Earlier, Folder};
+use crate::output::{Earlier, Folder, Tally};
 use crate::solver::{Device, Purpose, Solver};
 
 pub(super) enum Origin {
@@ -34,20 +34,21 @@ impl Origin {
 }
 
 impl<'a> Run<'a> {
-    /// Gives a solver that is ready for its first step, and clears the folder of all that it does not carry on.
-    pub(super) fn start(&mut self, device: Device, origin: Origin) -> Result<Solver<'a>, RunError> {
+    /// Gives a solver that is ready for its first step, with the tally so far, and clears the folder of all that it does
+    /// not carry on.
+    pub(super) fn start(&mut self, device: Device, origin: Origin) -> Result<(Solver<'a>, Tally), RunError> {
         let Setup { grid, problem, .. } = self.setup;
         tracing::info!("{}-D grid: cells {}, blocks {}", grid.dimensions, grid.cell_count(), grid.blocks.len());
         let mut solver = Solver::new(grid, problem, device)?;
         match origin {
-            Origin::Own(found) => self.resume(&mut solver, found)?,
+            Origin::Own(found) => return self.resume(&mut solver, found).map(|tally| (solver, tally)),
             Origin::Initial(found) => self.start_from(&mut solver, found)?,
             Origin::FreeStream => self.folder.clear(false)?,
         }
-        Ok(solver)
+        Ok((solver, Tally::default()))
     }
 
-    fn resume(&mut self, solver: &mut Solver, found: Found) -> Result<(), RunError> {
+    fn resume(&mut self, solver: &mut Solver, found: Found) -> Result<Tally, RunError> {
         let (checkpoint, is_previous) = (found.checkpoint.clone(), found.is_previous);
         found.deal(&self.setup.grid, |slab, state| solver.put(slab, state))?;
         solver.take_up(Purpose::Resume(checkpoint.controls))?;
@@ -57,7 +58,7 @@ impl<'a> Run<'a> {
         if is_previous {
             self.folder.reinstate_previous()?;
         }
-        Ok(())
+        Ok(checkpoint.tally)
     }
 
     /// A flow from one of the folder's own checkpoints must be on disk at every moment. So they are not removed, but
@@ -73,7 +74,7 @@ impl<'a> Run<'a> {
             return Ok(());
         }
         thread::scope(|scope| {
-            let mut saving = Saving::begin(scope, self, solver, Counts::default(), Before::Discard)?;
+            let mut saving = Saving::begin(scope, self, solver, Counts::default(), Tally::default(), Before::Discard)?;
             saving.feed_all(solver)?;
             Ok(saving.wait()?)
         })

@@ -8,8 +8,27 @@ use tempfile::tempdir;
 #[test]
 fn only_fulmars_own_files_are_cleared() {
     let out = tempdir().unwrap();
-    let users = ["notes.txt", "summary.json.bak", "flow/block-mine.vts", "flow/slice.vtp"];
-    let carried = ["checkpoint.h5", "checkpoint.previous.h5", "checkpoint.xdmf", "history.csv"];
+    let users = [
+        "notes.txt",
+        "summary.json.bak",
+        "flow/block-mine.vts",
+        "flow/slice.vtp",
+        "flow/step-1.png",
+        "flow/step-01.vtm",
+        "flow/step-1-mine.vts",
+        "flow/lastly.vtm",
+    ];
+    let carried = [
+        "checkpoint.h5",
+        "checkpoint.previous.h5",
+        "checkpoint.xdmf",
+        "history.csv",
+        "probes.csv",
+        "flow.pvd",
+        "flow/step-0.vtm",
+        "flow/step-70-block-2.vts",
+        "flow/last-wall-1.vtp",
+    ];
     let stale = ["summary.json", "surface.csv", "flow.vtm", "flow/block-12.vts", "flow/wall-1.vtp"];
     let present = |names: &[&str]| names.iter().filter(|name| out.path().join(name).exists()).count();
     let write = |names: &[&str]| names.iter().for_each(|name| fs::write(out.path().join(name), "").unwrap());
@@ -20,9 +39,9 @@ fn only_fulmars_own_files_are_cleared() {
     write(&carried);
     write(&stale);
     folder.clear(true).unwrap();
-    assert_eq!((present(&users), present(&carried), present(&stale)), (4, 4, 0));
+    assert_eq!((present(&users), present(&carried), present(&stale)), (8, 9, 0));
     folder.clear(false).unwrap();
-    assert_eq!((present(&users), present(&carried)), (4, 0));
+    assert_eq!((present(&users), present(&carried)), (8, 0));
 }
 
 #[test]

@@ -19,3 +19,5 @@ mod results;
 mod resume;
 mod samples;
 mod silent_errors;
+mod time;
+mod time_resume;

@@ -70,17 +70,22 @@ fn the_history_is_written_as_it_goes_and_cut_back_to_a_checkpoint() {
         linear_iterations: 7,
         coefficients: Coefficients { cl: 0.1, cd: 0.2, cd_pressure: 0.3, cd_viscous: 0.4, cm: 0.5 },
     };
-    let mut history = History::open(folder.path(), 0).unwrap();
-    (1..=3).for_each(|iteration| history.append(&step(iteration), 0.25));
+    let setup = Channel::Plane.setup(folder.path(), &[]);
+    let write = |resumed: usize, rows: usize, seconds| {
+        let mut history = History::open(folder.path(), &setup, resumed).unwrap();
+        (1..=rows).for_each(|row| history.append(&step(resumed + row), seconds));
+        history.flush().unwrap();
+    };
+    write(0, 3, 0.25);
     let expected = [("seconds", 0.25), ("residual", 1e-3), ("cl", 0.1), ("cd", 0.2), ("cd_viscous", 0.4), ("cm", 0.5)];
     for (name, value) in expected {
         assert_eq!(numbers(&path, name), [value; 3], "{name}");
     }
 
     fs::write(&path, fs::read_to_string(&path).unwrap() + "4,0.2").unwrap();
-    History::open(folder.path(), 4).unwrap();
+    write(4, 0, 0.0);
     assert_eq!(numbers(&path, "iteration"), [1.0, 2.0, 3.0]);
-    History::open(folder.path(), 1).unwrap().append(&step(2), 9.0);
+    write(1, 1, 9.0);
     assert_eq!(numbers(&path, "seconds"), [0.25, 9.0]);
 }
 

@@ -162,7 +162,7 @@ impl State {
             quantities.unknowns.iter().map(|&name| name.into()).chain(quantities.memory(&controls)).collect();
         let counts = Counts { iterations: 12, linear_iterations: 34, seconds: 5.5 };
         Self(
-            Checkpoint { controls, counts },
+            Checkpoint { controls, counts, tally: Default::default() },
             fulmar::output::slabs(grid).map(|slab| made_up(grid, &names, &slab)).collect(),
         )
     }

@@ -7,6 +7,7 @@ mod endings;
 mod job;
 mod memory;
 mod network;
+mod time;
 
 use job::Job;
 

@@ -10,9 +10,20 @@ use crate::case::{Case, Settings, Setup};
 use crate::grid::{Beyond, Face, Grid};
 
 /// The tables and keys of a case that may change on resuming. Any other decides the solution.
-const FREE: [&str; 4] = ["reference", "initial", "solver", "output"];
-/// Those that are judged by what they lead to: the nodes, and the condition on each patch.
-const JUDGED_APART: [&str; 2] = ["grid", "boundary"];
+const FREE: [&str; 9] = [
+    "reference",
+    "initial",
+    "solver",
+    "output",
+    "time.end",
+    "time.step",
+    "time.cfl",
+    "time.inner_drop",
+    "time.frame_every",
+];
+/// Those that are judged by what they lead to: the nodes, the condition on each patch, and the
+/// [continuity](super::continuity) of the results.
+const JUDGED_APART: [&str; 4] = ["grid", "boundary", "time.average_from", "time.probes"];
 
 /// A CRC-32 of the block sizes and the nodes.
 pub(super) fn grid_hash(grid: &Grid) -> io::Result<u32> {
@@ -58,6 +69,19 @@ impl Change {
 
     pub fn is_physical(&self) -> bool {
         self.is_of(&["grid.up"]) || !(self.is_of(&FREE) || self.is_of(&JUDGED_APART))
+    }
+
+    pub fn was_given(&self) -> bool {
+        self.then.is_some()
+    }
+
+    /// Whether the same flow now has other coefficients.
+    pub fn alters_forces(&self) -> bool {
+        let left_out = |tables: &Option<Value>| -> Vec<Value> {
+            let tables = tables.iter().filter_map(Value::as_array).flatten();
+            tables.filter(|table| table["in_forces"] == false).map(|table| table["on"].clone()).collect()
+        };
+        self.is_of(&["reference"]) || (self.is_of(&["boundary"]) && left_out(&self.then) != left_out(&self.now))
     }
 
     pub fn describe(&self) -> String {

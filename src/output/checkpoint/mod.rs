@@ -1,6 +1,7 @@
 //! `checkpoint.h5`: the state from which a run can be resumed.
 
 mod arrays;
+mod continuity;
 mod generated;
 mod header;
 mod identity;
@@ -10,12 +11,16 @@ mod write;
 pub use read::{Found, ResumeError, read, read_initial};
 pub use write::{Before, write};
 
+use super::Tally;
 use crate::solver::Controls;
 
 /// The dataset of a block's nodes.
 pub(super) const NODES: &str = "nodes";
 /// The group, in a block's, of the arrays that only the solver has a use for.
 const MEMORY: &str = "memory";
+
+/// The key, among the controls, of the tally of the forces. A checkpoint need not have one.
+const TALLY: &str = "tally";
 
 /// The work that led to a state, over all the runs that resumed one another.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -30,6 +35,7 @@ pub struct Counts {
 pub struct Checkpoint {
     pub controls: Controls,
     pub counts: Counts,
+    pub tally: Tally,
 }
 
 pub(super) fn group_name(block: usize) -> String {

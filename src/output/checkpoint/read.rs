@@ -6,16 +6,18 @@ use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
 use ndarray::ArrayView4;
+use serde::Deserialize;
 
 use super::arrays::{Arrays, Names};
 use super::header::{FORMAT_VERSION, Header};
 use super::identity::{self, Change};
-use super::{Checkpoint, MEMORY, NODES, builder, generated, group_name};
+use super::{Checkpoint, MEMORY, NODES, TALLY, builder, continuity, generated, group_name};
 use crate::case::{Case, Setup};
 use crate::grid::Grid;
+use crate::output::Tally;
 use crate::output::folder::{CHECKPOINT, PREVIOUS};
 use crate::output::layout::Layout;
-use crate::solver::{Quantities, Slab};
+use crate::solver::{Controls, Quantities, Slab};
 
 /// A checkpoint that this case cannot start from.
 #[derive(Debug, thiserror::Error)]
@@ -32,6 +34,10 @@ enum Reason {
     Version(u32),
     #[error("the physics has changed: {0}")]
     Physics(String),
+    #[error("it is of a {0}, and this case is a {1}: to start from its flow, name it as `[initial] checkpoint`")]
+    Kind(&'static str, &'static str),
+    #[error("{0}")]
+    Continuity(String),
     #[error("it was written for another grid{0}")]
     Grid(String),
     #[error("its unknowns are {}, and this case's are {}", .then.join(", "), .now.join(", "))]
@@ -110,19 +116,24 @@ impl Found {
 fn examine(path: &Path, case: &Case, setup: &mut Setup, same_physics: bool) -> Result<Found, Reason> {
     let (file, header) = open(path)?;
     let changes = identity::case_changes(&header.case, case, setup);
+    let controls = Controls::deserialize(&header.controls).map_err(damage)?;
+    let tally = Option::<Tally>::deserialize(&header.controls[TALLY]).map_err(damage)?.unwrap_or_default();
     if same_physics {
+        same_kind(&controls, setup)?;
         unchanged(changes.iter().filter(|change| change.is_physical()))?;
     }
     let stored = other_grid(&file, &header, case, setup, &changes)?;
     let grid = stored.as_ref().unwrap_or(&setup.grid);
-    let controls = serde_json::from_value(header.controls).map_err(damage)?;
     let names = Names::new(grid, &Quantities::new(grid, &setup.problem), &controls);
     same_unknowns(&file, &names)?;
-    let checkpoint = Checkpoint { controls, counts: header.counts };
-    let found = Found { path: path.to_owned(), checkpoint, is_previous: false, file, names, checksum: header.checksum };
+    let checkpoint = Checkpoint { controls, counts: header.counts, tally };
+    let mut found =
+        Found { path: path.to_owned(), checkpoint, is_previous: false, file, names, checksum: header.checksum };
     found.pass(grid, |_, _| {})?;
     if same_physics {
         unchanged(identity::condition_changes(&header.conditions, grid).iter())?;
+        continuity::carry_on(&mut found.checkpoint, &changes, setup.problem.time.as_ref())
+            .map_err(Reason::Continuity)?;
     }
     if let Some(grid) = stored {
         tracing::warn!(
@@ -143,6 +154,12 @@ fn open(path: &Path) -> Result<(hdf5::File, Header), Reason> {
         FORMAT_VERSION => Ok(Header::read(&file).map(|header| (file, header))?),
         other => Err(Reason::Version(other)),
     }
+}
+
+fn same_kind(controls: &Controls, setup: &Setup) -> Result<(), Reason> {
+    let [then, now] = [controls.time().is_some(), setup.problem.time.is_some()]
+        .map(|is_in_time| if is_in_time { "run in time" } else { "steady run" });
+    if then == now { Ok(()) } else { Err(Reason::Kind(then, now)) }
 }
 
 fn unchanged<'a>(changes: impl Iterator<Item = &'a Change>) -> Result<(), Reason> {

@@ -9,9 +9,9 @@ use serde_json::json;
 
 use super::arrays::{Arrays, Names};
 use super::header::Header;
-use super::{Checkpoint, builder, identity};
+use super::{Checkpoint, TALLY, builder, identity};
 use crate::case::Setup;
-use crate::output::folder::{CHECKPOINT, HISTORY, PREVIOUS, XDMF};
+use crate::output::folder::{CHECKPOINT, COLLECTION, HISTORY, PREVIOUS, PROBES, XDMF};
 use crate::output::layout::Layout;
 use crate::output::{OutputError, replacing, unless_absent, writing, xdmf};
 use crate::solver::{Controls, Quantities};
@@ -62,7 +62,7 @@ pub fn write(
     if before == Before::Discard {
         writing(&previous, |path| unless_absent(fs::remove_file(path)))?;
     }
-    for path in [folder, &folder.join(HISTORY)] {
+    for path in [folder, &folder.join(HISTORY), &folder.join(PROBES), &folder.join(COLLECTION)] {
         // Some file systems cannot sync a folder. If its renames are then lost to a power cut, the old file is back.
         let _ = File::open(path).and_then(|file| file.sync_all());
     }
@@ -81,7 +81,7 @@ fn write_file(
     path: &Path,
     Setup { grid, settings, .. }: &Setup,
     quantities: &Quantities,
-    Checkpoint { controls, counts }: &Checkpoint,
+    Checkpoint { controls, counts, tally }: &Checkpoint,
     mut state: impl Iterator<Item = Array4<f64>>,
 ) -> io::Result<()> {
     // JSON has only finite numbers, so controls with any other do not come back from it.
@@ -103,10 +103,12 @@ fn write_file(
         }
         arrays.add_to(&mut checksum);
     }
+    let mut remembered = json!(controls);
+    remembered[TALLY] = json!(tally);
     let header = Header {
         case: json!(settings),
         conditions: identity::conditions(grid),
-        controls: json!(controls),
+        controls: remembered,
         grid_hash: identity::grid_hash(grid)?,
         checksum: checksum.finalize(),
         counts: *counts,

@@ -1,0 +1,73 @@
+//! `flow.pvd`: the frames of a run in time. It lists a frame only while all of that frame's files are whole.
+
+use std::fs;
+use std::path::Path;
+
+use ndarray::Array4;
+
+use super::folder::{COLLECTION, Folder, Frame};
+use super::paraview::{Sheet, write_pieces};
+use super::vtk::{collected, collection};
+use super::{OutputError, replacing, unless_absent, writing};
+use crate::case::Setup;
+use crate::solver::{Slab, WallFace};
+
+pub struct Frames<'a> {
+    folder: &'a Path,
+    setup: &'a Setup,
+    /// With their times.
+    frames: Vec<(f64, Frame)>,
+    /// How many of them the file lists.
+    listed: usize,
+}
+
+impl<'a> Frames<'a> {
+    /// Keeps the folder's frames up to step `resumed`, if that is not the start, and removes the others.
+    pub fn open(folder: &'a Folder, setup: &'a Setup, resumed: usize) -> Result<Self, OutputError> {
+        let is_kept = |frame| resumed > 0 && matches!(frame, Frame::Step(step) if step <= resumed);
+        let mut text = String::new();
+        writing(&folder.path().join(COLLECTION), |path| {
+            unless_absent(fs::read(path).map(|bytes| text = String::from_utf8_lossy(&bytes).into_owned()))
+        })?;
+        let frames = collected(&text).filter_map(|(time, file)| Some((time, Frame::owning(Path::new(file))?)));
+        let frames = frames.filter(|&(_, frame)| is_kept(frame)).collect();
+        let mut frames = Self { folder: folder.path(), setup, frames, listed: 0 };
+        frames.list()?;
+        folder.remove_frames(|frame| !is_kept(frame)).map(|()| frames)
+    }
+
+    pub fn has(&self, frame: Frame) -> bool {
+        self.frames.iter().any(|&(_, written)| written == frame)
+    }
+
+    /// Writes a frame's files, as [`write_flow`](super::write_flow) does. Its listing waits for [`flush`](Self::flush).
+    pub fn write(
+        &mut self,
+        frame: Frame,
+        time: f64,
+        surface: &[WallFace],
+        fetch: impl FnMut(&Slab) -> Array4<f64>,
+    ) -> Result<(), OutputError> {
+        let average_from = self.setup.problem.time.as_ref().and_then(|time| time.average_from);
+        let sheet = Sheet { frame: Some(frame), has_moments: average_from.is_some_and(|from| time > from) };
+        let text = write_pieces(self.folder, self.setup, sheet, surface, fetch)?;
+        writing(&self.folder.join(frame.file()), |path| fs::write(path, text))?;
+        self.frames.push((time, frame));
+        Ok(())
+    }
+
+    pub fn flush(&mut self) -> Result<(), OutputError> {
+        if self.listed == self.frames.len() { Ok(()) } else { self.list() }
+    }
+
+    fn list(&mut self) -> Result<(), OutputError> {
+        let path = self.folder.join(COLLECTION);
+        if self.frames.is_empty() {
+            return writing(&path, |path| unless_absent(fs::remove_file(path)));
+        }
+        let text = collection(self.frames.iter().map(|&(time, frame)| (time, frame.file())));
+        replacing(&path, |path| fs::write(path, text))?;
+        self.listed = self.frames.len();
+        Ok(())
+    }
+}
