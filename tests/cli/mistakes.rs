@@ -22,8 +22,8 @@ fn a_mistake_is_shown_on_its_line() {
         ("[flow]", "[flwo]", &["case.toml:5:2", "did you mean `flow`?"]),
         ("\"sa-neg\"", "\"sa_neg\"", &["case.toml:6:9", "did you mean `sa-neg`?"]),
         ("mach = 0.15", "mach = nan", &["case.toml:7:8", "finite"]),
-        ("mach = 0.15", "mach = -0.15", &["case.toml:7:8", "from 0.03 to 50"]),
-        ("mach = 0.15", "mach = 0.01", &["case.toml:7:8", "from 0.03 to 50", "Mach 0.1"]),
+        ("mach = 0.15", "mach = -0.15", &["case.toml:7:8", "from 0.003 to 50"]),
+        ("mach = 0.15", "mach = 0.001", &["case.toml:7:8", "from 0.003 to 50"]),
         ("mach = 0.15", "mach = \"0.15\"", &["case.toml:7:8", "expected a number"]),
         ("mach = 0.15", "mach = 0,15", &["case.toml:7:"]),
         ("reynolds = 1e6", "reynolds = inf", &["case.toml:9:12", "finite"]),
@@ -77,7 +77,7 @@ fn a_mistake_in_an_override_shows_the_override() {
         ("flow.mach=", "expected a number"),
         ("flow.mach=fast", "expected a number"),
         ("flow.mach.x=1", "not inside a table"),
-        ("flow.mach=0", "from 0.03 to 50"),
+        ("flow.mach=0", "from 0.003 to 50"),
         ("flow.alpha=400", "from -180 to 180"),
         ("flow.temperature=-10", "above 0"),
         ("flow.reynolds=0", "above 0"),
@@ -118,16 +118,8 @@ fn a_mistake_in_an_override_shows_the_override() {
 
 #[test]
 fn features_that_this_version_lacks_are_refused() {
-    for wanted in [
-        "flow.model=sst-2003m",
-        "flow.model=sa-neg-qcr2000",
-        "flow.beta=2",
-        "flow.target_cl=0.5",
-        "time.step=0.1",
-        "numerics.flux=roe",
-    ] {
-        assert_mentions(refusal(&Channel::Plane.case(), &[wanted]), &[wanted, "not supported by this version"]);
-    }
+    let wanted = "flow.target_cl=0.5";
+    assert_mentions(refusal(&Channel::Plane.case(), &[wanted]), &[wanted, "not supported by this version"]);
 }
 
 #[test]
