@@ -1,7 +1,7 @@
 //! Values that parse, but that no flow can have.
 
 use super::fault::{Fault, require};
-use super::{BoundaryEntry, Condition, FlowTable, Model, Settings};
+use super::{BoundaryEntry, Condition, Model, Settings};
 use crate::grid::Grid;
 
 /// The rules between keys, which the schema does not state.
@@ -17,9 +17,14 @@ pub(super) fn settings(Settings { grid, flow, reference, .. }: &Settings) -> Res
 }
 
 /// Checks the case's entries against the free stream and against the conditions that the whole grid ended up with.
-pub(super) fn conditions(entries: &[BoundaryEntry], grid: &Grid, flow: &FlowTable) -> Result<(), Fault> {
+pub(super) fn conditions(
+    entries: &[BoundaryEntry],
+    grid: &Grid,
+    Settings { flow, time, .. }: &Settings,
+) -> Result<(), Fault> {
     let exit = lowest_exit_pressure(grid);
-    if !grid.boundaries.iter().any(|boundary| boundary.condition.is_wall() && boundary.in_forces) {
+    let mut walls = grid.boundaries.iter().filter(|boundary| boundary.condition.is_wall()).peekable();
+    if (walls.peek().is_some() || time.is_none()) && !walls.any(|wall| wall.in_forces) {
         tracing::warn!("no wall counts towards the forces, so they will be zero");
     }
     for (entry, number) in entries.iter().zip(1..) {

@@ -18,6 +18,12 @@ pub(super) fn check(grid: &Grid, Problem { flow, reference, .. }: &Problem) -> R
             Condition::Farfield | Condition::SupersonicInflow | Condition::Inflow { direction: None, .. }
         )
     });
+    if imposes_stream && grid.motions.iter().any(|motion| motion.transform_vector3(stream).distance(stream) > GRAZING) {
+        let help = "the free stream is along +x, turned by `flow.alpha` and `flow.beta`";
+        return Err(
+            Fault::at("flow.alpha", "the free stream must lie along the axis of a periodic rotation").help(help)
+        );
+    }
     for patch in &grid.patches {
         let Beyond::Boundary(index) = patch.beyond else { continue };
         let boundary = &grid.boundaries[index];

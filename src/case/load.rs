@@ -101,7 +101,7 @@ impl Case {
             (_, Some(file)) => (self.read_grid(file)?, Reference { area: 1.0, length: 1.0, moment_center: [0.0; 3] }),
             _ => self.assemble(self.generate_grid(&mut settings)?)?,
         };
-        check::conditions(&self.entries, &grid, &settings.flow)?;
+        check::conditions(&self.entries, &grid, &settings)?;
         super::physics::suits(&settings, &grid)?;
         let problem = resolve(&mut settings, supplied)?;
         super::directions::check(&grid, &problem)?;
