@@ -4,7 +4,7 @@ use super::fields::Fields;
 use super::ghosts::{Condition, GhostDerived, GhostStates};
 use super::mesh::{BoundaryGroup, Mesh};
 use super::mode::Mode;
-use super::throttle::{MassFlow, Throttle};
+use super::throttle::{Leaving, Throttle};
 use crate::device::{Device, Result};
 use crate::domain::MOST_GHOSTS;
 use crate::launch::Scalar;
@@ -23,8 +23,7 @@ struct Group {
     places: Buffer<u32>,
     geometry: Buffer<f64>,
     given: Buffer<f64>,
-    /// And the given pressure.
-    throttle: Option<(Throttle, f64)>,
+    throttle: Option<Throttle>,
 }
 
 impl Boundaries {
@@ -53,17 +52,15 @@ impl Boundaries {
         fields: Fields<D, N>,
     ) -> Result<()> {
         for group in &mut self.groups {
-            let (condition, faces) = (group.condition(fields), group.places.length());
-            let fill = |shift: [f64; 2]| {
-                let condition = Condition { shift: shift.map(Scalar), ..condition };
-                self.device.list(faces, &GhostStates(mode, condition)).map(|[]| condition)
-            };
-            match &mut group.throttle {
-                Some((throttle, pressure)) if self.throttled => throttle.settle::<M>(-0.9 * *pressure, |shift| {
-                    Ok(self.device.list(faces, &MassFlow(mode, fill(shift)?))?[0])
-                })?,
-                _ => drop(fill([0.0; 2])?),
+            let (mut condition, faces) = (group.condition(fields), group.places.length());
+            condition.shift = match &mut group.throttle {
+                Some(throttle) if self.throttled => {
+                    throttle.settle::<M>(self.device.list(faces, &Leaving(mode, condition))?)
+                }
+                _ => [0.0; 2],
             }
+            .map(Scalar);
+            self.device.list(faces, &GhostStates(mode, condition))?;
         }
         Ok(())
     }
@@ -87,13 +84,13 @@ impl Group {
             places: Buffer::table(device, 2 * MOST_GHOSTS, &by_component(&layers), places)?,
             geometry: Buffer::from_slice(device, 4, &by_component(&geometry))?,
             given: Buffer::from_slice(device, unknowns, &group.given)?,
-            throttle: group.mass_flow.map(|[target, pressure]| (Throttle::new(target), pressure)),
+            throttle: group.mass_flow.map(Throttle::new),
         })
     }
 
     fn condition<const D: usize, const N: usize>(&self, fields: Fields<D, N>) -> Condition<D, N> {
         let (places, geometry, given) = (self.places.field(), self.geometry.field(), self.given.field());
-        let shift = [self.throttle.map_or(0.0, |(throttle, _)| throttle.shift), 0.0].map(Scalar);
+        let shift = [self.throttle.map_or(0.0, |throttle| throttle.shift), 0.0].map(Scalar);
         Condition { fields, kind: self.kind, places, geometry, given, shift }
     }
 }

@@ -1,76 +1,57 @@
 //! An outflow whose one pressure is found, in every residual, from the mass flow that it must pass.
 //!
-//! So Newton's method sees the condition exactly, and the state alone decides the residual.
+//! A sound wave that leaves carries the mass flux plus the pressure over the speed of sound. The pressure is that at
+//! which the sum of these over the faces leaves the given mass flow. So Newton's method sees the condition exactly, and
+//! the state alone decides the residual.
 
 use super::ghosts::Condition;
 use super::mode::Mode;
-use crate::device::Result;
 use crate::launch::{Kernel, ListKernel, TableContext};
-use crate::physics::convection::Convection;
-use crate::real::each;
-
-/// The flow is so nearly linear in the pressure that the secant method reaches round-off in fewer steps.
-const MOST_STEPS: usize = 8;
+use crate::real::{Real, each};
 
 #[derive(Clone, Copy)]
 pub struct Throttle {
-    target: f64,
-    /// What is added to the given pressure, and the mass flow's derivative by that.
+    mass_flow: f64,
+    /// The pressure that the faces are given, and what is added to it.
+    given: f64,
     pub shift: f64,
-    response: f64,
+    /// The faces' areas over the speed of sound.
+    admittance: f64,
 }
 
 impl Throttle {
-    pub fn new(target: f64) -> Self {
-        Self { target, shift: 0.0, response: f64::NEG_INFINITY }
+    pub fn new([mass_flow, given]: [f64; 2]) -> Self {
+        Self { mass_flow, given, shift: 0.0, admittance: 1.0 }
     }
 
-    /// Sets the pressure. `flow` fills the ghosts for a shift and its slope, and gives the mass flow that `M` is after.
-    /// It may be shifted down to `least`.
-    pub fn settle<M: Mode>(&mut self, least: f64, mut flow: impl FnMut([f64; 2]) -> Result<f64>) -> Result<()> {
+    /// The shift and its slope, from the totals of [`Leaving`].
+    pub fn settle<M: Mode>(&mut self, [wave, admittance]: [f64; 2]) -> [f64; 2] {
         if M::SLOPES {
-            let drift = flow([self.shift, 0.0])?;
-            return flow([self.shift, -drift / self.response]).map(drop);
+            return [self.shift, (wave - (self.given + self.shift) * admittance) / self.admittance];
         }
-        let (mut earlier, mut shift) = ((0.0, flow([0.0; 2])?), 1e-4 * least);
-        for _ in 0..MOST_STEPS {
-            let passed = flow([shift, 0.0])?;
-            self.shift = shift;
-            // A shorter step has too few digits; and supersonic flow does not respond.
-            if (shift - earlier.0).abs() > -1e-6 * least {
-                self.response = Some((passed - earlier.1) / (shift - earlier.0))
-                    .filter(|&response| response < 0.0)
-                    .unwrap_or(f64::NEG_INFINITY);
-            }
-            (earlier, shift) = ((shift, passed), (shift + (self.target - passed) / self.response).max(least));
-            if shift == earlier.0 {
-                break;
-            }
-        }
-        Ok(())
+        let pressure = ((wave - self.mass_flow) / admittance).max(0.01 * self.given);
+        (self.shift, self.admittance) = (pressure - self.given, admittance);
+        [self.shift, 0.0]
     }
 }
 
-/// Sums the mass that leaves through a condition's faces.
+/// Sums the wave that leaves through a condition's faces, and their admittance; each extrapolated from two cells.
 #[derive(Clone, Copy)]
-pub struct MassFlow<M, const D: usize, const N: usize>(pub M, pub Condition<D, N>);
+pub struct Leaving<M, const D: usize, const N: usize>(pub M, pub Condition<D, N>);
 
-impl<M: Mode, const D: usize, const N: usize> Kernel for MassFlow<M, D, N> {
-    fn variant(&self) -> usize {
-        self.1.variant()
-    }
-}
+impl<M: Mode, const D: usize, const N: usize> Kernel for Leaving<M, D, N> {}
 
-impl<M: Mode, const D: usize, const N: usize> ListKernel<1> for MassFlow<M, D, N> {
+impl<M: Mode, const D: usize, const N: usize> ListKernel<2> for Leaving<M, D, N> {
     #[inline(always)]
-    fn run<C: TableContext>(&self, context: C, face: C::Index) -> [C::Real; 1] {
+    fn run<C: TableContext>(&self, context: C, face: C::Index) -> [C::Real; 2] {
         let (condition, fields) = (&self.1, &self.1.fields);
-        let inside = |layer| fields.state::<M, C>(context, condition.inside(context, layer, face));
-        let ghost = fields.state::<M, C>(context, condition.outside(context, 0, face));
-        let (gas, normal) = (&fields.gas::<M, C>(context), condition.normal::<M, C>(context, face));
-        let convection = Convection { gas, scheme: fields.equations.scheme, normal, shock: None };
-        let flux =
-            convection.flux::<N, false>(each!(|c| if c < 2 { inside(1 - c) } else { ghost }), || [inside(2), ghost]);
-        [M::result(flux.0[0]) * context.load(&condition.geometry, 3, face)]
+        let [near, far] = each!(|layer| fields.state::<M, C>(context, condition.inside(context, layer, face)));
+        let w = near.towards(far, near.pressure().constant(-0.5));
+        let (mass, admittance) = (
+            fields.gas::<M, C>(context).density(w) * w.velocity().dot(condition.normal::<M, C>(context, face)),
+            near.temperature().sqrt().recip(),
+        );
+        let area = context.load(&condition.geometry, 3, face);
+        [M::result(w.pressure().mul_add(admittance, mass)) * area, M::result(admittance) * area]
     }
 }

@@ -38,7 +38,11 @@ fn the_gpu_gives_the_cpus_forces() {
 
 #[test]
 fn every_instruction_set_gives_the_same_forces() {
-    Device::cpu_instruction_sets()[1..].iter().for_each(assert_agrees_with_the_cpu);
+    let others = Device::cpu_instruction_sets().split_off(1);
+    if others.is_empty() {
+        eprintln!("skipped: this build or processor has one instruction set");
+    }
+    others.iter().for_each(assert_agrees_with_the_cpu);
 }
 
 #[test]

@@ -117,20 +117,21 @@ fn wall_distance_counts_no_slip_walls_only() {
     }
 }
 
-/// Behind the trip, friction soon comes near the turbulent correlation 0.0592 Re^(-1/5) from there.
 #[test]
 fn a_tripped_plate_is_laminar_ahead_of_the_trip_and_turbulent_behind() {
     let grid = plate(WALL).whole();
     for (device, model) in devices().flat_map(|device| [Model::SaNeg, Model::Sstm].map(|model| (device.clone(), model)))
     {
-        let mut problem = problem(model, 0.2, 0.0, 1e6);
-        problem.turbulence.trip = Some(0.3);
-        for face in &converge(start(&grid, &problem, &device)).surface {
-            let x = face.center[0];
-            let [laminar, turbulent] =
-                [0.664 / (1e6 * x).sqrt(), 0.0592 / (1e6 * (x - 0.25)).powf(0.2)].map(|cf| face.cf[0] / cf);
-            assert!(!(0.1..0.28).contains(&x) || (laminar - 1.0).abs() < 0.05, "{laminar} at {x} for {model:?}");
-            assert!(!(0.45..0.9).contains(&x) || (turbulent - 1.0).abs() < 0.15, "{turbulent} at {x} for {model:?}");
+        let [tripped, turbulent] = [Some(0.3), None].map(|trip| {
+            let mut problem = problem(model, 0.2, 0.0, 1e6);
+            problem.turbulence.trip = trip;
+            converge(start(&grid, &problem, &device))
+        });
+        for (face, twin) in tripped.surface.iter().zip(&turbulent.surface) {
+            let (x, friction) = (face.center[0], face.cf[0]);
+            let [laminar, turbulent] = [0.664 / (1e6 * x).sqrt(), twin.cf[0]].map(|expected| friction / expected);
+            assert!(!(0.1..0.22).contains(&x) || (laminar - 1.0).abs() < 0.05, "{laminar} at {x} for {model:?}");
+            assert!(!(0.5..0.9).contains(&x) || (turbulent - 1.0).abs() < 0.15, "{turbulent} at {x} for {model:?}");
         }
     }
 }

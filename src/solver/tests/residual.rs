@@ -41,7 +41,9 @@ impl Sample {
     /// supersonic stream also gets a strong shock.
     fn wavy(&self) -> Vec<f64> {
         let value = |name: &str, v: usize, [x, y, z]: Point| {
-            let (base, wave) = (self.free_stream[v], (7.0 * x + (3 + v) as f64 * y - 4.0 * z + 2.0 * v as f64).sin());
+            // A ripple keeps thin cells from being alike, where a shock sensor has no derivative.
+            let phase = 7.0 * x + (3 + v) as f64 * y - 4.0 * z + 2.0 * v as f64;
+            let (base, wave) = (self.free_stream[v], phase.sin() + 0.05 * (97.0 * phase).sin());
             match name {
                 "nu_tilde" => base + 12.0 * wave,
                 "k" => 1e-3 * (2.0 * wave).exp(),
