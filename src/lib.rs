@@ -12,3 +12,4 @@ pub mod output;
 mod partition;
 pub mod run;
 pub mod solver;
+pub mod validation;

@@ -89,6 +89,12 @@ impl Equations {
         matches!(self.turbulence, Some(Turbulence::Sa { rotation: true, .. }))
     }
 
+    /// Whether the correction for rotation and curvature has a term in time.
+    #[inline(always)]
+    pub fn has_rotation_in_time(self) -> bool {
+        self.has_rotation() && self.scheme.marching == Marching::DualTime
+    }
+
     #[inline(always)]
     pub fn is_detached(self) -> bool {
         matches!(self.turbulence, Some(Turbulence::Sa { detached: true, .. }))

@@ -37,8 +37,8 @@ pub enum Flux {
     /// Liou's upwind flux for all speeds.
     #[serde(rename = "ausm+-up")]
     AusmUp,
-    /// Central, with the scalar dissipation of Jameson, Schmidt and Turkel; steady only. It needs a finer grid
-    /// than the others.
+    /// Central, with the scalar dissipation of Jameson, Schmidt and Turkel. It needs a finer grid than the others,
+    /// and rings at a moving shock.
     Jst,
     /// Sixth-order and central, preserving kinetic energy, with WENO5-Z at shocks; for runs with `[time]`.
     Central,

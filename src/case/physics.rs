@@ -15,8 +15,6 @@ pub(super) fn check(Settings { flow, turbulence, numerics, time, initial, .. }: 
     in_time(numerics.flux == Flux::Central, "numerics.flux")?;
     in_time(numerics.reconstruction == Reconstruction::Weno5Z, "numerics.reconstruction")?;
     in_time(flow.model == Model::SaNegDdes, "flow.model")?;
-    steady(matches!(flow.model, Model::SaNegRc | Model::SaNegRcQcr2000), "flow.model")?;
-    steady(numerics.flux == Flux::Jst, "numerics.flux")?;
     steady(numerics.point_vortex, "numerics.point_vortex")?;
     require(
         !numerics.point_vortex || flow.mach < 1.0,

@@ -17,9 +17,9 @@ pub enum Model {
     SaNeg,
     /// The same, with the quadratic constitutive relation.
     SaNegQcr2000,
-    /// The same, with the correction for rotation and curvature; steady only.
+    /// The same, with the correction for rotation and curvature.
     SaNegRc,
-    /// With both; steady only.
+    /// With both.
     SaNegRcQcr2000,
     /// Delayed detached-eddy simulation on SA-neg; for 3-D runs with `[time]`.
     SaNegDdes,

@@ -10,11 +10,11 @@ use fulmar::output::Earlier;
 use fulmar::solver::DeviceChoice;
 
 use super::mesh::MeshArguments;
+use super::validate::ValidateArguments;
 
 const MAX_THREADS: usize = 1024;
 
-const EXIT_STATUSES: &str =
-    "Exit status: 0 converged; 2 bad input; 3 stopped early with a checkpoint; 4 diverged; 1 anything else.";
+const EXIT_STATUSES: &str = "Exit status: 0 converged, or reached its end time; 2 bad input; 3 stopped early with a checkpoint; 4 diverged; 1 anything else.";
 
 #[derive(Parser)]
 #[command(version, about)]
@@ -32,13 +32,16 @@ pub enum Command {
     Check(CheckArguments),
     /// Write a recipe's grid as Plot3D, with its boundary map
     Mesh(MeshArguments),
+    /// Hold the solver against exact solutions, other codes and experiments
+    #[command(after_help = "Exit status: 0 if every check passes; 2 bad input; 1 a miss, or anything else.")]
+    Validate(ValidateArguments),
     /// Print the JSON Schema of a case file or a recipe, for an editor
     Schema {
         #[arg(value_enum, default_value_t = Format::Case, ignore_case = true)]
         of: Format,
     },
     /// Not supported by this version
-    #[command(hide = true, aliases = ["refine", "validate", "bench", "probe"])]
+    #[command(hide = true, aliases = ["refine", "bench", "probe"])]
     #[command(name = "polar")]
     Unsupported {
         #[arg(hide = true, trailing_var_arg = true, allow_hyphen_values = true)]
@@ -85,15 +88,21 @@ pub struct CheckArguments {
 }
 
 #[derive(Args)]
-pub struct RunArguments {
-    #[command(flatten)]
-    pub case: CaseArguments,
+pub struct MachineArguments {
     /// Where to solve; auto takes a GPU if there is one
     #[arg(long, value_name = "auto|cpu|gpu", default_value = "auto", value_parser = device)]
     pub device: DeviceChoice,
     /// CPU threads of each rank [default: its share of the cores that it may use]
     #[arg(long, value_name = "N", value_parser = threads)]
     pub threads: Option<NonZeroUsize>,
+}
+
+#[derive(Args)]
+pub struct RunArguments {
+    #[command(flatten)]
+    pub case: CaseArguments,
+    #[command(flatten)]
+    pub machine: MachineArguments,
     /// Continue from the checkpoint, or start afresh if there is none
     #[arg(long, conflicts_with = "overwrite")]
     resume: bool,

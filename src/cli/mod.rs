@@ -4,6 +4,7 @@ mod arguments;
 mod check;
 mod mesh;
 mod progress;
+mod validate;
 mod verdict;
 
 use std::io::{self, Write};
@@ -87,7 +88,11 @@ impl Failure {
 fn take_part(ranks: Ranks, interrupt: &AtomicBool) -> u8 {
     let command = Arguments::try_parse().map(|arguments| arguments.command);
     if ranks.rank() > 0 {
-        let threads = if let Ok(Command::Run(arguments)) = command { arguments.threads } else { None };
+        let threads = match command {
+            Ok(Command::Run(arguments)) => arguments.machine.threads,
+            Ok(Command::Validate(arguments)) => arguments.machine.threads,
+            _ => None,
+        };
         return run::serve(ranks, threads, interrupt).unwrap_or_else(|error| ranks.abort(error));
     }
     let result = match command {
@@ -96,6 +101,7 @@ fn take_part(ranks: Ranks, interrupt: &AtomicBool) -> u8 {
         Ok(Command::Schema { of: Format::Case }) => print(&Case::schema().json()),
         Ok(Command::Schema { of: Format::Recipe }) => print(&RecipeFile::schema().json()),
         Ok(Command::Check(arguments)) => check::check(&arguments),
+        Ok(Command::Validate(arguments)) => validate::validate(&arguments, ranks, interrupt),
         Ok(Command::Unsupported { .. }) => {
             Err(Failure(Exit::BadInput, "this command is not supported by this version: see `fulmar --help`".into()))
         }
@@ -115,8 +121,8 @@ fn run_case(arguments: &RunArguments, ranks: Ranks, interrupt: &AtomicBool) -> R
     let options = Options {
         out: &out,
         earlier: arguments.earlier(),
-        device: arguments.device,
-        threads: arguments.threads,
+        device: arguments.machine.device,
+        threads: arguments.machine.threads,
         ranks,
         interrupt,
     };

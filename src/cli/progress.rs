@@ -26,21 +26,13 @@ pub struct Progress {
 }
 
 impl Progress {
-    /// Also routes `tracing` here, at the level in `FULMAR_LOG`.
+    /// Also routes the log here.
     pub fn start(settings: &Settings) -> Self {
         let style = ProgressStyle::with_template("{msg}\n{wide_bar} {elapsed:>4}").expect("the template is valid");
         let goal = settings.time.as_ref().map_or(settings.solver.residual_drop, |time| time.end);
         let progress = Self { bar: ProgressBar::new(STEPS).with_style(style), goal, due: Instant::now() };
-        let filter = EnvFilter::builder().with_default_directive(LevelFilter::INFO.into()).with_env_var("FULMAR_LOG");
         let writer = progress.clone();
-        tracing_subscriber::fmt()
-            .with_env_filter(filter.from_env_lossy())
-            .with_ansi(io::stderr().is_terminal() && !progress.bar.is_hidden())
-            .with_target(false)
-            .without_time()
-            .log_internal_errors(false)
-            .with_writer(move || writer.clone())
-            .init();
+        log_to(move || writer.clone(), !progress.bar.is_hidden());
         progress
     }
 
@@ -64,6 +56,19 @@ impl Progress {
     pub fn finish(&self) {
         self.bar.finish_and_clear();
     }
+}
+
+/// Routes `tracing` to a stream that ends in standard error, at the level in `FULMAR_LOG`.
+pub fn log_to<W: Write>(writer: impl Fn() -> W + Send + Sync + 'static, may_colour: bool) {
+    let filter = EnvFilter::builder().with_default_directive(LevelFilter::INFO.into()).with_env_var("FULMAR_LOG");
+    tracing_subscriber::fmt()
+        .with_env_filter(filter.from_env_lossy())
+        .with_ansi(may_colour && io::stderr().is_terminal())
+        .with_target(false)
+        .without_time()
+        .log_internal_errors(false)
+        .with_writer(writer)
+        .init();
 }
 
 /// The line, and the orders of magnitude that count towards the goal.

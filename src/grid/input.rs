@@ -17,12 +17,12 @@ const BUFFER: usize = 1 << 16;
 const UNPACKED: u64 = 256 << 20;
 const EXPANSION: u64 = 100;
 
-pub(super) fn unreadable(error: io::Error) -> String {
+pub(crate) fn unreadable(error: io::Error) -> String {
     format!("cannot be read: {error}")
 }
 
 /// A file's bytes, unpacked if they are gzipped, less any byte-order mark.
-pub(super) struct Input<'a> {
+pub(crate) struct Input<'a> {
     path: &'a Path,
     head: Vec<u8>,
 }

@@ -35,6 +35,7 @@ pub use cgns::guard_hdf5;
 pub use check::{MAX_BLOCKS, MAX_NODES, MAX_SIDE_NODES};
 pub use error::{BrokenCell, GridError};
 pub use frame::Frame;
+pub(crate) use input::{Input, unreadable};
 pub use load::{Source, assemble, load, read_blocks};
 pub(crate) use names::type_name;
 pub use patch::{Beyond, Boundary, CellMap, Face, Patch};

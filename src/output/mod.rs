@@ -7,6 +7,7 @@ mod frames;
 mod history;
 mod layout;
 mod paraview;
+mod plot;
 mod summary;
 mod surface;
 mod table;
@@ -23,6 +24,7 @@ pub use frames::Frames;
 pub use history::History;
 pub use layout::slabs;
 pub use paraview::write_flow;
+pub use plot::{Panel, Points, write_plot};
 pub use summary::{CellPlace, Execution, Forces, Seconds, Summary};
 pub use surface::write_surface;
 pub use tally::{Averages, Spread, Tally};
@@ -36,7 +38,7 @@ pub struct OutputError {
 }
 
 /// Runs `write`, and names the file if it fails.
-fn writing<T>(path: &Path, write: impl FnOnce(&Path) -> io::Result<T>) -> Result<T, OutputError> {
+pub(crate) fn writing<T>(path: &Path, write: impl FnOnce(&Path) -> io::Result<T>) -> Result<T, OutputError> {
     write(path).map_err(|cause| OutputError { path: path.to_owned(), cause })
 }
 
@@ -46,7 +48,7 @@ fn unless_absent(result: io::Result<()>) -> io::Result<()> {
 }
 
 /// Has `write` make the file under another name, then renames it, so that a reader never sees half of it.
-fn replacing(path: &Path, write: impl FnOnce(&Path) -> io::Result<()>) -> Result<(), OutputError> {
+pub(crate) fn replacing(path: &Path, write: impl FnOnce(&Path) -> io::Result<()>) -> Result<(), OutputError> {
     let partial = path.with_added_extension(folder::PARTIAL);
     let written = writing(path, |path| write(&partial).and_then(|()| std::fs::rename(&partial, path)));
     if written.is_err() {

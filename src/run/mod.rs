@@ -100,7 +100,7 @@ pub fn serve(ranks: Ranks, threads: Option<NonZeroUsize>, interrupt: &AtomicBool
     Ok(thread_pool(ranks, threads)?.install(|| crate::solver::serve(ranks, interrupt)))
 }
 
-fn thread_pool(ranks: Ranks, threads: Option<NonZeroUsize>) -> Result<rayon::ThreadPool, RunError> {
+pub(crate) fn thread_pool(ranks: Ranks, threads: Option<NonZeroUsize>) -> Result<rayon::ThreadPool, RunError> {
     Ok(rayon::ThreadPoolBuilder::new().num_threads(threads.map_or(ranks.default_threads(), usize::from)).build()?)
 }
 

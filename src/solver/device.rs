@@ -54,6 +54,12 @@ impl Device {
         Ok(Self { hand, weights: seats.iter().map(|seat| seat.weight).collect(), tenants: tenants(&seats) })
     }
 
+    /// The same devices, for a run that starts after this one's has ended.
+    pub fn again(&self) -> Self {
+        let hand = Hand::new(self.hand.ranks, self.hand.device.clone());
+        Self { hand, weights: self.weights.clone(), tenants: self.tenants.clone() }
+    }
+
     /// Refuses a case that cannot fit in the memory that the ranks had when they opened their devices. Gives the
     /// shortage of one that may not.
     pub fn admit(&self, size: Size) -> Result<Option<Shortage>> {

@@ -97,7 +97,7 @@ impl DualTime {
         // The difference is unstable if steps grow much faster than this, so it then starts anew, at first order.
         let growth = if step < 2.0 * last { step / last } else { 0.0 };
         let weights = [(1.0 + 2.0 * growth) / (1.0 + growth), -1.0 - growth, growth * growth / (1.0 + growth)];
-        self.grid.flow.begin_time_step(weights.map(|weight| weight / step))?;
+        self.grid.flow.begin_time_step(step, weights)?;
         let start = self.grid.evaluate(false)?;
         let mut progress = Progress::new(
             Norms { flow: start.total(), turbulence: start.total(), ..start },

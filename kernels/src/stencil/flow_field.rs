@@ -139,16 +139,29 @@ impl FlowField {
     }
 
     /// Begins a step in time from the present state. The time derivative is a sum with these weights: of the state to be
-    /// found, of the present one, and of the one at the start of the last step.
-    pub fn begin_time_step(&mut self, [rate, present, earlier]: [f64; 3]) -> Result<()> {
+    /// found, of the present one, and of the one at the start of the last step; all over the step.
+    pub fn begin_time_step(&mut self, step: f64, weights: [f64; 3]) -> Result<()> {
+        let [rate, present, earlier] = weights.map(|weight| weight / step);
+        if self.grid.equations.has_rotation_in_time() {
+            self.evaluate(false)?;
+        }
         if self.time.is_none() {
             self.write_previous(&self.grid.read_state()?)?;
         }
         let time = self.time.as_mut().expect("there is a previous state");
         time.rate = rate;
         let (weights, past, previous) = ([present, earlier].map(Scalar), time.past.field(), time.previous.field());
-        specialise!(self.grid.equations, self.map(&Age::<D, N> { fields: self.grid.fields(), weights, past, previous }))
-            .map(drop)
+        specialise!(
+            self.grid.equations,
+            self.map(&Age::<D, N> {
+                fields: self.grid.fields(),
+                weights,
+                per_step: Scalar(step.recip()),
+                past,
+                previous
+            })
+        )
+        .map(drop)
     }
 
     /// The state at the start of the last step in time.

@@ -96,10 +96,17 @@ impl CellGeometry {
     pub const ONSET: usize = 3;
     /// Its longest side.
     pub const SPACING: usize = 4;
+    /// One over the step in time, and the velocity's gradient at that step's start. The solver fills these in.
+    pub const PER_STEP: usize = 5;
+    pub const LAST_GRADIENT: usize = 6;
 
     /// How many of the entries the equations read.
     pub fn size(equations: Equations) -> usize {
-        if equations.is_detached() { 5 } else { 3 + usize::from(equations.tripped) }
+        match (equations.has_rotation_in_time(), equations.is_detached()) {
+            (true, _) => Self::LAST_GRADIENT + equations.dimensions.pow(2),
+            (_, true) => Self::SPACING + 1,
+            _ => Self::ONSET + usize::from(equations.tripped),
+        }
     }
 }
 

@@ -80,6 +80,15 @@ impl<const D: usize, const N: usize> Fields<D, N> {
                 change[a] = Vector(each!(|b| (beyond[b] - own.0[a][b]).mul_add(rate, change[a][b]).varying()));
             });
         }
+        if self.equations.has_rotation_in_time() {
+            let per_step = self.geometry::<M, C>(context, CellGeometry::PER_STEP, site.cell);
+            unroll!(D, |a| {
+                change[a] = Vector(each!(|b| {
+                    let last = self.geometry::<M, C>(context, CellGeometry::LAST_GRADIENT + a * D + b, site.cell);
+                    (own.0[a][b] - last).mul_add(per_step, change[a][b]).varying()
+                }));
+            });
+        }
         Deformation(change)
     }
 }

@@ -177,11 +177,16 @@ impl<const D: usize, const N: usize> CellKernel for Seed<D, N> {
 pub struct Age<const D: usize, const N: usize> {
     pub fields: Fields<D, N>,
     pub weights: [Scalar; 2],
+    pub per_step: Scalar,
     pub past: Field<f64>,
     pub previous: Field<f64>,
 }
 
-impl<const D: usize, const N: usize> Kernel for Age<D, N> {}
+impl<const D: usize, const N: usize> Kernel for Age<D, N> {
+    fn variant(&self) -> usize {
+        self.fields.equations.has_rotation_in_time().into()
+    }
+}
 
 impl<const D: usize, const N: usize> CellKernel for Age<D, N> {
     type Precision = f64;
@@ -197,6 +202,14 @@ impl<const D: usize, const N: usize> CellKernel for Age<D, N> {
             context.store(&self.past, v, site.cell, a + b);
             context.store(&self.previous, v, site.cell, states[0].0[v]);
         });
+        if self.fields.equations.has_rotation_in_time() {
+            let cells = &self.fields.cells.double;
+            context.store(cells, CellGeometry::PER_STEP, site.cell, context.scalar(&self.per_step));
+            unroll!(D, |a| {
+                let row = self.fields.gradient::<Value, C>(context, 1 + a, site.at);
+                unroll!(D, |b| context.store(cells, CellGeometry::LAST_GRADIENT + a * D + b, site.cell, row[b]));
+            });
+        }
         []
     }
 }

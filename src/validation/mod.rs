@@ -1,0 +1,130 @@
+//! `fulmar validate`: studies that hold the solver against exact solutions, other codes and experiments.
+//!
+//! A study solves cases of `validation/`, which are built into the program. Its tolerances stand beside its references.
+
+mod bench;
+mod cases;
+mod check;
+mod curve;
+mod data;
+mod studies;
+
+use std::num::NonZeroUsize;
+use std::path::{Path, PathBuf};
+use std::sync::atomic::AtomicBool;
+use std::time::Instant;
+
+use crate::case::{CaseError, nearest};
+use crate::exchange::Ranks;
+use crate::output::{self, OutputError, Panel};
+use crate::run::{self, RunError};
+use crate::solver::{Device, DeviceChoice, SolverError};
+use bench::Bench;
+pub use check::{Check, Limit};
+pub use studies::STUDIES;
+
+/// What a study costs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Tier {
+    /// Seconds on a CPU.
+    Quick,
+    /// Minutes on a CPU.
+    Standard,
+    /// Minutes on a GPU.
+    Large,
+}
+
+#[derive(Debug)]
+pub struct Study {
+    pub name: &'static str,
+    pub tier: Tier,
+    pub title: &'static str,
+    /// Where its references come from.
+    pub source: &'static str,
+    run: fn(&mut Bench) -> Result<()>,
+}
+
+impl Study {
+    pub fn named(name: &str) -> Result<&'static Self> {
+        STUDIES.iter().find(|study| study.name.eq_ignore_ascii_case(name)).ok_or_else(|| {
+            let help = nearest(name, &Vec::from_iter(STUDIES.iter().map(|study| study.name)));
+            ValidationError::Unknown(
+                name.into(),
+                help.map_or(String::new(), |name| format!(": did you mean `{name}`?")),
+            )
+        })
+    }
+}
+
+/// What a study has found.
+#[derive(Debug, Default)]
+pub struct Findings {
+    pub checks: Vec<Check>,
+    /// Files that the folder of data lacks, whose checks have been left out.
+    pub absent: Vec<PathBuf>,
+    pub seconds: f64,
+    panels: Vec<Panel>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Options<'a> {
+    /// The folder for the plots and the table.
+    pub out: &'a Path,
+    /// A folder of published grids and measurements.
+    pub data: Option<&'a Path>,
+    pub device: DeviceChoice,
+    /// As in [`run::Options`].
+    pub ranks: Ranks,
+    pub threads: Option<NonZeroUsize>,
+    pub interrupt: &'a AtomicBool,
+}
+
+/// Why the studies could not go on. A miss is no error.
+#[derive(Debug, thiserror::Error)]
+pub enum ValidationError {
+    #[error("there is no study `{0}`{1} (`fulmar validate --list` names them all)")]
+    Unknown(String, String),
+    #[error("{0}: {1}")]
+    Data(PathBuf, String),
+    #[error("interrupted")]
+    Interrupted,
+    #[error(transparent)]
+    Run(Box<RunError>),
+}
+
+macro_rules! by_way_of_run {
+    ($($error:ty),*) => {$(
+        impl From<$error> for ValidationError {
+            fn from(error: $error) -> Self {
+                Self::Run(Box::new(error.into()))
+            }
+        }
+    )*};
+}
+by_way_of_run!(RunError, CaseError, SolverError, OutputError);
+
+type Result<T> = std::result::Result<T, ValidationError>;
+
+/// Carries out the studies. After each, it writes that study's plot and the table so far, and tells `report`.
+pub fn validate(studies: &[&Study], options: &Options, mut report: impl FnMut(&Study, &Findings) + Send) -> Result<()> {
+    if let Some(data) = options.data.filter(|data| !data.is_dir()) {
+        return Err(ValidationError::Data(data.into(), "this is no folder".into()));
+    }
+    output::writing(options.out, |out| std::fs::create_dir_all(out))?;
+    let (pool, cases) = (run::thread_pool(options.ranks, options.threads)?, cases::unpack()?);
+    let (device, mut rows) = (Device::open(options.device, options.ranks)?, Vec::new());
+    pool.install(move || {
+        for study in studies {
+            let (mut bench, started) = (Bench::new(device.again(), cases.path(), options), Instant::now());
+            (study.run)(&mut bench)?;
+            let findings = Findings { seconds: started.elapsed().as_secs_f64(), ..bench.findings };
+            if !findings.panels.is_empty() {
+                output::write_plot(&options.out.join(study.name).with_extension("svg"), &findings.panels)?;
+            }
+            rows.extend(findings.checks.iter().map(|check| (study.name, check.clone())));
+            check::write_table(&options.out.join("validation.csv"), &rows)?;
+            report(study, &findings);
+        }
+        Ok(())
+    })
+}
