@@ -69,7 +69,7 @@ fn parts_one_cell_thick_and_ranks_with_no_cells_change_nothing() {
 fn a_run_repeats_its_bits_also_without_overlap_and_across_a_stop() {
     let Some(mut job) = Job::new(AIRFOIL) else { return };
     let whole = job.run(3, "whole", "", 0);
-    for stop in [7, 25, 39] {
+    for stop in [7, 25, 37] {
         let out = format!("stopped-{stop}");
         job.run(3, &out, &format!("--set solver.max_iterations={stop}"), 3);
         assert_eq!(job.run(3, &out, "--resume", 0).columns("surface.csv", 0..13), whole.columns("surface.csv", 0..13));
