@@ -21,3 +21,4 @@ mod samples;
 mod silent_errors;
 mod time;
 mod time_resume;
+mod validate;

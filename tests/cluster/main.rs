@@ -109,3 +109,10 @@ fn ranks_get_cells_by_their_weights() {
         printed.split("the largest rank has ").nth(1).unwrap().split(' ').next().unwrap().parse().unwrap();
     assert!((largest / (128.0 * 48.0) - 0.75).abs() < 0.04, "{printed}");
 }
+
+#[test]
+fn one_job_carries_out_several_studies() {
+    let Some(job) = Job::new("") else { return };
+    let command = ["-n", "2", &job::program(), "validate", "couette", "corners", "low-mach"].map(String::from);
+    assert!(job.start(&[command.to_vec()], 0).contains("7 of 7 checks pass"));
+}

@@ -1,4 +1,4 @@
-//! Periodic faces, wedges, moving walls, mass flows, the point vortex and sideslip.
+//! Periodic faces, mass flows, the point vortex and sideslip.
 
 use std::f64::consts::TAU;
 
@@ -7,30 +7,6 @@ use super::{assert_same_forces, converge, described, devices, march, problem, st
 use crate::case::{Condition, Model, Motion};
 use crate::grid::{Face, Point};
 use crate::solver::Status;
-
-/// With a viscosity that does not depend on temperature, the speed is linear and the temperature a parabola.
-#[test]
-fn couette_flow_has_the_exact_speed_and_heating() {
-    let lid = Condition::MovingWall { temperature_ratio: Some(1.002), velocity: [1.0, 0.0, 0.0] };
-    let sides = move |face: Face, _| {
-        Some(
-            [[Condition::Periodic { motion: None }; 2], [Condition::Wall { temperature_ratio: Some(1.0) }, lid]]
-                [face.axis][usize::from(face.high)],
-        )
-    };
-    let grid = Shape::new([4, 32, 0], |point| point, sides).whole();
-    for device in devices() {
-        let solution = converge(start(&grid, &problem(Model::Laminar, 0.2, 0.0, 50.0), &device));
-        for j in 0..32 {
-            let (y, values) = ((j as f64 + 0.5) / 32.0, &solution.field.blocks[0]);
-            let temperature = 1.0 + 0.002 * y + 0.72 * 0.4 * 0.04 / 2.0 * y * (1.0 - y);
-            assert!(
-                (values[[1, 0, j, 1]] / 0.2 - y).abs() < 5e-4 && (values[[3, 0, j, 1]] - temperature).abs() < 1e-5,
-                "at {y}"
-            );
-        }
-    }
-}
 
 /// A swirl in a ring whose inner wall has four lobes, and whose grid is skewed, so that the nearest wall may be a copy.
 #[test]
@@ -59,33 +35,6 @@ fn a_periodic_sector_has_the_flow_of_the_whole_ring() {
             assert!(
                 (value - twin).abs() < 1e-7 * (twin.abs() + 1e-3),
                 "{value} against {twin} at {index:?} for {model}"
-            );
-        }
-    }
-}
-
-/// Taylor and Maccoll's equation gives a cone of 10 degrees at Mach 2 a pressure ratio of 1.2925.
-#[test]
-fn a_wedge_one_cell_thick_has_the_pressure_on_a_cone() {
-    let place = |[x, y, z]: Point| {
-        let (radius, angle) = (y + (1.0 - y) * (x - 0.125).max(0.0) * 10f64.to_radians().tan(), (z - 0.5) * 0.05);
-        [x, radius * angle.cos(), radius * angle.sin()]
-    };
-    let sides = |face: Face, _| {
-        let (stream, far) = ([Condition::SupersonicInflow, Condition::SupersonicOutflow], [WALL, Condition::Farfield]);
-        Some([stream, far, [Condition::Symmetry; 2]][face.axis][usize::from(face.high)])
-    };
-    let grid = Shape::new([64, 96, 1], place, sides).whole();
-    for device in devices() {
-        let solution = converge(start(&grid, &problem(Model::Euler, 2.0, 0.0, 0.0), &device));
-        let faces: Vec<_> = solution.surface.iter().filter(|face| face.center[0] > 0.7).collect();
-        assert!(faces.len() > 10);
-        for face in faces {
-            assert!(
-                ((1.0 + 2.8 * face.cp) / 1.2925 - 1.0).abs() < 3e-3,
-                "{} at {:?}",
-                1.0 + 2.8 * face.cp,
-                face.center
             );
         }
     }

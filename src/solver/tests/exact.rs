@@ -1,4 +1,4 @@
-//! Flows with exact solutions, which between them use every boundary condition.
+//! Flows with exact solutions. `fulmar validate` has more.
 
 use super::grids::{Shape, WALL};
 use super::{converge, devices, problem, start};
@@ -52,26 +52,6 @@ fn a_heated_or_adiabatic_plate_has_the_temperatures_of_crocco() {
             let (speed, temperature) = (values[[1, 0, j, 84]], values[[3, 0, j, 84]]);
             let expected = wall + (total - wall) * speed / 0.6 - 0.2 * speed * speed;
             assert!((temperature - expected).abs() < 3e-3, "{temperature} against {expected} at {j} for {ratio:?}");
-        }
-    }
-}
-
-/// NACA Report 1135: at Mach 2, a wedge of 10 degrees raises the pressure 1.7066 times.
-#[test]
-fn a_wedge_has_the_pressure_behind_an_oblique_shock() {
-    let place = |[x, y, _]: [f64; 3]| [x, y + (1.0 - y) * (x - 0.25).max(0.0) * 10f64.to_radians().tan(), 0.0];
-    let shape = Shape::new([128, 96, 0], place, |face, _| {
-        Some(
-            [[Condition::SupersonicInflow, Condition::SupersonicOutflow], [WALL, Condition::Farfield]][face.axis]
-                [usize::from(face.high)],
-        )
-    });
-    for device in devices() {
-        let outcome = converge(start(&shape.whole(), &problem(Model::Euler, 2.0, 0.0, 0.0), &device));
-        assert_eq!(outcome.surface.len(), 128);
-        for face in outcome.surface.iter().filter(|face| !(0.15..0.5).contains(&face.center[0])) {
-            let (ratio, expected) = (1.0 + 2.8 * face.cp, if face.center[0] < 0.25 { 1.0 } else { 1.7066 });
-            assert!((ratio / expected - 1.0).abs() < 3e-3, "{ratio} at {:?}", face.center);
         }
     }
 }

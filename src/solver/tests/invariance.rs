@@ -58,3 +58,17 @@ fn an_extruded_airfoil_has_the_forces_of_its_section_whichever_axis_is_up() {
         assert_same_forces(&flat, &converge(start(&wing, &problem, &device)), 1e-7);
     }
 }
+
+#[test]
+fn an_airfoils_forces_and_iterations_hold_as_the_mach_number_falls() {
+    let grid = Shape::airfoil([128, 48], 1e6).whole();
+    for device in devices() {
+        let [usual, slow, slowest] =
+            [0.1, 0.03, 0.003].map(|mach| converge(start(&grid, &problem(Model::SaNeg, mach, 4.0, 1e6), &device)));
+        for other in [slow, slowest] {
+            let (a, b) = (usual.coefficients, other.coefficients);
+            assert!((b.cl / a.cl - 1.0).abs() < 0.01 && (b.cd - a.cd).abs() < 2e-4, "{a:?} against {b:?}");
+            assert!(4 * other.linear_iterations <= 5 * usual.linear_iterations);
+        }
+    }
+}

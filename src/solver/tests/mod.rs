@@ -9,7 +9,6 @@ mod in_time;
 mod invariance;
 mod manufactured;
 mod residual;
-mod speeds;
 
 use fulmar_kernels::Device;
 use ndarray::{Array3, Array4, Zip};
@@ -81,6 +80,7 @@ fn variants(mach: f64, alpha: f64, reynolds: f64) -> Vec<Problem> {
         with(Model::SstVm, Flux::Roe, |problem| problem.flow.mach += 1.0),
         with(Model::Sst2003m, Flux::Roe, |problem| problem.flow.mach = 0.1),
         dual(with(Model::SaNegDdes, Flux::Central, |_| ())),
+        dual(with(Model::SaNegRc, Flux::Jst, |_| ())),
         dual(with(Model::Euler, Flux::Hllc, |problem| problem.numerics.reconstruction = Reconstruction::Weno5Z)),
     ]
 }

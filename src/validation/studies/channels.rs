@@ -78,7 +78,7 @@ fn plate(bench: &mut Bench) -> Result<()> {
 
 fn bump(bench: &mut Bench) -> Result<()> {
     let files = ["bump2d/grids/bump_353x161_reordered.p2dfmt", "bump2d/grids/bump_353x161.nmf"];
-    let mut panel = Panel::new("Bump, 353x161", "x", "Cf").x_range(0.5..1.5).y_range(0.0005..0.0065);
+    let mut panel = Panel::new("Bump, 353x161", "x", "Cf").x_range(0.6..1.1).y_range(0.0005..0.0065);
     for (model, published) in ON_BUMP {
         let runs = runs(bench, model, "bump.toml", files)?;
         for (name, run) in &runs {

@@ -110,17 +110,22 @@ fn polar(bench: &mut Bench) -> Result<()> {
 
 fn inviscid(bench: &mut Bench) -> Result<()> {
     let mut panel = Panel::new("NACA 0012, Euler, 1.25 degrees", "x", "Cp").y_range(1.3..-1.3);
-    let mut solve =
-        |mach: f64, n: usize| bench.solve("naca0012_euler.toml", keys!["flow.mach={mach}", "grid.cells=[{n}, {n}]"]);
-    let (coarse, fine, transonic) = (solve(0.5, 256)?, solve(0.5, 512)?, solve(0.8, 512)?);
-    let [coarse_forces, fine_forces, forces] = [&coarse, &fine, &transonic].map(|run| run.outcome.coefficients);
-    bench.check("Mach 0.8: CL", forces.cl, Limit::Between(0.348_226, 0.356_209));
-    bench.check("Mach 0.8: CD", forces.cd, Limit::Between(0.022_453, 0.022_685));
-    bench.check("Mach 0.5: CL", fine_forces.cl, Limit::Percent(0.179_784, 0.5));
-    bench.check("Mach 0.5: CD on 256x256", coarse_forces.cd, Limit::None);
-    bench.check("Mach 0.5: CD on 512x512", fine_forces.cd, Limit::Within(0.0, 2e-5));
-    panel.line("Mach 0.5", along_wall(&fine, |face| face.cp));
-    panel.line("Mach 0.8", along_wall(&transonic, |face| face.cp));
+    let mut family = |mach: f64| {
+        let level = |[ni, nj]: [usize; 2]| bench.solve("naca0012_euler.toml", keys!["flow.mach={mach}", "grid.cells=[{ni}, {nj}]"]);
+        let runs = [[224, 64], [448, 128], [896, 256]].map(level).into_iter().collect::<Result<Vec<_>>>()?;
+        panel.line(format!("Mach {mach}"), along_wall(&runs[2], |face| face.cp));
+        Result::Ok([0, 1, 2].map(|n| runs[n].outcome.coefficients))
+    };
+    let (subsonic, transonic) = (family(0.5)?, family(0.8)?);
+    for (forces, grid) in transonic[1..].iter().zip(["448x128", "896x256"]) {
+        bench.check(format!("Mach 0.8, {grid}: CL"), forces.cl, Limit::Between(0.348_226, 0.356_209));
+        bench.check(format!("Mach 0.8, {grid}: CD"), forces.cd, Limit::Between(0.022_453, 0.022_685));
+    }
+    let [coarse, medium, fine] = subsonic.map(|forces| forces.cd);
+    let limit = fine - (fine - medium).powi(2) / (fine - 2.0 * medium + coarse);
+    bench.check("Mach 0.5, 896x256: CL", subsonic[2].cl, Limit::Percent(0.179_784, 0.5));
+    bench.check("Mach 0.5, 896x256: CD", fine, Limit::None);
+    bench.check("Mach 0.5, extrapolated from three grids: CD", limit, Limit::Within(0.0, 2e-5));
     bench.plot(panel);
     Ok(())
 }

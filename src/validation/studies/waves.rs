@@ -71,7 +71,6 @@ fn sod(bench: &mut Bench) -> Result<()> {
 /// The grid's metrics are of second order, so no scheme has more on curved cells.
 fn vortex(bench: &mut Bench) -> Result<()> {
     let exact = |[x, y, _]: [f64; 3]| 1.0 - 10.0 / (11.2 * PI * PI) * (1.0 - (x - 0.5).powi(2) - y * y).exp();
-    let mut panel = Panel::new("Isentropic vortex", "cells along a side", "log10 of the error in temperature");
     let schemes = [
         ("MUSCL", "reconstruction=muscl", "square", 2.0),
         ("WENO5-Z", "reconstruction=weno5-z", "square", 5.0),
@@ -86,13 +85,11 @@ fn vortex(bench: &mut Bench) -> Result<()> {
             let keys = keys!["numerics.{key}", "grid.recipe=meshes/vortex_{grid}.toml", "grid.cells=[{n}, {n}]"];
             let (run, field) = bench.solve_whole("vortex.toml", keys, None)?;
             let squares = cells(&run, &field, "temperature").map(|(centre, value)| (value - exact(centre)).powi(2));
-            errors.push([f64::from(n), mean(squares).sqrt().log10()]);
+            errors.push(mean(squares).sqrt());
         }
-        let (name, order) = (format!("{scheme}, {grid} cells"), (errors[0][1] - errors[1][1]) / 1.5f64.log10());
-        bench.check(format!("{name}: order"), order, Limit::AtLeast(design - 0.3));
-        panel.line(name, errors);
+        let order = (errors[0] / errors[1]).log(1.5);
+        bench.check(format!("{scheme}, {grid} cells: order"), order, Limit::AtLeast(design - 0.3));
     }
-    bench.plot(panel);
 
     let mut solve = |keys: &[String]| {
         let coarse = keys!["grid.recipe=meshes/vortex_curved.toml", "grid.cells=[32, 32]", "time.end=1"];
