@@ -142,7 +142,7 @@ pub struct Limits {
     /// stream's, unless they reach round-off first.
     #[schemars(extend("exclusiveMinimum" = 0))]
     pub residual_drop: f64,
-    /// Iterations of this run, or steps in time; a resumed run has as many again. By default 1000, and in time no limit.
+    /// Iterations of this run, or steps in time; a resumed run has as many again. By default 2000, and in time no limit.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schemars(range(min = 1))]
     pub max_iterations: Option<usize>,
@@ -160,7 +160,7 @@ impl Default for Limits {
 
 impl Limits {
     pub fn max_iterations(&self, in_time: bool) -> usize {
-        self.max_iterations.unwrap_or(if in_time { usize::MAX } else { 1000 })
+        self.max_iterations.unwrap_or(if in_time { usize::MAX } else { 2000 })
     }
 }
 

@@ -20,7 +20,7 @@ const LOWEST_CFL: f64 = 1e-3;
 /// After this many steps without a new lowest residual, Newton's method hands back to defect correction, at most so
 /// often. It can be caught where there is no root, such as a laminar cell that must turn turbulent.
 const IDLE_STEPS: usize = 10;
-const MOST_ROUNDS: usize = 3;
+const MOST_ROUNDS: usize = 7;
 
 pub struct Attempt {
     method: Method,

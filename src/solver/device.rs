@@ -112,7 +112,6 @@ pub fn open(choice: DeviceChoice, ranks: Ranks) -> std::result::Result<(fulmar_k
         Ok(weight) if (1e-3..=1e3).contains(&weight) => weight,
         _ => ranks.abort(format!("FULMAR_WEIGHT is `{text}`, but must be a number from 0.001 to 1000")),
     });
-    // The GPU is not asked what it has free, so only the host can refuse a case.
     let room = Room { gpu: device.free_memory().map(|bytes| bytes as u64), ..Room::of_host() };
     let seat = Seat { machine, name: device.name().to_owned(), gpu: device.gpu_identity(), passed_over, weight, room };
     Ok((device, seat))

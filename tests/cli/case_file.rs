@@ -26,7 +26,7 @@ fn an_airfoil_case_gets_every_default() {
     );
     assert_eq!(
         (problem.gas, problem.limits),
-        (Gas::default(), Limits { max_iterations: Some(1000), ..Limits::default() })
+        (Gas::default(), Limits { max_iterations: Some(2000), ..Limits::default() })
     );
     assert_eq!(problem.reference, Reference { area: 1.0, length: 1.0, moment_center: [0.25, 0.0, 0.0] });
     let resolved = json!(settings);
@@ -73,7 +73,7 @@ fn overrides_replace_add_and_apply_in_order() {
     let Setup { grid, problem, settings } = parse(AIRFOIL, &overrides).load().unwrap();
     assert_eq!((problem.flow.alpha, problem.flow.model), (-2.5, Model::Laminar));
     assert_eq!((settings.grid.airfoil.clone(), grid.cell_count()), (Some("naca2412".into()), 64 * 24));
-    assert_eq!(problem.limits, Limits { max_iterations: Some(1000), max_seconds: Some(60.0), ..Limits::default() });
+    assert_eq!(problem.limits, Limits { max_iterations: Some(2000), max_seconds: Some(60.0), ..Limits::default() });
     assert_eq!(problem.reference, Reference { area: 1.0, length: 1.0, moment_center: [0.0; 3] });
 }
 

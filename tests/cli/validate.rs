@@ -32,7 +32,9 @@ fn a_miss_is_marked_and_fails_the_command() {
     let grids = project.path().join("my 'data'/flatplate/grids");
     fs::create_dir_all(&grids).unwrap();
     printed(&mut project.command("mesh coarse.toml -o coarse.p2dfmt.gz"), 0);
-    for (from, to) in [("coarse.p2dfmt.gz", "flatplate_273x193_rebuilt.p2dfmt.gz"), ("coarse.nmf", "flatplate_273x193.nmf")] {
+    for (from, to) in
+        [("coarse.p2dfmt.gz", "flatplate_273x193_rebuilt.p2dfmt.gz"), ("coarse.nmf", "flatplate_273x193.nmf")]
+    {
         fs::rename(project.path().join(from), grids.join(to)).unwrap();
     }
     let text = printed(project.command("validate Plate --data").arg("my 'data'"), 1);

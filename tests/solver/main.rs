@@ -220,8 +220,11 @@ fn the_onera_m6_wing_converges_on_three_grids() {
 #[test]
 fn every_turbulence_model_converges_on_the_bump() {
     let grid = "file = 'bump_177x81.p2dfmt.gz'\nmap = 'bump_177x81.nmf'";
-    for (model, krylov) in [("sa-neg-qcr2000", 40), ("sa-neg-rc", 40), ("sstm", 100), ("sst-vm", 70), ("sst-2003m", 100)] {
-        Published { folder: "bump2d", model, grid, flow: [0.2, 0.0, 3e6], area: 1.5, boundaries: CHANNEL, krylov }.solve();
+    for (model, krylov) in
+        [("sa-neg-qcr2000", 40), ("sa-neg-rc", 40), ("sstm", 100), ("sst-vm", 70), ("sst-2003m", 100)]
+    {
+        Published { folder: "bump2d", model, grid, flow: [0.2, 0.0, 3e6], area: 1.5, boundaries: CHANNEL, krylov }
+            .solve();
     }
 }
 

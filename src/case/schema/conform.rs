@@ -10,8 +10,7 @@ use crate::case::document::Node;
 use crate::case::fault::{Fault, Place};
 
 /// Names of features that this version lacks, so that they are not mistaken for typing errors.
-const UNSUPPORTED: &[&str] =
-    &["target_cl", "time", "numerics", "sa-neg-qcr2000", "sa-neg-rc", "sst-2003m", "sstm", "sst-vm"];
+const UNSUPPORTED: &[&str] = &["target_cl"];
 
 pub(super) fn file(root: &Shape, tree: &mut Node) -> Result<(), Fault> {
     Spot { root, shape: root.clone(), key: "", meaning: "" }.check(tree)

@@ -30,7 +30,8 @@ fn a_decaying_shear_wave_has_the_exact_probes_means_and_variances() {
 /// The strain's change along the flow is nothing in a frame that moves with it, so its two parts must cancel.
 #[test]
 fn the_correction_for_rotation_is_the_same_in_a_moving_frame() {
-    let grid = Shape::new([48, 48, 0], |point| point.map(|share| std::f64::consts::TAU * share), |_, _| Some(PERIODIC)).whole();
+    let grid = Shape::new([48, 48, 0], |point| point.map(|share| std::f64::consts::TAU * share), |_, _| Some(PERIODIC))
+        .whole();
     let made = |model: &str, drift: f64, device: &_| {
         let tables = format!(
             "[turbulence]\nnu_tilde_ratio = 20\n[time]\nend = 0.4\nstep = 0.01\n[initial]\n\
@@ -42,7 +43,8 @@ fn the_correction_for_rotation_is_the_same_in_a_moving_frame() {
         values.index_axis(ndarray::Axis(0), 4).mapv(|value| (value - 20.0).powi(2)).mean().unwrap().sqrt()
     };
     for device in devices() {
-        let [plain, still, moving] = [("sa-neg", 0.0), ("sa-neg-rc", 0.0), ("sa-neg-rc", 2.0)].map(|(model, drift)| made(model, drift, &device));
+        let [plain, still, moving] =
+            [("sa-neg", 0.0), ("sa-neg-rc", 0.0), ("sa-neg-rc", 2.0)].map(|(model, drift)| made(model, drift, &device));
         assert!((moving - still).abs() < 0.1 * (plain - still).abs(), "{plain}, {still} and {moving}");
     }
 }

@@ -141,8 +141,9 @@ fn the_jacobian_vector_product_matches_finite_differences() {
             let moved = |step: f64| {
                 (0..state.len()).map(|n| state[n] + step * f64::from(direction[n]) * units[n]).collect::<Vec<_>>()
             };
+            // A longer step would cross a switch of the shock sensor in the thinnest cells.
             let (ahead, behind, here) =
-                (sample.residual(&moved(1e-7)), sample.residual(&moved(-1e-7)), sample.residual(&state));
+                (sample.residual(&moved(1e-8)), sample.residual(&moved(-1e-8)), sample.residual(&state));
 
             let flow = &mut sample.flow;
             let [mut vector, mut product] = [(); 2].map(|()| flow.weighted_residual().sibling().unwrap());
@@ -150,7 +151,7 @@ fn the_jacobian_vector_product_matches_finite_differences() {
             flow.multiply(&vector, &mut product).unwrap();
             let (product, weighted) = (product.read().unwrap(), flow.weighted_residual().read().unwrap());
             let expected: Vec<f64> =
-                (0..state.len()).map(|n| (ahead[n] - behind[n]) / 2e-7 * f64::from(weighted[n]) / here[n]).collect();
+                (0..state.len()).map(|n| (ahead[n] - behind[n]) / 2e-8 * f64::from(weighted[n]) / here[n]).collect();
             for (equation, (product, expected)) in
                 product.chunks(flow.grid.cell_count()).zip(expected.chunks(flow.grid.cell_count())).enumerate()
             {

@@ -111,7 +111,9 @@ fn polar(bench: &mut Bench) -> Result<()> {
 fn inviscid(bench: &mut Bench) -> Result<()> {
     let mut panel = Panel::new("NACA 0012, Euler, 1.25 degrees", "x", "Cp").y_range(1.3..-1.3);
     let mut family = |mach: f64| {
-        let level = |[ni, nj]: [usize; 2]| bench.solve("naca0012_euler.toml", keys!["flow.mach={mach}", "grid.cells=[{ni}, {nj}]"]);
+        let level = |[ni, nj]: [usize; 2]| {
+            bench.solve("naca0012_euler.toml", keys!["flow.mach={mach}", "grid.cells=[{ni}, {nj}]"])
+        };
         let runs = [[224, 64], [448, 128], [896, 256]].map(level).into_iter().collect::<Result<Vec<_>>>()?;
         panel.line(format!("Mach {mach}"), along_wall(&runs[2], |face| face.cp));
         Result::Ok([0, 1, 2].map(|n| runs[n].outcome.coefficients))
