@@ -1,6 +1,6 @@
 //! The residual and its derivative, with no solver round them.
 
-use fulmar_kernels::{Device, FlowField};
+use fulmar_kernels::{Device, FlowField, Flux};
 use proptest::prelude::RngExt;
 
 use super::grids::{Shape, seeded};
@@ -40,10 +40,11 @@ impl Sample {
     /// The free stream with waves strong enough to make it sonic in places, and SA-neg's unknown negative in others. A
     /// supersonic stream also gets a strong shock.
     fn wavy(&self) -> Vec<f64> {
+        // JST's sensor has no derivative where thin cells are alike.
+        let ripple = if self.scales.equations.scheme.flux == Flux::Jst { 0.05 } else { 0.0 };
         let value = |name: &str, v: usize, [x, y, z]: Point| {
-            // A ripple keeps thin cells from being alike, where a shock sensor has no derivative.
             let phase = 7.0 * x + (3 + v) as f64 * y - 4.0 * z + 2.0 * v as f64;
-            let (base, wave) = (self.free_stream[v], phase.sin() + 0.05 * (97.0 * phase).sin());
+            let (base, wave) = (self.free_stream[v], phase.sin() + ripple * (97.0 * phase).sin());
             match name {
                 "nu_tilde" => base + 12.0 * wave,
                 "k" => 1e-3 * (2.0 * wave).exp(),
@@ -141,9 +142,8 @@ fn the_jacobian_vector_product_matches_finite_differences() {
             let moved = |step: f64| {
                 (0..state.len()).map(|n| state[n] + step * f64::from(direction[n]) * units[n]).collect::<Vec<_>>()
             };
-            // A longer step would cross a switch of the shock sensor in the thinnest cells.
             let (ahead, behind, here) =
-                (sample.residual(&moved(1e-8)), sample.residual(&moved(-1e-8)), sample.residual(&state));
+                (sample.residual(&moved(1e-7)), sample.residual(&moved(-1e-7)), sample.residual(&state));
 
             let flow = &mut sample.flow;
             let [mut vector, mut product] = [(); 2].map(|()| flow.weighted_residual().sibling().unwrap());
@@ -151,7 +151,7 @@ fn the_jacobian_vector_product_matches_finite_differences() {
             flow.multiply(&vector, &mut product).unwrap();
             let (product, weighted) = (product.read().unwrap(), flow.weighted_residual().read().unwrap());
             let expected: Vec<f64> =
-                (0..state.len()).map(|n| (ahead[n] - behind[n]) / 2e-8 * f64::from(weighted[n]) / here[n]).collect();
+                (0..state.len()).map(|n| (ahead[n] - behind[n]) / 2e-7 * f64::from(weighted[n]) / here[n]).collect();
             for (equation, (product, expected)) in
                 product.chunks(flow.grid.cell_count()).zip(expected.chunks(flow.grid.cell_count())).enumerate()
             {
