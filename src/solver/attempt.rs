@@ -67,7 +67,7 @@ impl Attempt {
             StageControls::DefectCorrection(controls) => {
                 Method::DefectCorrection(DefectCorrection::resume(grid, multigrid, controls, linearised)?)
             }
-            StageControls::Newton { cfl } => Method::Newton(Newton::new(cfl)),
+            StageControls::Newton { cfl } => Method::Newton(Newton::new(cfl, controls.rounds > 0)),
             StageControls::Time { .. } => return Err(SolverError::ForeignField),
         };
         grid.flow.grid.throttle(matches!(self.method, Method::Newton(_)));
@@ -111,13 +111,13 @@ impl Attempt {
     /// Frees what a further step would allocate again.
     pub fn free_scratch(&mut self) {
         if let Method::Newton(method) = &mut self.method {
-            *method = Newton::new(method.cfl);
+            *method = Newton::new(method.cfl, self.rounds > 0);
         }
     }
 
     /// Only Newton's method can keep an outflow's mass flow: the preconditioner takes its pressure as given.
     pub fn begin_newton(&mut self, grid: &mut Discretisation, has_mass_flow: bool) -> Result<()> {
-        self.method = Method::Newton(Newton::new(FIRST_CFL));
+        self.method = Method::Newton(Newton::new(FIRST_CFL, self.rounds > 0));
         grid.flow.grid.throttle(true);
         if has_mass_flow {
             self.progress.update(grid.evaluate(false)?);

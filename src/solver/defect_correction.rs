@@ -53,7 +53,7 @@ impl Controls {
 
     /// After Newton's method has made no headway for the `round`th time. A separation takes hundreds of steps to grow.
     pub fn again(round: usize) -> Self {
-        Self { cfl: 1e3, most_steps: 60 * round.min(4), ..Self::cold() }
+        Self { cfl: 1e3, most_steps: (10 << round.min(5)).min(240), ..Self::cold() }
     }
 
     /// A strong shock moves a cell in a few steps, and only at a low CFL number. While it `moves`, steps do not count.

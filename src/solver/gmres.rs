@@ -5,7 +5,25 @@ use fulmar_kernels::{FlowField, KrylovVector};
 use super::Result;
 use super::multigrid::Multigrid;
 
-pub const MOST_VECTORS: usize = 20;
+/// A solve ends with the usual number of vectors, unless it persists and has left more than this share of the residual.
+pub const USUAL_VECTORS: usize = 20;
+const MOST_VECTORS: usize = 50;
+const ENOUGH: f64 = 0.3;
+
+/// When a solve may end.
+#[derive(Clone, Copy)]
+pub struct Goal {
+    /// The share of the residual that it may leave.
+    pub tolerance: f64,
+    pub persists: bool,
+}
+
+impl Goal {
+    fn is_met(self, vectors: usize, left: f64) -> bool {
+        let is_spent = vectors >= USUAL_VECTORS && (!self.persists || left < ENOUGH || vectors == MOST_VECTORS);
+        left <= self.tolerance || !left.is_finite() || is_spent
+    }
+}
 
 /// The vectors, which are allocated as they are first needed.
 #[derive(Default)]
@@ -22,7 +40,7 @@ impl Gmres {
         flow: &mut FlowField,
         multigrid: &mut Multigrid,
         norm: f64,
-        tolerance: f64,
+        goal: Goal,
         solution: &mut KrylovVector,
     ) -> Result<f64> {
         grow(&mut self.basis, 1, solution)?;
@@ -38,7 +56,7 @@ impl Gmres {
             let length = solution.combine(1.0, &negated, &self.basis[..=n])?;
             column.push(length);
             problem.add_column(column);
-            if problem.residual() <= tolerance || !problem.residual().is_finite() || n + 1 == MOST_VECTORS {
+            if goal.is_met(n + 1, problem.residual()) {
                 break;
             }
             grow(&mut self.basis, n + 2, solution)?;

@@ -7,7 +7,7 @@ use rlimit::Resource;
 use serde::{Deserialize, Serialize};
 use sysinfo::{ProcessRefreshKind, ProcessesToUpdate, System};
 
-use super::gmres::MOST_VECTORS;
+use super::gmres::USUAL_VECTORS;
 use crate::case::Size;
 
 /// Bytes a cell for each dimension and unknown, without Krylov vectors: a little outside the least and the most
@@ -25,7 +25,7 @@ const OVERRIDE: &str = "FULMAR_MEMORY_GB";
 pub struct Need {
     /// No run that takes a step on the finest grid takes less.
     pub least: f64,
-    /// With every Krylov vector, which only a hard case comes to use.
+    /// With the Krylov vectors of any run in which Newton's method does not lose its way.
     pub most: f64,
 }
 
@@ -37,7 +37,7 @@ impl Need {
     fn of_share(Size { cells, dimensions, unknowns, explicit }: Size, share: f64) -> Self {
         let values = share * cells as f64 * unknowns as f64;
         let [least, most] = if explicit { EXPLICIT } else { IMPLICIT }.map(|bytes| bytes * dimensions as f64);
-        let krylov = if explicit { 0.0 } else { (2 * MOST_VECTORS * size_of::<f32>()) as f64 };
+        let krylov = if explicit { 0.0 } else { (2 * USUAL_VECTORS * size_of::<f32>()) as f64 };
         Self { least: values * least, most: values * (most + krylov) + PROGRAM }
     }
 

@@ -3,7 +3,7 @@
 use fulmar_kernels::{Change, KrylovVector, Norms};
 
 use super::discretisation::Discretisation;
-use super::gmres::Gmres;
+use super::gmres::{Gmres, Goal};
 use super::multigrid::Multigrid;
 use super::progress::Progress;
 use super::{Result, defect_correction};
@@ -23,17 +23,18 @@ const MENDED: f64 = 3.0;
 
 pub struct Newton {
     pub cfl: f64,
-    tolerance: f64,
+    goal: Goal,
     gmres: Gmres,
 }
 
 impl Newton {
-    pub fn new(cfl: f64) -> Self {
-        Self { cfl, tolerance: TOLERANCE, gmres: Gmres::default() }
+    /// Its linear solves are longer if it `persists`: a flow with growing modes needs a vector for each.
+    pub fn new(cfl: f64, persists: bool) -> Self {
+        Self { cfl, goal: Goal { tolerance: TOLERANCE, persists }, gmres: Gmres::default() }
     }
 
     pub fn in_time() -> Self {
-        Self { tolerance: TOLERANCE_IN_TIME, ..Self::new(FIRST_CFL) }
+        Self { goal: Goal { tolerance: TOLERANCE_IN_TIME, persists: false }, ..Self::new(FIRST_CFL, false) }
     }
 
     pub fn restart(&mut self) {
@@ -48,17 +49,18 @@ impl Newton {
         change: &mut KrylovVector,
         progress: &Progress,
     ) -> Result<Norms> {
-        let (norm, goal) = (progress.norm(), progress.goal());
+        let norm = progress.norm();
+        let goal = Goal { tolerance: self.goal.tolerance.max(0.5 * progress.goal() / norm), ..self.goal };
         // A step may raise the residual on its way to the answer, but not round and round a cycle.
         let acceptable = if progress.steps_since_lowest() < 2 { 2.0 * norm } else { norm };
         multigrid.rebuild(&mut grid.flow, self.cfl, true)?;
-        let left = self.gmres.solve(&mut grid.flow, multigrid, norm, self.tolerance.max(0.5 * goal / norm), change)?;
+        let left = self.gmres.solve(&mut grid.flow, multigrid, norm, goal, change)?;
         let size = grid.flow.begin(Change(change, -norm))?.flow;
         let mut length = size.max(1.0).recip();
         for halving in (0..=HALVINGS).take_while(|_| left < 0.99) {
             grid.flow.advance(Change(change, -norm * length))?;
             let norms = grid.evaluate(true)?;
-            tracing::debug!(left, size, length, trial = norms.trial / norm, "Newton step");
+            tracing::debug!(cfl = self.cfl, left, size, length, trial = norms.trial / norm, "Newton step");
             if halving == 0 && norms.trial > POOR * norm && norms.trial.is_finite() {
                 let start = grid.flow.set_start_aside()?;
                 let norms = self.mend(grid, multigrid, POOR * norm)?;

@@ -1,6 +1,6 @@
 //! The ONERA M6 wing.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 
 use crate::output::{Panel, Points};
 use crate::validation::bench::{Bench, Run, keys};
@@ -38,9 +38,10 @@ fn cut(run: &Run, station: f64) -> Points {
         let share = (y - inner.center[1]) / (outer.center[1] - inner.center[1]);
         let blend = |a: f64, b: f64| a + share * (b - a);
         let point = [(blend(inner.center[0], outer.center[0]) - nose) / chord, blend(inner.cp, outer.cp)];
-        (0.0..1.0).contains(&share).then_some(point)
+        (0.0..1.0).contains(&share).then_some((inner.cell[0], point))
     });
-    between.collect()
+    // Near the tip, a station passes through several rows.
+    between.collect::<BTreeMap<_, _>>().into_values().collect()
 }
 
 /// The lower and the upper side of rows of the chord's share, z and Cp; each from the nose.

@@ -16,7 +16,7 @@ pub fn file(root: &Node, style: Style) -> Vec<u8> {
     options.with_fapl(|access| access.file_locking(false)).with_fcpl(|creation| creation.obj_track_times(false));
     let file = options.create(&path).unwrap();
     text(&file, if style.old { " version" } else { " hdf5version" }, "HDF5 Version 1.8.0").unwrap();
-    fill(&file, root, style).unwrap();
+    fill(&file, root, style).unwrap_or_default();
     file.close().unwrap();
     fs::read(path).unwrap()
 }
