@@ -21,6 +21,13 @@ const LOWEST_CFL: f64 = 1e-3;
 /// often. It can be caught where there is no root, such as a laminar cell that must turn turbulent.
 const IDLE_STEPS: usize = 10;
 const MOST_ROUNDS: usize = 7;
+/// It also hands back once its steps have failed down to this CFL number.
+const FAILED_CFL: f64 = 0.1;
+/// A relative residual above the first after so many rounds is that of an oscillation, which long steps only feed. So is
+/// one that rises above the second in defect correction.
+const BOLD_ROUNDS: usize = 3;
+const RESTLESS: f64 = 1e-4;
+const WILD: f64 = 0.5;
 
 pub struct Attempt {
     method: Method,
@@ -92,19 +99,35 @@ impl Attempt {
 
     /// Takes a step, unless the flow has converged.
     pub fn step(&mut self, grid: &mut Discretisation, multigrid: &mut Multigrid, may_hand_back: bool) -> Result<()> {
-        if !self.progress.has_converged() {
-            let norms = match &mut self.method {
-                Method::DefectCorrection(method) => method.step(grid, multigrid, &mut self.change)?,
-                Method::Newton(method) => method.step(grid, multigrid, &mut self.change, &self.progress)?,
-            };
-            self.progress.update(norms);
+        if self.progress.has_converged() {
+            return Ok(());
         }
-        let is_idle = self.progress.steps_since_lowest() >= IDLE_STEPS && !self.progress.has_converged();
-        if matches!(self.method, Method::Newton(_)) && is_idle && self.rounds < MOST_ROUNDS && may_hand_back {
-            self.rounds += 1;
-            let controls = defect_correction::Controls::again(self.rounds);
-            self.method = Method::DefectCorrection(DefectCorrection::new(&grid.flow, controls)?);
+        let [before, _] = self.progress.each_relative();
+        match &mut self.method {
+            Method::DefectCorrection(method) => {
+                self.progress.update(method.step(grid, multigrid, &mut self.change)?);
+                if self.progress.each_relative()[0] > before.max(WILD) && !multigrid.strong_shocks {
+                    method.controls.restrain();
+                }
+            }
+            Method::Newton(method) => {
+                self.progress.update(method.step(grid, multigrid, &mut self.change, &self.progress)?);
+                let is_lost = self.progress.steps_since_lowest() >= IDLE_STEPS || method.cfl < FAILED_CFL;
+                if is_lost && !self.progress.has_converged() && self.rounds < MOST_ROUNDS && may_hand_back {
+                    self.hand_back(&grid.flow)?;
+                }
+            }
         }
+        Ok(())
+    }
+
+    fn hand_back(&mut self, flow: &FlowField) -> Result<()> {
+        self.rounds += 1;
+        let mut controls = defect_correction::Controls::again(self.rounds);
+        if self.rounds > BOLD_ROUNDS && self.progress.relative() > RESTLESS {
+            controls.restrain();
+        }
+        self.method = Method::DefectCorrection(DefectCorrection::new(flow, controls)?);
         Ok(())
     }
 

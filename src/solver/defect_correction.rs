@@ -10,6 +10,8 @@ use super::multigrid::Multigrid;
 /// The first-order matrix underestimates the second-order scheme's response to short waves.
 const DAMPING: f64 = 1.0 / 1.4;
 pub const HIGHEST_CFL: f64 = 1e5;
+/// A separated flow that longer steps throw about stays in bounds at this CFL number.
+const GENTLE_CFL: f64 = 300.0;
 /// The most steps that one preconditioner serves.
 const LAG: usize = 4;
 /// A relative change of turbulence, in any cell, that outdates the preconditioner. Near transition the source's
@@ -37,12 +39,14 @@ pub struct Controls {
     /// The steps that do not count towards the most.
     #[serde(default)]
     waits: usize,
+    #[serde(default)]
+    is_gentle: bool,
 }
 
 impl Controls {
     /// From the free stream, which is far from any answer.
     pub fn cold() -> Self {
-        Self { cfl: 10.0, steps: 0, most_steps: 40, built: None, waits: 0 }
+        Self { cfl: 10.0, steps: 0, most_steps: 40, built: None, waits: 0, is_gentle: false }
     }
 
     /// From a coarser grid's solution, or an earlier run's. A strong shock must first find its cells.
@@ -60,6 +64,13 @@ impl Controls {
     fn follow_shock(&mut self, moves: bool) {
         self.cfl = if moves { (0.5 * self.cfl).max(2.0) } else { (1.5 * self.cfl).min(HIGHEST_CFL) };
         self.waits += usize::from(self.cfl < SETTLED_CFL && self.waits < MOST_WAITS);
+    }
+
+    /// Keeps the rest of the stage's steps short.
+    pub fn restrain(&mut self) {
+        if self.cfl > GENTLE_CFL {
+            *self = Self { cfl: GENTLE_CFL, built: None, is_gentle: true, ..*self };
+        }
     }
 
     pub fn is_lagged(&self) -> bool {
@@ -121,7 +132,7 @@ impl DefectCorrection {
         if multigrid.strong_shocks {
             controls.follow_shock(size.flow > 1.0);
         } else {
-            controls.cfl = (2.0 * controls.cfl).min(HIGHEST_CFL);
+            controls.cfl = (2.0 * controls.cfl).min(if controls.is_gentle { GENTLE_CFL } else { HIGHEST_CFL });
         }
         let drifted = size.flow > 1.0 || size.turbulence > TURBULENCE_DRIFT;
         if !drifted && controls.cfl <= 2.0 * built_cfl && controls.steps < built_step + LAG {

@@ -23,6 +23,7 @@ pub struct Multigrid {
     axes: usize,
     pub strong_shocks: bool,
     is_hypersonic: bool,
+    is_sst: bool,
     /// From the finest.
     matrices: Vec<Matrix>,
     /// The level that the flow is solved on.
@@ -52,6 +53,7 @@ impl Multigrid {
             axes: equations.dimensions,
             strong_shocks: equations.scheme.strong_shocks,
             is_hypersonic: scales.gas.speed > FASTEST,
+            is_sst: equations.sst().is_some(),
             matrices,
             top: 0,
             depth: usize::MAX,
@@ -83,7 +85,8 @@ impl Multigrid {
         }
         let end = self.matrices.len().min(self.top.saturating_add(depth));
         let matrices = &mut self.matrices[self.top..end];
-        flow.assemble(&mut matrices[0], cfl, exact)?;
+        // So does SST's production in such cells.
+        flow.assemble(&mut matrices[0], cfl, exact && !(self.strong_shocks && self.is_sst && depth > 1))?;
         downwards(matrices, Matrix::coarsen)?;
         Ok(matrices.iter_mut().try_for_each(Matrix::factor)?)
     }

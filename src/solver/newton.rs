@@ -53,8 +53,12 @@ impl Newton {
         let goal = Goal { tolerance: self.goal.tolerance.max(0.5 * progress.goal() / norm), ..self.goal };
         // A step may raise the residual on its way to the answer, but not round and round a cycle.
         let acceptable = if progress.steps_since_lowest() < 2 { 2.0 * norm } else { norm };
-        multigrid.rebuild(&mut grid.flow, self.cfl, true)?;
-        let left = self.gmres.solve(&mut grid.flow, multigrid, norm, goal, change)?;
+        let mut solve = |exact| {
+            multigrid.rebuild(&mut grid.flow, self.cfl, exact)?;
+            self.gmres.solve(&mut grid.flow, multigrid, norm, goal, change)
+        };
+        // Far from the answer, a line of cells that all produce turbulence can overflow the exact preconditioner.
+        let left = solve(true).and_then(|left| if left.is_finite() { Ok(left) } else { solve(false) })?;
         let size = grid.flow.begin(Change(change, -norm))?.flow;
         let mut length = size.max(1.0).recip();
         for halving in (0..=HALVINGS).take_while(|_| left < 0.99) {

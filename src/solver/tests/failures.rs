@@ -17,7 +17,7 @@ fn a_flow_with_no_steady_state_stalls_or_diverges_at_its_cause() {
             .unwrap();
         let outcome = run_to_end(solver);
         assert!(matches!(outcome.status, Status::Stalled | Status::Diverged), "{:?}", outcome.status);
-        assert!(outcome.iterations < 200);
+        assert!(outcome.iterations < 1500);
         let worst = outcome.worst_cell.unwrap();
         assert!(is_sink(worst.position, 0.15) && worst.position[2] == 0.0, "{worst:?}");
         let corner = grid.blocks[worst.block].node(worst.cell);

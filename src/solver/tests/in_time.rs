@@ -27,14 +27,15 @@ fn a_decaying_shear_wave_has_the_exact_probes_means_and_variances() {
     }
 }
 
-/// The strain's change along the flow is nothing in a frame that moves with it, so its two parts must cancel.
+/// The strain's change along the flow is nothing in a frame that moves with it, so its two parts must cancel. First-order
+/// advection would itself tell the frames apart.
 #[test]
 fn the_correction_for_rotation_is_the_same_in_a_moving_frame() {
     let grid = Shape::new([48, 48, 0], |point| point.map(|share| std::f64::consts::TAU * share), |_, _| Some(PERIODIC))
         .whole();
     let made = |model: &str, drift: f64, device: &_| {
         let tables = format!(
-            "[turbulence]\nnu_tilde_ratio = 20\n[time]\nend = 0.4\nstep = 0.01\n[initial]\n\
+            "[numerics]\nturbulence_order = 2\n[turbulence]\nnu_tilde_ratio = 20\n[time]\nend = 0.4\nstep = 0.01\n[initial]\n\
              pressure = '1 + gamma * mach^2 * (cos(2*x) + cos(2*y)) / 4'\n\
              velocity = ['{drift} + sin(x) * cos(y)', '-cos(x) * sin(y)']"
         );

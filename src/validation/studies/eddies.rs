@@ -109,7 +109,7 @@ fn ddes_plate(bench: &mut Bench) -> Result<()> {
 fn ddes_stall(bench: &mut Bench) -> Result<()> {
     let (run, field) = bench.solve_whole("ddes_stall.toml", keys![], None)?;
     let [lift, drag] = [run.history(|step| step.coefficients.cl), run.history(|step| step.coefficients.cd)];
-    let [[mean_lift, swing], [mean_drag, _]] = [&lift, &drag].map(|force| mean_and_deviation(after(force, 12.0)));
+    let [[mean_lift, swing], [mean_drag, _]] = [&lift, &drag].map(|force| mean_and_deviation(after(force, 15.0)));
     let is_in_wake = |[x, y, _]: [f64; 3]| (x - 1.2).hypot(y - 0.7) < 0.5;
     let sideways = cells(&run, &field, "velocity_z").filter(|&(centre, _)| is_in_wake(centre));
     let sideways = mean(sideways.map(|(_, speed)| speed * speed)).sqrt() / run.setup.problem.flow.mach;
