@@ -52,9 +52,13 @@ impl KrylovVector {
     }
 
     /// Sets this vector to `keep` times itself plus a weighted sum of `others`, and returns its new length. With `keep`
-    /// zero, its old values play no part.
+    /// zero, its old values play no part. A weight beyond single precision changes nothing, and the length is then not
+    /// a number: it would spoil the zeros between the components for good.
     pub fn combine(&mut self, mut keep: f64, weights: &[f64], others: &[KrylovVector]) -> Result<f64> {
         assert!(weights.len() == others.len() && !others.is_empty());
+        if weights.iter().any(|&weight| !(weight as f32).is_finite()) {
+            return Ok(f64::NAN);
+        }
         let mut square = 0.0;
         for (weights, batch) in weights.chunks(BATCH).zip(others.chunks(BATCH)) {
             let (others, target) = (self.fields(batch), self.values.field());
@@ -112,5 +116,22 @@ impl CellKernel<1> for Combine {
             context.load(&self.others[n], 0, site.cell).mul_add(context.scalar(&self.weights[n]), sum));
         context.store(&self.target, 0, site.cell, sum);
         [sum.square()]
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_vector_serves_again_after_an_overflow() {
+        let mut others = [KrylovVector::zeros(&Device::cpu(), 2, 3).unwrap()];
+        let mut vector = others[0].sibling().unwrap();
+        others[0].write(&[1.0; 6]).unwrap();
+        for weight in [f64::NAN, 1e300] {
+            assert!(vector.combine(0.0, &[weight], &others).unwrap().is_nan());
+            vector.write(&[2.0; 6]).unwrap();
+            assert_eq!(vector.dots(&others).unwrap(), [12.0]);
+        }
     }
 }
