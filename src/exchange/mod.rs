@@ -7,9 +7,11 @@ mod mpi;
 #[path = "no_mpi.rs"]
 mod mpi;
 mod placement;
+mod waiting;
 
 use std::fmt::Display;
 use std::io::Write;
+use std::time::Instant;
 
 use fulmar_kernels::{Interfaces, Letter, Moment, Neighbour, Transport};
 use serde::Serialize;
@@ -17,6 +19,7 @@ use serde::de::DeserializeOwned;
 
 use placement::Placement;
 pub(crate) use placement::peak_memory;
+pub(crate) use waiting::busy;
 
 /// This process's place among the ranks. Rank 0 is the master.
 ///
@@ -123,11 +126,6 @@ impl Ranks {
         !self.gather(&[f64::from(yes)]).contains(&0.0)
     }
 
-    /// Whether any rank says yes.
-    pub(crate) fn any(self, yes: bool) -> bool {
-        !self.all(!yes)
-    }
-
     /// Builds an exchange plan. Each of `wanted` is a rank, what to ask it for, and the place here that the answer
     /// fills. That rank finds the place to send from with `locate`.
     pub(crate) fn plan<T: Serialize + DeserializeOwned>(
@@ -180,11 +178,17 @@ impl Ranks {
 
 impl Transport for Ranks {
     fn exchange(&self, letters: &[Letter], on: &mut dyn FnMut(Moment)) {
-        mpi::exchange(letters, on);
+        waiting::counted(|worked| {
+            mpi::exchange(letters, &mut |moment| {
+                let started = Instant::now();
+                on(moment);
+                *worked += started.elapsed();
+            })
+        })
     }
 
     fn gather(&self, values: &[f64]) -> Vec<f64> {
-        if self.count > 1 { mpi::gather(values) } else { values.to_vec() }
+        if self.count > 1 { waiting::counted(|_| mpi::gather(values)) } else { values.to_vec() }
     }
 }
 

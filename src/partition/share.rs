@@ -76,8 +76,13 @@ impl<'a> Deal<'a> {
         }
     }
 
-    pub fn cell_count(&self, rank: usize) -> usize {
-        self.of_rank(rank).map(|piece| piece.cells.iter().map(ExactSizeIterator::len).product::<usize>()).sum()
+    /// Of each of so many ranks.
+    pub fn cell_counts(&self, ranks: usize) -> Vec<usize> {
+        let mut counts = vec![0; ranks];
+        for piece in &self.pieces {
+            counts[piece.rank] += piece.cells.iter().map(ExactSizeIterator::len).product::<usize>();
+        }
+        counts
     }
 
     /// Reads a rank's nodes from the grid's store.

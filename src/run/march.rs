@@ -7,6 +7,7 @@ use std::time::Instant;
 use super::journal::Journal;
 use super::saving::Saving;
 use super::{Run, RunError};
+use crate::schedule::Balance;
 use crate::solver::{Iteration, Solver, Status};
 
 /// A checkpoint is handed to its writer within this part of the time between checkpoints, or within a second if that
@@ -26,12 +27,14 @@ impl Run<'_> {
         watch: &mut dyn FnMut(&Iteration),
     ) -> Result<Status, RunError> {
         let interval = self.setup.settings.output.checkpoint_seconds;
+        let mut balance = Balance::new(solver, self.seconds());
         thread::scope(|scope| {
             let mut saving: Option<Saving> = None;
             let mut saved = Instant::now();
             loop {
                 let stepped = Instant::now();
                 let step = solver.step()?;
+                balance.iter_mut().for_each(|balance| balance.record(solver, &step));
                 let is_idle = self.had_ended(&step, solver.status());
                 let step = journal.follow(step, is_idle);
                 if !is_idle {
@@ -54,6 +57,7 @@ impl Run<'_> {
                     return Ok(status);
                 }
                 saving.take_if(|saving| saving.has_ended()).into_iter().for_each(Saving::wait_and_warn);
+                balance.as_mut().filter(|_| saving.is_none()).map_or(Ok(()), |balance| balance.adjust(solver))?;
                 let age_after_next_step = (saved.elapsed() + stepped.elapsed()).as_secs_f64();
                 match &mut saving {
                     Some(saving) if age_after_next_step > (PATIENCE * interval).max(1.0) => saving.feed_all(solver)?,

@@ -24,7 +24,7 @@ pub struct Device {
     pub(super) hand: Hand,
     /// Each rank's share of the cells is in proportion to its weight.
     pub(super) weights: Vec<f64>,
-    tenants: Vec<Tenant>,
+    pub(super) tenants: Vec<Tenant>,
 }
 
 /// What a rank has opened.

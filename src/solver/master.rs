@@ -4,12 +4,14 @@
 
 use ndarray::{Array4, ArrayView4};
 
+use super::memory::{Shortage, Tenant};
 use super::orders::{Hand, Order, Purpose, Reply};
 use super::results::{Iteration, Outcome, Status, WallFace, WorstCell};
 use super::setting::Setting;
+use super::whole::slabs;
 use super::{Controls, Device, MAX_CELLS, Quantities, Result, SolverError};
-use crate::case::Problem;
-use crate::grid::{Grid, GridError};
+use crate::case::{Problem, Size};
+use crate::grid::Grid;
 use crate::partition::{Cell, Deal, Slab};
 
 /// A run, which its owner advances step by step.
@@ -18,6 +20,13 @@ pub struct Solver<'a> {
     deal: Deal<'a>,
     quantities: Quantities,
     hand: Hand,
+    setting: Setting,
+    size: Size,
+    tenants: Vec<Tenant>,
+    /// The iterations and the linear iterations of the last step, and of the last before cells were moved.
+    latest: [usize; 2],
+    earlier: [usize; 2],
+    busy: Vec<f64>,
     status: Option<Status>,
     interrupted: bool,
     /// The number of quantities that there are to fetch.
@@ -25,28 +34,65 @@ pub struct Solver<'a> {
 }
 
 impl<'a> Solver<'a> {
-    pub fn new(grid: &'a Grid, problem: &Problem, Device { mut hand, weights, .. }: Device) -> Result<Self> {
+    pub fn new(grid: &'a Grid, problem: &Problem, Device { mut hand, weights, tenants }: Device) -> Result<Self> {
         let (deal, setting) = (Deal::new(grid, &weights), Setting::new(grid, problem));
-        let largest = (0..weights.len()).map(|rank| deal.cell_count(rank)).max().unwrap_or(0);
+        let largest = deal.cell_counts(weights.len()).into_iter().max().unwrap_or(0);
         if largest > MAX_CELLS {
             return Err(SolverError::TooLarge(largest));
         }
         if weights.len() > 1 {
             tracing::info!("{} parts; the largest rank has {largest} cells", deal.outline.blocks.len());
         }
-        let ranks = hand.ranks;
-        // The ranks before this one are already at work, and cannot be called back.
-        let nodes = |rank| deal.nodes(rank).unwrap_or_else(|error| ranks.abort(GridError::from(error)));
-        hand.command(|rank| Order::Start(Box::new((setting.clone(), deal.outline.clone(), nodes(rank))))).map(drop)?;
+        hand.start(&setting, &deal)?;
         Ok(Self {
             grid,
             deal,
             quantities: Quantities::new(grid, problem),
             hand,
+            setting,
+            size: Size::new(grid.cell_count(), grid.dimensions, problem.flow.model, problem.time.as_ref()),
+            tenants,
+            latest: [0; 2],
+            earlier: [0; 2],
+            busy: Vec::new(),
             status: None,
             interrupted: false,
             kept: 0,
         })
+    }
+
+    /// Each rank's cells.
+    pub(crate) fn cells(&self) -> Vec<usize> {
+        self.deal.cell_counts(self.hand.ranks.count())
+    }
+
+    /// Each rank's seconds in the last step, less those of waiting for the others.
+    pub(crate) fn busy_seconds(&self) -> &[f64] {
+        &self.busy
+    }
+
+    /// Between steps, deals the grid anew for these weights, if the ranks surely have room for their new cells and
+    /// `accept` likes their counts. The run goes on as one that resumes on other ranks does. Says whether it did so.
+    pub(crate) fn redeal(&mut self, weights: &[f64], accept: impl FnOnce(&[usize]) -> bool) -> Result<bool> {
+        let deal = Deal::new(self.grid, weights);
+        let cells = deal.cell_counts(weights.len());
+        let tenant = |(tenant, &cells): (&Tenant, &usize)| Tenant { weight: cells as f64, ..*tenant };
+        let shortage = Shortage::worst(self.size, &Vec::from_iter(self.tenants.iter().zip(&cells).map(tenant)));
+        if shortage.is_some() || cells.iter().any(|&cells| cells > MAX_CELLS) || !accept(&cells) {
+            return Ok(false);
+        }
+        let controls = self.freeze()?;
+        self.earlier = self.latest;
+        let max_iterations = self.setting.max_iterations - self.earlier[0];
+        self.hand.start(&Setting { max_iterations, ..self.setting.clone() }, &deal)?;
+        let former = std::mem::replace(&mut self.deal, deal);
+        for slab in slabs(self.grid) {
+            let mut values = slab.zeros(self.kept);
+            self.hand.fetch(&former.cuts(&slab), &mut values);
+            self.put(&slab, values.view());
+        }
+        self.kept = 0;
+        self.take_up(Purpose::Resume(controls)).map(|()| true)
     }
 
     pub fn quantities(&self) -> Quantities {
@@ -70,8 +116,9 @@ impl<'a> Solver<'a> {
         let Some(Reply::Stepped(iteration, status)) = self.hand.command(|_| Order::Step)?.next() else {
             unreachable!("an order has one kind of reply")
         };
-        (self.status, self.interrupted) = (status, self.hand.ranks.any(false));
-        Ok(iteration)
+        (self.status, (self.interrupted, self.busy)) = (status, self.hand.compare(false));
+        self.latest = [self.earlier[0] + iteration.iteration, self.earlier[1] + iteration.linear_iterations];
+        Ok(Iteration { iteration: self.latest[0], linear_iterations: self.latest[1], ..iteration })
     }
 
     /// Why the run should end, once it should. The owner keeps the time limit.
@@ -141,8 +188,8 @@ impl<'a> Solver<'a> {
             status: status.unwrap_or(Status::Finished),
             coefficients: found.coefficients,
             boundaries: found.boundaries,
-            iterations: found.iterations,
-            linear_iterations: found.linear_iterations,
+            iterations: self.earlier[0] + found.iterations,
+            linear_iterations: self.earlier[1] + found.linear_iterations,
             residual_drop: found.residual_drop,
             worst_cell,
             surface,

@@ -3,6 +3,7 @@
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::thread::{self, JoinHandle};
 
+use fulmar_kernels::Transport;
 use ndarray::Array4;
 use serde::{Deserialize, Serialize};
 
@@ -14,7 +15,8 @@ use super::setting::Setting;
 use super::shelf::Shelf;
 use super::{Result, SolverError};
 use crate::exchange::{self, Ranks};
-use crate::partition::{Cut, Nodes, Outline, Slab};
+use crate::grid::GridError;
+use crate::partition::{Cut, Deal, Nodes, Outline, Slab};
 
 /// What the values that have been dealt to the ranks are for.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -31,6 +33,7 @@ pub enum Purpose {
 #[derive(Serialize, Deserialize)]
 pub enum Order {
     Open(DeviceChoice),
+    /// A frozen copy outlasts this, for as long as only `Fetch` and `Put` follow.
     Start(Box<(Setting, Outline, Nodes)>),
     Put(Vec<(Slab, Array4<f64>)>),
     TakeUp(Purpose),
@@ -70,6 +73,10 @@ pub struct Hand {
     pub device: Option<fulmar_kernels::Device>,
     course: Option<Box<dyn Course>>,
     shelf: Shelf,
+    /// The shelf of the course before this one, while its values move to their new ranks.
+    former: Option<Shelf>,
+    /// The seconds of the last step, less those of waiting for other ranks.
+    busy: f64,
     /// Brings a frozen copy from the device to the shelf.
     fetching: Option<JoinHandle<Result<Vec<f64>>>>,
 }
@@ -82,7 +89,7 @@ pub fn serve(ranks: Ranks, interrupt: &AtomicBool) -> u8 {
         match ranks.receive(0) {
             Order::Quit(status) => return status,
             order => match hand.obey_or_abort(order) {
-                Ok(Reply::Stepped(..)) => _ = ranks.any(interrupt.load(Ordering::Relaxed)),
+                Ok(Reply::Stepped(..)) => drop(hand.compare(interrupt.load(Ordering::Relaxed))),
                 Ok(reply) if !reply.is_agreed() => ranks.send(0, &reply),
                 _ => {}
             },
@@ -98,7 +105,7 @@ pub fn dismiss(ranks: Ranks, status: u8) {
 
 impl Hand {
     pub fn new(ranks: Ranks, device: Option<fulmar_kernels::Device>) -> Self {
-        Self { ranks, device, course: None, shelf: Shelf::default(), fetching: None }
+        Self { ranks, device, course: None, shelf: Shelf::default(), former: None, busy: 0.0, fetching: None }
     }
 
     /// On the master: gives each rank its order, and carries out its own. The replies come in the order of the ranks,
@@ -109,6 +116,21 @@ impl Hand {
         let own = self.obey_or_abort(order(0))?;
         let others = if own.is_agreed() { 1 } else { ranks.count() };
         Ok([own].into_iter().chain((1..others).map(move |rank| ranks.receive(rank))))
+    }
+
+    /// On the master: starts a course on every rank.
+    pub fn start(&mut self, setting: &Setting, deal: &Deal) -> Result<()> {
+        let ranks = self.ranks;
+        // The ranks before this one are already at work, and cannot be called back.
+        let nodes = |rank| deal.nodes(rank).unwrap_or_else(|error| ranks.abort(GridError::from(error)));
+        self.command(|rank| Order::Start(Box::new((setting.clone(), deal.outline.clone(), nodes(rank))))).map(drop)
+    }
+
+    /// All ranks call this after a step. It gives whether any has been interrupted, and each one's busy seconds.
+    pub fn compare(&self, is_interrupted: bool) -> (bool, Vec<f64>) {
+        let all = self.ranks.gather(&[f64::from(is_interrupted), self.busy]);
+        let all = all.as_chunks::<2>().0;
+        (all.iter().any(|rank| rank[0] != 0.0), all.iter().map(|rank| rank[1]).collect())
     }
 
     /// Puts values on a rank's shelf: any rank's from the master, and otherwise this one's.
@@ -129,7 +151,7 @@ impl Hand {
         for (rank, cuts) in cuts {
             if *rank == 0 {
                 cuts.iter()
-                    .for_each(|cut| self.shelf.read_into(&cut.of_piece, values.slice_mut(cut.of_slab.in_block())));
+                    .for_each(|cut| self.kept().read_into(&cut.of_piece, values.slice_mut(cut.of_slab.in_block())));
                 continue;
             }
             let Reply::Fetched(pieces) = self.ranks.receive(*rank) else {
@@ -151,6 +173,7 @@ impl Hand {
         if !matches!(order, Order::Step) {
             self.settle();
         }
+        self.former.take_if(|_| !matches!(order, Order::Put(_) | Order::Fetch(_)));
         match order {
             Order::Open(choice) => {
                 let opened = device::open(choice, self.ranks).map_err(|absence| absence.to_string());
@@ -159,19 +182,27 @@ impl Hand {
             }
             Order::Start(start) => {
                 let ((setting, outline, nodes), device) = (*start, self.device.as_ref().expect("a device is open"));
+                // Its memory goes first.
+                self.former = self.course.take().map(|_| std::mem::take(&mut self.shelf));
                 let course = self.course.insert(course::start(device, self.ranks, setting, outline, nodes)?);
                 self.shelf = Shelf::new(&course.hierarchy().levels[0]);
             }
             Order::Put(pieces) => self.put(self.ranks.rank(), pieces),
             Order::TakeUp(purpose) => self.take_up(purpose)?,
-            Order::Step => return self.course().step().map(|(iteration, status)| Reply::Stepped(iteration, status)),
+            Order::Step => {
+                let (stepped, busy) = exchange::busy(|| self.course().step());
+                self.busy = busy;
+                return stepped.map(|(iteration, status)| Reply::Stepped(iteration, status));
+            }
             Order::Freeze => {
                 self.shelf.take();
                 let (controls, values) = self.course().save()?;
                 self.fetching = Some(thread::spawn(values));
                 return Ok(Reply::Frozen(controls));
             }
-            Order::Fetch(slabs) => return Ok(Reply::Fetched(slabs.iter().map(|slab| self.shelf.read(slab)).collect())),
+            Order::Fetch(slabs) => {
+                return Ok(Reply::Fetched(slabs.iter().map(|slab| self.kept().read(slab)).collect()));
+            }
             Order::Release => drop(self.shelf.take()),
             Order::Show(status) => {
                 self.shelf.take();
@@ -193,6 +224,10 @@ impl Hand {
             Purpose::Start => self.course().start_from(&values),
             Purpose::Resume(controls) => self.course().resume(&controls, values),
         }
+    }
+
+    fn kept(&self) -> &Shelf {
+        self.former.as_ref().unwrap_or(&self.shelf)
     }
 
     /// Waits until a frozen copy is on the shelf.

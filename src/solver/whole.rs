@@ -112,6 +112,6 @@ fn shapes(grid: &Grid, quantities: usize) -> impl Iterator<Item = (usize, usize,
     grid.blocks.iter().map(|block| block.cells()).map(move |[ni, nj, nk]| (quantities, nk, nj, ni))
 }
 
-fn slabs(grid: &Grid) -> impl Iterator<Item = Slab> {
+pub(super) fn slabs(grid: &Grid) -> impl Iterator<Item = Slab> {
     grid.blocks.iter().enumerate().flat_map(|(index, block)| Slab::cover(index, block.cells()))
 }

@@ -1,6 +1,7 @@
 //! `mpirun -n N fulmar run` against one process. The ranks share this machine's cores, and its GPU if it has one.
 #![cfg(feature = "mpi")]
 
+mod balance;
 #[path = "../common/mod.rs"]
 mod common;
 mod endings;
