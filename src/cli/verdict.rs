@@ -5,8 +5,9 @@ use std::path::Path;
 use fulmar::output::{Averages, Forces, Spread, Summary};
 use fulmar::solver::Status;
 
-const UNSTEADY: &str = "The forces still swing, so this flow may have no steady state. These numbers are no time average:\n\
-                        for one, run the case with [time], and with this run's checkpoint as [initial] checkpoint.";
+const UNSTEADY: &str = "The forces still swing, so this flow may have no steady state.";
+const NO_AVERAGE: &str = "These numbers are no time average: for one, run the case with [time], and with this run's\n\
+                          checkpoint as [initial] checkpoint.";
 
 /// How the run ended, its forces, and where its results are.
 pub fn describe(summary: &Summary, out: &Path) -> String {
@@ -66,11 +67,16 @@ fn forces(summary: &Summary) -> Vec<String> {
         lines.push(format!("Over the last {} units of time:", duration as f32));
         lines.extend(table(&[("mean", mean), ("standard deviation", standard_deviation)]));
     }
-    if let Some(spread @ Spread { iterations, mean, least, greatest }) = summary.spread {
+    if let Some(Spread { iterations, mean, least, greatest }) = summary.spread {
         lines.push(format!("Over the last {iterations} iteration(s) on the finest grid:"));
         lines.extend(table(&[("mean", mean), ("least", least), ("greatest", greatest)]));
-        lines.extend((summary.status == Status::Stalled && spread.swings()).then(|| UNSTEADY.into()));
     }
+    let swings = summary.status == Status::Stalled && summary.spread.is_some_and(|spread| spread.swings());
+    lines.extend(swings.then(|| UNSTEADY.into()));
+    lines.extend(summary.restless_cl.map(|[least, greatest]| {
+        format!("CL swung between {least:.4} and {greatest:.4} on the way, so this flow is probably unsteady.")
+    }));
+    lines.extend((swings || summary.restless_cl.is_some()).then(|| NO_AVERAGE.into()));
     lines
 }
 

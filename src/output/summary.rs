@@ -24,6 +24,8 @@ pub struct Summary {
     pub averages: Option<Averages>,
     /// Of a steady run that stalled, or reached its iteration limit, on the user's grid.
     pub spread: Option<Spread>,
+    /// The least and greatest CL of a steady run whose flow is probably unsteady, whether or not it converged.
+    pub restless_cl: Option<[f64; 2]>,
     pub mach: f64,
     pub alpha: f64,
     pub iterations: usize,
@@ -107,6 +109,7 @@ impl Summary {
             time: None,
             averages: None,
             spread: None,
+            restless_cl: None,
             mach: problem.flow.mach,
             alpha: problem.flow.alpha,
             iterations: outcome.iterations,

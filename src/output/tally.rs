@@ -6,13 +6,15 @@ use std::collections::VecDeque;
 use serde::{Deserialize, Serialize};
 
 use super::Forces;
-use crate::solver::{Coefficients, Iteration};
+use crate::solver::{Coefficients, Iteration, Stage};
 
 /// The most iterations that a [`Spread`] covers. A run stalls after more than these have brought no gain.
 const LAST: usize = 50;
 /// Forces swing if they differ by this share of the mean force, and by more than a converged run's error.
 const SWING: f64 = 1e-4;
 const NOISE: f64 = 1e-8;
+/// A flow is restless if its lift has ranged over this share of the force.
+const RESTLESS: f64 = 0.05;
 
 /// The coefficients, in the order of [`Forces`].
 type Row = [f64; 5];
@@ -25,6 +27,11 @@ pub struct Tally {
     variance: Row,
     /// Of a steady run, on the user's grid.
     last: VecDeque<Row>,
+    /// Whether Newton's method has begun there; and the least and greatest lift since it first handed back.
+    #[serde(default)]
+    has_newton: bool,
+    #[serde(default)]
+    lift: Option<[f64; 2]>,
 }
 
 /// The forces of a run in time, with each step weighted by its length.
@@ -57,6 +64,10 @@ impl Tally {
         } else if step.level == 0 && row.iter().all(|value| value.is_finite()) {
             self.last.push_back(row);
             self.last.drain(..self.last.len().saturating_sub(LAST));
+            if self.lift.is_some() || (self.has_newton && step.stage == Stage::DefectCorrection) {
+                self.lift = Some(self.lift.map_or([cl; 2], |[least, greatest]| [least.min(cl), greatest.max(cl)]));
+            }
+            self.has_newton |= step.stage == Stage::Newton;
         }
     }
 
@@ -76,6 +87,12 @@ impl Tally {
             least: forces(reduce(f64::min)?),
             greatest: forces(reduce(f64::max)?),
         })
+    }
+
+    /// The least and the greatest lift of a steady run that was thrown about after it should have settled.
+    pub fn restless_lift(&self) -> Option<[f64; 2]> {
+        let [cl, cd, ..] = self.last.back()?;
+        self.lift.filter(|[least, greatest]| greatest - least > (RESTLESS * cl.hypot(*cd)).max(NOISE))
     }
 
     fn weigh(&mut self, row: Row, weight: f64) {

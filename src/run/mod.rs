@@ -146,6 +146,7 @@ impl Run<'_> {
             time: journal.time,
             averages: journal.tally.averages(),
             spread: journal.tally.spread().filter(|_| matches!(status, Status::Stalled | Status::IterationLimit)),
+            restless_cl: journal.tally.restless_lift(),
             ..Summary::new(self.setup, &outcome, execution)
         };
         summary.write(self.folder.path())?;

@@ -125,6 +125,22 @@ fn a_steady_run_overwrites_all_of_a_run_in_time_and_nothing_else() {
 }
 
 #[test]
+fn a_steady_solution_of_a_shedding_flow_is_called_restless_also_across_a_resume() {
+    let case = "[grid]\nairfoil = 'naca0012'\ncells = [128, 48]\n[flow]\nmodel = 'euler'\nmach = 0.15\nalpha = 2.0\n";
+    let project = Project::with(case, &[]);
+    project.run("", 0);
+    assert!(project.summary()["restless_cl"].is_null());
+
+    let laminar = "--set flow.model=laminar --set flow.reynolds=3e6 --set flow.alpha=6 --set solver.max_iterations";
+    let stopped = project.command(&format!("run wing.toml --device cpu --overwrite {laminar}=400")).output().unwrap();
+    assert_mentions(String::from_utf8(stopped.stdout).unwrap(), &["probably unsteady", "no time average"]);
+    let range = || [0, 1].map(|n| project.summary()["restless_cl"][n].as_f64().unwrap());
+    let [least, greatest] = range();
+    project.command(&format!("run wing.toml --device cpu --resume {laminar}=1")).output().unwrap();
+    assert!(greatest - least > 0.1 && range()[0] <= least && range()[1] >= greatest);
+}
+
+#[test]
 fn a_steady_run_that_stops_short_gives_the_spread_of_its_forces_on_the_finest_grid() {
     let project = Project::new();
     let advance = |options| project.run(&format!("--resume --set solver.max_iterations=3 {options}"), 3);
