@@ -1,7 +1,7 @@
 //! The solver on published grids, with its default settings, on the CPU and on the GPU if there is one.
 //!
 //! The forces are CFL3D's on the same grids, from NASA's Turbulence Modeling Resource (first-order turbulence
-//! advection). Each case has a usual count of Krylov iterations, which its Newton stage may exceed by half.
+//! advection). Each case has a usual count of linear iterations from Newton's first step on, and may exceed it by half.
 
 #[path = "../common/mod.rs"]
 mod common;
@@ -62,10 +62,11 @@ impl Published<'_> {
     fn converge(&self, text: &str, path: &Path, device: Device) -> Outcome {
         let (setup, kind) = (Case::parse(text, path, &[] as &[&str]).unwrap().load().unwrap(), device.kind());
         let mut solver = Solver::new(&setup.grid, &setup.problem, device).unwrap();
-        let mut before_newton = 0;
+        let (mut before_newton, mut has_newton) = (0, false);
         while solver.status().is_none() {
             let iteration = solver.step().unwrap();
-            if iteration.stage == Stage::DefectCorrection {
+            has_newton |= iteration.stage == Stage::Newton;
+            if !has_newton {
                 before_newton = iteration.linear_iterations;
             }
         }
@@ -221,7 +222,7 @@ fn the_onera_m6_wing_converges_on_three_grids() {
 fn every_turbulence_model_converges_on_the_bump() {
     let grid = "file = 'bump_177x81.p2dfmt.gz'\nmap = 'bump_177x81.nmf'";
     for (model, krylov) in
-        [("sa-neg-qcr2000", 40), ("sa-neg-rc", 40), ("sstm", 100), ("sst-vm", 70), ("sst-2003m", 100)]
+        [("sa-neg-qcr2000", 40), ("sa-neg-rc", 40), ("sstm", 140), ("sst-vm", 365), ("sst-2003m", 467)]
     {
         Published { folder: "bump2d", model, grid, flow: [0.2, 0.0, 3e6], area: 1.5, boundaries: CHANNEL, krylov }
             .solve();
