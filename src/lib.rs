@@ -11,6 +11,6 @@ pub mod mesher;
 pub mod output;
 mod partition;
 pub mod run;
-mod schedule;
+pub mod schedule;
 pub mod solver;
 pub mod validation;

@@ -1,4 +1,4 @@
-// What every kernel starts with. `real` and WORDS are defined before it.
+// What every kernel starts with. `real`, WORDS and the settings of `tuning.rs` are defined before it.
 
 // The kernel's Rust struct. Recorded code reads its members by their offsets.
 struct Args {
@@ -11,7 +11,30 @@ struct Args {
 #define ROWS 8
 #define ROW (threadIdx.x % ROWS)
 
-INLINE unsigned thread_index() { return blockIdx.x * blockDim.x + threadIdx.x; }
+#define ENTRY(threads) extern "C" __global__ void __launch_bounds__(threads, BLOCKS_FOR_REGISTERS(threads))
+
+// The hardware's estimates, refined once at third order. At zero and infinity the error is no number, and they stand.
+INLINE bool is_small(double error) { return fabsf(__int_as_float(__double2hiint(error))) < 1; }
+
+INLINE double reciprocal(double x) {
+    double estimate;
+    asm("rcp.approx.ftz.f64 %0, %1;" : "=d"(estimate) : "d"(x));
+    const double error = fma(-x, estimate, 1.0);
+    return is_small(error) ? fma(fma(error, error, error), estimate, estimate) : estimate;
+}
+
+INLINE double root(double x, bool inverse) {
+    double estimate;
+    asm("rsqrt.approx.ftz.f64 %0, %1;" : "=d"(estimate) : "d"(x));
+    const double rough = x * estimate, error = fma(-rough, estimate, 1.0), wanted = inverse ? estimate : rough;
+    const double refined = fma(fma(error, 0.375, 0.5) * error, wanted, wanted);
+    if (inverse) return is_small(error) ? refined : estimate;
+    const bool has_no_root = (unsigned)__double2hiint(estimate) << 1 > 0xffe00000u;
+    return is_small(error) || has_no_root ? refined : x;
+}
+
+INLINE float reciprocal(float x) { return 1 / x; }
+INLINE float root(float x, bool inverse) { return inverse ? rsqrtf(x) : sqrtf(x); }
 
 INLINE unsigned pack_halves(float low, float high) {
     unsigned word;

@@ -4,11 +4,13 @@
 
 #define AHEAD 8
 
-extern "C" __global__ void __launch_bounds__(128)
-prepare(const __grid_constant__ Args args, unsigned first_slot, unsigned count, float* work) {
-    const unsigned index = thread_index() / ROWS;
-    const float value = source(args, first_slot + min(index, count - 1));
-    if (index < count) work[thread_index()] = value;
+extern "C" __global__ void __launch_bounds__(THREADS)
+prepare(const __grid_constant__ Args args, const Placement placement, unsigned first_slot, unsigned count, float* work) {
+    for_each_block(placement, [&](unsigned block) {
+        const unsigned thread = block * THREADS + threadIdx.x, index = thread / ROWS;
+        const float value = source(args, first_slot + min(index, count - 1));
+        if (index < count) work[thread] = value;
+    });
 }
 
 template <bool BACKWARD>
@@ -35,12 +37,14 @@ INLINE void pass(const Args& args, unsigned from, unsigned length, bool live, fl
     }
 }
 
-extern "C" __global__ void __launch_bounds__(32)
-run(const __grid_constant__ Args args, const unsigned* __restrict__ starts, unsigned first_slot, unsigned count,
-    float* work) {
-    const unsigned index = thread_index() / ROWS, line = min(index, count - 1);
-    const unsigned from = starts[line], length = starts[line + 1] - from;
-    work += (from - first_slot) * ROWS + ROW;
-    pass<false>(args, from, length, index < count, work);
-    pass<true>(args, from, length, index < count, work);
+// A thread block is one warp, so that few lines still spread over the multiprocessors.
+ENTRY(32) run(const __grid_constant__ Args args, const Placement placement, const unsigned* __restrict__ starts,
+              unsigned first_slot, unsigned count, float* work) {
+    for_each_block(placement, [&](unsigned block) {
+        const unsigned index = (block * 32 + threadIdx.x) / ROWS, line = min(index, count - 1);
+        const unsigned from = starts[line], length = starts[line + 1] - from;
+        float* own = work + (from - first_slot) * ROWS + ROW;
+        pass<false>(args, from, length, index < count, own);
+        pass<true>(args, from, length, index < count, own);
+    });
 }

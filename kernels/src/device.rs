@@ -1,15 +1,18 @@
 //! One interface to both back ends.
 
-use std::collections::BTreeSet;
+use std::collections::BTreeMap;
 use std::ops::Range;
+use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
+use std::time::Instant;
 
+use crate::allocation::{Allocation, Memory};
 use crate::cpu::{Cpu, HostMemory};
-use crate::cuda::{self, Absence, Gpu, GpuIdentity, GpuMemory, source};
-use crate::domain::Domain;
+use crate::cuda::{self, Absence, Gpu, GpuIdentity, Program};
 use crate::halo::Post;
-use crate::launch::{CellKernel, FaceKernel, LineKernel, ListKernel, Reduction, RowKernel};
 use crate::memory::Buffer;
+use crate::store::Store;
+use crate::traffic::{Traffic, Transfers};
 use crate::transport::Cluster;
 
 #[derive(Debug, thiserror::Error)]
@@ -27,13 +30,37 @@ pub type Result<T> = std::result::Result<T, Error>;
 /// Where fields live and kernels run. Clones of a GPU share its streams, so they serve one solver at a time.
 #[derive(Clone)]
 pub struct Device {
-    backend: Backend,
+    pub(crate) backend: Backend,
+    queue: Queue,
     post: Option<Arc<Post>>,
-    transcript: Option<Arc<Mutex<BTreeSet<String>>>>,
+    pub(crate) store: Option<Arc<Store>>,
+    /// Whether new buffers stay on the device, even if it has a store.
+    is_settled: bool,
+    traffic: Arc<Traffic>,
+    pub(crate) brake: Option<Arc<Brake>>,
+    transcript: Option<Arc<Mutex<BTreeMap<String, Program>>>>,
+}
+
+/// Slows a CPU down, so that devices of unequal speed can be tried on any machine.
+#[derive(Default)]
+pub struct Brake(AtomicU32);
+
+impl Brake {
+    /// From now on, each launch takes this many times longer.
+    pub fn set(&self, slowness: f32) {
+        self.0.store((slowness - 1.0).max(0.0).to_bits(), Relaxed);
+    }
+
+    pub(crate) fn drag(&self, started: Instant) {
+        let end = Instant::now() + started.elapsed().mul_f32(f32::from_bits(self.0.load(Relaxed)));
+        while Instant::now() < end {
+            std::hint::spin_loop();
+        }
+    }
 }
 
 #[derive(Clone)]
-enum Backend {
+pub(crate) enum Backend {
     Cpu(Cpu),
     Gpu(Gpu),
 }
@@ -44,7 +71,7 @@ pub(crate) enum Queue {
     Main,
     /// Has the higher priority. It packs and unpacks halos, and works on the cells next to them.
     Urgent,
-    /// Copies of halos, to the host and from it.
+    /// Copies of halos and of streamed fields, to the host and from it.
     Download,
     Upload,
     /// Copies of results.
@@ -67,11 +94,17 @@ pub struct Replay(cuda::Graph);
 
 /// The lines of one launch.
 pub(crate) struct Lines<'a> {
-    /// The first slot of each line, and the end of the last.
+    /// The first slot of each line, and the end of the last: on the device, and on the host.
     pub starts: &'a Buffer<u32>,
+    pub starts_here: &'a [u32],
     pub lines: Range<usize>,
-    pub slots: Range<usize>,
     pub scratch: &'a Buffer<f32>,
+}
+
+impl Lines<'_> {
+    pub fn slots(&self) -> Range<usize> {
+        self.starts_here[self.lines.start] as usize..self.starts_here[self.lines.end] as usize
+    }
 }
 
 impl Device {
@@ -90,13 +123,50 @@ impl Device {
         Ok(Self::new(Backend::Gpu(Gpu::open(turn)?)))
     }
 
+    pub fn gpu_count() -> usize {
+        cuda::count()
+    }
+
     fn new(backend: Backend) -> Self {
-        Self { backend, post: None, transcript: None }
+        let (post, store, traffic, brake, transcript) = Default::default();
+        Self { backend, queue: Queue::Main, post, store, is_settled: false, traffic, brake, transcript }
     }
 
     /// This device as one rank of several. Its norms, products and loads are then over all of them.
     pub fn in_cluster(self, cluster: Cluster) -> Self {
-        Self { post: Some(Arc::new(Post::new(cluster))), ..self }
+        Self { post: Some(Arc::new(Post::new(cluster))), ..self.with_gpu(Gpu::in_company) }
+    }
+
+    /// The same hardware, kernels and memory for another solver, which may work at the same time. It is in no cluster.
+    pub fn sibling(&self) -> Result<Self> {
+        let backend = self.as_gpu().map(Gpu::sibling).transpose()?.map_or(self.backend.clone(), Backend::Gpu);
+        Ok(Self { backend, post: None, traffic: Arc::default(), ..self.clone() })
+    }
+
+    /// The same without any limits, for measuring.
+    pub fn bare(&self) -> Result<Self> {
+        Ok(Self { store: None, brake: None, ..self.sibling()?.confined(1.0, 0) })
+    }
+
+    /// Of a GPU's multiprocessors, that its main queue has.
+    pub fn share(&self) -> f64 {
+        self.as_gpu().map_or(1.0, Gpu::share)
+    }
+
+    /// A GPU that launches on about this share of its multiprocessors, and keeps so many of those for halo work.
+    pub fn confined(&self, share: f64, reserved: usize) -> Self {
+        self.with_gpu(|gpu| gpu.confined(share, reserved))
+    }
+
+    /// This device with room for so many bytes, which its siblings from now on share. Other fields wait on the host.
+    pub fn within(&self, bytes: usize) -> Result<Self> {
+        self.as_gpu().map_or(Ok(()), |gpu| gpu.keep_freed(bytes))?;
+        let store = Store::new(Self { store: None, ..self.sibling()? }, bytes);
+        Ok(Self { store: Some(Arc::new(store)), ..self.with_gpu(Gpu::in_company) })
+    }
+
+    pub fn with_brake(self, brake: Arc<Brake>) -> Self {
+        Self { brake: Some(brake), ..self }
     }
 
     /// This device, keeping the CUDA source of every kernel that it runs, so that a machine with no GPU can compile
@@ -105,8 +175,26 @@ impl Device {
         Self { transcript: Some(Arc::default()), ..self }
     }
 
-    pub fn transcript(&self) -> Vec<String> {
-        self.transcript.iter().flat_map(|sources| sources.lock().expect("no launch panicked").clone()).collect()
+    /// With these changes to the usual tuning, as in `FULMAR_LAUNCH`.
+    pub fn transcript(&self, changes: &str) -> Vec<String> {
+        let sources = |programs: &BTreeMap<_, _>| {
+            Vec::from_iter(programs.values().map(|program| cuda::source_with(program, changes)))
+        };
+        self.transcript.iter().flat_map(|programs| sources(&programs.lock().expect("no launch panicked"))).collect()
+    }
+
+    /// What has been copied since this device, or this sibling, was made.
+    pub fn transfers(&self) -> Transfers {
+        self.traffic.so_far()
+    }
+
+    /// The most bytes that a device [within](Self::within) a limit has had in use.
+    pub fn peak_within_limit(&self) -> Option<usize> {
+        self.store.as_deref().map(Store::peak)
+    }
+
+    pub fn multiprocessors(&self) -> Option<usize> {
+        self.as_gpu().map(Gpu::multiprocessors)
     }
 
     pub fn is_gpu(&self) -> bool {
@@ -133,8 +221,8 @@ impl Device {
     /// Runs `launches`, which must be the same launches on the same fields at each call, and read nothing back.
     pub fn replay(&self, replay: &mut Replay, launches: impl FnOnce() -> Result<()>) -> Result<()> {
         match &self.backend {
-            // A graph cannot hold an exchange with other ranks.
-            Backend::Gpu(gpu) if self.post.is_none() => gpu.replay(&mut replay.0, launches),
+            // A graph cannot hold an exchange with other ranks, or fields that move.
+            Backend::Gpu(gpu) if self.post.is_none() && self.store.is_none() => gpu.replay(&mut replay.0, launches),
             _ => launches(),
         }
     }
@@ -150,143 +238,60 @@ impl Device {
         self.post.as_deref()
     }
 
+    pub(crate) fn traffic(&self) -> &Arc<Traffic> {
+        &self.traffic
+    }
+
     /// This device, launching on another queue. Totals can be taken on the main one only.
     pub(crate) fn on(&self, queue: Queue) -> Self {
-        Self { backend: self.as_gpu().map_or(self.backend.clone(), |gpu| Backend::Gpu(gpu.on(queue))), ..self.clone() }
+        Self { queue, ..self.with_gpu(|gpu| gpu.on(queue)) }
+    }
+
+    pub(crate) fn queue(&self) -> Queue {
+        self.queue
+    }
+
+    /// This device, for buffers that are not a kernel's fields, and so cannot be moved.
+    pub(crate) fn settled(&self) -> Self {
+        Self { is_settled: true, ..self.clone() }
     }
 
     pub(crate) fn mark(&self, queue: Queue) -> Result<Mark> {
         Ok(Mark(self.as_gpu().map(|gpu| gpu.mark(queue)).transpose()?))
     }
 
+    /// Makes later work on a queue wait for a mark.
+    pub(crate) fn wait_for(&self, queue: Queue, Mark(event): &Mark) -> Result<()> {
+        Ok(self.as_gpu().zip(event.as_ref()).map_or(Ok(()), |(gpu, event)| gpu.stream(queue).wait(event))?)
+    }
+
     /// Makes later work on the queue `second` wait for the work so far on `first`.
     pub(crate) fn order(&self, first: Queue, second: Queue) -> Result<()> {
-        self.as_gpu().map_or(Ok(()), |gpu| gpu.order(first, second))
+        self.wait_for(second, &self.mark(first)?)
     }
 
-    pub(crate) fn allocate(&self, bytes: usize) -> Result<Allocation> {
-        match &self.backend {
-            Backend::Cpu(_) => HostMemory::zeros(bytes).map(Allocation::Host),
-            Backend::Gpu(gpu) => gpu.allocate(bytes).map(Allocation::Gpu),
+    /// Zeros, in components of so many bytes.
+    pub(crate) fn allocate(&self, components: usize, bytes: usize) -> Result<Allocation> {
+        let store = self.store.as_ref().filter(|_| !self.is_settled);
+        if let Some(lodger) = store.map(|store| store.lodge(self, components, bytes)).transpose()?.flatten() {
+            return Ok(Allocation::Lodged(lodger));
         }
-    }
-
-    pub(crate) fn cells<Kernel: CellKernel<K>, const K: usize>(
-        &self,
-        domain: &Domain,
-        kernel: &Kernel,
-    ) -> Result<[f64; K]> {
-        self.note(&|| source::cells(kernel));
-        let totals = match &self.backend {
-            Backend::Cpu(cpu) => cpu.cells(domain, kernel),
-            Backend::Gpu(gpu) => gpu.cells(domain, kernel)?,
+        let claim = self.store.as_ref().map(|store| store.claim(components * bytes)).transpose()?;
+        let memory = match &self.backend {
+            Backend::Cpu(_) => Memory::Host(HostMemory::zeros(components * bytes)?),
+            Backend::Gpu(gpu) => Memory::Gpu(gpu.allocate(components * bytes)?),
         };
-        Ok(self.over_ranks(Kernel::REDUCTION, totals))
+        Ok(Allocation::Resident { memory, traffic: self.traffic.clone(), _claim: claim })
     }
 
-    pub(crate) fn faces<const D: usize, const N: usize>(
-        &self,
-        domain: &Domain,
-        kernel: &impl FaceKernel<D, N>,
-    ) -> Result<()> {
-        self.note(&|| source::faces(kernel));
-        match &self.backend {
-            Backend::Cpu(cpu) => cpu.faces(domain, kernel),
-            Backend::Gpu(gpu) => gpu.faces(domain, kernel)?,
-        }
-        Ok(())
-    }
-
-    pub(crate) fn list<const K: usize>(&self, count: usize, kernel: &impl ListKernel<K>) -> Result<[f64; K]> {
-        self.note(&|| source::list(kernel));
-        let totals = match &self.backend {
-            Backend::Cpu(cpu) => cpu.list(count, kernel),
-            Backend::Gpu(gpu) => gpu.list(count, kernel)?,
-        };
-        Ok(self.over_ranks(Reduction::Sum, totals))
-    }
-
-    pub(crate) fn rows(&self, count: usize, kernel: &impl RowKernel) -> Result<()> {
-        self.note(&|| source::rows(kernel));
-        match &self.backend {
-            Backend::Cpu(cpu) => cpu.rows(count, kernel),
-            Backend::Gpu(gpu) => gpu.rows(count, kernel)?,
-        }
-        Ok(())
-    }
-
-    pub(crate) fn lines<const N: usize>(&self, lines: &Lines, kernel: &impl LineKernel<N>) -> Result<()> {
-        self.note(&|| source::lines(kernel));
-        match &self.backend {
-            Backend::Cpu(cpu) => cpu.lines(lines, kernel),
-            Backend::Gpu(gpu) => gpu.lines(lines, kernel)?,
-        }
-        Ok(())
-    }
-
-    /// The scratch space that a launch over lines of this many slots needs.
-    pub(crate) fn line_scratch(&self, slots: usize) -> Result<Buffer<f32>> {
-        Buffer::zeros(self, 1, if self.is_gpu() { slots * cuda::ROWS } else { 0 })
-    }
-
-    /// Every rank combines all ranks' totals in the same order, so that all get the same bits.
-    fn over_ranks<const K: usize>(&self, reduction: Reduction, totals: [f64; K]) -> [f64; K] {
-        match self.post().filter(|_| K > 0) {
-            Some(post) => reduction.fold(post.cluster.transport.gather(&totals).chunks(K)),
-            None => totals,
+    pub(crate) fn note(&self, record: &dyn Fn() -> Program) {
+        if let Some(programs) = &self.transcript {
+            let program = record();
+            programs.lock().expect("no launch panicked").insert([program.name, &program.text].concat(), program);
         }
     }
 
-    fn note(&self, source: &dyn Fn() -> String) {
-        if let Some(sources) = &self.transcript {
-            sources.lock().expect("no launch panicked").insert(source());
-        }
-    }
-}
-
-/// Bytes on a device.
-pub(crate) enum Allocation {
-    Host(HostMemory),
-    Gpu(GpuMemory),
-}
-
-impl Allocation {
-    pub fn address(&self) -> usize {
-        match self {
-            Self::Host(memory) => memory.address(),
-            Self::Gpu(memory) => memory.address(),
-        }
-    }
-
-    pub fn write(&mut self, offset: usize, bytes: &[u8]) -> Result<()> {
-        match self {
-            Self::Host(memory) => memory.bytes_mut()[offset..][..bytes.len()].copy_from_slice(bytes),
-            Self::Gpu(memory) => memory.write(offset, bytes)?,
-        }
-        Ok(())
-    }
-
-    pub fn read(&self, offset: usize, bytes: &mut [u8]) -> Result<()> {
-        match self {
-            Self::Host(memory) => bytes.copy_from_slice(&memory.bytes()[offset..][..bytes.len()]),
-            Self::Gpu(memory) => memory.read(offset, bytes)?,
-        }
-        Ok(())
-    }
-
-    /// As [`read`](Self::read), but beside the main queue, whose writes must have ended.
-    pub fn read_aside(&self, device: &Device, offset: usize, bytes: &mut [u8]) -> Result<()> {
-        match (self, device.as_gpu()) {
-            (Self::Gpu(memory), Some(gpu)) => memory.read_on(gpu.stream(Queue::Output), offset, bytes),
-            _ => self.read(offset, bytes),
-        }
-    }
-
-    pub fn clear(&mut self) -> Result<()> {
-        match self {
-            Self::Host(memory) => memory.bytes_mut().fill(0),
-            Self::Gpu(memory) => memory.clear()?,
-        }
-        Ok(())
+    fn with_gpu(&self, change: impl FnOnce(&Gpu) -> Gpu) -> Self {
+        Self { backend: self.as_gpu().map_or(self.backend.clone(), |gpu| Backend::Gpu(change(gpu))), ..self.clone() }
     }
 }

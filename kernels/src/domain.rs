@@ -3,8 +3,10 @@
 use std::ops::Range;
 
 use crate::cpu::Tile;
+use crate::cuda::Tilings;
 use crate::device::{Device, Result};
 use crate::memory::Buffer;
+use crate::store::Reach;
 
 /// The most ghost layers that any scheme needs.
 pub const MOST_GHOSTS: usize = 3;
@@ -98,7 +100,10 @@ pub struct Domain {
     pub tiles: Vec<Tile>,
     /// A `Portion` of `map.cu` for each box.
     pub table: Buffer<u32>,
-    pub portions: usize,
+    pub portions: Vec<Portion>,
+    pub tilings: Tilings,
+    /// Whether it has every cell of its fields.
+    is_whole: bool,
 }
 
 impl Domain {
@@ -112,8 +117,20 @@ impl Domain {
             rows.extend([part.at(first), row, plane]);
             cell_count += portion.cell_count();
         }
-        let table = Buffer::from_slice(device, 1, &rows.into_iter().map(|entry| entry as u32).collect::<Vec<_>>())?;
-        Ok(Self { tiles: Tile::cover(dimensions, &portions), cell_count, table, portions: portions.len() })
+        let table =
+            Buffer::from_slice(&device.settled(), 1, &rows.into_iter().map(|entry| entry as u32).collect::<Vec<_>>())?;
+        Ok(Self {
+            tiles: Tile::cover(dimensions, &portions),
+            cell_count,
+            table,
+            portions,
+            tilings: Tilings::default(),
+            is_whole: true,
+        })
+    }
+
+    pub(crate) fn reach(&self) -> Reach {
+        if self.is_whole { Reach::Whole } else { Reach::Most }
     }
 
     /// Consecutive elements with no neighbours.
@@ -132,7 +149,8 @@ impl Domain {
     ) -> Result<[Self; 2]> {
         let mut core: Vec<_> = parts.iter().copied().map(Portion::whole).collect();
         let rim: Vec<_> = core.iter_mut().zip(exposed).flat_map(|(core, &sides)| core.peel(sides, ghosts)).collect();
-        Ok([Self::new(device, dimensions, core)?, Self::new(device, dimensions, rim)?])
+        let some = |portions| Self::new(device, dimensions, portions).map(|domain| Self { is_whole: false, ..domain });
+        Ok([some(core)?, some(rim)?])
     }
 }
 

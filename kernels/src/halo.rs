@@ -179,15 +179,11 @@ mod tests {
     struct Echo;
 
     impl Transport for Echo {
-        #[allow(unsafe_code)]
         fn exchange(&self, letters: &[Letter], on: &mut dyn FnMut(Moment)) {
             (0..letters.len()).for_each(|n| on(Moment::Posting(n)));
             on(Moment::Travelling);
             for (n, letter) in letters.iter().enumerate() {
-                let ((from, length), (to, room)) = (letter.outgoing(), letter.incoming());
-                assert_eq!(length, room);
-                // SAFETY: this stands in for a message-passing back end, and a letter lends it both spans.
-                unsafe { std::ptr::copy(from as *const u8, to as *mut u8, length) };
+                letter.write(&letter.read());
                 on(Moment::Arrived(n));
             }
         }
@@ -225,8 +221,8 @@ mod tests {
             assert_ghosts_are_filled::<f32>(&device, 2);
             assert_ghosts_are_filled::<f64>(&device, 100_001);
         }
-        assert_eq!(cpu.transcript().len(), 4);
-        for source in cpu.transcript() {
+        assert_eq!(cpu.transcript("").len(), 4);
+        for source in cpu.transcript("") {
             match crate::compile_for_test(&source, 90) {
                 Some(code) => assert!(String::from_utf8_lossy(&code.unwrap()).contains(".text.run_Courier")),
                 None => return eprintln!("skipped: NVRTC (libnvrtc.so) is not on the library path"),

@@ -5,9 +5,12 @@
 //! CUDA C. The entry points are not generic, so an edit in a crate that uses them does not recompile the physics.
 
 mod algebra;
+mod allocation;
+pub mod cache;
 mod cpu;
 mod cuda;
 mod device;
+mod dispatch;
 mod domain;
 mod equations;
 mod halo;
@@ -15,22 +18,27 @@ mod launch;
 mod mailbox;
 mod memory;
 mod physics;
+mod probe;
 mod real;
 mod stencil;
+mod store;
+mod traffic;
 mod transport;
 
 pub use algebra::{Aggregates, Connectivity, KrylovVector, LineSet, Matrix};
 pub use cpu::release_freed_memory;
 pub use cuda::{Absence, GpuIdentity, compile_for_test};
-pub use device::{Device, Error, Replay, Result};
+pub use device::{Brake, Device, Error, Replay, Result};
 pub use domain::{MOST_GHOSTS, Part};
 pub use equations::{Equations, Flux, Marching, Scheme, Sst, Turbulence};
 pub use halo::Neighbour;
 pub use physics::boundary::BoundaryKind;
 pub use physics::{Gas, SLOWEST};
+pub use probe::{LinkSpeeds, Speeds};
 pub use stencil::{
     BoundaryFace, BoundaryGroup, CellGeometry, Change, ExplicitFlow, FaceGeometry, FlowField, Grid, Interfaces,
     Memento, Mesh, Norms, Probes, Stage, Start, Statistics, StepSize, Totals, Turned, WallFace, WallGroup, WallLoad,
     WallTotals,
 };
+pub use traffic::{Copied, Transfers};
 pub use transport::{Cluster, Letter, Moment, Transport};

@@ -2,8 +2,10 @@
 
 use std::ops::Range;
 
-use crate::cuda::{IPC_HANDLE_BYTES, IpcInbox, IpcOutbox, PinnedMemory, PlainMemory};
-use crate::device::{Allocation, Device, Queue, Result};
+use crate::allocation::{Allocation, Depot};
+use crate::cuda::{IPC_HANDLE_BYTES, IpcInbox, IpcOutbox, PlainMemory};
+use crate::device::{Device, Queue, Result};
+use crate::traffic::{Cargo, Way};
 use crate::transport::{Cluster, Letter};
 
 /// A long message goes in pieces of this many bytes, so that one is sent while the next is copied.
@@ -23,7 +25,7 @@ enum Kind {
     /// The same for a GPU, with a transport that can reach its memory.
     Direct(PlainMemory),
     /// The GPU's copy engines take the bytes through host memory.
-    Staged { on_gpu: Allocation, on_host: PinnedMemory },
+    Staged { on_gpu: Allocation, on_host: Depot },
     /// One GPU writes into the other's inbox, and the transport only says when it has. The two halves of an inbox take
     /// turns: a rank can be one message ahead of its neighbour's unpacking, but not two.
     Ipc { outbox: IpcOutbox, inbox: IpcInbox, half: usize },
@@ -42,10 +44,12 @@ impl Mailbox {
         let (kind, path) = match (agree_on_ipc(device, cluster, rank, size), device.as_gpu()) {
             (Some((outbox, inbox)), _) => (Kind::Ipc { outbox, inbox, half: 0 }, "CUDA IPC"),
             (None, Some(gpu)) if cluster.device_pointers => (Kind::Direct(gpu.plain(2 * size)?), "device pointers"),
-            (None, Some(gpu)) => {
-                (Kind::Staged { on_gpu: device.allocate(2 * size)?, on_host: gpu.pinned(2 * size)? }, "pinned staging")
+            (None, Some(_)) => {
+                let mut on_host = Depot::zeros(2 * size)?;
+                on_host.pin(device)?;
+                (Kind::Staged { on_gpu: device.settled().allocate(1, 2 * size)?, on_host }, "pinned staging")
             }
-            (None, None) => (Kind::Host(device.allocate(2 * size)?), "host memory"),
+            (None, None) => (Kind::Host(device.settled().allocate(1, 2 * size)?), "host memory"),
         };
         tracing::debug!("halos of up to {size} bytes go to rank {rank} through {path}");
         Ok(Self { rank, size, kind })
@@ -91,9 +95,11 @@ impl Mailbox {
 
     /// What the transport carries.
     pub fn letter(&self, Chunk { sent, received }: &Chunk) -> Letter<'_> {
-        let start = if let Kind::Staged { on_host, .. } = &self.kind { on_host.address() } else { self.outbox() };
+        let start =
+            if let Kind::Staged { on_host, .. } = &self.kind { on_host.pages().address() } else { self.outbox() };
         let inbox = start + self.size;
-        Letter::of_spans(self.rank, (start + sent.start, sent.len()), (inbox + received.start, received.len()))
+        let spans = [(start + sent.start, sent.len()), (inbox + received.start, received.len())];
+        Letter::of_spans(self.rank, spans, matches!(self.kind, Kind::Host(_) | Kind::Staged { .. }))
     }
 
     /// Queues what must happen between packing and sending a chunk, and gives the queue that then has it ready.
@@ -102,14 +108,21 @@ impl Mailbox {
         if sent.start == 0 {
             device.order(Queue::Urgent, Queue::Download)?;
         }
-        on_host.copy(Queue::Download, on_gpu, sent.clone())?;
+        device.traffic().count(Way::Down, Cargo::Halos, sent.len());
+        on_host.copy_pinned(device, Way::Down, on_gpu.resident(), sent.clone())?;
         Ok(Queue::Download)
     }
 
     /// Queues what must happen between receiving a chunk and unpacking it.
     pub fn accept(&self, device: &Device, Chunk { received, .. }: &Chunk) -> Result<()> {
         let Kind::Staged { on_gpu, on_host } = &self.kind else { return Ok(()) };
-        on_host.copy(Queue::Upload, on_gpu, self.size + received.start..self.size + received.end)?;
+        device.traffic().count(Way::Up, Cargo::Halos, received.len());
+        on_host.copy_pinned(
+            device,
+            Way::Up,
+            on_gpu.resident(),
+            self.size + received.start..self.size + received.end,
+        )?;
         device.order(Queue::Upload, Queue::Urgent)
     }
 }

@@ -5,7 +5,8 @@ use std::ops::Range;
 
 use bytemuck::Pod;
 
-use crate::device::{Allocation, Device, Result};
+use crate::allocation::Allocation;
+use crate::device::{Device, Result};
 
 /// A floating-point type that fields are stored in, or that a kernel computes with.
 pub trait Float: Pod + Send + Sync + crate::cpu::Native {
@@ -63,6 +64,11 @@ impl<T> Field<T> {
         Self { address, stride: length, capacity: length * components, element: PhantomData }
     }
 
+    /// All components as one, with the zeros between them.
+    pub fn flat(self) -> Self {
+        Self { stride: self.capacity, ..self }
+    }
+
     /// An array of records, whose entries are taken as components.
     pub fn by_entry(self) -> Self {
         Self { stride: 1, ..self }
@@ -76,7 +82,7 @@ fn stride(length: usize) -> usize {
 
 impl<T: Pod + Sync> Buffer<T> {
     pub fn zeros(device: &Device, components: usize, length: usize) -> Result<Self> {
-        let allocation = device.allocate(components * stride(length) * size_of::<T>())?;
+        let allocation = device.allocate(components, stride(length) * size_of::<T>())?;
         Ok(Self { allocation, components, length, element: PhantomData })
     }
 
@@ -119,12 +125,12 @@ impl<T: Pod + Sync> Buffer<T> {
     }
 
     pub fn read_components(&self, components: Range<usize>) -> Result<Vec<T>> {
-        self.read_with(components, |offset, bytes| self.allocation.read(offset, bytes))
+        self.read_with(components, |offset, bytes| self.allocation.read(None, offset, bytes))
     }
 
     /// As [`read`](Self::read), on the output queue, which must have been made to wait for the writes.
     pub fn read_aside(&self, device: &Device) -> Result<Vec<T>> {
-        self.read_with(0..self.components, |offset, bytes| self.allocation.read_aside(device, offset, bytes))
+        self.read_with(0..self.components, |offset, bytes| self.allocation.read(Some(device), offset, bytes))
     }
 
     fn read_with(&self, components: Range<usize>, read: impl Fn(usize, &mut [u8]) -> Result<()>) -> Result<Vec<T>> {
@@ -133,10 +139,6 @@ impl<T: Pod + Sync> Buffer<T> {
             read(self.offset(component), bytemuck::cast_slice_mut(values))?;
         }
         Ok(values)
-    }
-
-    pub fn clear(&mut self) -> Result<()> {
-        self.allocation.clear()
     }
 
     pub fn field(&self) -> Field<T> {

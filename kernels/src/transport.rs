@@ -27,18 +27,31 @@ pub struct Letter<'a> {
     pub rank: usize,
     outgoing: (usize, usize),
     incoming: (usize, usize),
+    is_on_host: bool,
     memory: PhantomData<&'a mut [u8]>,
 }
 
 impl<'a> Letter<'a> {
     pub(crate) fn of_slices(rank: usize, outgoing: &'a [u8], incoming: &'a mut [u8]) -> Self {
         let outgoing = (outgoing.as_ptr().expose_provenance(), outgoing.len());
-        Self::of_spans(rank, outgoing, (incoming.as_mut_ptr().expose_provenance(), incoming.len()))
+        Self::of_spans(rank, [outgoing, (incoming.as_mut_ptr().expose_provenance(), incoming.len())], true)
     }
 
     /// The caller owns both spans for `'a`.
-    pub(crate) fn of_spans(rank: usize, outgoing: (usize, usize), incoming: (usize, usize)) -> Self {
-        Self { rank, outgoing, incoming, memory: PhantomData }
+    pub(crate) fn of_spans(rank: usize, [outgoing, incoming]: [(usize, usize); 2], is_on_host: bool) -> Self {
+        Self { rank, outgoing, incoming, is_on_host, memory: PhantomData }
+    }
+
+    /// A copy of the bytes to send, for a transport that works on the host.
+    pub fn read(&self) -> Vec<u8> {
+        assert!(self.is_on_host);
+        crate::cpu::read_letter(self)
+    }
+
+    /// Delivers the bytes that have come, likewise.
+    pub fn write(&self, bytes: &[u8]) {
+        assert!(self.is_on_host && bytes.len() == self.incoming.1);
+        crate::cpu::write_letter(self, bytes);
     }
 
     /// The address and length of the bytes to send. They are on the GPU only if [`Cluster::device_pointers`] allows.

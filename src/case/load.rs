@@ -84,6 +84,14 @@ impl Case {
         Some(Size::new(cells, dimensions, self.settings.flow.model, self.settings.time.as_ref()))
     }
 
+    /// Whether the grid will load in a few hundredths of a second, as far as that can be told at once.
+    pub(crate) fn is_quick_to_load(&self) -> bool {
+        match &self.settings.grid.file {
+            Some(file) => self.folder.join(file).metadata().is_ok_and(|file| file.len() < 2 << 20),
+            None => self.size().is_none_or(|size| size.cells < 100_000),
+        }
+    }
+
     /// Reads or generates the grid, puts the boundary conditions on it, and fills in the defaults.
     pub fn load(&self) -> Result<Setup, CaseError> {
         let mut settings = self.settings.clone();

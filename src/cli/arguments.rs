@@ -7,9 +7,10 @@ use std::path::{Path, PathBuf};
 use clap::{Args, Parser, Subcommand, ValueEnum};
 use fulmar::case::{Case, CaseError};
 use fulmar::output::Earlier;
-use fulmar::solver::DeviceChoice;
+use fulmar::solver::{DeviceChoice, GpuLimits};
 
 use super::mesh::MeshArguments;
+use super::probe::ProbeArguments;
 use super::validate::ValidateArguments;
 
 const MAX_THREADS: usize = 1024;
@@ -35,13 +36,15 @@ pub enum Command {
     /// Hold the solver against exact solutions, other codes and experiments
     #[command(after_help = "Exit status: 0 if every check passes; 2 bad input; 1 a miss, or anything else.")]
     Validate(ValidateArguments),
+    /// Measure what this machine or job can do, and predict a case's time
+    Probe(ProbeArguments),
     /// Print the JSON Schema of a case file or a recipe, for an editor
     Schema {
         #[arg(value_enum, default_value_t = Format::Case, ignore_case = true)]
         of: Format,
     },
     /// Not supported by this version
-    #[command(hide = true, aliases = ["refine", "bench", "probe"])]
+    #[command(hide = true, aliases = ["refine", "bench"])]
     #[command(name = "polar")]
     Unsupported {
         #[arg(hide = true, trailing_var_arg = true, allow_hyphen_values = true)]
@@ -89,12 +92,24 @@ pub struct CheckArguments {
 
 #[derive(Args)]
 pub struct MachineArguments {
-    /// Where to solve; auto takes a GPU if there is one
-    #[arg(long, value_name = "auto|cpu|gpu", default_value = "auto", value_parser = device)]
+    /// Where to solve; auto takes what is predicted to be fastest
+    #[arg(long, value_name = "auto|cpu|gpu|hybrid", default_value = "auto", value_parser = device)]
     pub device: DeviceChoice,
     /// CPU threads of each rank [default: its share of the cores that it may use]
     #[arg(long, value_name = "N", value_parser = threads)]
     pub threads: Option<NonZeroUsize>,
+    /// The most of each GPU's memory to take, such as 4GB; the rest is streamed or goes to the CPU
+    #[arg(long, value_name = "SIZE", value_parser = bytes)]
+    gpu_memory: Option<u64>,
+    /// The share of each GPU's multiprocessors to use, such as 0.25
+    #[arg(long, value_name = "SHARE", value_parser = share)]
+    gpu_share: Option<f64>,
+}
+
+impl MachineArguments {
+    pub fn gpu_limits(&self) -> GpuLimits {
+        GpuLimits { memory: self.gpu_memory, share: self.gpu_share }
+    }
 }
 
 #[derive(Args)]
@@ -109,8 +124,6 @@ pub struct RunArguments {
     /// Replace earlier results
     #[arg(long)]
     overwrite: bool,
-    #[arg(long, hide = true, value_name = "SIZE", value_parser = unsupported::<String>)]
-    gpu_memory: Option<String>,
 }
 
 impl RunArguments {
@@ -128,8 +141,8 @@ fn device(word: &str) -> Result<DeviceChoice, String> {
         "auto" => Ok(DeviceChoice::Auto),
         "cpu" => Ok(DeviceChoice::Cpu),
         "gpu" => Ok(DeviceChoice::Gpu),
-        "hybrid" => unsupported(word),
-        _ => Err("expected auto, cpu or gpu".into()),
+        "hybrid" => Ok(DeviceChoice::Hybrid),
+        _ => Err("expected auto, cpu, gpu or hybrid".into()),
     }
 }
 
@@ -138,6 +151,15 @@ fn threads(number: &str) -> Result<NonZeroUsize, String> {
     threads.ok_or_else(|| format!("expected a number from 1 to {MAX_THREADS}"))
 }
 
-fn unsupported<T>(_: &str) -> Result<T, String> {
-    Err("not supported by this version of Fulmar".into())
+fn bytes(size: &str) -> Result<u64, String> {
+    let bytes = size.parse::<bytesize::ByteSize>().ok().map(|size| size.as_u64()).filter(|&bytes| bytes >= 1_000_000);
+    bytes.ok_or_else(|| "expected a size of at least 1MB, with its unit, such as 500MB or 4GiB".into())
+}
+
+fn share(number: &str) -> Result<f64, String> {
+    let (digits, whole) = number.strip_suffix('%').map_or((number, 1.0), |digits| (digits, 100.0));
+    let share = digits.trim().parse::<f64>().ok().map(|number| number / whole);
+    share
+        .filter(|&share| share > 0.0 && share <= 1.0)
+        .ok_or_else(|| "expected a share above 0 and up to 1, or up to 100%".into())
 }

@@ -3,6 +3,7 @@
 mod arguments;
 mod check;
 mod mesh;
+mod probe;
 mod progress;
 mod validate;
 mod verdict;
@@ -91,6 +92,7 @@ fn take_part(ranks: Ranks, interrupt: &AtomicBool) -> u8 {
         let threads = match command {
             Ok(Command::Run(arguments)) => arguments.machine.threads,
             Ok(Command::Validate(arguments)) => arguments.machine.threads,
+            Ok(Command::Probe(arguments)) => arguments.machine.threads,
             _ => None,
         };
         return run::serve(ranks, threads, interrupt).unwrap_or_else(|error| ranks.abort(error));
@@ -102,6 +104,7 @@ fn take_part(ranks: Ranks, interrupt: &AtomicBool) -> u8 {
         Ok(Command::Schema { of: Format::Recipe }) => print(&RecipeFile::schema().json()),
         Ok(Command::Check(arguments)) => check::check(&arguments),
         Ok(Command::Validate(arguments)) => validate::validate(&arguments, ranks, interrupt),
+        Ok(Command::Probe(arguments)) => probe::probe(&arguments, ranks),
         Ok(Command::Unsupported { .. }) => {
             Err(Failure(Exit::BadInput, "this command is not supported by this version: see `fulmar --help`".into()))
         }
@@ -122,6 +125,7 @@ fn run_case(arguments: &RunArguments, ranks: Ranks, interrupt: &AtomicBool) -> R
         out: &out,
         earlier: arguments.earlier(),
         device: arguments.machine.device,
+        gpu: arguments.machine.gpu_limits(),
         threads: arguments.machine.threads,
         ranks,
         interrupt,

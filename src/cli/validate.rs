@@ -36,7 +36,7 @@ pub struct ValidateArguments {
 }
 
 pub fn validate(arguments: &ValidateArguments, ranks: Ranks, interrupt: &AtomicBool) -> Result<Exit, Failure> {
-    let ValidateArguments { data, out, machine: MachineArguments { device, threads }, .. } = arguments;
+    let ValidateArguments { data, out, machine, .. } = arguments;
     if arguments.list {
         let row = |study: &Study| [study.name.into(), format!("{:?}", study.tier).to_lowercase(), study.title.into()];
         return print(&columns(&STUDIES.iter().map(row).collect::<Vec<_>>()));
@@ -48,7 +48,15 @@ pub fn validate(arguments: &ValidateArguments, ranks: Ranks, interrupt: &AtomicB
     };
     let (studies, left_out) = arguments.choose().map_err(failure)?;
     progress::log_to(std::io::stderr, true);
-    let options = Options { out, data: data.as_deref(), device: *device, threads: *threads, ranks, interrupt };
+    let options = Options {
+        out,
+        data: data.as_deref(),
+        device: machine.device,
+        gpu: machine.gpu_limits(),
+        threads: machine.threads,
+        ranks,
+        interrupt,
+    };
     let (mut checks, mut missed) = (0, Vec::new());
     let report = |study: &Study, findings: &Findings| {
         checks += findings.checks.iter().filter(|check| check.limit != validation::Limit::None).count();

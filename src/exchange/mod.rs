@@ -1,5 +1,6 @@
 //! The ranks of a job, and messages between them. Nothing else sees MPI.
 
+mod crew;
 mod launcher;
 #[cfg(feature = "mpi")]
 mod mpi;
@@ -8,6 +9,7 @@ mod mpi;
 mod mpi;
 mod placement;
 mod waiting;
+mod wire;
 
 use std::fmt::Display;
 use std::io::Write;
@@ -17,11 +19,14 @@ use fulmar_kernels::{Interfaces, Letter, Moment, Neighbour, Transport};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
+use crew::Crew;
+pub(crate) use crew::attempt;
 use placement::Placement;
 pub(crate) use placement::peak_memory;
 pub(crate) use waiting::busy;
+use wire::Wire;
 
-/// This process's place among the ranks. Rank 0 is the master.
+/// A place among the ranks, which are the processes of a job or the threads of a crew. Rank 0 is the master.
 ///
 /// Messages are exchanged by one thread at a time, never from inside a parallel loop.
 #[derive(Clone, Copy, Debug)]
@@ -29,6 +34,7 @@ pub struct Ranks {
     rank: usize,
     count: usize,
     placement: Placement,
+    wire: Wire,
 }
 
 /// Keeps MPI running until it is dropped.
@@ -58,7 +64,7 @@ impl Job {
                 "{launched}, but MPI sees {count}: use the launcher of the MPI that Fulmar was built with"
             ));
         }
-        let ranks = Ranks { rank, count, placement: Placement::ALONE };
+        let ranks = Ranks { rank, count, ..Ranks::alone() };
         let placement = Placement::among(&ranks.to_each(&vec![placement::seat(); count]), rank);
         Ok(Self { ranks: Ranks { placement, ..ranks }, _library: Some(library) })
     }
@@ -71,7 +77,31 @@ impl Job {
 impl Ranks {
     /// One process, without MPI.
     pub const fn alone() -> Self {
-        Self { rank: 0, count: 1, placement: Placement::ALONE }
+        Self { rank: 0, count: 1, placement: Placement::ALONE, wire: Wire::Mpi }
+    }
+
+    /// So many ranks, each for a thread of this process.
+    pub(crate) fn crew(count: usize) -> Vec<Self> {
+        let crew = Crew::new(count);
+        (0..count).map(|rank| Self { rank, count, wire: Wire::Threads(crew, rank), ..Self::alone() }).collect()
+    }
+
+    pub(crate) fn is_crew(self) -> bool {
+        matches!(self.wire, Wire::Threads(..))
+    }
+
+    /// Does the whole work of a crew's thread. However that fails, the others do not wait for it.
+    pub(crate) fn work_in_crew<T>(self, work: impl FnOnce() -> T) {
+        if std::panic::catch_unwind(std::panic::AssertUnwindSafe(work)).is_err() {
+            self.abandon();
+        }
+    }
+
+    /// Makes the other ranks of a crew give up.
+    pub(crate) fn abandon(self) {
+        if let Wire::Threads(crew, _) = self.wire {
+            crew.fail("one of the solver's threads has failed".into());
+        }
     }
 
     pub fn rank(self) -> usize {
@@ -87,8 +117,11 @@ impl Ranks {
         (std::thread::available_parallelism().map_or(1, usize::from) / self.placement.sharing_cores).max(1)
     }
 
-    /// Prints one message and ends the whole job, whatever the other ranks are waiting for.
+    /// Prints one message and ends the whole job, whatever the other ranks are waiting for. A crew unwinds instead.
     pub fn abort(self, message: impl Display) -> ! {
+        if let Wire::Threads(crew, _) = self.wire {
+            crew.abort(message.to_string());
+        }
         // If all ranks meet the same trouble, the master's message comes first and the others are never printed.
         if self.rank > 0 {
             std::thread::sleep(std::time::Duration::from_millis(500 + 20 * self.rank.min(100) as u64));
@@ -110,15 +143,37 @@ impl Ranks {
 
     /// Whether halos can be sent straight from a GPU's memory.
     pub(crate) fn takes_device_pointers(self) -> bool {
-        self.count > 1 && mpi::takes_device_pointers()
+        self.count > 1 && !self.is_crew() && mpi::takes_device_pointers()
     }
 
     pub(crate) fn send(self, rank: usize, message: &impl Serialize) {
-        mpi::send(rank, &encode(message));
+        self.wire.send(rank, encode(message));
     }
 
     pub(crate) fn receive<T: DeserializeOwned>(self, rank: usize) -> T {
-        decode(&mpi::receive(rank))
+        decode(&self.wire.receive(rank))
+    }
+
+    /// Nothing if no message from that rank has come.
+    pub(crate) fn try_receive<T: DeserializeOwned>(self, rank: usize) -> Option<T> {
+        self.wire.try_receive(rank).map(|bytes| decode(&bytes))
+    }
+
+    /// Sends back so many messages of the master's.
+    pub(crate) fn echo(self, rounds: usize) {
+        (0..rounds).for_each(|_| self.wire.send(0, self.wire.receive(0)));
+    }
+
+    /// The least seconds that a message of this length takes one way, to a rank that [echoes](Self::echo).
+    pub(crate) fn time_echoes(self, rank: usize, bytes: usize, rounds: usize) -> f64 {
+        let mut message = vec![1; bytes];
+        let round = |_| {
+            let started = Instant::now();
+            self.wire.send(rank, std::mem::take(&mut message));
+            message = self.wire.receive(rank);
+            started.elapsed().as_secs_f64() / 2.0
+        };
+        (0..rounds).map(round).fold(f64::INFINITY, f64::min)
     }
 
     /// Whether every rank says yes.
@@ -172,14 +227,14 @@ impl Ranks {
 
     /// Sends each rank its message, and gives the one from each.
     fn to_each<T: Serialize + DeserializeOwned>(self, messages: &[T]) -> Vec<T> {
-        mpi::all_to_all(&messages.iter().map(encode).collect::<Vec<_>>()).iter().map(|bytes| decode(bytes)).collect()
+        self.wire.all_to_all(messages.iter().map(encode).collect()).iter().map(|bytes| decode(bytes)).collect()
     }
 }
 
 impl Transport for Ranks {
     fn exchange(&self, letters: &[Letter], on: &mut dyn FnMut(Moment)) {
         waiting::counted(|worked| {
-            mpi::exchange(letters, &mut |moment| {
+            self.wire.exchange(letters, &mut |moment| {
                 let started = Instant::now();
                 on(moment);
                 *worked += started.elapsed();
@@ -188,7 +243,7 @@ impl Transport for Ranks {
     }
 
     fn gather(&self, values: &[f64]) -> Vec<f64> {
-        if self.count > 1 { waiting::counted(|_| mpi::gather(values)) } else { values.to_vec() }
+        if self.count > 1 { waiting::counted(|_| self.wire.gather(values, self.count)) } else { values.to_vec() }
     }
 }
 

@@ -52,6 +52,10 @@ pub fn receive(rank: usize) -> Vec<u8> {
     bytes
 }
 
+pub fn has_message(rank: usize) -> bool {
+    World::world().process_at_rank(rank as i32).immediate_probe_with_tag(MESSAGE).is_some()
+}
+
 pub fn gather(values: &[f64]) -> Vec<f64> {
     let world = World::world();
     let mut all = vec![0.0; values.len() * world.size() as usize];

@@ -20,6 +20,10 @@ pub fn receive(_: usize) -> Vec<u8> {
     unreachable!()
 }
 
+pub fn has_message(_: usize) -> bool {
+    unreachable!()
+}
+
 pub fn gather(_: &[f64]) -> Vec<f64> {
     unreachable!()
 }

@@ -25,7 +25,7 @@ pub use history::History;
 pub use layout::slabs;
 pub use paraview::write_flow;
 pub use plot::{Panel, Points, write_plot};
-pub use summary::{CellPlace, Execution, Forces, Seconds, Summary};
+pub use summary::{CellPlace, Copies, Execution, Forces, Seconds, Summary};
 pub use surface::write_surface;
 pub use tally::{Averages, Spread, Tally};
 

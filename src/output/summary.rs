@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::path::Path;
 
+use fulmar_kernels::Transfers;
 use serde::{Serialize, Serializer};
 
 use super::folder::SUMMARY;
@@ -62,10 +63,12 @@ impl From<Coefficients> for Forces {
 pub struct Execution {
     pub ranks: usize,
     pub threads: usize,
-    /// `cpu` or `gpu`.
+    /// `cpu`, `gpu` or `hybrid`.
     pub device: &'static str,
     pub device_name: String,
     pub seconds: Seconds,
+    /// Of a run that has a GPU.
+    pub transfers: Option<Copies>,
     /// The most bytes of the host's memory that any one rank has held.
     pub peak_memory: Option<u64>,
 }
@@ -76,6 +79,14 @@ pub struct Seconds {
     pub setup: f64,
     pub solve: f64,
     pub total: f64,
+}
+
+/// The bytes that have crossed between hosts and GPUs, in the same spans of time.
+#[derive(Clone, Copy, Debug, Default, Serialize)]
+pub struct Copies {
+    pub setup: Transfers,
+    pub solve: Transfers,
+    pub total: Transfers,
 }
 
 /// A cell as the user knows it: counted from 1, in the file's indices and axes.

@@ -2,6 +2,7 @@
 
 mod journal;
 mod march;
+mod prepare;
 mod saving;
 mod start;
 
@@ -12,11 +13,12 @@ use std::thread::{self, Scope};
 use std::time::Instant;
 
 use crate::case::{Case, CaseError, Setup};
-use crate::exchange::Ranks;
+use crate::exchange::{self, Ranks};
 use crate::output::checkpoint::{Before, Counts, ResumeError};
-use crate::output::{self, Earlier, Execution, Folder, FolderError, OutputError, Seconds, Summary};
-use crate::solver::{Device, DeviceChoice, Iteration, Outcome, Shortage, Solver, SolverError, Status};
+use crate::output::{self, Copies, Earlier, Execution, Folder, FolderError, OutputError, Seconds, Summary};
+use crate::solver::{Device, DeviceChoice, GpuLimits, Iteration, Outcome, Solver, SolverError, Status};
 use journal::Journal;
+use prepare::prepare;
 use saving::Saving;
 use start::Origin;
 
@@ -27,12 +29,22 @@ pub struct Options<'a> {
     pub out: &'a Path,
     pub earlier: Earlier,
     pub device: DeviceChoice,
+    pub gpu: GpuLimits,
     /// [`Ranks::alone`], or those of a job whose master this is. The others must be in [`serve`].
     pub ranks: Ranks,
     /// By default, this rank's share of the cores that it may use.
     pub threads: Option<NonZeroUsize>,
     /// Once this is set, the run ends after the present iteration, with a checkpoint.
     pub interrupt: &'a AtomicBool,
+}
+
+impl<'a> Options<'a> {
+    /// For one process, on whatever devices suit the case, into a folder that has no results yet.
+    pub fn new(out: &'a Path) -> Self {
+        static NEVER: AtomicBool = AtomicBool::new(false);
+        let (earlier, device, gpu, threads) = Default::default();
+        Self { out, earlier, device, gpu, ranks: Ranks::alone(), threads, interrupt: &NEVER }
+    }
 }
 
 /// Why a run left no summary.
@@ -69,29 +81,11 @@ impl RunError {
 pub fn run(case: &Case, options: &Options, mut watch: impl FnMut(&Iteration) + Send) -> Result<Summary, RunError> {
     let started = Instant::now();
     let pool = thread_pool(options.ranks, options.threads)?;
-    let (mut setup, device) = prepare(case, options, &pool)?;
+    let (mut setup, device) = pool.install(|| prepare(case, options))?;
     let folder = Folder::claim(options.out, options.earlier)?;
     let origin = Origin::find(case, &mut setup, &folder, options.earlier)?;
     let mut run = Run { setup: &setup, options, folder, started, before: Counts::default() };
-    pool.install(|| run.solve(device, origin, &mut watch))
-}
-
-/// Loads the case and opens the devices, which must have room for it.
-fn prepare(case: &Case, options: &Options, pool: &rayon::ThreadPool) -> Result<(Setup, Device), RunError> {
-    let open = || Device::open(options.device, options.ranks);
-    // A grid that may be too large is not generated until every rank has said what it has.
-    let doubtful = case.size().filter(|&size| Shortage::on_this_cpu(size).is_some());
-    let early = doubtful.map(|size| open().and_then(|device| device.admit(size).map(|_| device))).transpose()?;
-    // Opening a GPU is mostly waiting for the driver, so it takes no thread from the pool.
-    let mut setup = None;
-    let device = pool.in_place_scope(|scope| {
-        scope.spawn(|_| setup = Some(case.load()));
-        early.map_or_else(open, Ok)
-    });
-    let (setup, device) = (setup.expect("the scope has waited for the grid")?, device?);
-    let doubt = device.admit(setup.size())?.map(|shortage| shortage.to_string());
-    crate::inspect::warnings(&setup).into_iter().chain(doubt).for_each(|warning| tracing::warn!("{warning}"));
-    Ok((setup, device))
+    pool.install(|| exchange::attempt(|| run.solve(device, origin, &mut watch))).map_err(SolverError::Crew)?
 }
 
 /// The part of every rank but the master in a run. It returns the exit status with which the master calls
@@ -100,7 +94,8 @@ pub fn serve(ranks: Ranks, threads: Option<NonZeroUsize>, interrupt: &AtomicBool
     Ok(thread_pool(ranks, threads)?.install(|| crate::solver::serve(ranks, interrupt)))
 }
 
-pub(crate) fn thread_pool(ranks: Ranks, threads: Option<NonZeroUsize>) -> Result<rayon::ThreadPool, RunError> {
+/// With this rank's share of the cores, unless a number is given.
+pub fn thread_pool(ranks: Ranks, threads: Option<NonZeroUsize>) -> Result<rayon::ThreadPool, RunError> {
     Ok(rayon::ThreadPoolBuilder::new().num_threads(threads.map_or(ranks.default_threads(), usize::from)).build()?)
 }
 
@@ -124,14 +119,15 @@ impl Run<'_> {
         let (kind, device_name) = (device.kind(), device.name());
         let (mut solver, tally) = self.start(device, origin)?;
         let mut journal = Journal::open(self, &mut solver, tally)?;
-        let setup = self.seconds();
+        let (started, setup) = (solver.usage()?.1, self.seconds());
         let marched = self.march(&mut solver, &mut journal, watch);
         let solve = self.seconds() - setup;
-        let (recorded, status) = (journal.flush(), marched?);
+        let (recorded, status, solved) = (journal.flush(), marched?, solver.usage()?.1);
         let outcome = self.conclude(&mut solver, status, &mut journal)?;
         recorded?;
 
-        let peaks = solver.peak_memory()?.unwrap_or_default();
+        let (peaks, copied) = solver.usage()?;
+        let peaks = peaks.unwrap_or_default();
         tracing::debug!("the peak memory of each rank, in bytes: {peaks:?}");
         let seconds = Seconds { setup, solve, total: self.seconds() };
         let execution = Execution {
@@ -140,6 +136,7 @@ impl Run<'_> {
             device: kind,
             device_name,
             seconds,
+            transfers: (kind != "cpu").then(|| Copies { setup: started, solve: solved.since(started), total: copied }),
             peak_memory: peaks.into_iter().max(),
         };
         let summary = Summary {

@@ -1,48 +1,22 @@
-//! Dividing the work among ranks of unequal speed, by measuring them as the run goes.
+//! Dividing the work among what a machine or a job has.
+//!
+//! Devices are measured once for each machine (`abilities`, `probe`). From that, a `model` predicts what an iteration
+//! costs on each, a `plan` chooses among the ways to use them, and `arrange` carries it out. While the run goes, `balance`
+//! corrects the division by measured times.
 
+mod abilities;
+mod arrange;
+mod balance;
 mod ledger;
+mod model;
+mod plan;
+mod probe;
+#[cfg(test)]
+mod tests;
 
-use std::time::Instant;
-
-use crate::solver::{Iteration, Solver, SolverError};
-use ledger::Ledger;
-
-/// Set to 1 on the master, this turns balancing on. It is off by default, since it follows the clock, and so no two runs
-/// have the same bits.
-const SWITCH: &str = "FULMAR_BALANCE";
-
-pub struct Balance {
-    ledger: Ledger,
-    /// The seconds that the last move took, or else the set-up.
-    cost: f64,
-}
-
-impl Balance {
-    /// Nothing for a rank alone, or if balancing is off.
-    pub fn new(solver: &Solver, setup_seconds: f64) -> Option<Self> {
-        let cells = solver.cells();
-        let is_wanted = cells.len() > 1 && std::env::var(SWITCH).is_ok_and(|value| value != "0");
-        is_wanted.then(|| Self { ledger: Ledger::new(cells), cost: setup_seconds })
-    }
-
-    /// Coarse grids say little of a rank's speed, since waiting for messages is most of their time.
-    pub fn record(&mut self, solver: &Solver, step: &Iteration) {
-        if step.level == 0 {
-            self.ledger.record(solver.busy_seconds());
-        }
-    }
-
-    /// Moves cells once the imbalance has wasted as much time as that takes. However long the run then lasts, this loses
-    /// at most twice what knowing its length would. The solver must have no frozen copy.
-    pub fn adjust(&mut self, solver: &mut Solver) -> Result<(), SolverError> {
-        let Some(rates) = self.ledger.rates_once_lost(self.cost) else { return Ok(()) };
-        let started = Instant::now();
-        if solver.redeal(&rates, |cells| self.ledger.gains_by(cells))? {
-            self.cost = started.elapsed().as_secs_f64();
-            tracing::info!("moved cells between ranks of unequal speed, in {:.2} s", self.cost);
-            tracing::debug!("each rank's cells: {:?}", solver.cells());
-        }
-        self.ledger = Ledger::new(solver.cells());
-        Ok(())
-    }
-}
+pub use abilities::Abilities;
+pub(crate) use arrange::{arrange, first_choice};
+pub(crate) use balance::Balance;
+pub use model::{Limit, Prediction, Work};
+pub use plan::{Layout, Plan};
+pub use probe::{Findings, GpuFindings, Link, RankFindings, be_rival, probe};

@@ -1,4 +1,4 @@
-//! Choosing where each rank solves.
+//! The devices that the ranks have opened.
 
 use std::sync::Arc;
 
@@ -11,152 +11,229 @@ use super::{Result, SolverError};
 use crate::case::Size;
 use crate::exchange::Ranks;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+/// Where to solve.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum DeviceChoice {
-    /// A GPU if one can be used, and otherwise the CPU.
+    /// Whichever of the others is predicted to be fastest.
+    #[default]
     Auto,
     Cpu,
     Gpu,
+    /// The CPU and the GPUs at once.
+    Hybrid,
+}
+
+/// How much of each GPU a run may take.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct GpuLimits {
+    /// Bytes for fields. By default, what is free.
+    pub memory: Option<u64>,
+    /// Of its multiprocessors, up to 1.
+    pub share: Option<f64>,
 }
 
 /// On each rank: the CPU, with the threads of the current `rayon` pool, or one GPU.
 pub struct Device {
     pub(super) hand: Hand,
-    /// Each rank's share of the cells is in proportion to its weight.
-    pub(super) weights: Vec<f64>,
-    pub(super) tenants: Vec<Tenant>,
+    pub(crate) seats: Vec<Seat>,
+    /// Whether cells follow the ranks' measured speeds, unless the environment says otherwise.
+    pub(crate) balances: bool,
 }
 
 /// What a rank has opened.
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Seat {
-    machine: usize,
-    name: String,
-    gpu: Option<GpuIdentity>,
+    pub machine: usize,
+    pub name: String,
+    pub gpu: Option<GpuIdentity>,
+    pub threads: usize,
     /// Why `auto` took no GPU, and whether the user can mend that.
-    passed_over: Option<(String, bool)>,
-    weight: f64,
-    room: Room,
+    pub passed_over: Option<(String, bool)>,
+    /// Its share of the cells is in proportion to this, or else to 1.
+    pub weight: Option<f64>,
+    pub room: Room,
 }
 
 impl Device {
-    /// Called on the master. Logs the choice, and the reason if a GPU was passed over. Starting a GPU takes some tenths
-    /// of a second.
+    /// Called on the master. Logs the reason if a GPU was passed over. Starting a GPU takes some tenths of a second.
     pub fn open(choice: DeviceChoice, ranks: Ranks) -> Result<Self> {
+        Self::open_within(choice, GpuLimits::default(), ranks)
+    }
+
+    pub(crate) fn open_within(choice: DeviceChoice, limits: GpuLimits, ranks: Ranks) -> Result<Self> {
         let mut hand = Hand::new(ranks, None);
-        let replies: Vec<_> = hand.command(|_| Order::Open(choice))?.collect();
+        let replies: Vec<_> = hand.command(|_| Order::Open(choice, limits))?.collect();
         let seat = |(rank, reply)| match reply {
             Reply::Opened(seat) => seat.map_err(|reason| SolverError::NoGpu(ranks.about(rank, &reason))),
             _ => unreachable!("an order has one kind of reply"),
         };
         let seats = replies.into_iter().enumerate().map(seat).collect::<Result<Vec<_>>>()?;
-        log(&seats, ranks);
-        Ok(Self { hand, weights: seats.iter().map(|seat| seat.weight).collect(), tenants: tenants(&seats) })
+        for (rank, seat) in
+            seats.iter().enumerate().filter(|(rank, seat)| seat.machine == *rank || seats[seat.machine].gpu.is_some())
+        {
+            match &seat.passed_over {
+                Some((reason, true)) => tracing::warn!("falling back on the CPU: {}", ranks.about(rank, reason)),
+                Some((reason, false)) if rank == 0 || seats[0].gpu.is_some() => {
+                    tracing::info!("using the CPU, since {}", ranks.about(rank, reason))
+                }
+                _ => {}
+            }
+        }
+        Ok(Self { hand, seats, balances: false })
     }
 
     /// The same devices, for a run that starts after this one's has ended.
     pub fn again(&self) -> Self {
-        let hand = Hand::new(self.hand.ranks, self.hand.device.clone());
-        Self { hand, weights: self.weights.clone(), tenants: self.tenants.clone() }
+        Self { hand: self.hand.again(), seats: self.seats.clone(), balances: self.balances }
     }
 
     /// Refuses a case that cannot fit in the memory that the ranks had when they opened their devices. Gives the
     /// shortage of one that may not.
     pub fn admit(&self, size: Size) -> Result<Option<Shortage>> {
-        match Shortage::worst(size, &self.tenants) {
+        match Shortage::worst(size, &self.tenants()) {
             Some(shortage) if shortage.is_certain() => Err(SolverError::Memory(shortage)),
             doubt => Ok(doubt),
         }
     }
 
-    /// The master's: `cpu` or `gpu`.
+    /// `cpu`, `gpu`, or `hybrid` if the ranks have both.
     pub fn kind(&self) -> &'static str {
-        if self.own().is_gpu() { "gpu" } else { "cpu" }
+        match self.seats.iter().filter(|seat| seat.gpu.is_some()).count() {
+            0 => "cpu",
+            gpus if gpus == self.seats.len() => "gpu",
+            _ => "hybrid",
+        }
     }
 
-    /// The model of the master's GPU, or its CPU's instruction set.
+    /// The model of the first GPU, or the instruction set of the first CPU, or both.
     pub fn name(&self) -> String {
-        self.own().name().to_owned()
+        let first = [true, false].map(|is_gpu| self.seats.iter().find(|seat| seat.gpu.is_some() == is_gpu));
+        first.into_iter().flatten().map(|seat| seat.name.as_str()).collect::<Vec<_>>().join(" and ")
     }
 
-    fn own(&self) -> &fulmar_kernels::Device {
+    pub(crate) fn ranks(&self) -> Ranks {
+        self.hand.ranks
+    }
+
+    pub(crate) fn own(&self) -> &fulmar_kernels::Device {
         self.hand.device.as_ref().expect("a device is open")
+    }
+
+    /// Gives every rank an order, and their replies.
+    pub(crate) fn command(&mut self, order: impl FnMut(usize) -> Order) -> Result<Vec<Reply>> {
+        Ok(self.hand.command(order)?.collect())
+    }
+
+    pub(crate) fn weights(&self) -> Vec<f64> {
+        self.seats.iter().map(|seat| seat.weight.unwrap_or(1.0)).collect()
+    }
+
+    pub(crate) fn tenants(&self) -> Vec<Tenant> {
+        let first_on =
+            |gpu: GpuIdentity| self.seats.iter().position(|seat| seat.gpu.is_some_and(|own| own.uuid == gpu.uuid));
+        let tenant = |(seat, weight): (&Seat, f64)| Tenant {
+            machine: seat.machine,
+            gpu: seat.gpu.and_then(first_on),
+            weight,
+            room: seat.room,
+        };
+        self.seats.iter().zip(self.weights()).map(tenant).collect()
+    }
+
+    /// Says who has what, and whether processes share a GPU badly.
+    pub(crate) fn log(&self) {
+        let (seats, is_alone) = (&self.seats, self.seats.len() == 1 || self.hand.crew.is_some());
+        if is_alone || self.kind() == "cpu" {
+            let on = if is_alone { String::new() } else { format!(", on {} ranks", seats.len()) };
+            return tracing::info!("device: {} ({}){on}", self.kind(), self.name());
+        }
+        let mut time_sliced = false;
+        for (rank, Seat { machine, name, gpu, .. }) in seats.iter().enumerate() {
+            let device = gpu.map_or("cpu".into(), |gpu| {
+                let shared =
+                    seats.iter().filter(|other| other.gpu.is_some_and(|other| other.uuid == gpu.uuid)).count() > 1;
+                time_sliced |= shared && !gpu.mps;
+                format!("gpu {}{}", gpu.ordinal, if gpu.mps { " through MPS" } else { "" })
+            });
+            tracing::info!("rank {rank}, on the machine of rank {machine}: {device} ({name})");
+        }
+        if time_sliced {
+            tracing::warn!(
+                "ranks share a GPU without MPS, which is slow: start one rank for each GPU, or use scripts/with-mps"
+            );
+        }
     }
 }
 
 /// For one rank alone.
 impl From<fulmar_kernels::Device> for Device {
     fn from(device: fulmar_kernels::Device) -> Self {
-        Self { hand: Hand::new(Ranks::alone(), Some(device)), weights: vec![1.0], tenants: Vec::new() }
+        let seats = vec![Seat::new(&device, 0, None)];
+        Self { hand: Hand::new(Ranks::alone(), Some(device)), seats, balances: false }
     }
 }
 
-/// Opens this rank's device. The ranks of a machine take its GPUs in turn.
-pub fn open(choice: DeviceChoice, ranks: Ranks) -> std::result::Result<(fulmar_kernels::Device, Seat), Absence> {
-    let ((machine, local_rank), cpu) = (ranks.machine(), fulmar_kernels::Device::cpu());
-    let (mut device, passed_over) =
-        match (choice, (choice != DeviceChoice::Cpu).then(|| fulmar_kernels::Device::gpu(local_rank))) {
-            (_, None) => (cpu, None),
-            (_, Some(Ok(gpu))) => (gpu, None),
-            (DeviceChoice::Gpu, Some(Err(absence))) => return Err(absence),
-            (_, Some(Err(absence))) => (cpu, Some((absence.to_string(), matches!(absence, Absence::Unusable(_))))),
-        };
-    if ranks.count() > 1 {
-        let is_on = |variable| std::env::var(variable).map_or(true, |value| value != "0");
-        let ipc_group = is_on("FULMAR_IPC").then_some(machine as u64);
-        let device_pointers = device.is_gpu() && is_on("FULMAR_DEVICE_POINTERS") && ranks.takes_device_pointers();
-        let (transport, overlap) = (Arc::new(ranks), is_on("FULMAR_OVERLAP"));
-        device = device.in_cluster(Cluster { transport, ipc_group, device_pointers, overlap });
+impl Seat {
+    pub(super) fn new(device: &fulmar_kernels::Device, machine: usize, gpu_memory: Option<u64>) -> Self {
+        /// Kernels' code and the pool's gaps take some of what is free.
+        const USABLE: f64 = 0.93;
+        let gpu = device.free_memory().map(|free| ((USABLE * free as f64) as u64).min(gpu_memory.unwrap_or(u64::MAX)));
+        let (name, threads, room) = (
+            device.name().to_owned(),
+            rayon::current_thread_index().map_or(1, |_| rayon::current_num_threads()),
+            Room { gpu, ..Room::of_host() },
+        );
+        Self { machine, name, gpu: device.gpu_identity(), threads, passed_over: None, weight: None, room }
     }
-    let weight = std::env::var("FULMAR_WEIGHT").map_or(1.0, |text| match text.trim().parse() {
+}
+
+/// One of the GPUs, within the limits.
+pub(crate) fn open_gpu(turn: usize, limits: GpuLimits) -> std::result::Result<fulmar_kernels::Device, Absence> {
+    let reserved = match std::env::var("FULMAR_HALO_SMS") {
+        Ok(text) => {
+            text.trim().parse().map_err(|_| Absence::Unusable(format!("FULMAR_HALO_SMS is `{text}`, and no count")))?
+        }
+        Err(_) => 0,
+    };
+    Ok(fulmar_kernels::Device::gpu(turn)?.confined(limits.share.unwrap_or(1.0), reserved))
+}
+
+/// Opens this rank's device. The ranks of a machine take its GPUs in turn; in a hybrid job, one each while they last.
+pub fn open(
+    choice: DeviceChoice,
+    limits: GpuLimits,
+    ranks: Ranks,
+) -> std::result::Result<(fulmar_kernels::Device, Seat), Absence> {
+    let ((machine, local_rank), cpu) = (ranks.machine(), fulmar_kernels::Device::cpu());
+    let wants_gpu = match choice {
+        DeviceChoice::Hybrid => ranks.count() == 1 || local_rank < fulmar_kernels::Device::gpu_count().max(1),
+        _ => choice != DeviceChoice::Cpu,
+    };
+    let may_fall_back = choice == DeviceChoice::Auto || (choice == DeviceChoice::Hybrid && ranks.count() > 1);
+    let (device, passed_over) = match wants_gpu.then(|| open_gpu(local_rank, limits)) {
+        None => (cpu, None),
+        Some(Ok(gpu)) => (gpu, None),
+        Some(Err(absence)) if may_fall_back => {
+            (cpu, Some((absence.to_string(), matches!(absence, Absence::Unusable(_)))))
+        }
+        Some(Err(absence)) => return Err(absence),
+    };
+    let weight = std::env::var("FULMAR_WEIGHT").ok().map(|text| match text.trim().parse() {
         Ok(weight) if (1e-3..=1e3).contains(&weight) => weight,
         _ => ranks.abort(format!("FULMAR_WEIGHT is `{text}`, but must be a number from 0.001 to 1000")),
     });
-    let room = Room { gpu: device.free_memory().map(|bytes| bytes as u64), ..Room::of_host() };
-    let seat = Seat { machine, name: device.name().to_owned(), gpu: device.gpu_identity(), passed_over, weight, room };
-    Ok((device, seat))
+    let seat = Seat { passed_over, weight, ..Seat::new(&device, machine, limits.memory) };
+    Ok((join_cluster(device, ranks), seat))
 }
 
-fn tenants(seats: &[Seat]) -> Vec<Tenant> {
-    let first_on = |gpu: GpuIdentity| seats.iter().position(|seat| seat.gpu.is_some_and(|own| own.uuid == gpu.uuid));
-    let tenant = |seat: &Seat| Tenant {
-        machine: seat.machine,
-        gpu: seat.gpu.and_then(first_on),
-        weight: seat.weight,
-        room: seat.room,
-    };
-    seats.iter().map(tenant).collect()
-}
-
-/// Says once for each machine why it has no GPU or shares one badly, and then who has what.
-fn log(seats: &[Seat], ranks: Ranks) {
-    for (rank, seat) in
-        seats.iter().enumerate().filter(|(rank, seat)| seat.machine == *rank || seats[seat.machine].gpu.is_some())
-    {
-        match &seat.passed_over {
-            Some((reason, true)) => tracing::warn!("falling back on the CPU: {}", ranks.about(rank, reason)),
-            Some((reason, false)) if rank == 0 || seats[0].gpu.is_some() => {
-                tracing::info!("using the CPU, since {}", ranks.about(rank, reason))
-            }
-            _ => {}
-        }
+pub(super) fn join_cluster(device: fulmar_kernels::Device, ranks: Ranks) -> fulmar_kernels::Device {
+    if ranks.count() == 1 {
+        return device;
     }
-    if seats.iter().all(|seat| seat.gpu.is_none()) || seats.len() == 1 {
-        let (kind, on) = (if seats[0].gpu.is_some() { "gpu" } else { "cpu" }, format!(", on {} ranks", seats.len()));
-        return tracing::info!("device: {kind} ({}){}", seats[0].name, if seats.len() > 1 { &on } else { "" });
-    }
-    let mut time_sliced = false;
-    for (rank, Seat { machine, name, gpu, .. }) in seats.iter().enumerate() {
-        let device = gpu.map_or("cpu".into(), |gpu| {
-            let shared = seats.iter().filter(|other| other.gpu.is_some_and(|other| other.uuid == gpu.uuid)).count() > 1;
-            time_sliced |= shared && !gpu.mps;
-            format!("gpu {}{}", gpu.ordinal, if gpu.mps { " through MPS" } else { "" })
-        });
-        tracing::info!("rank {rank}, on the machine of rank {machine}: {device} ({name})");
-    }
-    if time_sliced {
-        tracing::warn!(
-            "ranks share a GPU without MPS, which is slow: start one rank for each GPU, or use scripts/with-mps"
-        );
-    }
+    let is_on = |variable| std::env::var(variable).map_or(true, |value| value != "0");
+    let ipc_group = (is_on("FULMAR_IPC") && !ranks.is_crew()).then_some(ranks.machine().0 as u64);
+    let device_pointers = device.is_gpu() && is_on("FULMAR_DEVICE_POINTERS") && ranks.takes_device_pointers();
+    // A batch that is streamed would be brought in once for its core, and again for its rim.
+    let overlap = is_on("FULMAR_OVERLAP") && device.peak_within_limit().is_none();
+    device.in_cluster(Cluster { transport: Arc::new(ranks), ipc_group, device_pointers, overlap })
 }

@@ -97,6 +97,7 @@ impl<'a> Draft<'a> {
             deep: self.deep,
             thin: self.thin,
             walls,
+            ports: Vec::new(),
         };
         Ok(Some(Discretisation { flow: flow(&mesh)?, surface, wall_distances, vortex }))
     }

@@ -7,7 +7,7 @@ use super::multigrid::Multigrid;
 
 /// A solve ends with the usual number of vectors, unless it persists and has left more than this share of the residual.
 pub const USUAL_VECTORS: usize = 20;
-const MOST_VECTORS: usize = 50;
+pub const MOST_VECTORS: usize = 50;
 const ENOUGH: f64 = 0.3;
 
 /// When a solve may end.

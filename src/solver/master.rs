@@ -2,9 +2,10 @@
 //!
 //! A field is never whole here. Each rank keeps a copy of its own share, which the owner fetches or fills slab by slab.
 
+use fulmar_kernels::Transfers;
 use ndarray::{Array4, ArrayView4};
 
-use super::memory::{Shortage, Tenant};
+use super::memory::{Shortage, Tenant, overdraws_a_gpu};
 use super::orders::{Hand, Order, Purpose, Reply};
 use super::results::{Iteration, Outcome, Status, WallFace, WorstCell};
 use super::setting::Setting;
@@ -23,6 +24,7 @@ pub struct Solver<'a> {
     setting: Setting,
     size: Size,
     tenants: Vec<Tenant>,
+    pub(crate) balances: bool,
     /// The iterations and the linear iterations of the last step, and of the last before cells were moved.
     latest: [usize; 2],
     earlier: [usize; 2],
@@ -34,13 +36,14 @@ pub struct Solver<'a> {
 }
 
 impl<'a> Solver<'a> {
-    pub fn new(grid: &'a Grid, problem: &Problem, Device { mut hand, weights, tenants }: Device) -> Result<Self> {
+    pub fn new(grid: &'a Grid, problem: &Problem, device: Device) -> Result<Self> {
+        let (weights, tenants, Device { mut hand, balances, .. }) = (device.weights(), device.tenants(), device);
         let (deal, setting) = (Deal::new(grid, &weights), Setting::new(grid, problem));
         let largest = deal.cell_counts(weights.len()).into_iter().max().unwrap_or(0);
         if largest > MAX_CELLS {
             return Err(SolverError::TooLarge(largest));
         }
-        if weights.len() > 1 {
+        if weights.len() > 1 && !hand.ranks.is_crew() {
             tracing::info!("{} parts; the largest rank has {largest} cells", deal.outline.blocks.len());
         }
         hand.start(&setting, &deal)?;
@@ -52,6 +55,7 @@ impl<'a> Solver<'a> {
             setting,
             size: Size::new(grid.cell_count(), grid.dimensions, problem.flow.model, problem.time.as_ref()),
             tenants,
+            balances,
             latest: [0; 2],
             earlier: [0; 2],
             busy: Vec::new(),
@@ -77,8 +81,12 @@ impl<'a> Solver<'a> {
         let deal = Deal::new(self.grid, weights);
         let cells = deal.cell_counts(weights.len());
         let tenant = |(tenant, &cells): (&Tenant, &usize)| Tenant { weight: cells as f64, ..*tenant };
-        let shortage = Shortage::worst(self.size, &Vec::from_iter(self.tenants.iter().zip(&cells).map(tenant)));
-        if shortage.is_some() || cells.iter().any(|&cells| cells > MAX_CELLS) || !accept(&cells) {
+        let tenants: Vec<_> = self.tenants.iter().zip(&cells).map(tenant).collect();
+        if Shortage::worst(self.size, &tenants).is_some()
+            || overdraws_a_gpu(self.size, &tenants)
+            || cells.iter().any(|&cells| cells > MAX_CELLS)
+            || !accept(&cells)
+        {
             return Ok(false);
         }
         let controls = self.freeze()?;
@@ -196,13 +204,14 @@ impl<'a> Solver<'a> {
         })
     }
 
-    /// The most bytes of the host's memory that each rank has held so far, where the system tells.
-    pub fn peak_memory(&mut self) -> Result<Option<Vec<u64>>> {
-        let peak = |reply| match reply {
-            Reply::Measured(bytes) => bytes,
+    /// The most bytes of the host's memory that each rank has held so far, where the system tells; and what all GPUs
+    /// have copied.
+    pub fn usage(&mut self) -> Result<(Option<Vec<u64>>, Transfers)> {
+        let usage = |reply| match reply {
+            Reply::Measured(bytes, transfers) => (bytes, transfers),
             _ => unreachable!("an order has one kind of reply"),
         };
-        let peaks: Vec<_> = self.hand.command(|_| Order::Measure)?.map(peak).collect();
-        Ok(peaks.into_iter().collect())
+        let (peaks, transfers): (Vec<_>, Vec<_>) = self.hand.command(|_| Order::Measure)?.map(usage).unzip();
+        Ok((peaks.into_iter().collect(), transfers.into_iter().sum()))
     }
 }

@@ -7,7 +7,7 @@ use rlimit::Resource;
 use serde::{Deserialize, Serialize};
 use sysinfo::{ProcessRefreshKind, ProcessesToUpdate, System};
 
-use super::gmres::USUAL_VECTORS;
+use super::gmres::{MOST_VECTORS, USUAL_VECTORS};
 use crate::case::Size;
 
 /// Bytes a cell for each dimension and unknown, without Krylov vectors: a little outside the least and the most
@@ -34,6 +34,17 @@ impl Need {
         Self::of_share(size, 1.0)
     }
 
+    /// About what most runs take.
+    pub(crate) fn usual(self) -> f64 {
+        0.25 * self.least + 0.75 * (self.most - PROGRAM)
+    }
+
+    /// With the Krylov vectors of a run that does lose its way.
+    pub(crate) fn utmost(self, size: Size) -> f64 {
+        let vectors = if size.explicit { 0 } else { 2 * (MOST_VECTORS - USUAL_VECTORS) };
+        self.most + size.cells as f64 * (vectors * size.unknowns * size_of::<f32>()) as f64
+    }
+
     fn of_share(Size { cells, dimensions, unknowns, explicit }: Size, share: f64) -> Self {
         let values = share * cells as f64 * unknowns as f64;
         let [least, most] = if explicit { EXPLICIT } else { IMPLICIT }.map(|bytes| bytes * dimensions as f64);
@@ -41,10 +52,15 @@ impl Need {
         Self { least: values * least, most: values * (most + krylov) + PROGRAM }
     }
 
-    /// Beside a GPU, the host has to hold at least the nodes and the flow.
-    fn of_host(Size { cells, unknowns, .. }: Size, share: f64) -> Self {
-        let bytes = share * cells as f64 * ((3 + unknowns) * size_of::<f64>()) as f64;
-        Self { least: bytes, most: bytes + PROGRAM }
+    /// Beside a GPU, the host has to hold at least the nodes and the flow, and what does not fit in the GPU's `room`.
+    fn of_host(size: Size, share: f64, room: f64) -> Self {
+        let (bytes, solve) =
+            (share * size.cells as f64 * ((3 + size.unknowns) * size_of::<f64>()) as f64, Self::of_share(size, share));
+        // What has once been moved out keeps its place on the host.
+        Self {
+            least: bytes + (solve.least - room).max(0.0),
+            most: bytes + if solve.most > room { solve.most } else { PROGRAM },
+        }
     }
 }
 
@@ -102,17 +118,32 @@ fn free_on_machine() -> Option<u64> {
 
 /// One rank, as a user of memory. Machines and GPUs are known by the first rank that has them.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Tenant {
+pub(crate) struct Tenant {
     pub machine: usize,
     pub gpu: Option<usize>,
     pub weight: f64,
     pub room: Room,
 }
 
+impl Tenant {
+    /// Its part of its GPU's memory, which goes by weight.
+    fn gpu_room(&self, all: &[Self]) -> Option<f64> {
+        let sharers: f64 = all.iter().filter(|other| other.gpu == self.gpu).map(|other| other.weight).sum();
+        self.gpu.map(|_| self.room.gpu.map_or(f64::INFINITY, |room| room as f64 * self.weight / sharers))
+    }
+}
+
+/// Whether some rank's share may not stay on its GPU.
+pub(super) fn overdraws_a_gpu(size: Size, tenants: &[Tenant]) -> bool {
+    let total: f64 = tenants.iter().map(|tenant| tenant.weight).sum();
+    tenants.iter().any(|tenant| {
+        tenant.gpu_room(tenants).is_some_and(|room| Need::of_share(size, tenant.weight / total).most > room)
+    })
+}
+
 /// A store of memory, by the first rank that draws on it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 enum Pool {
-    Gpu(usize),
     Machine(usize),
     Process(usize),
 }
@@ -136,11 +167,11 @@ impl Shortage {
     pub(super) fn worst(size: Size, tenants: &[Tenant]) -> Option<Self> {
         let total: f64 = tenants.iter().map(|tenant| tenant.weight).sum();
         let mut pools = BTreeMap::<Pool, (Need, f64)>::new();
-        for (rank, Tenant { machine, gpu, weight, room }) in tenants.iter().enumerate() {
-            let solve = Need::of_share(size, weight / total);
-            let host = if gpu.is_some() { Need::of_host(size, weight / total) } else { solve };
-            let draws = [(Pool::Machine(*machine), host, room.machine), (Pool::Process(rank), host, room.process)];
-            for (pool, need, room) in draws.into_iter().chain(gpu.map(|gpu| (Pool::Gpu(gpu), solve, room.gpu))) {
+        for (rank, tenant @ Tenant { machine, weight, room, .. }) in tenants.iter().enumerate() {
+            let share = weight / total;
+            let need =
+                tenant.gpu_room(tenants).map_or(Need::of_share(size, share), |room| Need::of_host(size, share, room));
+            for (pool, room) in [(Pool::Machine(*machine), room.machine), (Pool::Process(rank), room.process)] {
                 let Some(room) = room else { continue };
                 let (sum, largest) = pools.entry(pool).or_default();
                 *sum = Need { least: sum.least + need.least, most: sum.most + need.most };
@@ -162,10 +193,9 @@ impl Shortage {
 impl fmt::Display for Shortage {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         let Self { cells, ranks, pool, need, room } = self;
-        let (Pool::Gpu(rank) | Pool::Machine(rank) | Pool::Process(rank)) = pool;
+        let (Pool::Machine(rank) | Pool::Process(rank)) = pool;
         let whose = if *ranks > 1 { format!(" of rank {rank}") } else { String::new() };
         let (place, limit, cures) = match pool {
-            Pool::Gpu(_) => ("on the GPU", "it has free", "more GPUs, or --device cpu".to_owned()),
             Pool::Process(_) => ("in the process", "`ulimit` allows", "more ranks, or a higher limit".to_owned()),
             Pool::Machine(_) => (
                 "on the machine",
@@ -203,6 +233,9 @@ mod tests {
 
         assert!(!refuses(&[Tenant { gpu: Some(0), ..first }]));
         let on_gpu = Tenant { gpu: Some(0), room: Room { gpu: some, ..first.room }, ..first };
-        assert!(refuses(&[on_gpu, on_gpu]) && !refuses(&[on_gpu, Tenant { gpu: Some(1), ..on_gpu }]));
+        assert!(!refuses(&[on_gpu, on_gpu]) && overdraws_a_gpu(size, &[on_gpu, on_gpu]));
+        let small = Tenant { room: Room { gpu: some.map(|bytes| bytes / 4), ..on_gpu.room }, ..on_gpu };
+        let own_gpus = [0, 1, 2, 3].map(|gpu| Tenant { gpu: Some(gpu), ..on_gpu });
+        assert!(refuses(&[small]) && !overdraws_a_gpu(size, &own_gpus));
     }
 }

@@ -11,6 +11,7 @@ mod attempt;
 mod clock;
 mod controls;
 mod course;
+mod crew;
 mod defect_correction;
 mod device;
 mod discretisation;
@@ -41,10 +42,13 @@ mod walls;
 mod whole;
 
 pub use controls::Controls;
-pub use device::{Device, DeviceChoice};
+pub(crate) use crew::Member;
+pub(crate) use device::open_gpu;
+pub use device::{Device, DeviceChoice, GpuLimits};
 pub use master::Solver;
 pub(crate) use memory::Bytes;
 pub use memory::{Need, Room, Shortage};
+pub(crate) use orders::{Order, Reply};
 pub use orders::{Purpose, dismiss, serve};
 pub use quantities::Quantities;
 pub use results::{Coefficients, Iteration, Moment, Outcome, Stage, Status, WallFace, WorstCell};
@@ -68,6 +72,9 @@ pub enum SolverError {
     ForeignField,
     #[error("the formulas of [initial] give no finite velocity, or no positive pressure and temperature, at {0:?}")]
     NoGas([f64; 3]),
+    /// From one of several devices of this process.
+    #[error("{0}")]
+    Crew(String),
     #[error(transparent)]
     Device(#[from] fulmar_kernels::Error),
 }

@@ -1,15 +1,17 @@
 //! What the master tells every rank to do, and how a rank does it.
 
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::thread::{self, JoinHandle};
 
-use fulmar_kernels::Transport;
+use fulmar_kernels::{Transfers, Transport};
 use ndarray::Array4;
 use serde::{Deserialize, Serialize};
 
 use super::controls::Controls;
 use super::course::{self, Course, Findings};
-use super::device::{self, DeviceChoice, Seat};
+use super::crew::Crew;
+use super::device::{self, DeviceChoice, GpuLimits, Seat};
 use super::results::{Iteration, Status};
 use super::setting::Setting;
 use super::shelf::Shelf;
@@ -17,6 +19,7 @@ use super::{Result, SolverError};
 use crate::exchange::{self, Ranks};
 use crate::grid::GridError;
 use crate::partition::{Cut, Deal, Nodes, Outline, Slab};
+use crate::schedule::Abilities;
 
 /// What the values that have been dealt to the ranks are for.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -29,10 +32,17 @@ pub enum Purpose {
     Resume(Controls),
 }
 
-/// `Put` and `Fetch` go only to the ranks that they concern, and the rest to all.
+/// `Put`, `Fetch` and `Echo` go only to the ranks that they concern, and the rest to all.
 #[derive(Serialize, Deserialize)]
 pub enum Order {
-    Open(DeviceChoice),
+    Open(DeviceChoice, GpuLimits),
+    Probe {
+        afresh: bool,
+    },
+    /// So many messages.
+    Echo(usize),
+    /// From the next start on, with the bytes of its GPU that a rank must stream its fields through, if it must.
+    Limit(Option<u64>),
     /// A frozen copy outlasts this, for as long as only `Fetch` and `Put` follow.
     Start(Box<(Setting, Outline, Nodes)>),
     Put(Vec<(Slab, Array4<f64>)>),
@@ -57,7 +67,9 @@ pub enum Reply {
     Opened(std::result::Result<Seat, String>),
     Fetched(Vec<Array4<f64>>),
     Shown(Box<Findings>),
-    Measured(Option<u64>),
+    Probed(Box<Abilities>),
+    /// The most bytes of the host's memory so far, and what a GPU has copied.
+    Measured(Option<u64>, Transfers),
 }
 
 impl Reply {
@@ -71,6 +83,7 @@ impl Reply {
 pub struct Hand {
     pub ranks: Ranks,
     pub device: Option<fulmar_kernels::Device>,
+    limit: Option<u64>,
     course: Option<Box<dyn Course>>,
     shelf: Shelf,
     /// The shelf of the course before this one, while its values move to their new ranks.
@@ -79,22 +92,14 @@ pub struct Hand {
     busy: f64,
     /// Brings a frozen copy from the device to the shelf.
     fetching: Option<JoinHandle<Result<Vec<f64>>>>,
+    /// On the master, if the other ranks are threads.
+    pub(super) crew: Option<Arc<Crew>>,
 }
 
 /// Carries out the master's orders until it has no more, and gives the job's exit status. Every rank but the master
 /// calls this, inside its thread pool. After each step, the master learns whether `interrupt` is set.
 pub fn serve(ranks: Ranks, interrupt: &AtomicBool) -> u8 {
-    let mut hand = Hand::new(ranks, None);
-    loop {
-        match ranks.receive(0) {
-            Order::Quit(status) => return status,
-            order => match hand.obey_or_abort(order) {
-                Ok(Reply::Stepped(..)) => drop(hand.compare(interrupt.load(Ordering::Relaxed))),
-                Ok(reply) if !reply.is_agreed() => ranks.send(0, &reply),
-                _ => {}
-            },
-        }
-    }
+    Hand::new(ranks, None).serve(interrupt)
 }
 
 /// Lets the other ranks return from [`serve`], with this exit status. The master calls this last, however its run has
@@ -105,7 +110,26 @@ pub fn dismiss(ranks: Ranks, status: u8) {
 
 impl Hand {
     pub fn new(ranks: Ranks, device: Option<fulmar_kernels::Device>) -> Self {
-        Self { ranks, device, course: None, shelf: Shelf::default(), former: None, busy: 0.0, fetching: None }
+        let (limit, course, shelf, former, busy, fetching, crew) = Default::default();
+        Self { ranks, device, limit, course, shelf, former, busy, fetching, crew }
+    }
+
+    /// The same ranks and devices, with no course.
+    pub fn again(&self) -> Self {
+        Self { crew: self.crew.clone(), limit: self.limit, ..Self::new(self.ranks, self.device.clone()) }
+    }
+
+    pub fn serve(mut self, interrupt: &AtomicBool) -> u8 {
+        loop {
+            match self.ranks.receive(0) {
+                Order::Quit(status) => return status,
+                order => match self.obey_or_abort(order) {
+                    Ok(Reply::Stepped(..)) => drop(self.compare(interrupt.load(Ordering::Relaxed))),
+                    Ok(reply) if !reply.is_agreed() => self.ranks.send(0, &reply),
+                    _ => {}
+                },
+            }
+        }
     }
 
     /// On the master: gives each rank its order, and carries out its own. The replies come in the order of the ranks,
@@ -175,13 +199,21 @@ impl Hand {
         }
         self.former.take_if(|_| !matches!(order, Order::Put(_) | Order::Fetch(_)));
         match order {
-            Order::Open(choice) => {
-                let opened = device::open(choice, self.ranks).map_err(|absence| absence.to_string());
+            Order::Open(choice, limits) => {
+                let opened = device::open(choice, limits, self.ranks).map_err(|absence| absence.to_string());
                 self.device = opened.as_ref().ok().map(|(device, _)| device.clone());
                 return Ok(Reply::Opened(opened.map(|(_, seat)| seat)));
             }
+            Order::Probe { afresh } => {
+                let abilities =
+                    if afresh { Abilities::measure(self.device(), None) } else { Abilities::of(self.device(), true) };
+                return Ok(Reply::Probed(Box::new(abilities?)));
+            }
+            Order::Echo(rounds) => self.ranks.echo(rounds),
+            Order::Limit(bytes) => self.limit = bytes,
             Order::Start(start) => {
-                let ((setting, outline, nodes), device) = (*start, self.device.as_ref().expect("a device is open"));
+                let ((setting, outline, nodes), whole) = (*start, self.device().clone());
+                let device = &self.limit.map_or(Ok(whole.clone()), |bytes| whole.within(bytes as usize))?;
                 // Its memory goes first.
                 self.former = self.course.take().map(|_| std::mem::take(&mut self.shelf));
                 let course = self.course.insert(course::start(device, self.ranks, setting, outline, nodes)?);
@@ -211,7 +243,10 @@ impl Hand {
                 self.shelf.values = values;
                 return Ok(Reply::Shown(Box::new(findings)));
             }
-            Order::Measure => return Ok(Reply::Measured(exchange::peak_memory())),
+            Order::Measure => {
+                let transfers = self.device().is_gpu().then(|| self.device().transfers());
+                return Ok(Reply::Measured(exchange::peak_memory(), transfers.unwrap_or_default()));
+            }
             Order::Quit(_) => {}
         }
         Ok(Reply::Done)
@@ -224,6 +259,10 @@ impl Hand {
             Purpose::Start => self.course().start_from(&values),
             Purpose::Resume(controls) => self.course().resume(&controls, values),
         }
+    }
+
+    fn device(&self) -> &fulmar_kernels::Device {
+        self.device.as_ref().expect("a device is open")
     }
 
     fn kept(&self) -> &Shelf {

@@ -7,10 +7,12 @@ use super::data::Table;
 use super::{Check, Findings, Limit, Options, Result, ValidationError};
 use crate::case::{Case, Setup};
 use crate::output::Panel;
-use crate::solver::{Device, Field, Iteration, Outcome, Solver, SolverError, Status};
+use crate::schedule::{self, Work};
+use crate::solver::{Device, DeviceChoice, Field, GpuLimits, Iteration, Outcome, Solver, SolverError, Status};
 
 pub struct Bench<'a> {
     device: Device,
+    request: (DeviceChoice, GpuLimits),
     cases: &'a Path,
     data: Option<&'a Path>,
     interrupt: &'a AtomicBool,
@@ -43,7 +45,14 @@ pub(super) use keys;
 
 impl<'a> Bench<'a> {
     pub fn new(device: Device, cases: &'a Path, options: &Options<'a>) -> Self {
-        Self { device, cases, data: options.data, interrupt: options.interrupt, findings: Findings::default() }
+        Self {
+            device,
+            request: (options.device, options.gpu),
+            cases,
+            data: options.data,
+            interrupt: options.interrupt,
+            findings: Findings::default(),
+        }
     }
 
     pub fn check(&mut self, quantity: impl Into<String>, value: f64, limit: Limit) {
@@ -93,8 +102,10 @@ impl<'a> Bench<'a> {
     ) -> Result<(Run, T)> {
         let path = self.cases.join("validation").join(case);
         let setup = Case::read(&path, &keys.iter().map(String::as_str).collect::<Vec<_>>())?.load()?;
-        self.device.admit(setup.size())?;
-        let (mut solver, mut steps) = (Solver::new(&setup.grid, &setup.problem, self.device.again())?, Vec::new());
+        let ((choice, limits), work) = (self.request, Work::new(setup.size(), &setup.settings));
+        let device = schedule::arrange(self.device.again(), choice, limits, &work)?;
+        device.admit(setup.size())?;
+        let (mut solver, mut steps) = (Solver::new(&setup.grid, &setup.problem, device)?, Vec::new());
         start.map(|field| solver.start_from(field)).transpose()?;
         let status = loop {
             steps.push(solver.step()?);

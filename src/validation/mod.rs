@@ -15,10 +15,10 @@ use std::sync::atomic::AtomicBool;
 use std::time::Instant;
 
 use crate::case::{CaseError, nearest};
-use crate::exchange::Ranks;
+use crate::exchange::{self, Ranks};
 use crate::output::{self, OutputError, Panel};
 use crate::run::{self, RunError};
-use crate::solver::{Device, DeviceChoice, SolverError};
+use crate::solver::{Device, DeviceChoice, GpuLimits, SolverError};
 use bench::Bench;
 pub use check::{Check, Limit};
 pub use studies::STUDIES;
@@ -73,6 +73,7 @@ pub struct Options<'a> {
     /// A folder of published grids and measurements.
     pub data: Option<&'a Path>,
     pub device: DeviceChoice,
+    pub gpu: GpuLimits,
     /// As in [`run::Options`].
     pub ranks: Ranks,
     pub threads: Option<NonZeroUsize>,
@@ -112,8 +113,9 @@ pub fn validate(studies: &[&Study], options: &Options, mut report: impl FnMut(&S
     }
     output::writing(options.out, |out| std::fs::create_dir_all(out))?;
     let (pool, cases) = (run::thread_pool(options.ranks, options.threads)?, cases::unpack()?);
-    let (device, mut rows) = (Device::open(options.device, options.ranks)?, Vec::new());
-    pool.install(move || {
+    let carry_out = move || {
+        let (device, mut rows) = (Device::open_within(options.device, options.gpu, options.ranks)?, Vec::new());
+        device.log();
         for study in studies {
             let (mut bench, started) = (Bench::new(device.again(), cases.path(), options), Instant::now());
             (study.run)(&mut bench)?;
@@ -126,5 +128,6 @@ pub fn validate(studies: &[&Study], options: &Options, mut report: impl FnMut(&S
             report(study, &findings);
         }
         Ok(())
-    })
+    };
+    pool.install(|| exchange::attempt(carry_out)).map_err(SolverError::Crew)?
 }

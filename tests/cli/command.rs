@@ -132,8 +132,6 @@ fn bad_input_exits_with_2_and_writes_nothing() {
         ("run wing.toml --set flow.mahc=0.2", "did you mean `mach`?"),
         ("run wing.toml --threads 0", "from 1 to"),
         ("run wing.toml --device tpu", "auto, cpu or gpu"),
-        ("run wing.toml --device hybrid", "not supported"),
-        ("run wing.toml --gpu-memory 2G", "not supported"),
         ("polar wing.toml --alpha=-4:16:2", "not supported"),
     ] {
         assert_mentions(printed(&mut project.command(arguments), 2), &[phrase]);

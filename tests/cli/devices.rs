@@ -7,6 +7,10 @@ use crate::samples::assert_mentions;
 
 /// Runs two iterations against a stand-in for NVIDIA's driver, which fails to start with this code.
 fn with_failing_driver(code: i32, device: &str, exit: i32) -> String {
+    on_cells("[2048,256]", code, device, exit)
+}
+
+fn on_cells(cells: &str, code: i32, device: &str, exit: i32) -> String {
     let (project, folder) = (Project::new(), tempfile::tempdir().unwrap());
     let source = format!(
         "int cuInit(unsigned flags) {{ return {code}; }}\n\
@@ -17,7 +21,9 @@ fn with_failing_driver(code: i32, device: &str, exit: i32) -> String {
     let build = ["-shared", "-fPIC", "-o", "libcuda.so", "driver.c"];
     assert!(Command::new("cc").args(build).current_dir(folder.path()).status().unwrap().success());
     let libraries = format!("{}:{}", folder.path().display(), std::env::var("LD_LIBRARY_PATH").unwrap_or_default());
-    let mut command = project.command(&format!("run wing.toml --device {device} --set solver.max_iterations=2"));
+    let mut command = project.command(&format!(
+        "run wing.toml --device {device} --threads 1 --set solver.max_iterations=2 --set grid.cells={cells}"
+    ));
     printed(command.env("LD_LIBRARY_PATH", libraries), exit)
 }
 
@@ -37,7 +43,33 @@ fn a_gpu_that_cannot_start_is_passed_over_with_a_warning() {
 
 #[test]
 fn asking_for_a_gpu_that_is_not_there_is_an_error() {
-    for code in [NO_DEVICE, DRIVER_MISMATCH] {
-        assert_mentions(with_failing_driver(code, "gpu", 1), &["error: a GPU was asked for, and none can be used"]);
+    for (code, device) in [(NO_DEVICE, "gpu"), (DRIVER_MISMATCH, "gpu"), (NO_DEVICE, "hybrid")] {
+        assert_mentions(on_cells("[64,16]", code, device, 1), &["error: a GPU was asked for, and none can be used"]);
     }
+}
+
+#[test]
+fn a_tiny_case_does_not_ask_for_a_gpu() {
+    let text = on_cells("[64,16]", DRIVER_MISMATCH, "auto", 3);
+    assert!(text.contains("device: cpu") && !text.contains("GPU"), "{text}");
+}
+
+#[test]
+fn limits_that_make_no_sense_are_refused() {
+    for option in ["--gpu-memory 4", "--gpu-memory lots", "--gpu-share 0", "--gpu-share 25"] {
+        assert_mentions(printed(&mut Project::new().command(&format!("run wing.toml {option}")), 2), &["expected a s"]);
+    }
+}
+
+#[test]
+fn probe_measures_the_cpu_remembers_it_and_predicts_a_case() {
+    let (project, cache) = (Project::new(), tempfile::tempdir().unwrap());
+    let probe = |options: &str| {
+        project.command(&format!("probe wing.toml {options}")).env("FULMAR_CACHE", cache.path()).output().unwrap()
+    };
+    let found: serde_json::Value = serde_json::from_slice(&probe("--json --device cpu --threads 2").stdout).unwrap();
+    assert!(found["cpu"]["threads"] == 2 && found["cpu"]["speeds"]["bandwidth"].as_f64() > Some(0.0), "{found}");
+    assert!(found["chosen"]["device"] == "cpu" && found["chosen"]["iteration"]["seconds"].as_f64() > Some(0.0));
+    assert_eq!(std::fs::read_dir(cache.path()).unwrap().count(), 1);
+    assert_mentions(String::from_utf8(probe("").stdout).unwrap(), &["GB/s", "On the CPU", "limited by"]);
 }

@@ -88,6 +88,6 @@ fn take_part() {
     }
     let (out, earlier, device) = (Path::new("out"), Earlier::Refuse, DeviceChoice::Cpu);
     let case = Case::read(Path::new("case.toml"), &[]).unwrap();
-    run::run(&case, &Options { out, earlier, device, ranks, threads, interrupt }, |_| {}).unwrap();
+    run::run(&case, &Options { earlier, device, ranks, threads, interrupt, ..Options::new(out) }, |_| {}).unwrap();
     solver::dismiss(ranks, 0);
 }

@@ -80,6 +80,19 @@ impl RowKernel for Restrict {
     }
 }
 
+/// Gives each cell a vector of zeros.
+#[derive(Clone, Copy)]
+pub struct Clear(pub Field<f32>);
+
+impl Kernel for Clear {}
+
+impl RowKernel for Clear {
+    #[inline(always)]
+    fn run<C: RowContext>(&self, context: C, cell: C::Index) {
+        context.store(&self.0, 0, cell * VECTOR, context.zero());
+    }
+}
+
 /// Gives each fine cell its parent's vector.
 #[derive(Clone, Copy)]
 pub struct Inject {

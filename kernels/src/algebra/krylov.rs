@@ -44,8 +44,9 @@ impl KrylovVector {
     pub fn dots(&self, others: &[KrylovVector]) -> Result<Vec<f64>> {
         let mut dots = Vec::with_capacity(others.len());
         for batch in others.chunks(BATCH) {
-            let sums =
-                self.device.cells(&self.flat, &Dots { vector: self.values.field(), others: self.fields(batch) })?;
+            let sums = self
+                .device
+                .cells(&self.flat, &Dots { vector: self.values.field().flat(), others: self.fields(batch) })?;
             dots.extend(&sums[..batch.len()]);
         }
         Ok(dots)
@@ -61,7 +62,7 @@ impl KrylovVector {
         }
         let mut square = 0.0;
         for (weights, batch) in weights.chunks(BATCH).zip(others.chunks(BATCH)) {
-            let (others, target) = (self.fields(batch), self.values.field());
+            let (others, target) = (self.fields(batch), self.values.field().flat());
             let weights = std::array::from_fn(|n| Scalar(weights.get(n).copied().unwrap_or(0.0)));
             let kept = if keep == 0.0 { others[0] } else { target };
             [square] = self.device.cells(&self.flat, &Combine { kept, keep: Scalar(keep), others, weights, target })?;
@@ -73,7 +74,7 @@ impl KrylovVector {
     /// A short batch repeats its last vector.
     fn fields(&self, batch: &[KrylovVector]) -> [Field<f32>; BATCH] {
         assert!(batch.iter().all(|other| other.flat.cell_count == self.flat.cell_count));
-        std::array::from_fn(|n| batch[n.min(batch.len() - 1)].values.field())
+        std::array::from_fn(|n| batch[n.min(batch.len() - 1)].values.field().flat())
     }
 }
 

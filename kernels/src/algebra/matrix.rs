@@ -1,7 +1,7 @@
 //! One level of the preconditioner.
 
 use super::block::VECTOR;
-use super::coarsen::{Coarsen, Inject, Restrict};
+use super::coarsen::{Clear, Coarsen, Inject, Restrict};
 use super::lists::ListsBuffer;
 use super::smooth::{Factor, Sweep};
 use crate::device::{Device, Lines, Result};
@@ -60,8 +60,9 @@ pub struct Matrix {
 struct Axis {
     slots: Buffer<u32>,
     starts: Buffer<u32>,
-    /// The first line and slot of each colour, and the ends of the last.
-    colours: Vec<(usize, usize)>,
+    starts_here: Vec<u32>,
+    /// The first line of each colour, and the end of the last.
+    colours: Vec<usize>,
     inner_colours: usize,
     inverses: Buffer<f32>,
 }
@@ -86,7 +87,10 @@ impl Matrix {
         let with_ghosts = cells + graph.halo.iter().map(|neighbour| neighbour.receives.len()).sum::<usize>();
         assert_eq!(graph.lines.len(), equations.dimensions);
         let axes = graph.lines.iter().map(|set| Axis::new(device, set, cells, sides, n)).collect::<Result<Vec<_>>>()?;
-        let widest = axes.iter().flat_map(|axis| axis.colours.windows(2)).map(|colour| colour[1].1 - colour[0].1);
+        let widest = graph
+            .lines
+            .iter()
+            .flat_map(|set| set.colours.windows(2).map(|colour| set.starts[colour[1]] - set.starts[colour[0]]));
         Ok(Self {
             device: device.clone(),
             equations,
@@ -97,7 +101,7 @@ impl Matrix {
             links: Buffer::zeros(device, 1, cells * sides * link_words(n))?,
             right_side: Buffer::zeros(device, 1, cells * VECTOR)?,
             solution: Buffer::zeros(device, 1, with_ghosts * VECTOR)?,
-            scratch: device.line_scratch(widest.max().unwrap_or(0))?,
+            scratch: device.line_scratch(widest.max().unwrap_or(0) as usize)?,
             axes,
             transfer: aggregates
                 .map(|aggregates| Transfer::new(device, &graph.neighbours, sides, aggregates))
@@ -155,7 +159,7 @@ impl Matrix {
 
     /// Starts the solution from that of the next coarser level, or from zero.
     pub fn start(&mut self, coarse: Option<&Matrix>) -> Result<()> {
-        let Some(coarse) = coarse else { return self.solution.clear() };
+        let Some(coarse) = coarse else { return self.device.rows(self.cells, &Clear(self.solution.field())) };
         let parents = self.transfer_to(coarse).parents.field();
         self.device.rows(self.cells, &Inject { parents, coarse: coarse.solution.field(), fine: self.solution.field() })
     }
@@ -169,13 +173,13 @@ impl Matrix {
         self.sweep_colours(axis, &colours[*inner_colours..], relaxation)
     }
 
-    fn sweep_colours(&self, axis: usize, colours: &[(usize, usize)], relaxation: f64) -> Result<()> {
+    fn sweep_colours(&self, axis: usize, colours: &[usize], relaxation: f64) -> Result<()> {
         let set = &self.axes[axis];
         for colour in colours.windows(2) {
             let lines = Lines {
                 starts: &set.starts,
-                lines: colour[0].0..colour[1].0,
-                slots: colour[0].1..colour[1].1,
+                starts_here: &set.starts_here,
+                lines: colour[0]..colour[1],
                 scratch: &self.scratch,
             };
             specialise!(
@@ -215,11 +219,11 @@ impl Matrix {
 impl Axis {
     fn new(device: &Device, set: &LineSet, cells: usize, sides: usize, n: usize) -> Result<Self> {
         assert!(set.slots.len() == cells && set.starts.is_sorted_by(|a, b| a < b) && set.colours.is_sorted());
-        let colours: Vec<_> = set.colours.iter().map(|&line| (line, set.starts[line] as usize)).collect();
         Ok(Self {
             slots: Buffer::table(device, 1, &set.slots, cells * sides)?,
-            starts: Buffer::table(device, 1, &set.starts, cells + 1)?,
-            colours,
+            starts: Buffer::table(&device.settled(), 1, &set.starts, cells + 1)?,
+            starts_here: set.starts.clone(),
+            colours: set.colours.clone(),
             inner_colours: set.inner_colours,
             inverses: Buffer::zeros(device, 1, cells * n * n)?,
         })

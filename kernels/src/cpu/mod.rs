@@ -15,7 +15,7 @@ use rayon::prelude::*;
 
 pub use cells::Tile;
 pub use lanes::Native;
-pub use memory::{HostMemory, release_freed_memory};
+pub use memory::{HostMemory, read_letter, release_freed_memory, write_letter};
 
 use crate::device::Lines;
 use crate::domain::Domain;
@@ -116,7 +116,7 @@ impl Cpu {
         // One thread takes all the lines as one task: its pipeline then fills and drains once. Several get equal
         // numbers.
         let threads = rayon::current_num_threads();
-        let tasks = (2 * lines.slots.len() / GRAIN).clamp(1, if threads == 1 { 1 } else { 8 * threads });
+        let tasks = (2 * lines.slots().len() / GRAIN).clamp(1, if threads == 1 { 1 } else { 8 * threads });
         let tasks = if tasks > threads { tasks - tasks % threads } else { tasks };
         in_ranges(lines.lines.clone(), lines.lines.len().div_ceil(tasks), &|lines| {
             with_token!(self, simd => simd.vectorize(#[inline(always)] || rows::solve(simd, &starts, lines, kernel)));

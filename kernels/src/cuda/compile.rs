@@ -1,16 +1,16 @@
 //! NVRTC, behind a cache on disk.
 
 use std::ffi::{CStr, CString};
-use std::io::Write;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Once;
 
 use cudarc::nvrtc::{result, sys};
 
+use crate::cache;
 use crate::device::{Error, Result};
 
-/// Single-precision division and roots need not round correctly: they serve the linear solver only.
-const OPTIONS: [&str; 3] = ["--std=c++17", "--prec-div=false", "--prec-sqrt=false"];
+/// The tape has fused what should be. Single-precision division and roots need not round correctly.
+const OPTIONS: [&str; 4] = ["--std=c++17", "--fmad=false", "--prec-div=false", "--prec-sqrt=false"];
 
 pub fn is_present() -> bool {
     // SAFETY: this only tries to load NVIDIA's library.
@@ -23,44 +23,25 @@ pub fn compile_for_test(source: &str, capability: i32) -> Option<Result<Vec<u8>>
     is_present().then(|| compile(source, capability))
 }
 
+/// Where the cache keeps something that belongs to this text.
+pub fn entry_for(text: &str, extension: &str) -> Option<PathBuf> {
+    let key = xxhash_rust::xxh3::xxh3_128(format!("{OPTIONS:?}{text}").as_bytes());
+    cache::folder().map(|folder| folder.join(format!("{key:032x}.{extension}")))
+}
+
 /// Gives the machine code for `source` to `load`: from the cache if that has a copy that loads, and otherwise compiled.
 pub fn with_machine_code<T>(source: &str, capability: i32, load: impl Fn(Vec<u8>) -> Result<T>) -> Result<T> {
-    let key = xxhash_rust::xxh3::xxh3_128(format!("{OPTIONS:?}{source}").as_bytes());
-    let path = cache_folder().map(|folder| folder.join(format!("{key:032x}.sm_{capability}")));
-    if let Some(loaded) = path.as_deref().and_then(read_entry).and_then(|code| load(code).ok()) {
+    let path = entry_for(source, &format!("sm_{capability}"));
+    if let Some(loaded) = path.as_deref().and_then(cache::read).and_then(|code| load(code).ok()) {
         return Ok(loaded);
     }
     static NOTICE: Once = Once::new();
     NOTICE.call_once(|| tracing::info!("compiling GPU kernels; later runs of this model will find them cached"));
     let code = compile(source, capability)?;
-    if let Some(Err(error)) = path.map(|path| write_entry(&path, &code)) {
+    if let Some(Err(error)) = path.map(|path| cache::write(&path, &code)) {
         tracing::warn!("a compiled kernel could not be cached, so the next run will compile it again: {error}");
     }
     load(code)
-}
-
-fn cache_folder() -> Option<PathBuf> {
-    std::env::var_os("FULMAR_CACHE").map(PathBuf::from).or_else(|| Some(dirs::cache_dir()?.join("fulmar")))
-}
-
-/// An entry ends with a checksum, since the driver trusts what it is given.
-fn checksum(code: &[u8]) -> [u8; 8] {
-    xxhash_rust::xxh3::xxh3_64(code).to_le_bytes()
-}
-
-fn read_entry(path: &Path) -> Option<Vec<u8>> {
-    let entry = std::fs::read(path).ok()?;
-    let (code, sum) = entry.split_last_chunk()?;
-    (checksum(code) == *sum).then(|| code.to_vec())
-}
-
-/// Writes by renaming, so that other processes see a whole entry or none.
-fn write_entry(path: &Path, code: &[u8]) -> std::io::Result<()> {
-    let folder = path.parent().expect("an entry is in the cache's folder");
-    std::fs::create_dir_all(folder)?;
-    let mut file = tempfile::NamedTempFile::new_in(folder)?;
-    file.write_all(&[code, &checksum(code)].concat())?;
-    file.persist(path).map(drop).map_err(|error| error.error)
 }
 
 fn compile(source: &str, capability: i32) -> Result<Vec<u8>> {

@@ -47,6 +47,12 @@ pub fn nth_gpu(turn: usize) -> Result<(Arc<CudaContext>, i32), Absence> {
     Ok((context, capability))
 }
 
+/// The GPUs that the process sees.
+pub fn count() -> usize {
+    // SAFETY: as in `nth_gpu`.
+    if unsafe { sys::is_culib_present() } { CudaContext::device_count().unwrap_or(0) as usize } else { 0 }
+}
+
 pub fn cannot_start(error: impl std::fmt::Display) -> Absence {
     Absence::Unusable(format!("it could not be started: {error}"))
 }

@@ -4,8 +4,9 @@
 //! `2 pair + 1`, so a group of threads loads two columns at once.
 
 use std::cell::Cell;
-use std::fmt::Display;
+use std::fmt::{self, Display};
 
+use super::access::{Touch, Use};
 use super::tape::{self, Index, Symbol};
 use crate::launch::{CellContext, Context, Count, Link, RowContext, Scalar, TableContext, link_words};
 use crate::memory::{Field, Float};
@@ -21,6 +22,36 @@ pub struct Recorder {
     grouped: bool,
 }
 
+/// An element of a field, which shows as the C that names it.
+struct Element {
+    kind: &'static str,
+    words: [usize; 3],
+    size: usize,
+    component: usize,
+    at: String,
+}
+
+impl Element {
+    fn touch(&self, kind: Use) -> Touch {
+        Touch { words: self.words, size: self.size, component: self.component, kind }
+    }
+
+    /// Its value, as a variable of this type. The launch does not write it.
+    fn read(&self, variable: &str) -> Symbol {
+        let Self { kind, words: [address, stride, _], component, at, .. } = self;
+        let read =
+            format!("read<{kind}, REUSE_{address}>(args.word[{address}], {component} * args.word[{stride}], {at})");
+        tape::touching(self.touch(Use::Load), || tape::pure(variable, read))
+    }
+}
+
+impl Display for Element {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        let Self { kind, words: [address, stride, _], component, at, .. } = self;
+        write!(formatter, "(({kind}*)args.word[{address}] + {component} * args.word[{stride}])[{at}]")
+    }
+}
+
 impl Recorder {
     /// It serves until the thread makes another.
     pub fn new<K>(kernel: &K, grouped: bool) -> Self {
@@ -28,30 +59,32 @@ impl Recorder {
         Self { grouped }
     }
 
-    /// The launch argument that is this member of the kernel's struct.
-    fn argument<T>(self, member: &T) -> String {
+    /// The number of the launch argument that is this member of the kernel's struct.
+    fn word<T>(self, member: &T) -> usize {
         const { assert!(size_of::<T>() == 8 && align_of::<T>() == 8) };
         let offset = std::ptr::from_ref(member).addr().wrapping_sub(KERNEL.get().0);
         assert!(offset < KERNEL.get().1, "a kernel read a copy of one of its members");
-        format!("args.word[{}]", offset / 8)
+        offset / 8
     }
 
-    fn element<T>(self, kind: &str, field: &Field<T>, component: usize, at: impl Display) -> String {
-        let (address, stride) = (self.argument(&field.address), self.argument(&field.stride));
-        format!("(({kind}*){address} + {component} * {stride})[{at}]")
+    fn element<T>(self, kind: &'static str, field: &Field<T>, component: usize, at: impl Display) -> Element {
+        let words = [&field.address, &field.stride, &field.capacity].map(|member| self.word(member));
+        Element { kind, words, size: size_of::<T>(), component, at: at.to_string() }
     }
 
     /// This thread's element of a number.
-    fn own<T: Float>(self, field: &Field<T>, component: usize, at: Index) -> String {
+    fn own<T: Float>(self, field: &Field<T>, component: usize, at: Index) -> Element {
         self.element(T::C_NAME, field, component, format_args!("{at}{}", if self.grouped { " + ROW" } else { "" }))
     }
 
-    fn link_word<const N: usize>(self, links: &Field<u32>, link: Index, word: impl Display) -> String {
+    fn link_word<const N: usize>(self, links: &Field<u32>, link: Index, word: impl Display) -> Element {
         self.element("unsigned", links, 0, format_args!("{link} * {}ull + {word}", link_words(N)))
     }
 
-    fn store_if(self, condition: impl Display, place: String, value: impl Display) {
-        tape::statement(format_args!("if ({condition}) {place} = {value};"));
+    fn store_if(self, condition: impl Display, place: Element, value: impl Display) {
+        tape::touching(place.touch(Use::Store), || {
+            tape::statement(format_args!("if ({condition}) {place} = {value};"))
+        });
     }
 
     /// Stores one row of a link.
@@ -84,22 +117,23 @@ impl Context for Recorder {
 
     #[inline(never)]
     fn scalar(self, scalar: &Scalar) -> Symbol {
-        tape::real(format_args!("__longlong_as_double({})", self.argument(&scalar.0)))
+        tape::real(format_args!("__longlong_as_double(args.word[{}])", self.word(&scalar.0)))
     }
 
     #[inline(never)]
     fn count(self, count: &Count) -> Index {
-        tape::index(self.argument(&count.0))
+        tape::index(format_args!("args.word[{}]", self.word(&count.0)))
     }
 
     #[inline(never)]
     fn load<T: Float>(self, field: &Field<T>, component: usize, at: Index) -> Symbol {
-        tape::real(format_args!("__ldg(&{})", self.own(field, component, at)))
+        self.own(field, component, at).read("real")
     }
 
     #[inline(never)]
     fn reload<T: Float>(self, field: &Field<T>, component: usize, at: Index) -> Symbol {
-        tape::fresh("real", self.own(field, component, at))
+        let place = self.own(field, component, at);
+        tape::touching(place.touch(Use::Reload), || tape::fresh("real", &place))
     }
 
     #[inline(never)]
@@ -141,7 +175,7 @@ impl CellContext for Recorder {
 impl TableContext for Recorder {
     #[inline(never)]
     fn lookup(self, table: &Field<u32>, component: usize, at: Index) -> Index {
-        tape::index(format_args!("__ldg(&{})", self.element("unsigned", table, component, at)))
+        tape::index(self.element("unsigned", table, component, at).read("unsigned"))
     }
 }
 
@@ -158,7 +192,8 @@ impl RowContext for Recorder {
 
     #[inline(never)]
     fn reload_rows<const N: usize>(self, field: &Field<f32>, at: Index) -> Symbol {
-        tape::fresh("real", format_args!("ROW < {N} ? {} : 0", self.own(field, 0, at)))
+        let place = self.own(field, 0, at);
+        tape::touching(place.touch(Use::Reload), || tape::fresh("real", format_args!("ROW < {N} ? {place} : 0")))
     }
 
     #[inline(never)]
@@ -178,8 +213,7 @@ impl RowContext for Recorder {
 
     #[inline(never)]
     fn load_link<const N: usize>(self, links: &Field<u32>, link: Index) -> Link<Symbol, N> {
-        let word =
-            |word: String| tape::pure("unsigned", format_args!("__ldg(&{})", self.link_word::<N>(links, link, word)));
+        let word = |word: String| self.link_word::<N>(links, link, word).read("unsigned");
         let column =
             |c: usize| tape::real(format_args!("unpack_half({}, {})", word(format!("{} + ROW", c / 2 * N)), c % 2));
         let scale = tape::real(format_args!("__uint_as_float({})", word((link_words(N) - 1).to_string())));
@@ -211,7 +245,7 @@ impl RowContext for Recorder {
             let mut values = variables.map(|variable| tape::fresh("real", variable));
             body(tape::index(format_args!("{n} < {to} ? {n} : 0")), &mut values);
             for (variable, value) in variables.iter().zip(values) {
-                self.store_if(format_args!("{n} < {to}"), variable.to_string(), value);
+                tape::statement(format_args!("if ({n} < {to}) {variable} = {value};"));
             }
         });
         *carried = variables;

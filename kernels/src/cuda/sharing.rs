@@ -3,18 +3,21 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use cudarc::driver::{CudaContext, PinnedHostSlice, result, sys};
+use cudarc::driver::{CudaContext, CudaStream, result, sys};
 
-use super::Gpu;
-use crate::device::{Allocation, Queue, Result};
+use super::{Gpu, GpuMemory};
+use crate::cpu::HostMemory;
+use crate::device::{Queue, Result};
 
 pub const IPC_HANDLE_BYTES: usize = size_of::<sys::CUipcMemHandle>();
 
-/// Page-locked host memory, which the copy engines reach while the host goes on.
+/// Page-locked host memory, which copy engines and kernels reach while the host goes on. Its owner must wait for them
+/// before it touches the bytes; unlocking the pages waits for them all.
 pub struct PinnedMemory {
-    gpu: Gpu,
-    bytes: PinnedHostSlice<u8>,
-    address: usize,
+    context: Arc<CudaContext>,
+    pub pages: HostMemory,
+    /// Where kernels find it.
+    on_gpu: sys::CUdeviceptr,
 }
 
 /// GPU memory from outside the stream's pool, since only such memory can be shared by a CUDA-aware MPI.
@@ -51,11 +54,22 @@ impl Gpu {
         Ok(PlainMemory { context, address: unsafe { result::malloc_sync(bytes) }? })
     }
 
-    pub fn pinned(&self, bytes: usize) -> Result<PinnedMemory> {
-        // SAFETY: the bytes are zeroed before they are used. No flags: write-combined memory is slow to read.
-        let mut bytes = unsafe { self.context()?.alloc_pinned_with_flags::<u8>(bytes, 0) }?;
-        bytes.as_mut_slice()?.fill(0);
-        Ok(PinnedMemory { gpu: self.clone(), address: bytes.as_mut_ptr()?.expose_provenance(), bytes })
+    pub fn pin(&self, pages: HostMemory) -> Result<PinnedMemory> {
+        PinnedMemory::new(&self.card.context, pages)
+    }
+
+    /// Lets the GPU's pool keep so many freed bytes, where it would give them back at every wait.
+    pub fn keep_freed(&self, bytes: usize) -> Result<()> {
+        let (context, mut pool, mut bytes) = (self.context()?, std::ptr::null_mut(), bytes as u64);
+        if context.has_async_alloc() {
+            let threshold = sys::CUmemPool_attribute::CU_MEMPOOL_ATTR_RELEASE_THRESHOLD;
+            // SAFETY: the GPU has a pool, and this attribute is a 64-bit count.
+            unsafe {
+                sys::cuDeviceGetDefaultMemPool(&mut pool, context.cu_device()).result()?;
+                sys::cuMemPoolSetAttribute(pool, threshold, (&raw mut bytes).cast()).result()?;
+            }
+        }
+        Ok(())
     }
 
     pub fn ipc_inbox(&self, bytes: usize) -> Result<IpcInbox> {
@@ -81,26 +95,37 @@ impl Gpu {
 }
 
 impl PinnedMemory {
-    pub fn address(&self) -> usize {
-        self.address
+    pub(super) fn new(context: &Arc<CudaContext>, pages: HostMemory) -> Result<Self> {
+        context.bind_to_thread()?;
+        let (start, mut on_gpu) = (std::ptr::with_exposed_provenance_mut(pages.address()), 0);
+        // SAFETY: the pages are mapped until they have been unregistered.
+        unsafe {
+            sys::cuMemHostRegister_v2(start, pages.bytes().len(), sys::CU_MEMHOSTREGISTER_DEVICEMAP).result()?;
+            sys::cuMemHostGetDevicePointer_v2(&mut on_gpu, start, 0).result()?;
+        }
+        Ok(Self { context: context.clone(), pages, on_gpu })
     }
 
-    /// Queues a copy between the same bytes of this memory and a GPU's: to the GPU on the upload queue, else from it.
-    pub fn copy(&self, queue: Queue, twin: &Allocation, bytes: Range<usize>) -> Result<()> {
-        let Allocation::Gpu(twin) = twin else { unreachable!("pinned memory serves a GPU") };
-        assert!(bytes.end <= self.bytes.len().min(twin.length()));
-        let [host, gpu] = [self.address, twin.address()].map(|address| (address + bytes.start) as u64);
-        let (to, from) = if queue == Queue::Upload { (gpu, host) } else { (host, gpu) };
-        self.gpu.context()?;
+    pub fn address_on_gpu(&self) -> usize {
+        self.on_gpu as usize
+    }
+
+    /// Queues a copy between the same bytes of this memory and a GPU's.
+    pub fn copy(&self, stream: &CudaStream, uploads: bool, twin: &GpuMemory, bytes: Range<usize>) -> Result<()> {
+        assert!(bytes.end <= self.pages.bytes().len());
+        let (host, gpu) = ((self.pages.address() + bytes.start) as u64, twin.span(&bytes)?);
+        let (to, from) = if uploads { (gpu, host) } else { (host, gpu) };
         // SAFETY: both ranges are in bounds, addresses are unified, and dropping this memory waits for the copy.
-        Ok(unsafe { sys::cuMemcpyAsync(to, from, bytes.len(), self.gpu.stream(queue).cu_stream()) }.result()?)
+        Ok(unsafe { sys::cuMemcpyAsync(to, from, bytes.len(), stream.cu_stream()) }.result()?)
     }
 }
 
 impl Drop for PinnedMemory {
     fn drop(&mut self) {
-        let context = self.gpu.stream(Queue::Main).context();
-        context.record_err(context.synchronize());
+        let start = std::ptr::with_exposed_provenance_mut(self.pages.address());
+        // SAFETY: the pages are unregistered once, after the work that uses them.
+        let unregister = |()| unsafe { sys::cuMemHostUnregister(start) }.result();
+        self.context.record_err(self.context.synchronize().and_then(unregister));
     }
 }
 

@@ -72,9 +72,18 @@ impl ExplicitFlow {
 
     pub fn advance(&mut self, stage: Stage, step: f64) -> Result<()> {
         let weights = [stage.register, stage.conserved].map(|[a, b, c]| [a, b, c * step].map(Scalar));
+        let (reads, writes) = (stage.register[0] != 0.0, stage.register != [1.0, 0.0, 0.0]);
         let (next, register) = (self.next.pair(), self.register.pair());
         explicitly!(self.grid, {
-            let kernel = Advance::<M, D, N> { mode: M::default(), fields: self.grid.fields(), weights, next, register };
+            let kernel = Advance::<M, D, N> {
+                mode: M::default(),
+                fields: self.grid.fields(),
+                weights,
+                reads,
+                writes,
+                next,
+                register,
+            };
             self.grid.sweep::<M, D, N>(kernel.mode, &|device, domain| device.faces(domain, &kernel))
         })?;
         std::mem::swap(&mut self.grid.state, &mut self.next);
@@ -87,13 +96,16 @@ struct Advance<M, const D: usize, const N: usize> {
     mode: M,
     fields: Fields<D, N>,
     weights: [[Scalar; 3]; 2],
+    /// Whether the register's old values count, and whether it changes.
+    reads: bool,
+    writes: bool,
     next: Pair,
     register: Pair,
 }
 
 impl<M: Values, const D: usize, const N: usize> Kernel for Advance<M, D, N> {
     fn variant(&self) -> usize {
-        self.fields.equations.variant(0)
+        self.fields.equations.variant(usize::from(self.reads) + 2 * usize::from(self.writes))
     }
 }
 
@@ -112,10 +124,15 @@ impl<M: Values, const D: usize, const N: usize> FaceKernel<D, N> for Advance<M, 
         let per_volume = -fields.geometry::<M, C>(context, CellGeometry::VOLUME, site.cell).recip();
         let weights: [[_; 3]; 2] = each!(|row| each!(|n| M::fixed(context.scalar(&self.weights[row][n]))));
         let next = gas.primitive(State::<_, D, N>(each!(|v| {
-            let (rate, mut register) =
-                (M::fixed(sum[v]) * per_volume, M::fixed(context.reload(M::field(&self.register), v, site.cell)));
-            register = register.mul_add(weights[0][0], conserved.0[v].mul_add(weights[0][1], rate * weights[0][2]));
-            M::store(context, &self.register, v, site.cell, register);
+            let rate = M::fixed(sum[v]) * per_volume;
+            let mut register = conserved.0[v].mul_add(weights[0][1], rate * weights[0][2]);
+            if self.reads {
+                let old = M::fixed(context.reload(M::field(&self.register), v, site.cell));
+                register = if self.writes { old.mul_add(weights[0][0], register) } else { old };
+            }
+            if self.writes {
+                M::store(context, &self.register, v, site.cell, register);
+            }
             conserved.0[v].mul_add(weights[1][1], register.mul_add(weights[1][0], rate * weights[1][2]))
         })));
         unroll!(N, |v| M::store(context, &self.next, v, site.at, next.0[v]));

@@ -187,6 +187,11 @@ impl FlowField {
         device.order(Queue::Main, Queue::Output)
     }
 
+    /// Gives every cell its full pseudo-time step again.
+    pub fn forget_caution(&mut self) -> Result<()> {
+        self.caution.fill(&[1.0])
+    }
+
     /// Goes back to the values of a [`Memento`].
     pub fn recall(&mut self, values: &[f64]) -> Result<()> {
         let (state, caution) = values.split_at(self.grid.unknowns() * self.grid.cell_count());

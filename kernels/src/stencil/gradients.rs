@@ -36,17 +36,7 @@ impl<M: Mode, const D: usize, const N: usize> CellKernel for Derive<M, D, N> {
         }
         let own = fields.state::<M, C>(context, site.at);
         let zero = own.pressure().constant(0.0);
-        let mut sum = Gradients([Vector([zero; D]); N]);
-        unroll!(D, |axis| {
-            unroll!(2, |side| {
-                let beyond = fields.state::<M, C>(context, site.beside(axis, side));
-                let reach = fields.reach::<M, C>(context, site, axis, side);
-                sum = Gradients::from_rows(
-                    #[inline(always)]
-                    |v| reach.mul_add(beyond.0[v] - own.0[v], sum.0[v]),
-                );
-            });
-        });
+        let sum = fields.green_gauss::<M, C>(context, site);
         let mut closure = Closure { limit: zero, blend: zero };
         if const { Fields::<D, N>::SST } {
             let gas = fields.gas::<M, C>(context);
@@ -60,6 +50,24 @@ impl<M: Mode, const D: usize, const N: usize> CellKernel for Derive<M, D, N> {
 }
 
 impl<const D: usize, const N: usize> Fields<D, N> {
+    #[inline(always)]
+    pub fn green_gauss<M: Mode, C: Context>(&self, context: C, site: Site<C::Index>) -> Gradients<Number<M, C>, D, N> {
+        let own = self.state::<M, C>(context, site.at);
+        let zero = own.pressure().constant(0.0);
+        let mut sum = Gradients([Vector([zero; D]); N]);
+        unroll!(D, |axis| {
+            unroll!(2, |side| {
+                let beyond = self.state::<M, C>(context, site.beside(axis, side));
+                let reach = self.reach::<M, C>(context, site, axis, side);
+                sum = Gradients::from_rows(
+                    #[inline(always)]
+                    |v| reach.mul_add(beyond.0[v] - own.0[v], sum.0[v]),
+                );
+            });
+        });
+        sum
+    }
+
     /// What a cell's gradient gains from a unit rise to the neighbour on one side: its outward area over twice its
     /// volume.
     #[inline(always)]

@@ -8,10 +8,10 @@ use super::gradients::Derive;
 use super::interfaces::{Copies, Vectors};
 use super::loads::{Wall, WallLoad, WallTotals};
 use super::mesh::{CellGeometry, FaceGeometry, Mesh};
-use super::mode::{Buffers, Mode};
+use super::mode::{Buffers, Derivative, Mode, Slope};
 use crate::device::{Device, Result};
 use crate::domain::{Domain, Part, Portion};
-use crate::equations::{Equations, Marching};
+use crate::equations::{Equations, Marching, specialise};
 use crate::launch::Scalar;
 use crate::memory::{Buffer, Field, Float};
 use crate::physics::Gas;
@@ -51,6 +51,7 @@ pub struct Grid {
     deep: Copies,
     thin: bool,
     walls: Vec<Wall>,
+    ports: Vec<Wall>,
 }
 
 /// A launch over some cells, on a given queue of the device.
@@ -71,6 +72,7 @@ impl Grid {
         let (near, deep) = (Copies::new(device, &mesh.near, places)?, Copies::new(device, &mesh.deep, places)?);
         let overlaps = deep.remote.overlaps() && !mesh.thin && !deep.has_turns();
         let core_and_rim = || Domain::core_and_rim(device, [dimensions, ghosts], &mesh.parts, &mesh.exposed);
+        let walls = |groups: &[_]| groups.iter().map(|group| Wall::new(device, group, places)).collect::<Result<_>>();
         Ok(Self {
             device: device.clone(),
             equations,
@@ -87,7 +89,8 @@ impl Grid {
             near,
             deep,
             thin: mesh.thin,
-            walls: mesh.walls.iter().map(|group| Wall::new(device, group, places)).collect::<Result<_>>()?,
+            walls: walls(&mesh.walls)?,
+            ports: walls(&mesh.ports)?,
         })
     }
 
@@ -103,6 +106,11 @@ impl Grid {
     /// Replaces the [given](super::BoundaryGroup::given) states of one of the mesh's groups of boundary faces.
     pub fn give(&mut self, group: usize, given: &[f64]) -> Result<()> {
         self.boundaries.give(group, given)
+    }
+
+    /// Changes the gas and the free stream's speed. The equations must suit both.
+    pub fn set_gas(&mut self, gas: Gas<f64>) {
+        self.gas = gas;
     }
 
     /// Whether outflows that have a mass flow keep it, as they do at first, or else their given pressure.
@@ -121,13 +129,34 @@ impl Grid {
 
     /// The loads on each of the mesh's groups of wall faces.
     pub fn wall_totals(&mut self) -> Result<Vec<WallTotals>> {
-        self.walls.iter().map(|wall| in_precision!(self, wall.totals::<M, D, N>(&self.device, self.fields()))).collect()
+        self.walls.iter().map(|wall| self.totals_of(wall)).collect()
+    }
+
+    /// Their derivatives along the vector of the last [product](super::FlowField::multiply).
+    pub fn wall_slopes(&mut self) -> Result<Vec<WallTotals>> {
+        assert!(self.equations.scheme.marching != Marching::Explicit);
+        let slopes = |wall: &Wall| {
+            specialise!(self.equations, wall.totals::<Slope, D, N>(Derivative, &self.device, self.fields()))
+        };
+        self.walls.iter().map(slopes).collect()
     }
 
     /// The loads on each face of each group.
     pub fn wall_loads(&mut self) -> Result<Vec<Vec<WallLoad>>> {
-        self.wall_totals()?;
-        self.walls.iter().map(Wall::read).collect()
+        self.loads_of(&self.walls)
+    }
+
+    /// The same for the mesh's ports.
+    pub fn port_loads(&mut self) -> Result<Vec<Vec<WallLoad>>> {
+        self.loads_of(&self.ports)
+    }
+
+    fn totals_of(&self, wall: &Wall) -> Result<WallTotals> {
+        in_precision!(self, wall.totals::<M, D, N>(M::default(), &self.device, self.fields()))
+    }
+
+    fn loads_of(&self, walls: &[Wall]) -> Result<Vec<Vec<WallLoad>>> {
+        walls.iter().map(|wall| self.totals_of(wall).and_then(|_| wall.read())).collect()
     }
 
     /// Fills all that the fluxes read, from the state of the cells, and makes a launch that needs it.

@@ -2,7 +2,7 @@
 
 use super::fields::Fields;
 use super::mesh::WallGroup;
-use super::mode::{Number, Values};
+use super::mode::{Mode, Number};
 use crate::device::{Device, Result};
 use crate::launch::{Kernel, ListKernel, TableContext};
 use crate::memory::{Buffer, Field, by_component};
@@ -23,6 +23,9 @@ pub struct WallLoad {
     pub friction: [f64; 3],
     /// Of the first cell's centre.
     pub yplus: f64,
+    /// The heat that is conducted out of the fluid, and the mass that leaves it.
+    pub heat: f64,
+    pub mass: f64,
 }
 
 pub struct Wall {
@@ -47,21 +50,21 @@ impl Wall {
             axis: group.axis,
             places: Buffer::from_slice(device, 2, &by_component(&indices))?,
             geometry: Buffer::from_slice(device, 4, &by_component(&geometry))?,
-            loads: Buffer::zeros(device, 5, group.faces.len())?,
+            loads: Buffer::zeros(device, 7, group.faces.len())?,
         })
     }
 
-    pub fn totals<M: Values, const D: usize, const N: usize>(
+    /// The totals, or their slopes.
+    pub fn totals<M: Mode, const D: usize, const N: usize>(
         &self,
+        mode: M,
         device: &Device,
         fields: Fields<D, N>,
     ) -> Result<WallTotals> {
         assert!(self.axis < D);
         let (places, geometry, loads) = (self.places.field(), self.geometry.field(), self.loads.field());
-        let sums = device.list(
-            self.places.length(),
-            &Loads { _mode: M::default(), fields, axis: self.axis, places, geometry, loads },
-        )?;
+        let sums = device
+            .list(self.places.length(), &Loads { _mode: mode, fields, axis: self.axis, places, geometry, loads })?;
         let [pressure_force, viscous_force, moment] = bytemuck::cast(sums);
         Ok(WallTotals { pressure_force, viscous_force, moment })
     }
@@ -70,8 +73,8 @@ impl Wall {
     pub fn read(&self) -> Result<Vec<WallLoad>> {
         let (values, faces) = (self.loads.read()?, self.loads.length());
         let load = |face: usize| {
-            let [x, y, z, pressure, yplus] = std::array::from_fn(|entry| values[entry * faces + face]);
-            WallLoad { pressure, friction: [x, y, z], yplus }
+            let [x, y, z, pressure, yplus, heat, mass] = std::array::from_fn(|entry| values[entry * faces + face]);
+            WallLoad { pressure, friction: [x, y, z], yplus, heat, mass }
         };
         Ok((0..faces).map(load).collect())
     }
@@ -86,17 +89,17 @@ struct Loads<M, const D: usize, const N: usize> {
     places: Field<u32>,
     /// Its arm, and the sign that turns its normal into the wall.
     geometry: Field<f64>,
-    /// Its friction, pressure and y+.
+    /// The entries of its [`WallLoad`], with friction first.
     loads: Field<f64>,
 }
 
-impl<M: Values, const D: usize, const N: usize> Kernel for Loads<M, D, N> {
+impl<M: Mode, const D: usize, const N: usize> Kernel for Loads<M, D, N> {
     fn variant(&self) -> usize {
         self.fields.equations.variant(self.axis)
     }
 }
 
-impl<M: Values, const D: usize, const N: usize> ListKernel<9> for Loads<M, D, N> {
+impl<M: Mode, const D: usize, const N: usize> ListKernel<9> for Loads<M, D, N> {
     #[inline(always)]
     fn run<C: TableContext>(&self, context: C, item: C::Index) -> [C::Real; 9] {
         let fields = &self.fields;
@@ -108,16 +111,20 @@ impl<M: Values, const D: usize, const N: usize> ListKernel<9> for Loads<M, D, N>
         let pressure = crossing.inviscid.velocity().dot(face.normal);
         let friction = crossing.viscous.velocity() * sign;
 
-        let mut yplus = zero;
-        if fields.is_viscous() {
-            let [a, b] = [at - stride, at].map(|place| fields.medium::<M, C>(context, place));
-            let shear = face.normal.mul_add(-friction.dot(face.normal), friction).square().sqrt();
-            let gap = face.inverse_gap.at_least(f64::MIN_POSITIVE).recip();
-            yplus = (shear * (a.density + b.density) * 0.5).sqrt() * gap / (a.viscosity + b.viscosity);
+        if const { !M::SLOPES } {
+            let mut yplus = zero;
+            if fields.is_viscous() {
+                let [a, b] = [at - stride, at].map(|place| fields.medium::<M, C>(context, place));
+                let shear = face.normal.mul_add(-friction.dot(face.normal), friction).square().sqrt();
+                let gap = face.inverse_gap.at_least(f64::MIN_POSITIVE).recip();
+                yplus = (shear * (a.density + b.density) * 0.5).sqrt() * gap / (a.viscosity + b.viscosity);
+            }
+            let [a, b] = [at - stride, at].map(|place| fields.state::<M, C>(context, place).velocity());
+            let heat = crossing.viscous.0[D + 1] * sign - friction.dot(a + b) * 0.5;
+            let rest = [pressure, yplus, heat, crossing.inviscid.0[0] * sign];
+            unroll!(D, |a| context.store(&self.loads, a, item, M::result(friction[a])));
+            unroll!(4, |entry| context.store(&self.loads, 3 + entry, item, M::result(rest[entry])));
         }
-        unroll!(D, |a| context.store(&self.loads, a, item, M::result(friction[a])));
-        context.store(&self.loads, 3, item, M::result(pressure));
-        context.store(&self.loads, 4, item, M::result(yplus));
 
         let in_space = |vector: Vector<Number<M, C>, D>| {
             Vector::<_, 3>(each!(|a| if a < D { vector[a] * face.area } else { zero }))

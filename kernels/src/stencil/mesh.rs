@@ -28,6 +28,8 @@ pub struct Mesh {
     /// The matrix links that lead through a rotation.
     pub turned_links: Vec<Turned>,
     pub walls: Vec<WallGroup>,
+    /// Faces of inflows and outflows, in the same form.
+    pub ports: Vec<WallGroup>,
 }
 
 /// Where ghosts at interfaces get their values: from cells, or from the first ghosts of a boundary behind a part one

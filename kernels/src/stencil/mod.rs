@@ -18,6 +18,7 @@ mod mode;
 mod monitors;
 mod residual;
 mod sources;
+mod spin;
 mod steps;
 mod throttle;
 mod transfers;

@@ -1,0 +1,228 @@
+//! The kernels that a GPU has loaded, and the tuning that each launch gets.
+
+use std::collections::HashMap;
+use std::path::PathBuf;
+use std::sync::{Arc, Mutex};
+use std::thread::{self, JoinHandle};
+use std::time::{Duration, Instant};
+
+use cudarc::driver::{CudaContext, CudaFunction};
+use cudarc::nvrtc::Ptx;
+
+use super::arguments::{Arguments, Key};
+use super::compile;
+use super::program::{Program, Shape};
+use super::search::{Progress, Search, Signature};
+use super::tuning::Tuning;
+use crate::cache;
+use crate::device::Result;
+
+/// A launch of fewer items always has the usual tuning: its time is latency.
+const LARGE: usize = 100_000;
+/// Tuning begins when a GPU has been open for this long.
+const PATIENCE: Duration = Duration::from_secs(30);
+
+/// What the environment asks for.
+#[derive(Default)]
+pub struct Wishes {
+    /// `FULMAR_LAUNCH`: changes to every launch's tuning.
+    forced: Option<String>,
+    /// `FULMAR_TUNE`.
+    is_off: bool,
+    is_urgent: bool,
+}
+
+impl Wishes {
+    pub fn read() -> std::result::Result<Self, String> {
+        let (forced, tune) = (std::env::var("FULMAR_LAUNCH").ok(), std::env::var("FULMAR_TUNE").unwrap_or_default());
+        if let Some(text) = forced.as_ref().filter(|text| Tuning::usual(Shape::Map).with(text, Shape::Map).is_none()) {
+            return Err(format!(
+                "FULMAR_LAUNCH is `{text}`, which is no list of settings such as `threads=128,bypass=4`"
+            ));
+        }
+        if !["", "0", "1", "now"].contains(&tune.as_str()) {
+            return Err(format!("FULMAR_TUNE is `{tune}`, but must be 0, 1 or now"));
+        }
+        Ok(Self { is_off: tune == "0" || forced.is_some(), is_urgent: tune == "now", forced })
+    }
+}
+
+pub struct Library {
+    context: Arc<CudaContext>,
+    capability: i32,
+    /// The GPU's model, which tunings are kept by.
+    model: String,
+    wishes: Wishes,
+    opened: Instant,
+    kernels: Mutex<HashMap<Key, Arc<Kernel>>>,
+    /// Compiles for trials while the run goes on, for one kernel at a time.
+    compiler: Mutex<Option<(Key, JoinHandle<()>)>>,
+}
+
+pub struct Kernel {
+    key: Key,
+    pub program: Arc<Program>,
+    /// For small launches.
+    usual: Tuning,
+    modules: Mutex<HashMap<Tuning, Module>>,
+    state: Mutex<State>,
+}
+
+/// Of a kernel's large launches.
+enum State {
+    Unread,
+    Searching { search: Search, uncompiled: Vec<Tuning> },
+    Settled(Tuning),
+}
+
+/// The entry points of a skeleton, each with the blocks that fit on a multiprocessor.
+#[derive(Clone)]
+pub struct Module {
+    pub run: (CudaFunction, usize),
+    pub prepare: Option<(CudaFunction, usize)>,
+}
+
+/// How to make a launch.
+pub struct Choice {
+    pub tuning: Tuning,
+    /// Whether the kernel's search goes on, and whether it wants this launch's time.
+    pub is_open: bool,
+    pub is_trial: bool,
+}
+
+impl Library {
+    pub fn new(context: &Arc<CudaContext>, capability: i32, wishes: Wishes) -> Result<Self> {
+        let (model, opened, context) = (context.name()?, Instant::now(), context.clone());
+        let (kernels, compiler) = Default::default();
+        let library = Self { context, capability, model, wishes, opened, kernels, compiler };
+        // NVRTC may be too old for this GPU, or too new for its driver.
+        library.load("extern \"C\" __global__ void run() {}", &["run".into()])?;
+        Ok(library)
+    }
+
+    pub fn model(&self) -> &str {
+        &self.model
+    }
+
+    pub fn kernel(&self, arguments: &Arguments) -> Arc<Kernel> {
+        let mut kernels = self.kernels.lock().expect("no launch panicked");
+        let new = || {
+            let program = Arc::new((arguments.program)());
+            let usual = Tuning::usual(program.shape);
+            let forced = self.wishes.forced.as_ref().and_then(|changes| usual.with(changes, program.shape));
+            let (usual, modules) = (forced.unwrap_or(usual), Mutex::default());
+            let state = Mutex::new(if self.wishes.is_off { State::Settled(usual) } else { State::Unread });
+            Arc::new(Kernel { key: arguments.key, program, usual, modules, state })
+        };
+        kernels.entry(arguments.key).or_insert_with(new).clone()
+    }
+
+    pub fn module(&self, kernel: &Kernel, tuning: Tuning) -> Result<Module> {
+        let (mut modules, tuning) =
+            (kernel.modules.lock().expect("no launch panicked"), Tuning { streams: 1, ..tuning });
+        if let Some(module) = modules.get(&tuning) {
+            return Ok(module.clone());
+        }
+        let is_lines = kernel.program.shape == Shape::Lines;
+        let entries = ["run", "prepare"].map(|entry| kernel.program.entry(entry));
+        let functions = self.load(&kernel.program.source(tuning), &entries[..=usize::from(is_lines)])?;
+        let with_room = |function: &CudaFunction| -> Result<_> {
+            let threads = function.max_threads_per_block()? as u32;
+            Ok((function.clone(), function.occupancy_max_active_blocks_per_multiprocessor(threads, 0, None)? as usize))
+        };
+        let module = Module { run: with_room(&functions[0])?, prepare: functions.get(1).map(with_room).transpose()? };
+        Ok(modules.entry(tuning).or_insert(module).clone())
+    }
+
+    /// Whether a run has lasted long enough to pay for trials.
+    pub fn is_tuning(&self) -> bool {
+        !self.wishes.is_off && (self.wishes.is_urgent || self.opened.elapsed() > PATIENCE)
+    }
+
+    /// Trials are made only where a launch `has_the_gpu` to itself.
+    pub fn choose(&self, kernel: &Kernel, items: usize, has_the_gpu: bool) -> Choice {
+        let plain = |tuning| Choice { tuning, is_open: false, is_trial: false };
+        if items < LARGE {
+            return plain(kernel.usual);
+        }
+        let mut state = kernel.state.lock().expect("no launch panicked");
+        if let State::Unread = *state {
+            let kept = self.entry(kernel).and_then(|path| String::from_utf8(cache::read(&path)?).ok());
+            let search = || State::Searching { search: Search::new(kernel.usual), uncompiled: Vec::new() };
+            *state = kept
+                .and_then(|text| kernel.usual.with(&text, kernel.program.shape))
+                .map_or_else(search, State::Settled);
+        }
+        match &mut *state {
+            State::Searching { search, uncompiled } if has_the_gpu && self.is_tuning() => {
+                let is_trial = self.has_compiled(kernel, uncompiled);
+                Choice { tuning: if is_trial { search.on_trial() } else { search.best }, is_open: true, is_trial }
+            }
+            State::Searching { search, .. } => plain(search.best),
+            State::Settled(tuning) => plain(*tuning),
+            State::Unread => unreachable!("it has just been read"),
+        }
+    }
+
+    /// Takes the time of a trial.
+    pub fn record(&self, kernel: &Kernel, launch: Signature, seconds: f64) {
+        let (mut state, program) = (kernel.state.lock().expect("no launch panicked"), &kernel.program);
+        let State::Searching { search, uncompiled } = &mut *state else { return };
+        let neighbours = |tuning: Tuning, setting| tuning.neighbours(setting, program);
+        match search.record((launch, seconds), program.name, neighbours) {
+            Progress::Going => {}
+            Progress::Needs(tunings) => *uncompiled = tunings,
+            Progress::NotWorthIt => *state = State::Settled(search.best),
+            Progress::Found => {
+                tracing::debug!("{} is tuned: {}", program.name, search.best);
+                // A cache that cannot be written has had its warning.
+                let _ = self.entry(kernel).map(|path| cache::write(&path, search.best.to_string().as_bytes()));
+                *state = State::Settled(search.best);
+            }
+        }
+    }
+
+    /// Sees to it that these tunings reach the cache, and says whether they have.
+    fn has_compiled(&self, kernel: &Kernel, uncompiled: &mut Vec<Tuning>) -> bool {
+        let mut compiler = self.compiler.lock().expect("no launch panicked");
+        compiler.take_if(|(_, thread)| thread.is_finished());
+        if compiler.is_none() && !uncompiled.is_empty() {
+            let (tunings, program, capability) = (std::mem::take(uncompiled), kernel.program.clone(), self.capability);
+            // An error shows when the trial loads its code.
+            let compile =
+                move |tuning| drop(compile::with_machine_code(&program.source(tuning), capability, |_| Ok(())));
+            if self.wishes.is_urgent {
+                thread::scope(|scope| {
+                    tunings.iter().for_each(|&tuning| {
+                        drop(scope.spawn({
+                            let compile = &compile;
+                            move || compile(tuning)
+                        }))
+                    })
+                });
+            } else {
+                *compiler = Some((kernel.key, thread::spawn(move || tunings.into_iter().for_each(compile))));
+            }
+        }
+        uncompiled.is_empty() && compiler.as_ref().is_none_or(|(key, _)| *key != kernel.key)
+    }
+
+    fn entry(&self, kernel: &Kernel) -> Option<PathBuf> {
+        compile::entry_for(&[self.model.as_str(), &kernel.program.text].concat(), "tuning")
+    }
+
+    fn load(&self, source: &str, entries: &[String]) -> Result<Vec<CudaFunction>> {
+        compile::with_machine_code(source, self.capability, |code| {
+            let module = self.context.load_module(Ptx::from_binary(code))?;
+            entries.iter().map(|entry| Ok(module.load_function(entry)?)).collect()
+        })
+    }
+}
+
+impl Drop for Library {
+    /// NVRTC must not be at work when the process ends.
+    fn drop(&mut self) {
+        let compiler = self.compiler.get_mut().ok().and_then(Option::take);
+        compiler.into_iter().for_each(|(_, thread)| drop(thread.join()));
+    }
+}

@@ -1,0 +1,113 @@
+//! Handing a launch of each shape to a device's back end.
+
+use std::time::Instant;
+
+use crate::cuda::{self, Arguments, Program, source};
+use crate::device::{Backend, Device, Lines, Result};
+use crate::domain::Domain;
+use crate::launch::{CellKernel, FaceKernel, Kernel, LineKernel, ListKernel, Reduction, RowKernel};
+use crate::memory::Buffer;
+use crate::store::Reach;
+use crate::traffic::{Cargo, Way};
+
+impl Device {
+    pub(crate) fn cells<Kernel: CellKernel<K>, const K: usize>(
+        &self,
+        domain: &Domain,
+        kernel: &Kernel,
+    ) -> Result<[f64; K]> {
+        let (program, mut totals) = (|| source::cells(kernel), [0.0; K]);
+        self.launch(kernel, &program, domain.reach(), &mut |own| match &self.backend {
+            Backend::Cpu(cpu) => {
+                totals = cpu.cells(domain, own);
+                Ok(())
+            }
+            Backend::Gpu(gpu) => gpu.map(Arguments::new(own, &program), domain.cell_count, Some(domain), &mut totals),
+        })?;
+        Ok(self.over_ranks(Kernel::REDUCTION, totals))
+    }
+
+    pub(crate) fn faces<const D: usize, const N: usize>(
+        &self,
+        domain: &Domain,
+        kernel: &impl FaceKernel<D, N>,
+    ) -> Result<()> {
+        let program = || source::faces(kernel);
+        self.launch(kernel, &program, domain.reach(), &mut |own| match &self.backend {
+            Backend::Cpu(cpu) => {
+                cpu.faces(domain, own);
+                Ok(())
+            }
+            Backend::Gpu(gpu) => gpu.faces(Arguments::new(own, &program), domain),
+        })
+    }
+
+    pub(crate) fn list<const K: usize>(&self, count: usize, kernel: &impl ListKernel<K>) -> Result<[f64; K]> {
+        let (program, mut totals) = (|| source::list(kernel), [0.0; K]);
+        self.launch(kernel, &program, Reach::Items(count), &mut |own| match &self.backend {
+            Backend::Cpu(cpu) => {
+                totals = cpu.list(count, own);
+                Ok(())
+            }
+            Backend::Gpu(gpu) => gpu.map(Arguments::new(own, &program), count, None, &mut totals),
+        })?;
+        Ok(self.over_ranks(Reduction::Sum, totals))
+    }
+
+    pub(crate) fn rows(&self, count: usize, kernel: &impl RowKernel) -> Result<()> {
+        let program = || source::rows(kernel);
+        self.launch(kernel, &program, Reach::Most, &mut |own| match &self.backend {
+            Backend::Cpu(cpu) => {
+                cpu.rows(count, own);
+                Ok(())
+            }
+            Backend::Gpu(gpu) => gpu.rows(Arguments::new(own, &program), count, kernel.weight()),
+        })
+    }
+
+    pub(crate) fn lines<const N: usize>(&self, lines: &Lines, kernel: &impl LineKernel<N>) -> Result<()> {
+        let program = || source::lines(kernel);
+        self.launch(kernel, &program, Reach::Most, &mut |own| match &self.backend {
+            Backend::Cpu(cpu) => {
+                cpu.lines(lines, own);
+                Ok(())
+            }
+            Backend::Gpu(gpu) => gpu.lines(Arguments::new(own, &program), lines),
+        })
+    }
+
+    /// The scratch space that a launch over lines of this many slots needs.
+    pub(crate) fn line_scratch(&self, slots: usize) -> Result<Buffer<f32>> {
+        Buffer::zeros(&self.settled(), 1, if self.is_gpu() { slots * cuda::ROWS } else { 0 })
+    }
+
+    /// Runs a copy of the kernel whose fields are where the device can reach them.
+    fn launch<Body: Kernel>(
+        &self,
+        kernel: &Body,
+        program: &dyn Fn() -> Program,
+        reach: Reach,
+        run: &mut dyn FnMut(&mut Body) -> Result<()>,
+    ) -> Result<()> {
+        self.note(program);
+        let (mut own, started) = (*kernel, self.brake.as_ref().map(|brake| (brake, Instant::now())));
+        match &self.store {
+            None => run(&mut own)?,
+            Some(store) => {
+                let loan = store.lend(self, &mut Arguments::new(&mut own, program), reach)?;
+                run(&mut own).and(store.take_back(self, loan))?;
+            }
+        }
+        started.into_iter().for_each(|(brake, started)| brake.drag(started));
+        Ok(())
+    }
+
+    /// Every rank combines all ranks' totals in the same order, so that all get the same bits.
+    fn over_ranks<const K: usize>(&self, reduction: Reduction, totals: [f64; K]) -> [f64; K] {
+        self.traffic().count(Way::Down, Cargo::Scalars, size_of_val(&totals));
+        match self.post().filter(|_| K > 0) {
+            Some(post) => reduction.fold(post.cluster.transport.gather(&totals).chunks(K)),
+            None => totals,
+        }
+    }
+}

@@ -1,0 +1,205 @@
+//! Measuring what a device can do.
+
+use std::time::Instant;
+
+use serde::{Deserialize, Serialize};
+
+use crate::allocation::{Depot, Memory};
+use crate::device::{Device, Queue, Result};
+use crate::domain::Domain;
+use crate::launch::{CellContext, CellKernel, Kernel, Scalar, Site};
+use crate::memory::{Buffer, Field, Float};
+use crate::real::{Real, each};
+use crate::traffic::Way;
+
+/// The elements of an array: well beyond any cache, unless a GPU has little room.
+const LENGTH: usize = 1 << 24;
+const SHORT: usize = 1 << 16;
+/// Eight chains of multiply-adds, of this length.
+const CHAIN: usize = 128;
+const TRANSFER_SIZES: [usize; 4] = [1 << 12, 1 << 16, 1 << 20, 1 << 26];
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Speeds {
+    /// Bytes a second, read and written.
+    pub bandwidth: f64,
+    /// Operations a second, of which a multiply-add has two.
+    pub f64_rate: f64,
+    pub f32_rate: f64,
+    /// Seconds that a small launch takes among others; and alone, with the wait for its total.
+    pub launch: f64,
+    pub round_trip: f64,
+}
+
+/// Bytes a second between the host and a GPU, in copies of one size.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct LinkSpeeds {
+    pub bytes: usize,
+    pub pinned_up: f64,
+    pub pinned_down: f64,
+    pub pageable_up: f64,
+    pub pageable_down: f64,
+}
+
+/// The least seconds of a few tries, after one that loads the kernels.
+fn least_seconds(tries: usize, mut work: impl FnMut() -> Result<()>) -> Result<f64> {
+    work()?;
+    (0..tries).try_fold(f64::INFINITY, |least, _| {
+        let started = Instant::now();
+        work().map(|()| least.min(started.elapsed().as_secs_f64()))
+    })
+}
+
+impl Device {
+    /// Takes some tenths of a second. The device must not be in a cluster.
+    pub fn speeds(&self) -> Result<Speeds> {
+        let length = self.free_memory().map_or(LENGTH, |free| (free / 64).min(4 * LENGTH));
+        let (arrays, all) = (Buffer::<f64>::zeros(self, 3, length)?, Domain::flat(self, length)?);
+        let (triad, wait) = (Triad(arrays.field()), || self.mark(Queue::Main)?.wait());
+        // Pages that were never written would all be the same page of zeros.
+        self.cells(&all, &Fill(arrays.field()))?;
+        let streaming = least_seconds(4, || self.cells(&all, &triad).and_then(|[]| wait()))?;
+        // Enough for every thread of a CPU to be woken.
+        let few = Domain::flat(self, if self.is_gpu() { 1 } else { SHORT.min(length) })?;
+        let launches = least_seconds(5, || {
+            (0..100)
+                .try_for_each(|_| self.cells(&few, &Idle { _unused: Scalar(0.0) }).map(|[]| ()))
+                .and_then(|()| wait())
+        })?;
+        let round_trips =
+            least_seconds(5, || (0..20).try_for_each(|_| self.cells(&few, &Count(Scalar(1.0))).map(drop)))?;
+        Ok(Speeds {
+            bandwidth: (3 * length * size_of::<f64>()) as f64 / streaming,
+            f64_rate: self.rate::<f64>(length)?,
+            f32_rate: self.rate::<f32>(length)?,
+            launch: launches / 100.0,
+            round_trip: round_trips / 20.0,
+        })
+    }
+
+    /// Waits for the shortest launch.
+    pub fn ping(&self) -> Result<()> {
+        self.cells(&Domain::flat(self, 1)?, &Count(Scalar(1.0))).map(drop)
+    }
+
+    /// Nothing for a CPU.
+    pub fn link_speeds(&self) -> Result<Vec<LinkSpeeds>> {
+        let sizes = TRANSFER_SIZES.into_iter().filter(|_| self.is_gpu());
+        sizes
+            .map(|bytes| {
+                let (mut pinned, mut pageable) = (Depot::zeros(bytes)?, vec![1u8; bytes]);
+                let mut twin = Memory::unfilled(self, bytes)?;
+                let mut copy = |way: Way| {
+                    least_seconds(4, || {
+                        pinned.copy(self, way, &mut twin, 0..bytes).and_then(|()| self.mark(way.queue())?.wait())
+                    })
+                };
+                let [pinned_up, pinned_down] = [copy(Way::Up)?, copy(Way::Down)?].map(|seconds| bytes as f64 / seconds);
+                let mut plain = self.allocate(1, bytes)?;
+                let up = least_seconds(3, || plain.write(0, &pageable).and_then(|()| self.mark(Queue::Main)?.wait()))?;
+                let down = least_seconds(3, || plain.read(None, 0, &mut pageable))?;
+                Ok(LinkSpeeds {
+                    bytes,
+                    pinned_up,
+                    pinned_down,
+                    pageable_up: bytes as f64 / up,
+                    pageable_down: bytes as f64 / down,
+                })
+            })
+            .collect()
+    }
+
+    fn rate<T: Float>(&self, length: usize) -> Result<f64> {
+        let length = if self.is_gpu() { length } else { 4 * SHORT * rayon::current_num_threads() };
+        let (values, all) = (Buffer::<T>::zeros(self, 1, length)?, Domain::flat(self, length)?);
+        let kernel = Arithmetic { values: values.field(), factor: Scalar(0.5) };
+        let seconds = least_seconds(3, || self.cells(&all, &kernel).and_then(|[]| self.mark(Queue::Main)?.wait()))?;
+        Ok((2 * 8 * CHAIN * length) as f64 / seconds)
+    }
+}
+
+macro_rules! kernel {
+    ([$($generics:tt)*] $name:ty, $precision:ty, $totals:literal, |$this:ident, $context:ident, $cell:ident| $body:expr) => {
+        impl<$($generics)*> Kernel for $name {}
+
+        impl<$($generics)*> CellKernel<$totals> for $name {
+            type Precision = $precision;
+
+            #[inline(always)]
+            fn run<C: CellContext>(&self, $context: C, site: Site<C::Index>) -> [C::Real; $totals] {
+                let ($this, $cell) = (self, site.cell);
+                $body
+            }
+        }
+    };
+}
+
+#[derive(Clone, Copy)]
+struct Fill(Field<f64>);
+
+kernel!([] Fill, f64, 0, |this, context, cell| {
+    let one = context.reload(&this.0, 0, cell) + 1.0;
+    (1..3).for_each(|component| context.store(&this.0, component, cell, one));
+    []
+});
+
+/// That of McCalpin's STREAM.
+#[derive(Clone, Copy)]
+struct Triad(Field<f64>);
+
+kernel!([] Triad, f64, 0, |this, context, cell| {
+    context.store(&this.0, 0, cell, context.load(&this.0, 1, cell) + context.load(&this.0, 2, cell) * 3.0);
+    []
+});
+
+#[derive(Clone, Copy)]
+struct Arithmetic<T> {
+    values: Field<T>,
+    factor: Scalar,
+}
+
+kernel!([T: Float] Arithmetic<T>, T, 0, |this, context, cell| {
+    let (start, factor) = (context.reload(&this.values, 0, cell), context.scalar(&this.factor));
+    let mut chains: [_; 8] = each!(|n| start + n as f64);
+    for _ in 0..CHAIN {
+        chains = each!(|n| chains[n].mul_add(factor, factor));
+    }
+    let pairs: [_; 4] = each!(|n| chains[n] * chains[4 + n]);
+    context.store(&this.values, 0, cell, pairs[0] * pairs[1] + pairs[2] * pairs[3]);
+    []
+});
+
+/// It has a member, since a launch must have arguments.
+#[derive(Clone, Copy)]
+struct Idle {
+    _unused: Scalar,
+}
+
+kernel!([] Idle, f64, 0, |_this, _context, _cell| []);
+
+#[derive(Clone, Copy)]
+struct Count(Scalar);
+
+kernel!([] Count, f64, 1, |this, context, _cell| [context.scalar(&this.0)]);
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_speed_is_found_and_the_kernels_compile() {
+        let gpu = Device::gpu(0).inspect_err(|absence| eprintln!("skipped on the GPU: {absence}"));
+        let cpu = Device::cpu().with_transcript();
+        for device in [cpu.clone()].into_iter().chain(gpu) {
+            let Speeds { bandwidth, f64_rate, f32_rate, launch, round_trip } = device.speeds().unwrap();
+            assert!([bandwidth, f64_rate, f32_rate, launch, round_trip].iter().all(|figure| figure.is_normal()));
+            assert_eq!(device.link_speeds().unwrap().len(), if device.is_gpu() { TRANSFER_SIZES.len() } else { 0 });
+        }
+        for source in cpu.transcript("") {
+            match crate::compile_for_test(&source, 90) {
+                Some(code) => assert!(!code.unwrap().is_empty()),
+                None => return eprintln!("skipped: NVRTC (libnvrtc.so) is not on the library path"),
+            }
+        }
+    }
+}

@@ -1,0 +1,51 @@
+//! Vorticity and the Q-criterion, for output.
+
+use super::fields::Fields;
+use super::grid::{Grid, in_precision};
+use super::mode::Values;
+use crate::device::Result;
+use crate::launch::{CellContext, CellKernel, Kernel, Site};
+use crate::memory::{Buffer, Field};
+use crate::physics::viscous::Deformation;
+use crate::real::{Real, unroll};
+
+impl Grid {
+    /// The components of vorticity, of which a 2-D flow has only the third; and then Q (Hunt, Wray and Moin, 1988). The
+    /// ghosts must have been filled.
+    pub fn read_spin(&self) -> Result<Vec<f32>> {
+        let spin = Buffer::zeros(&self.device, 2 * self.equations.dimensions - 2, self.cell_count())?;
+        in_precision!(self, {
+            let kernel = Spin::<M, D, N> { _mode: M::default(), fields: self.fields(), spin: spin.field() };
+            self.device.cells(&self.domain, &kernel)
+        })?;
+        spin.read()
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Spin<M, const D: usize, const N: usize> {
+    _mode: M,
+    fields: Fields<D, N>,
+    spin: Field<f32>,
+}
+
+impl<M: Values, const D: usize, const N: usize> Kernel for Spin<M, D, N> {}
+
+impl<M: Values, const D: usize, const N: usize> CellKernel for Spin<M, D, N> {
+    type Precision = M::Precision;
+
+    #[inline(always)]
+    fn run<C: CellContext>(&self, context: C, site: Site<C::Index>) -> [C::Real; 0] {
+        let Deformation(g) = self.fields.green_gauss::<M, C>(context, site).velocity();
+        let (mut trace, components) = (g[0][0].constant(0.0), 2 * D - 3);
+        unroll!(D, |a| {
+            unroll!(D, |b| trace = g[a][b].mul_add(g[b][a], trace));
+            if a < components {
+                let (from, to) = if D == 2 { (0, 1) } else { ((a + 1) % D, (a + 2) % D) };
+                context.store(&self.spin, a, site.cell, M::result(g[to][from] - g[from][to]));
+            }
+        });
+        context.store(&self.spin, components, site.cell, M::result(trace * -0.5));
+        []
+    }
+}

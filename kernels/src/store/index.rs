@@ -1,0 +1,93 @@
+//! Which buffers have a place in a limited memory.
+
+use std::collections::{HashMap, VecDeque};
+
+use super::entry::Entry;
+use crate::device::{Device, Error, Mark, Result};
+
+/// Once the memory has been full, this part of it is kept clear, so that an upload need not wait for a download.
+const HEADROOM: usize = 5;
+
+pub struct Index {
+    /// By the address of the host's copy, which is the one that kernels are given.
+    pub entries: HashMap<usize, Entry>,
+    pub launches: u64,
+    pub room: usize,
+    /// The bytes of the slots and of the claims.
+    pub taken: usize,
+    /// Slots that are free once their marks have passed, and their bytes.
+    leaving: VecDeque<(Mark, usize)>,
+    is_crowded: bool,
+    /// The most bytes that have been in use.
+    pub peak: usize,
+}
+
+impl Index {
+    pub fn new(room: usize) -> Self {
+        Self {
+            entries: HashMap::new(),
+            launches: 0,
+            room,
+            taken: 0,
+            leaving: VecDeque::new(),
+            is_crowded: false,
+            peak: 0,
+        }
+    }
+
+    pub fn entry(&mut self, address: usize) -> &mut Entry {
+        self.entries.get_mut(&address).expect("a buffer outlives its use")
+    }
+
+    /// The bytes that cannot be moved out now.
+    pub fn immovable(&self) -> usize {
+        self.taken - self.movable().map(|(_, entry)| entry.bytes()).sum::<usize>()
+    }
+
+    /// Gives a buffer a slot, if it can.
+    pub fn admit(&mut self, mover: &Device, address: usize) -> Result<()> {
+        let bytes = self.entry(address).bytes();
+        if self.immovable() + bytes > self.room {
+            return Ok(());
+        }
+        self.take(mover, bytes)?;
+        match self.entry(address).move_in(mover) {
+            // Another program has taken some, or the pool is in pieces.
+            Err(Error::OutOfMemory { .. }) => (self.room, self.taken) = (self.taken - bytes, self.taken - bytes),
+            moved => moved?,
+        }
+        Ok(())
+    }
+
+    /// Clears so many bytes, as far as it can, by moving out what is needed last (Belady, IBM Syst. J. 5, 1966).
+    pub fn take(&mut self, mover: &Device, bytes: usize) -> Result<()> {
+        self.taken += bytes;
+        self.is_crowded |= self.taken > self.room;
+        while self.is_crowded && self.taken > self.room - self.room / HEADROOM {
+            let wait = |&(&address, entry): &(&usize, &Entry)| (entry.forecast.wait(self.launches), address);
+            let Some((&address, _)) = self.movable().max_by_key(wait) else { break };
+            self.move_out(mover, address, true)?;
+        }
+        let mut in_use = self.taken + self.leaving.iter().map(|(_, bytes)| bytes).sum::<usize>();
+        while let Some((mark, bytes)) = self.leaving.pop_front_if(|_| in_use > self.room) {
+            mark.wait()?;
+            in_use -= bytes;
+        }
+        self.peak = self.peak.max(in_use);
+        Ok(())
+    }
+
+    pub fn move_out(&mut self, mover: &Device, address: usize, kept: bool) -> Result<()> {
+        let entry = self.entry(address);
+        if entry.is_resident() {
+            let (bytes, mark) = (entry.bytes(), entry.move_out(mover, kept)?);
+            self.leaving.push_back((mark, bytes));
+            self.taken -= bytes;
+        }
+        Ok(())
+    }
+
+    fn movable(&self) -> impl Iterator<Item = (&usize, &Entry)> {
+        self.entries.iter().filter(|(_, entry)| entry.is_resident() && !entry.is_held)
+    }
+}

@@ -1,0 +1,46 @@
+//! Moving cells between ranks of unequal speed, by measuring them as the run goes.
+
+use std::time::Instant;
+
+use super::ledger::Ledger;
+use crate::solver::{Iteration, Solver, SolverError};
+
+/// On the master, 1 turns balancing on and 0 off. It follows the clock, so that no two runs have the same bits; by
+/// default it is on only where the user has asked for a hybrid run.
+const SWITCH: &str = "FULMAR_BALANCE";
+
+pub struct Balance {
+    ledger: Ledger,
+    /// The seconds that the last move took, or else the set-up.
+    cost: f64,
+}
+
+impl Balance {
+    /// Nothing for a rank alone, or if balancing is off.
+    pub fn new(solver: &Solver, setup_seconds: f64) -> Option<Self> {
+        let cells = solver.cells();
+        let is_wanted = cells.len() > 1 && std::env::var(SWITCH).map_or(solver.balances, |value| value != "0");
+        is_wanted.then(|| Self { ledger: Ledger::new(cells), cost: setup_seconds })
+    }
+
+    /// Coarse grids say little of a rank's speed, since waiting for messages is most of their time.
+    pub fn record(&mut self, solver: &Solver, step: &Iteration) {
+        if step.level == 0 {
+            self.ledger.record(solver.busy_seconds());
+        }
+    }
+
+    /// Moves cells once the imbalance has wasted as much time as that takes. However long the run then lasts, this loses
+    /// at most twice what knowing its length would. The solver must have no frozen copy.
+    pub fn adjust(&mut self, solver: &mut Solver) -> Result<(), SolverError> {
+        let Some(rates) = self.ledger.rates_once_lost(self.cost) else { return Ok(()) };
+        let started = Instant::now();
+        if solver.redeal(&rates, |cells| self.ledger.gains_by(cells))? {
+            self.cost = started.elapsed().as_secs_f64();
+            tracing::info!("moved cells between ranks of unequal speed, in {:.2} s", self.cost);
+            tracing::debug!("each rank's cells: {:?}", solver.cells());
+        }
+        self.ledger = Ledger::new(solver.cells());
+        Ok(())
+    }
+}
