@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::allocation::{Depot, Memory};
 use crate::device::{Device, Queue, Result};
-use crate::domain::Domain;
+use crate::domain::{Domain, Part, Portion};
 use crate::launch::{CellContext, CellKernel, Kernel, Scalar, Site};
 use crate::memory::{Buffer, Field, Float};
 use crate::real::{Real, each};
@@ -14,7 +14,7 @@ use crate::traffic::Way;
 
 /// The elements of an array: well beyond any cache, unless a GPU has little room.
 const LENGTH: usize = 1 << 24;
-const SHORT: usize = 1 << 16;
+const PER_THREAD: usize = 1 << 18;
 /// Eight chains of multiply-adds, of this length.
 const CHAIN: usize = 128;
 const TRANSFER_SIZES: [usize; 4] = [1 << 12, 1 << 16, 1 << 20, 1 << 26];
@@ -59,8 +59,9 @@ impl Device {
         // Pages that were never written would all be the same page of zeros.
         self.cells(&all, &Fill(arrays.field()))?;
         let streaming = least_seconds(4, || self.cells(&all, &triad).and_then(|[]| wait()))?;
-        // Enough for every thread of a CPU to be woken.
-        let few = Domain::flat(self, if self.is_gpu() { 1 } else { SHORT.min(length) })?;
+        // Every thread of a CPU is woken.
+        let boxes = vec![[16, 1, 1]; if self.is_gpu() { 1 } else { 2 * rayon::current_num_threads() }];
+        let few = Domain::new(self, 2, Part::pack(2, 0, boxes).0.into_iter().map(Portion::whole))?;
         let launches = least_seconds(5, || {
             (0..100)
                 .try_for_each(|_| self.cells(&few, &Idle { _unused: Scalar(0.0) }).map(|[]| ()))
@@ -110,7 +111,7 @@ impl Device {
     }
 
     fn rate<T: Float>(&self, length: usize) -> Result<f64> {
-        let length = if self.is_gpu() { length } else { 4 * SHORT * rayon::current_num_threads() };
+        let length = if self.is_gpu() { length } else { PER_THREAD * rayon::current_num_threads() };
         let (values, all) = (Buffer::<T>::zeros(self, 1, length)?, Domain::flat(self, length)?);
         let kernel = Arithmetic { values: values.field(), factor: Scalar(0.5) };
         let seconds = least_seconds(3, || self.cells(&all, &kernel).and_then(|[]| self.mark(Queue::Main)?.wait()))?;

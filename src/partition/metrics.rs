@@ -65,7 +65,7 @@ impl<'a> Metrics<'a> {
     }
 
     /// The [`Mesh::faces`](fulmar_kernels::Mesh::faces) of the level. `no_slip` says which boundaries are such walls.
-    pub fn faces(&self, ghosts: &Ghosts, no_slip: impl Fn(usize) -> bool) -> Array2<f64> {
+    pub fn faces(&self, ghosts: &Ghosts, viscous: bool, no_slip: impl Fn(usize) -> bool) -> Array2<f64> {
         let (level, dimensions) = (self.level, self.level.dimensions());
         let centres = &self.centres;
         let mut in_wall = vec![false; level.places];
@@ -73,7 +73,7 @@ impl<'a> Metrics<'a> {
             faces.iter().for_each(|face| in_wall[face.ghosts[0] as usize] = true);
         }
 
-        let size = FaceGeometry::size(dimensions);
+        let size = FaceGeometry::size(dimensions, viscous);
         let mut faces = Array2::zeros((dimensions * size, level.places));
         for (axis, mut faces) in faces.axis_chunks_iter_mut(Axis(0), size).enumerate() {
             for (block, part) in level.own_parts() {
@@ -114,7 +114,9 @@ impl<'a> Metrics<'a> {
             .unzip();
         let mut cells = Array2::zeros((size, volumes.len()));
         cells.row_mut(CellGeometry::VOLUME).assign(&ndarray::aview1(&volumes));
-        cells.row_mut(CellGeometry::INVERSE_SURFACE).assign(&ndarray::aview1(&inverse_surfaces));
+        if size > CellGeometry::INVERSE_SURFACE {
+            cells.row_mut(CellGeometry::INVERSE_SURFACE).assign(&ndarray::aview1(&inverse_surfaces));
+        }
         if size > CellGeometry::SPACING {
             let longest = self.each_cell(|block, part, at| {
                 let side =

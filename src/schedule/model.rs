@@ -16,6 +16,9 @@ pub struct Work {
     pub size: Size,
     /// A guess at the whole run's.
     pub iterations: f64,
+    /// The bytes that the fields usually take, and at the most.
+    pub(super) memory: f64,
+    pub(super) most_memory: f64,
     /// For each cell in an iteration: bytes of memory, and operations in each precision.
     bytes: f64,
     operations: [f64; 2],
@@ -56,11 +59,18 @@ struct Efficiency {
 
 /// Explicit, then implicit.
 const ON_CPU: [Efficiency; 2] =
-    [Efficiency { bandwidth: 1.0, arithmetic: 0.4 }, Efficiency { bandwidth: 1.0, arithmetic: 0.3 }];
+    [Efficiency { bandwidth: 0.5, arithmetic: 0.42 }, Efficiency { bandwidth: 0.7, arithmetic: 0.33 }];
 const ON_GPU: [Efficiency; 2] =
-    [Efficiency { bandwidth: 1.0, arithmetic: 0.8 }, Efficiency { bandwidth: 0.6, arithmetic: 0.4 }];
+    [Efficiency { bandwidth: 0.85, arithmetic: 0.6 }, Efficiency { bandwidth: 0.68, arithmetic: 0.22 }];
+/// In 2-D, a CPU finds a line's neighbours in its cache.
+const IN_PLANE: f64 = 0.6;
+/// This share of a GPU's multiprocessors can use all its bandwidth.
+const SATURATING: f64 = 0.4;
 /// The seconds of a GPU's step along a line.
-const LINE_STEP: f64 = 2e-7;
+const LINE_STEP: f64 = 4e-7;
+/// The share of the link's speed that streaming reaches, and of the memory that then holds fields for good.
+const STREAMING: f64 = 0.75;
+const KEPT: f64 = 0.8;
 /// The seconds for each cell, on one thread, of the set-up and the results.
 const SET_UP: f64 = 3e-6;
 
@@ -86,8 +96,15 @@ impl Work {
             let passes =
                 if time.as_ref().is_some_and(|time| time.method(flow.model) == Method::Rk4) { 5.0 } else { 3.0 };
             let (is_single, operations) = (numerics.precision == Precision::F32, passes * residual + 40.0 * d);
+            let kept =
+                3.0 * n + 2.0 + d * (d + 1.0) + if is_viscous { d * (d + 2.0) + 3.0 + (n - 1.0) * d } else { 0.0 };
+            let means = if time.as_ref().is_some_and(|time| time.average_from.is_some()) { 16.0 * n } else { 0.0 };
+            let memory = cells * (1.0 + 7.0 / side).powf(d) * (kept * if is_single { 4.0 } else { 8.0 } + means);
             return Self {
                 size,
+                memory,
+                // Parts have ghosts of their own, and a start or a frame takes a copy of the state.
+                most_memory: 1.5 * memory,
                 iterations: steps.unwrap_or_default(),
                 bytes: (passes * values + 2.0 * n + d * (d + 1.0)) * if is_single { 4.0 } else { 8.0 },
                 operations: if is_single { [0.0, operations] } else { [operations, 0.0] },
@@ -105,11 +122,13 @@ impl Work {
         let steady = (if flow.model.is_sst() { 250.0f64 } else { 100.0 }).min(3.0 * most_steps);
         Self {
             size,
+            memory: Need::of(size).usual(),
+            most_memory: Need::of(size).utmost(size),
             iterations: steps.map_or(steady, |steps| 15.0 * steps),
             bytes: all_sweeps * (2.0 * d * link + 8.0 * n * n + 128.0) + 12.0 * values + 80.0 * n,
             operations: [0.5 * residual, 2.5 * residual + all_sweeps * 24.0 * n * (2.0 * d + 2.0)],
-            launches: 4.0 * sweeps * levels + 30.0,
-            waits: 6.0,
+            launches: 4.0 * sweeps * levels + 90.0,
+            waits: 12.0,
             exchanges: sweeps * levels + 1.5 * exchanges,
             line_steps: 8.0 * (2.0 * side + (d - 1.0) * side.min(32.0) * levels / 2.0),
             passes: 1.0,
@@ -122,8 +141,10 @@ impl Work {
         let efficiency = &(if is_gpu { ON_GPU } else { ON_CPU })[usize::from(!self.size.explicit)];
         let arithmetic = self.operations[0] / speeds.f64_rate + self.operations[1] / speeds.f32_rate;
         let lines = if is_gpu { self.line_steps * LINE_STEP } else { 0.0 };
+        let cells = if is_gpu || self.size.explicit || self.size.dimensions == 3 { cells } else { IN_PLANE * cells };
+        let bandwidth = speeds.bandwidth * if is_gpu { (device.share / SATURATING).min(1.0) } else { device.share };
         Cost([
-            cells * self.bytes / (efficiency.bandwidth * speeds.bandwidth * device.share),
+            cells * self.bytes / (efficiency.bandwidth * bandwidth),
             cells * arithmetic / (efficiency.arithmetic * device.share),
             self.launches * speeds.launch + self.waits * speeds.round_trip + lines,
             0.0,
@@ -139,11 +160,11 @@ impl Work {
 
     /// The seconds of the link for what does not fit in so many bytes of a GPU.
     pub(super) fn streaming(&self, gpu: &Abilities, room: f64) -> f64 {
-        let (need, room) = (Need::of(self.size).usual(), 0.8 * room);
+        let (need, room) = (self.memory, KEPT * room);
         // A third of an implicit solver's memory is the matrix, which every sweep reads.
         let again =
             if self.size.explicit { 0.0 } else { 2.0 * self.size.dimensions as f64 * (need / 3.0 - room).max(0.0) };
-        (self.passes * (need - room).max(0.0) + again) / gpu.link()
+        (self.passes * (need - room).max(0.0) + again) / (STREAMING * gpu.link())
     }
 
     pub(super) fn set_up(&self, threads: usize) -> f64 {

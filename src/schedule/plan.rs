@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use super::model::{Cost, Prediction};
 use super::{Abilities, Work};
-use crate::solver::{DeviceChoice, Need};
+use crate::solver::DeviceChoice;
 
 /// The least share of the cells that a device of a hybrid run gets, so that its speed can be measured.
 const LEAST_SHARE: f64 = 0.02;
@@ -71,10 +71,9 @@ impl Plan {
 
 /// Nothing if a share of a case surely fits in so many bytes. A batch's largest launch must leave room for the next.
 pub(super) fn batches(work: &Work, share: f64, room: f64) -> Option<usize> {
-    let need = Need::of(work.size);
-    let overdraft = share * need.usual() / room;
-    let batches = if overdraft < 1.0 { 1.0 } else { overdraft * if work.size.explicit { 3.0 } else { 1.5 } };
-    (share * need.utmost(work.size) > room).then_some((batches.ceil() as usize).min(MOST_BATCHES))
+    let overdraft = share * work.memory / room;
+    let batches = if overdraft < 1.0 { 1.0 } else { overdraft * if work.size.explicit { 2.0 } else { 1.5 } };
+    (share * work.most_memory > room).then_some((batches.ceil() as usize).min(MOST_BATCHES))
 }
 
 fn on_one_gpu(work: &Work, (gpu, room): &Card) -> (Layout, Cost) {
@@ -96,7 +95,7 @@ fn on_all(work: &Work, cpu: &Abilities, gpus: &[Card]) -> (Vec<f64>, Cost) {
     // Each GPU keeps a thread busy.
     let cpu = Abilities { share: (1.0 - gpus.len() as f64 / threads).max(0.5 / threads), ..cpu.clone() };
     let cost = |device: &Abilities, share: f64| work.on(device, share * cells);
-    let fitting = |room: f64| room / Need::of(work.size).most;
+    let fitting = |room: f64| room / work.most_memory.min(1.15 * work.memory);
     let devices: Vec<_> = gpus.iter().map(|(gpu, room)| (gpu, fitting(*room))).chain([(&cpu, 1.0)]).collect();
     let shares_within = |seconds: f64| {
         let share = move |&(device, most): &(&Abilities, f64)| {

@@ -8,7 +8,7 @@ use super::arrange::streamed;
 use super::*;
 use crate::case::{Case, Setup};
 use crate::exchange::attempt;
-use crate::solver::{Device, DeviceChoice, Member, Need, Solution, Solver, Status};
+use crate::solver::{Device, DeviceChoice, Member, Solution, Solver, Status};
 
 const RANS: &str = "model = 'sa-neg'\nmach = 0.3\nalpha = 4.0\nreynolds = 1e6";
 const EXPLICIT: &str = "model = 'laminar'\nmach = 0.5\nreynolds = 500\n[time]\nend = 1.0\naverage_from = 0.0\n[solver]\nmax_iterations = 30";
@@ -42,7 +42,7 @@ fn auto_keeps_a_tiny_case_on_the_cpu_and_shares_only_with_a_weak_gpu() {
 #[test]
 fn what_does_not_fit_is_streamed_over_a_fast_link_and_goes_to_the_cpu_over_a_slow_one() {
     let (work, mut gpu) = (work(10_000_000), Abilities::typical(None));
-    let room = Need::of(work.size).usual() / 2.0;
+    let room = work.memory / 2.0;
     gpu.transfers[0].pinned_up = 60e9;
     let fast = chosen(&work, gpu.clone(), room, DeviceChoice::Auto);
     assert!(
@@ -53,7 +53,7 @@ fn what_does_not_fit_is_streamed_over_a_fast_link_and_goes_to_the_cpu_over_a_slo
     let Layout::Hybrid { shares } = chosen(&work, gpu.clone(), room, DeviceChoice::Auto).layout else {
         panic!("it is streamed")
     };
-    assert!(shares[0] * Need::of(work.size).most <= 1.001 * room && shares[0] > 0.3, "{shares:?}");
+    assert!(shares[0] * work.memory < room && shares[0] > 0.3, "{shares:?}");
     assert!(matches!(chosen(&work, gpu, room, DeviceChoice::Gpu).layout, Layout::Streamed { .. }));
 }
 

@@ -72,7 +72,7 @@ impl<'a> Draft<'a> {
     ) -> Result<Option<Discretisation<Flow>>> {
         let (Self { level, ghosts, metrics, .. }, equations) = (&self, setting.scales.equations);
         let (faces, (cells, wall_distances)) = rayon::join(
-            || metrics.faces(ghosts, |boundary| setting.conditions[boundary].kind.is_no_slip()),
+            || metrics.faces(ghosts, equations.viscous, |boundary| setting.conditions[boundary].kind.is_no_slip()),
             || {
                 let mut cells = metrics.cells(CellGeometry::size(equations));
                 let distances = equations.turbulence.map(|_| walls::measure(self.nodes, metrics, setting, &mut cells));

@@ -1,8 +1,9 @@
 //! Replaying a fixed sequence of launches as one.
 
+use std::sync::RwLock;
 use std::sync::atomic::Ordering::Relaxed;
 
-use cudarc::driver::{CudaGraph, sys};
+use cudarc::driver::{CudaContext, CudaGraph, DriverError, sys};
 
 use super::Gpu;
 use crate::device::Result;
@@ -18,6 +19,15 @@ pub struct Graph {
 // SAFETY: a graph may be used from any thread, if not from two at once; it is not `Sync`.
 unsafe impl Send for Graph {}
 
+/// Waiting for a whole context would spoil another thread's capture.
+static CAPTURES: RwLock<()> = RwLock::new(());
+
+/// Waits for all work in the context, and then does something that needs it to have ended.
+pub fn when_idle(context: &CudaContext, then: impl FnOnce() -> std::result::Result<(), DriverError>) {
+    let _alone = CAPTURES.write();
+    context.record_err(context.synchronize().and_then(|()| then()));
+}
+
 impl Gpu {
     pub fn replay(&self, graph: &mut Graph, launches: impl FnOnce() -> Result<()>) -> Result<()> {
         let (is_tuning, stream) = (self.card.library.is_tuning(), self.stream(self.queue));
@@ -29,6 +39,7 @@ impl Gpu {
             return Ok(());
         }
         if graph.captured.is_none() {
+            let _capturing = CAPTURES.read();
             stream.begin_capture(sys::CUstreamCaptureMode::CU_STREAM_CAPTURE_MODE_RELAXED)?;
             self.own.is_capturing.store(true, Relaxed);
             let launched = launches();

@@ -71,8 +71,13 @@ pub struct Kernel {
 /// Of a kernel's large launches.
 enum State {
     Unread,
-    Searching { search: Search, uncompiled: Vec<Tuning> },
+    Searching {
+        search: Search,
+        uncompiled: Vec<Tuning>,
+    },
     Settled(Tuning),
+    /// Launches of up to so many items are too short to matter.
+    Slight(usize),
 }
 
 /// The entry points of a skeleton, each with the blocks that fit on a multiprocessor.
@@ -108,7 +113,8 @@ impl Library {
         let mut kernels = self.kernels.lock().expect("no launch panicked");
         let new = || {
             let program = Arc::new((arguments.program)());
-            let usual = Tuning::usual(program.shape);
+            tracing::trace!("{} has {} statements", program.name, program.statements);
+            let usual = Tuning::suiting(&program);
             let forced = self.wishes.forced.as_ref().and_then(|changes| usual.with(changes, program.shape));
             let (usual, modules) = (forced.unwrap_or(usual), Mutex::default());
             let state = Mutex::new(if self.wishes.is_off { State::Settled(usual) } else { State::Unread });
@@ -146,7 +152,7 @@ impl Library {
             return plain(kernel.usual);
         }
         let mut state = kernel.state.lock().expect("no launch panicked");
-        if let State::Unread = *state {
+        if matches!(*state, State::Unread) || matches!(*state, State::Slight(most) if items > 2 * most) {
             let kept = self.entry(kernel).and_then(|path| String::from_utf8(cache::read(&path)?).ok());
             let search = || State::Searching { search: Search::new(kernel.usual), uncompiled: Vec::new() };
             *state = kept
@@ -160,6 +166,7 @@ impl Library {
             }
             State::Searching { search, .. } => plain(search.best),
             State::Settled(tuning) => plain(*tuning),
+            State::Slight(_) => plain(kernel.usual),
             State::Unread => unreachable!("it has just been read"),
         }
     }
@@ -172,7 +179,7 @@ impl Library {
         match search.record((launch, seconds), program.name, neighbours) {
             Progress::Going => {}
             Progress::Needs(tunings) => *uncompiled = tunings,
-            Progress::NotWorthIt => *state = State::Settled(search.best),
+            Progress::NotWorthIt => *state = State::Slight(launch[0]),
             Progress::Found => {
                 tracing::debug!("{} is tuned: {}", program.name, search.best);
                 // A cache that cannot be written has had its warning.

@@ -184,7 +184,7 @@ impl Gpu {
 
 /// A kernel's source with the usual tuning, and with these changes.
 pub fn source_with(program: &Program, changes: &str) -> String {
-    program.source(Tuning::usual(program.shape).with(changes, program.shape).expect("the changes are settings"))
+    program.source(Tuning::suiting(program).with(changes, program.shape).expect("the changes are settings"))
 }
 
 fn mark(stream: &CudaStream) -> Result<CudaEvent> {

@@ -61,6 +61,8 @@ pub struct Program {
     pub name: &'static str,
     pub shape: Shape,
     pub accesses: Vec<Access>,
+    /// Of its recorded functions.
+    pub statements: usize,
     /// All but the definitions of a tuning.
     pub text: String,
 }
@@ -69,7 +71,8 @@ impl Program {
     #[inline(never)]
     pub fn new(heading: Heading, shape: Shape, definitions: &[(&str, usize)], functions: Functions) -> Self {
         let (Heading { name, real, words }, accesses) = (heading, Access::of_each_field(&functions.touches));
-        let mut program = Self { name, shape, accesses, text: String::new() };
+        let mut program =
+            Self { name, shape, accesses, statements: functions.text.lines().count(), text: String::new() };
         let mut text = format!("typedef {real} real;\n#define WORDS {words}\n");
         text.extend(definitions.iter().map(|(name, value)| format!("#define {name} {value}\n")));
         text.extend(["run", "prepare"].map(|entry| format!("#define {entry} {}\n", program.entry(entry))));

@@ -65,6 +65,12 @@ impl Search {
         if self.best_times.is_empty() && longest < NEGLIGIBLE {
             return Progress::NotWorthIt;
         }
+        if best == 0.0 && !self.best_times.is_empty() {
+            // The run has gone on to other launches, so both are timed again.
+            self.rivals.extend([rival, self.best]);
+            self.best_times.clear();
+            return Progress::Going;
+        }
         if self.best_times.is_empty() || own < (1.0 - WORTHWHILE) * best {
             (self.best, self.best_times) = (rival, times);
         }

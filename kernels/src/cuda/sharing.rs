@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use cudarc::driver::{CudaContext, CudaStream, result, sys};
 
+use super::graph::when_idle;
 use super::{Gpu, GpuMemory};
 use crate::cpu::HostMemory;
 use crate::device::{Queue, Result};
@@ -124,8 +125,7 @@ impl Drop for PinnedMemory {
     fn drop(&mut self) {
         let start = std::ptr::with_exposed_provenance_mut(self.pages.address());
         // SAFETY: the pages are unregistered once, after the work that uses them.
-        let unregister = |()| unsafe { sys::cuMemHostUnregister(start) }.result();
-        self.context.record_err(self.context.synchronize().and_then(unregister));
+        when_idle(&self.context, || unsafe { sys::cuMemHostUnregister(start) }.result());
     }
 }
 
@@ -138,7 +138,7 @@ impl PlainMemory {
 impl Drop for PlainMemory {
     fn drop(&mut self) {
         // SAFETY: the memory is freed once, after the kernels that use it.
-        self.context.record_err(self.context.synchronize().and_then(|()| unsafe { result::free_sync(self.address) }));
+        when_idle(&self.context, || unsafe { result::free_sync(self.address) });
     }
 }
 
@@ -161,8 +161,6 @@ impl IpcOutbox {
 impl Drop for IpcOutbox {
     fn drop(&mut self) {
         // SAFETY: the mapping is closed once, after the kernels that write through it.
-        let closed =
-            self.context.synchronize().and_then(|()| unsafe { sys::cuIpcCloseMemHandle(self.address) }.result());
-        self.context.record_err(closed);
+        when_idle(&self.context, || unsafe { sys::cuIpcCloseMemHandle(self.address) }.result());
     }
 }

@@ -8,6 +8,7 @@ use cudarc::driver::CudaContext;
 use cudarc::driver::sys::{self, CUarray_format, CUdevice_attribute};
 
 use super::access::Access;
+use super::graph::when_idle;
 use crate::device::Result;
 
 /// An object only describes memory, so it serves whichever field comes to have that address and size.
@@ -57,12 +58,8 @@ impl Textures {
 
 impl Drop for Textures {
     fn drop(&mut self) {
-        if self.objects.is_empty() || self.context.synchronize().is_err() {
-            return;
-        }
-        for &object in self.objects.values() {
-            // SAFETY: it is destroyed once, after the kernels that read through it.
-            self.context.record_err(unsafe { sys::cuTexObjectDestroy(object) }.result());
-        }
+        // SAFETY: each is destroyed once, after the kernels that read through it.
+        let destroy = |&object| unsafe { sys::cuTexObjectDestroy(object) }.result();
+        when_idle(&self.context, || self.objects.values().try_for_each(destroy));
     }
 }

@@ -32,6 +32,7 @@ pub enum Loads {
 
 const LOADS: [(Loads, &str); 3] =
     [(Loads::ReadOnly, "read-only"), (Loads::Classified, "classified"), (Loads::Textures, "textures")];
+const LONG: usize = 4500;
 const UNCAPPED: usize = 255;
 pub const MOST_STREAMS: usize = 4;
 
@@ -42,6 +43,12 @@ impl Tuning {
     pub fn usual(shape: Shape) -> Self {
         let (threads, registers) = if shape == Shape::Faces { (256, 128) } else { (128, UNCAPPED) };
         Self { threads, registers, loads: Loads::ReadOnly, bypass: 0, persistent: false, streams: 1 }
+    }
+
+    /// The default. Two blocks of a long kernel over faces would spill more than they hide of memory's latency.
+    pub fn suiting(program: &Program) -> Self {
+        let usual = Self::usual(program.shape);
+        if program.statements > LONG { Self { registers: UNCAPPED, ..usual } } else { usual }
     }
 
     /// This tuning, changed by a list such as `threads=128,loads=textures`. What a shape cannot change stays.
@@ -70,7 +77,7 @@ impl Tuning {
         let mut changes = match (setting, program.shape) {
             (0, Shape::Faces) => vec!["threads=128", "threads=192"],
             (0, _) => vec!["threads=64", "threads=256"],
-            (1, Shape::Faces) => vec!["registers=80", "registers=96", "registers=168", "registers=255"],
+            (1, Shape::Faces) => vec!["registers=80", "registers=128", "registers=168", "registers=255"],
             (1, _) => vec!["registers=64", "registers=96", "registers=128"],
             (2, _) => vec!["loads=classified"],
             (3, _) => vec!["persistent=1"],
@@ -82,7 +89,14 @@ impl Tuning {
             changes.extend(shares.into_iter().filter(|_| has(Reuse::Partly)));
         }
         let changed = changes.into_iter().filter_map(|change| self.with(change, program.shape));
-        changed.filter(|&other| other != self).collect()
+        let mut neighbours: Vec<_> = changed.filter(|other| other.code() != self.code()).collect();
+        neighbours.dedup_by_key(|tuning| tuning.code());
+        neighbours
+    }
+
+    /// A cap on registers counts only by the blocks that it makes room for.
+    fn code(self) -> Self {
+        Self { registers: if self.registers == UNCAPPED { 1 } else { 65536 / self.registers / self.threads }, ..self }
     }
 
     /// What the skeletons read.

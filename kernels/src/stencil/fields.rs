@@ -134,15 +134,16 @@ impl<const D: usize, const N: usize> Fields<D, N> {
     /// The face across `axis` that comes before the cell at `at`.
     #[inline(always)]
     pub fn face<M: Mode, C: Context>(&self, context: C, axis: usize, at: C::Index) -> Face<Number<M, C>, D> {
-        let (first, size) = (axis * FaceGeometry::size(D), FaceGeometry::size(D));
-        let entries: [_; 9] = each!(|entry| M::constant(context, &self.faces, first + entry % size, at));
-        Face {
-            normal: Vector(each!(|a| entries[FaceGeometry::NORMAL + a])),
-            area: entries[FaceGeometry::AREA],
-            inverse_gap: entries[FaceGeometry::INVERSE_GAP],
-            step: Vector(each!(|a| entries[FaceGeometry::NORMAL + D + a])),
-            weight: entries[FaceGeometry::WEIGHT],
+        let first = axis * FaceGeometry::size(D, self.is_viscous());
+        let area = M::constant(context, &self.faces, first + FaceGeometry::AREA, at);
+        let normal = Vector(each!(|a| M::constant(context, &self.faces, first + FaceGeometry::NORMAL + a, at)));
+        if !self.is_viscous() {
+            return Face { normal, area, inverse_gap: area.constant(0.0), step: normal, weight: area.constant(0.5) };
         }
+        let more = first + FaceGeometry::size(D, false);
+        let [weight, inverse_gap] = each!(|entry| M::constant(context, &self.faces, more + entry, at));
+        let step = Vector(each!(|a| M::constant(context, &self.faces, more + 2 + a, at)));
+        Face { normal, area, inverse_gap, step, weight }
     }
 
     /// One of a cell's [`CellGeometry`] entries.

@@ -63,7 +63,7 @@ impl Grid {
         let domain = Domain::new(device, dimensions, mesh.parts.iter().copied().map(Portion::whole))?;
         let packed = Part::pack(dimensions, ghosts, mesh.parts.iter().map(|part| part.cells));
         assert_eq!(packed, (mesh.parts.clone(), places));
-        assert_eq!(mesh.faces.dim(), (dimensions * FaceGeometry::size(dimensions), places));
+        assert_eq!(mesh.faces.dim(), (dimensions * FaceGeometry::size(dimensions, equations.viscous), places));
         assert_eq!(mesh.cells.dim(), (CellGeometry::size(equations), domain.cell_count));
         let upload = |array: &ndarray::Array2<f64>| {
             Buffers::from_slice(device, array.nrows(), array.as_slice().expect("rows are contiguous"), single)

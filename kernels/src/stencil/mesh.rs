@@ -3,7 +3,7 @@
 use ndarray::{Array2, ArrayViewMut1};
 
 use crate::domain::{MOST_GHOSTS, Part};
-use crate::equations::Equations;
+use crate::equations::{Equations, Marching};
 use crate::halo::Neighbour;
 use crate::physics::boundary::BoundaryKind;
 
@@ -63,24 +63,23 @@ pub struct FaceGeometry {
 }
 
 impl FaceGeometry {
-    pub const AREA: usize = 0;
-    pub const INVERSE_GAP: usize = 1;
-    pub(crate) const WEIGHT: usize = 2;
-    /// The normal's components, then the step's.
-    pub const NORMAL: usize = 3;
+    pub(crate) const AREA: usize = 0;
+    pub(crate) const NORMAL: usize = 1;
 
-    pub const fn size(dimensions: usize) -> usize {
-        Self::NORMAL + 2 * dimensions
+    /// An inviscid flow has only the area and the normal. The weight, the inverse gap and the step follow those.
+    pub const fn size(dimensions: usize, viscous: bool) -> usize {
+        Self::NORMAL + dimensions + if viscous { 2 + dimensions } else { 0 }
     }
 
+    /// As many entries as there is room for.
     #[inline]
     pub fn store(&self, dimensions: usize, mut entries: ArrayViewMut1<f64>) {
+        let more = Self::size(dimensions, false);
         entries[Self::AREA] = self.area;
-        entries[Self::INVERSE_GAP] = self.inverse_gap;
-        entries[Self::WEIGHT] = if self.no_slip { 0.0 } else { 0.5 };
-        for a in 0..dimensions {
-            entries[Self::NORMAL + a] = self.normal[a];
-            entries[Self::NORMAL + dimensions + a] = self.step[a];
+        (0..dimensions).for_each(|a| entries[Self::NORMAL + a] = self.normal[a]);
+        if entries.len() > more {
+            (entries[more], entries[more + 1]) = (if self.no_slip { 0.0 } else { 0.5 }, self.inverse_gap);
+            (0..dimensions).for_each(|a| entries[more + 2 + a] = self.step[a]);
         }
     }
 }
@@ -107,6 +106,7 @@ impl CellGeometry {
         match (equations.has_rotation_in_time(), equations.is_detached()) {
             (true, _) => Self::LAST_GRADIENT + equations.dimensions.pow(2),
             (_, true) => Self::SPACING + 1,
+            _ if equations.scheme.marching == Marching::Explicit => Self::VOLUME + 1,
             _ => Self::ONSET + usize::from(equations.tripped),
         }
     }

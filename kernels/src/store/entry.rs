@@ -104,16 +104,21 @@ impl Entry {
         (self.launched, self.copied, self.is_held) = (Some(launched.clone()), None, false);
     }
 
-    /// Gives up the slot, which is free at the mark. Unless the values are `kept`, they are lost.
-    pub fn move_out(&mut self, mover: &Device, kept: bool) -> Result<Mark> {
-        self.after(mover, Queue::Download, |entry| {
-            let changed = entry.runs(|n| kept && entry.valid[n] == Valid::Device);
+    /// Gives up the slot. It is free for the next upload, or at the mark if it has changed values that are `kept`.
+    pub fn move_out(&mut self, mover: &Device, kept: bool) -> Result<Option<Mark>> {
+        let changed = self.runs(|n| kept && self.valid[n] == Valid::Device);
+        let queue = if changed.is_empty() { Queue::Upload } else { Queue::Download };
+        self.after(mover, queue, |entry| {
             changed.into_iter().try_for_each(|run| entry.copy(mover, Way::Down, Cargo::Streamed, run))?;
             entry.valid.iter_mut().filter(|valid| **valid != Valid::Blank).for_each(|valid| *valid = Valid::Host);
-            entry.slot.take().into_iter().for_each(|slot| slot.free_on(mover, Queue::Download));
+            entry.slot.take().into_iter().for_each(|slot| slot.free_on(mover, queue));
             Ok(())
         })?;
-        mover.mark(Queue::Download)
+        (queue == Queue::Download).then(|| mover.mark(queue)).transpose()
+    }
+
+    pub fn has_changed(&self) -> bool {
+        self.valid.contains(&Valid::Device)
     }
 
     pub fn write(&mut self, offset: usize, bytes: &[u8]) -> Result<()> {

@@ -6,7 +6,7 @@ use super::entry::Entry;
 use crate::device::{Device, Error, Mark, Result};
 
 /// Once the memory has been full, this part of it is kept clear, so that an upload need not wait for a download.
-const HEADROOM: usize = 5;
+const HEADROOM: usize = 8;
 
 pub struct Index {
     /// By the address of the host's copy, which is the one that kernels are given.
@@ -64,7 +64,10 @@ impl Index {
         self.taken += bytes;
         self.is_crowded |= self.taken > self.room;
         while self.is_crowded && self.taken > self.room - self.room / HEADROOM {
-            let wait = |&(&address, entry): &(&usize, &Entry)| (entry.forecast.wait(self.launches), address);
+            // What has changed crosses the link twice.
+            let wait = |&(&address, entry): &(&usize, &Entry)| {
+                (entry.forecast.wait(self.launches) >> u8::from(entry.has_changed()), address)
+            };
             let Some((&address, _)) = self.movable().max_by_key(wait) else { break };
             self.move_out(mover, address, true)?;
         }
@@ -81,7 +84,7 @@ impl Index {
         let entry = self.entry(address);
         if entry.is_resident() {
             let (bytes, mark) = (entry.bytes(), entry.move_out(mover, kept)?);
-            self.leaving.push_back((mark, bytes));
+            self.leaving.extend(mark.map(|mark| (mark, bytes)));
             self.taken -= bytes;
         }
         Ok(())
