@@ -1,5 +1,30 @@
 //! Fulmar: a compressible finite-volume flow solver for multi-block structured grids.
 //!
+//! ```
+//! use std::ops::ControlFlow;
+//!
+//! use fulmar::{Case, Machine, Status};
+//!
+//! let case = Case::builder()
+//!     .set("grid.airfoil", "naca0012")
+//!     .set("grid.cells", vec![96, 32])
+//!     .set("flow.model", "euler")
+//!     .set("flow.mach", 0.5)
+//!     .set("flow.target_cl", 0.3)
+//!     .build()?;
+//! let solved = fulmar::solve(&case, Machine::default(), |step| {
+//!     println!("{}: {:.1e}", step.iteration, step.residual);
+//!     ControlFlow::Continue(())
+//! })?;
+//! assert_eq!(solved.summary.status, Status::Converged);
+//! assert!((solved.summary.forces.cl - 0.3).abs() < 1e-6);
+//! assert_eq!(solved.scalar("mach", 0).map(|mach| mach.dim()), Some((1, 32, 96)));
+//! # Ok::<(), fulmar::RunError>(())
+//! ```
+//!
+//! [`solve`] keeps the flow in memory. [`run()`], [`polar`] and [`refine`] write a folder of results, and are what the
+//! commands of those names call. A [`Case`] is read from a file, parsed from text, or built key by key.
+//!
 //! Data goes one way: case -> grid -> partition -> solver -> output.
 
 pub mod case;
@@ -13,4 +38,13 @@ mod partition;
 pub mod run;
 pub mod schedule;
 pub mod solver;
+pub mod study;
 pub mod validation;
+
+pub use case::{Case, CaseError};
+/// The version whose views [`Solved`] gives.
+pub use ndarray;
+pub use output::Summary;
+pub use run::{Machine, Options, RunError, Solved, run, solve};
+pub use solver::{DeviceChoice, Iteration, Status};
+pub use study::{Family, Sweep, polar, refine};

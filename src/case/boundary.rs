@@ -62,6 +62,17 @@ impl Condition {
         self.is_no_slip() || self == Self::SlipWall
     }
 
+    /// Whether it imposes the free stream's direction.
+    pub fn follows_stream(self) -> bool {
+        matches!(self, Self::Farfield | Self::SupersonicInflow | Self::Inflow { direction: None, .. })
+    }
+
+    /// Whether it is an inflow or an outflow.
+    pub fn is_port(self) -> bool {
+        use Condition::{Inflow, MassOutflow, Outflow, SupersonicInflow, SupersonicOutflow};
+        matches!(self, Inflow { .. } | Outflow { .. } | MassOutflow { .. } | SupersonicInflow | SupersonicOutflow)
+    }
+
     /// Whether a viscous flow sticks to it.
     pub fn is_no_slip(self) -> bool {
         matches!(self, Self::Wall { .. } | Self::MovingWall { .. })

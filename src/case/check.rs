@@ -6,7 +6,7 @@ use crate::grid::Grid;
 
 /// The rules between keys, which the schema does not state.
 pub(super) fn settings(Settings { grid, flow, reference, .. }: &Settings) -> Result<(), Fault> {
-    let has_viscosity = flow.model == Model::Euler || flow.reynolds.is_some();
+    let has_viscosity = flow.model == Model::Euler || flow.reynolds.or(flow.altitude).is_some();
     require(has_viscosity, "flow.model", "a viscous model needs `reynolds` in [flow]")?;
     if grid.file.is_some() && (reference.area.is_none() || reference.length.is_none()) {
         let key = if *reference == Default::default() { "grid.file" } else { "reference" };
@@ -20,8 +20,9 @@ pub(super) fn settings(Settings { grid, flow, reference, .. }: &Settings) -> Res
 pub(super) fn conditions(
     entries: &[BoundaryEntry],
     grid: &Grid,
-    Settings { flow, time, .. }: &Settings,
+    settings @ Settings { flow, time, .. }: &Settings,
 ) -> Result<(), Fault> {
+    inflow_speed(entries, settings)?;
     let exit = lowest_exit_pressure(grid);
     let mut walls = grid.boundaries.iter().filter(|boundary| boundary.condition.is_wall()).peekable();
     if (walls.peek().is_some() || time.is_none()) && !walls.any(|wall| wall.in_forces) {
@@ -35,9 +36,6 @@ pub(super) fn conditions(
                     format!("this total pressure cannot drive a flow: it must exceed {exit}, the lowest at an exit");
                 require(total_pressure_ratio > exit, &key("total_pressure_ratio"), &message)?;
             }
-            Condition::SupersonicInflow => {
-                require(flow.mach >= 1.0, &key("type"), "a supersonic inflow needs a `flow.mach` of at least 1")?;
-            }
             Condition::Wall { temperature_ratio: Some(_) } if flow.model == Model::Euler => {
                 tracing::warn!("`{}` has no effect in an Euler run", key("temperature_ratio"));
             }
@@ -45,6 +43,17 @@ pub(super) fn conditions(
         }
     }
     Ok(())
+}
+
+pub(super) fn inflow_speed(entries: &[BoundaryEntry], Settings { flow, .. }: &Settings) -> Result<(), Fault> {
+    let Some(index) = entries.iter().position(|entry| entry.condition == Condition::SupersonicInflow) else {
+        return Ok(());
+    };
+    require(
+        flow.mach >= 1.0,
+        &format!("boundary.{}.type", index + 1),
+        "a supersonic inflow needs a `flow.mach` of at least 1",
+    )
 }
 
 /// Zero if some exit fixes no pressure, or there is none.

@@ -2,22 +2,33 @@
 
 use glam::DVec3;
 
-use super::fault::{Fault, Place};
+use super::fault::{Fault, Place, require};
 use super::symmetry::{check_flat, normal, planes};
-use super::{Condition, Problem};
+use super::{Condition, Flow, Problem};
 use crate::grid::{Beyond, Face, Grid};
 
 /// The sine of an angle that is no more than the rounding of a grid file.
 const GRAZING: f64 = 1e-4;
 
-pub(super) fn check(grid: &Grid, Problem { flow, reference, .. }: &Problem) -> Result<(), Fault> {
+pub(super) fn check(grid: &Grid, problem: &Problem) -> Result<(), Fault> {
+    let imposes_stream = grid.boundaries.iter().any(|boundary| boundary.condition.follows_stream());
+    check_stream(grid, problem, imposes_stream)?;
+    if problem.flow.target_cl.is_none() {
+        return Ok(());
+    }
+    let has_wall = grid.boundaries.iter().any(|boundary| boundary.condition.is_wall() && boundary.in_forces);
+    require(
+        imposes_stream && has_wall,
+        "flow.target_cl",
+        "a target needs a wall, and a boundary that lets the free stream in",
+    )?;
+    let turned = Problem { flow: Flow { alpha: problem.flow.alpha + 1.0, ..problem.flow }, ..problem.clone() };
+    let blame = |fault: Fault| Fault::at("flow.target_cl", format!("at another angle of attack, {}", fault.message));
+    check_stream(grid, &turned, true).map_err(blame)
+}
+
+fn check_stream(grid: &Grid, Problem { flow, reference, .. }: &Problem, imposes_stream: bool) -> Result<(), Fault> {
     let [stream, _] = flow.wind_axes(grid.frame.up).map(DVec3::from);
-    let imposes_stream = grid.boundaries.iter().any(|boundary| {
-        matches!(
-            boundary.condition,
-            Condition::Farfield | Condition::SupersonicInflow | Condition::Inflow { direction: None, .. }
-        )
-    });
     if imposes_stream && grid.motions.iter().any(|motion| motion.transform_vector3(stream).distance(stream) > GRAZING) {
         let help = "the free stream is along +x, turned by `flow.alpha` and `flow.beta`";
         return Err(

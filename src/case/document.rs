@@ -58,6 +58,16 @@ impl Document {
         Self { pieces: pieces.collect() }
     }
 
+    /// The same with further overrides.
+    pub fn with(&self, overrides: &[&str]) -> Self {
+        let earlier = self.pieces[1..].iter().map(|piece| piece.text.as_str());
+        Self::new(
+            &self.pieces[0].origin,
+            &self.pieces[0].text,
+            &Vec::from_iter(earlier.chain(overrides.iter().copied())),
+        )
+    }
+
     /// `schema` is that of `T`.
     pub fn read<T: DeserializeOwned>(&self, schema: &Schema) -> Result<T, Fault> {
         let mut tree = self.tree()?;

@@ -6,8 +6,8 @@ use std::sync::LazyLock;
 use super::document::{Document, read_text};
 use super::fault::{Fault, Place, require};
 use super::{
-    BoundaryEntry, CaseError, Flow, InitialTable, List, Model, Problem, RecipeFile, Reference, ReferenceTable, Schema,
-    Settings, Size, check,
+    BoundaryEntry, CaseBuilder, CaseError, Flow, InitialTable, List, Measured, Model, Problem, RecipeFile, Reference,
+    ReferenceTable, Schema, Settings, Size, air, check,
 };
 use crate::grid::{self, Grid, GridError};
 use crate::mesher::section::Section;
@@ -29,6 +29,8 @@ pub struct Setup {
     pub problem: Problem,
     /// The resolved case: overrides applied, and every default filled in.
     pub settings: Settings,
+    /// The tables of `output.measured`.
+    pub measured: Vec<Measured>,
 }
 
 impl Setup {
@@ -52,9 +54,45 @@ impl Case {
     /// The same for text in memory. `path` need not exist: it names the case in messages, and other paths are
     /// relative to its folder.
     pub fn parse(text: &str, path: &Path, overrides: &[&str]) -> Result<Self, CaseError> {
-        let document = Document::new(&path.to_string_lossy(), text, overrides);
+        Self::of(Document::new(&path.to_string_lossy(), text, overrides), path.parent().unwrap_or(path))
+    }
+
+    /// For a case with no file.
+    pub fn builder() -> CaseBuilder {
+        CaseBuilder::default()
+    }
+
+    /// This case with further overrides.
+    pub fn with(&self, overrides: &[&str]) -> Result<Self, CaseError> {
+        Self::of(self.document.with(overrides), &self.folder)
+    }
+
+    fn of(document: Document, folder: &Path) -> Result<Self, CaseError> {
         let (settings, entries) = checked(&document).map_err(|fault| document.report(fault))?;
-        Ok(Self { document, folder: path.parent().unwrap_or(path).to_owned(), settings, entries })
+        Ok(Self { document, folder: folder.to_owned(), settings, entries })
+    }
+
+    /// This case at its own angle of attack, whatever lift that gives.
+    pub(crate) fn without_target(mut self) -> Self {
+        self.settings.flow.target_cl = None;
+        self
+    }
+
+    /// A refusal that shows where a key was written.
+    pub(crate) fn refusal(&self, key: &str, message: &str) -> CaseError {
+        self.document.report(Fault::at(key, message))
+    }
+
+    /// As [`load`](Self::load), with the grid of a case that differs from this one only in `[flow]`.
+    pub(crate) fn load_on(&self, other: &Setup) -> Result<Setup, CaseError> {
+        let mut settings = Settings { flow: self.settings.flow.clone(), ..other.settings.clone() };
+        air::descend(&mut settings);
+        let problem = resolve(&mut settings, other.problem.reference).and_then(|problem| {
+            super::directions::check(&other.grid, &problem)
+                .and(check::inflow_speed(&self.entries, &settings))
+                .map(|()| problem)
+        });
+        Ok(Setup { problem: problem.map_err(|fault| self.document.report(fault))?, settings, ..other.clone() })
     }
 
     /// The keys as they were given, overrides included.
@@ -72,13 +110,19 @@ impl Case {
         Some(self.folder.join(self.settings.initial.as_ref()?.checkpoint.as_ref()?))
     }
 
-    /// The size of a generated grid whose counts are given, without the cost of generating it. A generator may add
+    /// The counts that `grid.cells` would replace; nothing for a grid file.
+    pub(crate) fn generated_cells(&self) -> Result<Option<Vec<usize>>, CaseError> {
+        let table = &self.settings.grid;
+        match self.recipe()? {
+            Some(file) => file.recipe.cells().map(Some).map_err(|error| self.blame(&file, error)),
+            None => Ok(table.airfoil.as_ref().map(|_| table.cells.clone().unwrap_or(mesher::DEFAULT_CELLS.into()))),
+        }
+    }
+
+    /// The size of a generated grid, without the cost of generating it. A generator may add
     /// cells to those.
     pub fn size(&self) -> Option<Size> {
-        let counts = match self.recipe().ok()? {
-            Some(file) => file.recipe.cells().ok()?,
-            None => self.settings.grid.cells.clone()?,
-        };
+        let counts = self.generated_cells().ok()??;
         let dimensions = counts.iter().filter(|&&count| count > 1).count().clamp(2, 3);
         let cells = counts.into_iter().fold(1, usize::saturating_mul);
         Some(Size::new(cells, dimensions, self.settings.flow.model, self.settings.time.as_ref()))
@@ -99,6 +143,7 @@ impl Case {
             Some(recipe) => Some(self.follow(&recipe, &mut settings)?),
             None => None,
         };
+        air::descend(&mut settings);
         self.setup(mesh, settings).map_err(|fault| self.document.report(fault))
     }
 
@@ -113,7 +158,12 @@ impl Case {
         super::physics::suits(&settings, &grid)?;
         let problem = resolve(&mut settings, supplied)?;
         super::directions::check(&grid, &problem)?;
-        Ok(Setup { grid, problem, settings })
+        let read = |(path, number)| {
+            Measured::read(&self.folder.join(path))
+                .map_err(|problem| Fault::at(format!("output.measured.{number}"), problem))
+        };
+        let measured = settings.output.measured.iter().zip(1..).map(read).collect::<Result<_, _>>()?;
+        Ok(Setup { grid, problem, settings, measured })
     }
 
     /// The recipe that the case names, at the case's resolution.
@@ -135,6 +185,7 @@ impl Case {
         file.record(&mut settings.grid).map_err(in_case)?;
         settings.grid.cells = Some(file.recipe.cells().map_err(in_either)?);
         settings.reference.length.get_or_insert(file.recipe.reference().map_err(in_either)?.length);
+        air::descend(settings);
         let mut mesh = file.build(Some(unit_reynolds(settings).map_err(in_case)?)).map_err(in_either)?;
         mesh.set_free_stream(settings.flow.mach, settings.gas.gamma);
         Ok(mesh)
@@ -162,11 +213,16 @@ impl Case {
             map: table.map.as_ref().map(|map| self.folder.join(map)),
             up: table.up.map(|up| up as usize),
         };
-        grid::load(&source, &self.entries).map_err(|error| match &error {
+        let grid = grid::load(&source, &self.entries).map_err(|error| match &error {
             GridError::File { path, .. } if *path == source.file => Fault::at("grid.file", error.to_string()),
             GridError::File { .. } => Fault::at("grid.map", error.to_string()),
             GridError::Axes(_) => Fault::at("grid.up", error.to_string()),
             _ => grid_fault(error),
+        })?;
+        (0..table.coarsen.unwrap_or(0)).try_fold(grid, |grid, done| {
+            let refusal =
+                |error| format!("the grid can be halved only {done} time(s); counted on what is then left, {error}");
+            grid.halved().map_err(|error| Fault::at("grid.coarsen", refusal(error)))
         })
     }
 
@@ -189,6 +245,7 @@ impl Case {
 fn checked(document: &Document) -> Result<(Settings, Vec<BoundaryEntry>), Fault> {
     let settings = document.read(Case::schema())?;
     check::settings(&settings)?;
+    air::check(&settings)?;
     super::physics::check(&settings)?;
     let entries = settings.boundary.iter().zip(1..).map(|(table, number)| table.entry(&format!("boundary.{number}")));
     let entries = entries.collect::<Result<_, _>>()?;
@@ -226,7 +283,7 @@ fn unit_reynolds(Settings { flow, reference, .. }: &Settings) -> Result<f64, Fau
 
 /// Fills in the remaining defaults, taking from `supplied` the reference values that the case leaves out.
 fn resolve(settings: &mut Settings, supplied: Reference) -> Result<Problem, Fault> {
-    let ReferenceTable { area, length, moment_center } = &mut settings.reference;
+    let ReferenceTable { area, length, moment_center, .. } = &mut settings.reference;
     let reference = Reference {
         area: *area.get_or_insert(supplied.area),
         length: *length.get_or_insert(supplied.length),
@@ -242,7 +299,8 @@ fn resolve(settings: &mut Settings, supplied: Reference) -> Result<Problem, Faul
         alpha: settings.flow.alpha,
         beta: settings.flow.beta,
         unit_reynolds: unit_reynolds(settings)?,
-        temperature: settings.flow.temperature,
+        target_cl: settings.flow.target_cl,
+        temperature: *settings.flow.temperature.get_or_insert(air::SEA_LEVEL[0]),
     };
     match &mut settings.time {
         Some(time) => time.fill_defaults(flow.model),

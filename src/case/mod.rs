@@ -11,8 +11,10 @@
 //! # Ok::<(), fulmar::case::CaseError>(())
 //! ```
 
+mod air;
 mod boundary;
 mod boundary_table;
+mod builder;
 mod check;
 mod directions;
 mod document;
@@ -20,7 +22,9 @@ mod fault;
 mod formula;
 mod initial;
 mod load;
+mod measured;
 mod numerics;
+mod output_table;
 mod physics;
 mod problem;
 mod recipe;
@@ -29,16 +33,20 @@ mod settings;
 mod symmetry;
 mod time;
 
+pub use air::Air;
 pub use boundary::{BoundaryEntry, Condition, Motion, Selector};
 pub use boundary_table::BoundaryTable;
+pub use builder::CaseBuilder;
 pub use fault::CaseError;
 pub(crate) use fault::nearest;
 pub use formula::Formula;
 pub use initial::{InitialFlow, InitialTable};
 pub use load::{Case, Setup};
+pub use measured::{Column, Measured};
 pub use numerics::{Flux, Numerics, Precision, Reconstruction, Turbulence};
+pub use output_table::{OutputTable, SlicePlane};
 pub use problem::{Flow, Gas, Limits, Model, Problem, Reference, Size};
 pub use recipe::RecipeFile;
 pub use schema::Schema;
-pub use settings::{FlowTable, GridTable, List, OutputTable, ReferenceTable, Settings, Up};
+pub use settings::{FlowTable, GridTable, List, ReferenceTable, Settings, Up};
 pub use time::{Method, Time};

@@ -15,6 +15,7 @@ pub(super) fn check(Settings { flow, turbulence, numerics, time, initial, .. }: 
     in_time(numerics.flux == Flux::Central, "numerics.flux")?;
     in_time(numerics.reconstruction == Reconstruction::Weno5Z, "numerics.reconstruction")?;
     in_time(flow.model == Model::SaNegDdes, "flow.model")?;
+    steady(flow.target_cl.is_some(), "flow.target_cl")?;
     steady(numerics.point_vortex, "numerics.point_vortex")?;
     require(
         !numerics.point_vortex || flow.mach < 1.0,
@@ -36,8 +37,15 @@ pub(super) fn check(Settings { flow, turbulence, numerics, time, initial, .. }: 
     require(has_trip || turbulence.trip_sweep.is_none(), "turbulence.trip_sweep", "this needs `trip` too")
 }
 
-pub(super) fn suits(Settings { flow, numerics, .. }: &Settings, grid: &Grid) -> Result<(), Fault> {
+pub(super) fn suits(Settings { flow, numerics, output, .. }: &Settings, grid: &Grid) -> Result<(), Fault> {
+    for (plane, number) in output.slices.iter().zip(1..) {
+        let ((axis, at), key) = (plane.place(), format!("output.slices.{number}"));
+        require(grid.dimensions == 3, &key, "slices are for 3-D grids")?;
+        let meets = grid.blocks.iter().any(|block| (block.bounds()[0][axis]..=block.bounds()[1][axis]).contains(&at));
+        require(meets, &key, "this plane misses the grid")?;
+    }
     if grid.dimensions == 2 {
+        require(output.stations.is_none(), "output.stations", "stations are for 3-D grids")?;
         require(flow.beta == 0.0, "flow.beta", "a 2-D flow has no sideslip: `beta` must be 0")?;
         require(flow.model != Model::SaNegDdes, "flow.model", "detached eddies need a 3-D grid")
     } else {

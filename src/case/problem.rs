@@ -68,6 +68,8 @@ pub struct Flow {
     /// Angles of attack and of sideslip, in degrees.
     pub alpha: f64,
     pub beta: f64,
+    /// If there is one, `alpha` is a first guess.
+    pub target_cl: Option<f64>,
     /// Reynolds number per unit grid length; infinite in an Euler run.
     pub unit_reynolds: f64,
     /// Static temperature, in kelvin.

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use schemars::{JsonSchema, SchemaGenerator};
 use serde::{Deserialize, Serialize};
 
-use super::{BoundaryTable, Gas, InitialTable, Limits, Model, Numerics, Time, Turbulence};
+use super::{BoundaryTable, Gas, InitialTable, Limits, Model, Numerics, OutputTable, Time, Turbulence};
 use crate::mesher::section::SectionSpec;
 use crate::mesher::{self, Topology};
 
@@ -85,6 +85,14 @@ pub struct GridTable {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schemars(extend("x-with" = ["file"]))]
     pub up: Option<Up>,
+    /// How many times every other plane of nodes is dropped.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(range(max = 10), extend("x-with" = ["file"]))]
+    pub coarsen: Option<usize>,
+    /// The length of the grid's unit, for `flow.altitude` and `output.dimensional`. A generated airfoil's chord is 1.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(extend("exclusiveMinimum" = 0))]
+    pub metres_per_unit: Option<f64>,
     /// Filled in by a run, for the case in its results: the recipe as it was used. If given, the recipe must match it.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schemars(extend("x-with" = ["recipe"]))]
@@ -112,11 +120,14 @@ pub struct FlowTable {
     #[serde(default)]
     #[schemars(range(min = -180, max = 180))]
     pub alpha: f64,
+    /// The lift coefficient that a steady run is to have. It finds the angle of attack, and `alpha` is its first guess.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub target_cl: Option<f64>,
     /// Sideslip, in degrees: positive with the wind from the right, which is +y if z is up. Only a 3-D grid can have it.
     #[serde(default)]
     #[schemars(range(min = -90, max = 90))]
     pub beta: f64,
-    /// Reynolds number over `reynolds_length`. Every model but `"euler"` requires it.
+    /// Reynolds number over `reynolds_length`. Every model but `"euler"` requires it, or `altitude`.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schemars(extend("exclusiveMinimum" = 0))]
     pub reynolds: Option<f64>,
@@ -125,13 +136,13 @@ pub struct FlowTable {
     #[schemars(extend("exclusiveMinimum" = 0))]
     pub reynolds_length: Option<f64>,
     /// Static temperature in kelvin, for Sutherland's law.
-    #[serde(default = "sea_level_temperature")]
-    #[schemars(extend("exclusiveMinimum" = 0))]
-    pub temperature: f64,
-}
-
-fn sea_level_temperature() -> f64 {
-    288.15
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(extend("exclusiveMinimum" = 0, "default" = super::air::SEA_LEVEL[0]))]
+    pub temperature: Option<f64>,
+    /// In geopotential metres of the 1976 standard atmosphere, in place of `reynolds` and `temperature`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(range(min = -2000, max = 84_852))]
+    pub altitude: Option<f64>,
 }
 
 /// `[reference]`: a generator supplies whatever is left out.
@@ -144,23 +155,12 @@ pub struct ReferenceTable {
     /// Divides moments.
     #[schemars(extend("exclusiveMinimum" = 0))]
     pub length: Option<f64>,
+    /// Divides the rolling and the yawing moment; by default, `length`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(extend("exclusiveMinimum" = 0))]
+    pub span: Option<f64>,
     /// x, y and z in the grid's axes; by default the origin, or the generator's.
     pub moment_center: Option<List<f64, 3>>,
-}
-
-/// `[output]`.
-#[derive(Clone, Copy, Debug, PartialEq, Deserialize, Serialize, JsonSchema)]
-#[serde(default, deny_unknown_fields)]
-pub struct OutputTable {
-    /// Time between checkpoints; 0 starts one after each iteration, unless the last is still being written.
-    #[schemars(range(min = 0))]
-    pub checkpoint_seconds: f64,
-}
-
-impl Default for OutputTable {
-    fn default() -> Self {
-        Self { checkpoint_seconds: 600.0 }
-    }
 }
 
 /// A list of exactly `N` numbers. (Read as a plain array, a longer list would lose its tail in silence.)

@@ -1,16 +1,21 @@
 //! The commands and their options.
 
-use std::ffi::OsString;
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
+use std::sync::atomic::AtomicBool;
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
 use fulmar::case::{Case, CaseError};
+use fulmar::exchange::Ranks;
 use fulmar::output::Earlier;
+use fulmar::run::Options;
 use fulmar::solver::{DeviceChoice, GpuLimits};
 
 use super::mesh::MeshArguments;
+use super::new::NewArguments;
+use super::polar::PolarArguments;
 use super::probe::ProbeArguments;
+use super::refine::RefineArguments;
 use super::validate::ValidateArguments;
 
 const MAX_THREADS: usize = 1024;
@@ -29,6 +34,14 @@ pub enum Command {
     /// Solve a case, print its forces and write its results
     #[command(after_help = EXIT_STATUSES)]
     Run(RunArguments),
+    /// Solve a case at many angles, lifts or Mach numbers
+    #[command(after_help = EXIT_STATUSES)]
+    Polar(PolarArguments),
+    /// Solve a case on nested grids, and estimate the error of each coefficient
+    #[command(after_help = EXIT_STATUSES)]
+    Refine(RefineArguments),
+    /// Write a commented case to start from
+    New(NewArguments),
     /// Report on a case's grid, boundaries, free stream and memory, without solving
     Check(CheckArguments),
     /// Write a recipe's grid as Plot3D, with its boundary map
@@ -43,12 +56,10 @@ pub enum Command {
         #[arg(value_enum, default_value_t = Format::Case, ignore_case = true)]
         of: Format,
     },
-    /// Not supported by this version
-    #[command(hide = true, aliases = ["refine", "bench"])]
-    #[command(name = "polar")]
-    Unsupported {
-        #[arg(hide = true, trailing_var_arg = true, allow_hyphen_values = true)]
-        rest: Vec<OsString>,
+    /// Print a shell's script for completing Fulmar's commands
+    Completions {
+        #[arg(ignore_case = true)]
+        shell: clap_complete::Shell,
     },
 }
 
@@ -96,7 +107,7 @@ pub struct MachineArguments {
     #[arg(long, value_name = "auto|cpu|gpu|hybrid", default_value = "auto", value_parser = device)]
     pub device: DeviceChoice,
     /// CPU threads of each rank [default: its share of the cores that it may use]
-    #[arg(long, value_name = "N", value_parser = threads)]
+    #[arg(long, value_name = "N", value_parser = count)]
     pub threads: Option<NonZeroUsize>,
     /// The most of each GPU's memory to take, such as 4GB; the rest is streamed or goes to the CPU
     #[arg(long, value_name = "SIZE", value_parser = bytes)]
@@ -127,11 +138,21 @@ pub struct RunArguments {
 }
 
 impl RunArguments {
-    pub fn earlier(&self) -> Earlier {
-        match (self.resume, self.overwrite) {
+    pub fn options<'a>(&self, out: &'a Path, ranks: Ranks, interrupt: &'a AtomicBool) -> Options<'a> {
+        let earlier = match (self.resume, self.overwrite) {
             (true, _) => Earlier::Resume,
             (_, true) => Earlier::Overwrite,
             _ => Earlier::Refuse,
+        };
+        let machine = &self.machine;
+        Options {
+            out,
+            earlier,
+            device: machine.device,
+            gpu: machine.gpu_limits(),
+            threads: machine.threads,
+            ranks,
+            interrupt,
         }
     }
 }
@@ -146,7 +167,7 @@ fn device(word: &str) -> Result<DeviceChoice, String> {
     }
 }
 
-fn threads(number: &str) -> Result<NonZeroUsize, String> {
+pub fn count(number: &str) -> Result<NonZeroUsize, String> {
     let threads = number.parse::<NonZeroUsize>().ok().filter(|threads| threads.get() <= MAX_THREADS);
     threads.ok_or_else(|| format!("expected a number from 1 to {MAX_THREADS}"))
 }

@@ -3,10 +3,12 @@
 mod arguments;
 mod check;
 mod mesh;
+mod new;
+mod polar;
 mod probe;
 mod progress;
+mod refine;
 mod validate;
-mod verdict;
 
 use std::io::{self, Write};
 use std::path::Path;
@@ -14,11 +16,11 @@ use std::process::ExitCode;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
-use clap::Parser;
+use clap::{CommandFactory, Parser};
 use fulmar::case::{Case, CaseError, RecipeFile};
 use fulmar::exchange::{Job, Ranks};
 use fulmar::output;
-use fulmar::run::{self, Options, RunError};
+use fulmar::run::{self, RunError};
 use fulmar::solver::{self, Status};
 use signal_hook::consts::{SIGINT, SIGTERM, SIGUSR1};
 
@@ -26,7 +28,7 @@ use arguments::{Arguments, Command, Format, RunArguments};
 use progress::Progress;
 
 /// The exit statuses.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 enum Exit {
     Success = 0,
     Failed = 1,
@@ -91,6 +93,8 @@ fn take_part(ranks: Ranks, interrupt: &AtomicBool) -> u8 {
     if ranks.rank() > 0 {
         let threads = match command {
             Ok(Command::Run(arguments)) => arguments.machine.threads,
+            Ok(Command::Polar(arguments)) => arguments.run.machine.threads,
+            Ok(Command::Refine(arguments)) => arguments.run.machine.threads,
             Ok(Command::Validate(arguments)) => arguments.machine.threads,
             Ok(Command::Probe(arguments)) => arguments.machine.threads,
             _ => None,
@@ -105,9 +109,10 @@ fn take_part(ranks: Ranks, interrupt: &AtomicBool) -> u8 {
         Ok(Command::Check(arguments)) => check::check(&arguments),
         Ok(Command::Validate(arguments)) => validate::validate(&arguments, ranks, interrupt),
         Ok(Command::Probe(arguments)) => probe::probe(&arguments, ranks),
-        Ok(Command::Unsupported { .. }) => {
-            Err(Failure(Exit::BadInput, "this command is not supported by this version: see `fulmar --help`".into()))
-        }
+        Ok(Command::Polar(arguments)) => polar::polar(&arguments, ranks, interrupt),
+        Ok(Command::Refine(arguments)) => refine::refine(&arguments, ranks, interrupt),
+        Ok(Command::New(arguments)) => new::new(&arguments),
+        Ok(Command::Completions { shell }) => print(&completions(shell)),
         Err(message) => {
             let _ = message.print();
             Ok(if message.use_stderr() { Exit::BadInput } else { Exit::Success })
@@ -121,22 +126,13 @@ fn take_part(ranks: Ranks, interrupt: &AtomicBool) -> u8 {
 fn run_case(arguments: &RunArguments, ranks: Ranks, interrupt: &AtomicBool) -> Result<Exit, Failure> {
     let out = arguments.case.out();
     let case = arguments.case.read().map_err(|error| Failure::of_case(&error, &out))?;
-    let options = Options {
-        out: &out,
-        earlier: arguments.earlier(),
-        device: arguments.machine.device,
-        gpu: arguments.machine.gpu_limits(),
-        threads: arguments.machine.threads,
-        ranks,
-        interrupt,
-    };
-
+    let options = arguments.options(&out, ranks, interrupt);
     let mut progress = Progress::start(case.settings());
     let summary = run::run(&case, &options, |iteration| progress.show(iteration));
     progress.finish();
     let summary = summary.map_err(|error| Failure::of_run(error, &out))?;
     // A closed pipe must not turn a finished run, whose results are on disk, into a failure.
-    let _ = io::stdout().write_all(verdict::describe(&summary, &out).as_bytes());
+    let _ = io::stdout().write_all(summary.describe(&out).as_bytes());
     Ok(summary.status.into())
 }
 
@@ -148,6 +144,25 @@ fn print(text: &str) -> Result<Exit, Failure> {
         }
         _ => Ok(Exit::Success),
     }
+}
+
+fn columns<const N: usize>(rows: &[[String; N]]) -> String {
+    let widths: [_; N] = std::array::from_fn(|n| rows.iter().map(|row| row[n].chars().count()).max().unwrap_or(0));
+    let line = |row: &[String; N]| {
+        let cells: String = row.iter().zip(widths).map(|(cell, width)| format!("  {cell:width$}")).collect();
+        format!("{}\n", cells.trim_end())
+    };
+    rows.iter().map(line).collect()
+}
+
+fn file_name(path: &Path) -> String {
+    path.file_name().unwrap_or_default().to_string_lossy().into_owned()
+}
+
+fn completions(shell: clap_complete::Shell) -> String {
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Arguments::command(), "fulmar", &mut script);
+    String::from_utf8_lossy(&script).into_owned()
 }
 
 /// Lets a signal end the program at once again, for as long as the flag stays set.

@@ -9,7 +9,7 @@ use fulmar::exchange::Ranks;
 use fulmar::validation::{self, Findings, Options, STUDIES, Study, Tier, ValidationError};
 
 use super::arguments::MachineArguments;
-use super::{Exit, Failure, print, progress};
+use super::{Exit, Failure, columns, print, progress};
 
 #[derive(Args)]
 pub struct ValidateArguments {
@@ -110,13 +110,4 @@ fn describe(Study { name, title, source, .. }: &Study, findings: &Findings) -> S
         columns(&rows),
         absent.collect::<String>()
     )
-}
-
-fn columns<const N: usize>(rows: &[[String; N]]) -> String {
-    let widths: [_; N] = std::array::from_fn(|n| rows.iter().map(|row| row[n].chars().count()).max().unwrap_or(0));
-    let line = |row: &[String; N]| {
-        let cells: String = row.iter().zip(widths).map(|(cell, width)| format!("  {cell:width$}")).collect();
-        format!("{}\n", cells.trim_end())
-    };
-    rows.iter().map(line).collect()
 }

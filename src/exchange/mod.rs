@@ -74,6 +74,12 @@ impl Job {
     }
 }
 
+impl Default for Ranks {
+    fn default() -> Self {
+        Self::alone()
+    }
+}
+
 impl Ranks {
     /// One process, without MPI.
     pub const fn alone() -> Self {

@@ -175,7 +175,7 @@ impl From<Array3<Point>> for Block {
 impl PartialEq for Block {
     fn eq(&self, other: &Self) -> bool {
         let same = |slab: [_; 3]| matches!((self.read(slab.clone()), other.read(slab)), (Ok(a), Ok(b)) if a == b);
-        self.size() == other.size() && self.node_slabs().all(same)
+        Arc::ptr_eq(&self.0, &other.0) || self.size() == other.size() && self.node_slabs().all(same)
     }
 }
 
@@ -188,6 +188,12 @@ impl fmt::Debug for Block {
 /// The indices at a place in a list that has i fastest.
 pub(super) fn index_at(place: usize, [ni, nj, _]: [usize; 3]) -> [usize; 3] {
     [place % ni, place / ni % nj, place / (ni * nj)]
+}
+
+/// Those in a box, with i fastest.
+pub(crate) fn indices([along_i, along_j, along_k]: [Range<usize>; 3]) -> impl Iterator<Item = [usize; 3]> {
+    let rows = along_k.flat_map(move |k| along_j.clone().map(move |j| (j, k)));
+    rows.flat_map(move |(j, k)| along_i.clone().map(move |i| [i, j, k]))
 }
 
 pub(super) fn slabs(counts: [usize; 3]) -> impl Iterator<Item = [Range<usize>; 3]> {

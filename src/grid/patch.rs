@@ -33,6 +33,16 @@ impl Face {
         2 * self.axis + usize::from(self.high)
     }
 
+    /// The nodes of this side of a cell, in order round it.
+    pub(crate) fn corners(self, cell: [usize; 3], dimensions: usize) -> impl Iterator<Item = [usize; 3]> {
+        [[0, 0], [1, 0], [1, 1], [0, 1]].into_iter().take(1 << (dimensions - 1)).map(move |steps| {
+            let mut node = cell;
+            node[self.axis] += usize::from(self.high);
+            (0..2).for_each(|n| node[(self.axis + 1 + n) % dimensions] += steps[n]);
+            node
+        })
+    }
+
     /// The two axes along the face, in cyclic order after its own.
     #[inline(always)]
     pub fn tangents(self) -> [usize; 2] {
@@ -61,9 +71,7 @@ pub struct Patch {
 impl Patch {
     /// The indices of the cells that touch it, with i fastest.
     pub fn indices(&self) -> impl Iterator<Item = [usize; 3]> {
-        let [along_i, along_j, along_k] = &self.cells;
-        let rows = along_k.clone().flat_map(move |k| along_j.clone().map(move |j| (j, k)));
-        rows.flat_map(move |(j, k)| along_i.clone().map(move |i| [i, j, k]))
+        super::block::indices(self.cells.clone())
     }
 
     /// Its nodes, among those of its block. In 2-D they are one row.

@@ -126,9 +126,8 @@ impl Region {
 
     /// Every facet, with i running fastest.
     pub fn facets(&self) -> impl Iterator<Item = Facet> + use<> {
-        let Self { block, face, cells: [is, js, ks] } = self.clone();
-        let rows = ks.flat_map(move |k| js.clone().map(move |j| (j, k)));
-        rows.flat_map(move |(j, k)| is.clone().map(move |i| Facet { block, face, cell: [i, j, k] }))
+        let Self { block, face, cells } = self.clone();
+        super::block::indices(cells).map(move |cell| Facet { block, face, cell })
     }
 
     /// The region in the 2-D form of its block, whose old axes are listed in their new order; nothing on a span face.

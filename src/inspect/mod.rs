@@ -13,12 +13,13 @@ use std::io;
 
 use serde::Serialize;
 
+pub use crate::case::Air;
 use crate::case::Setup;
 use crate::grid::{Grid, Point};
 use crate::output::CellPlace;
 use crate::solver::{Need, Room, Shortage};
 pub use quality::Quality;
-pub use stream::{Air, Directions, FreeStream};
+pub use stream::{Directions, FreeStream};
 pub use topology::{BoundaryFacts, Interface, Side};
 pub use walls::{Areas, YPlus};
 
@@ -53,7 +54,7 @@ pub struct Memory {
 impl Report {
     /// Reads each cell once, slab by slab. It fails only if a large grid's temporary file does.
     pub fn new(setup: &Setup) -> io::Result<Self> {
-        let Setup { grid, problem, .. } = setup;
+        let grid = &setup.grid;
         let (room, shortage) = (Room::of_host(), Shortage::on_this_cpu(setup.size()));
         let last_cell = |block: usize| grid.frame.file_cell(block, grid.blocks[block].cells().map(|cells| cells - 1));
         Ok(Self {
@@ -66,7 +67,7 @@ impl Report {
             boundaries: topology::boundaries(setup),
             areas: Areas::of(setup),
             directions: Directions::of(setup),
-            free_stream: FreeStream::of(problem),
+            free_stream: FreeStream::of(setup),
             memory: Memory { need: Need::of(setup.size()), free: room.machine.into_iter().chain(room.process).min() },
             warnings: warnings(setup).into_iter().chain(shortage.map(|shortage| shortage.to_string())).collect(),
         })

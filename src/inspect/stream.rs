@@ -3,12 +3,8 @@
 use glam::DVec3;
 use serde::Serialize;
 
-use crate::case::{Gas, Problem, Setup};
+use crate::case::{Air, Problem, Setup};
 use crate::grid::Point;
-
-/// Air's gas constant in J/(kg K), and its viscosity in Pa s at a temperature in kelvin.
-const GAS_CONSTANT: f64 = 287.05;
-const VISCOSITY: (f64, f64) = (1.716e-5, 273.15);
 
 /// Unit vectors.
 #[derive(Clone, Copy, Debug, Serialize)]
@@ -43,25 +39,10 @@ pub struct FreeStream {
     pub air: Option<Air>,
 }
 
-/// In SI units. The density and the pressure follow from the Reynolds number, and hold for a grid in metres.
-#[derive(Clone, Copy, Debug, Serialize)]
-pub struct Air {
-    pub speed: f64,
-    pub viscosity: f64,
-    pub density: Option<f64>,
-    pub pressure: Option<f64>,
-}
-
 impl FreeStream {
-    pub(super) fn of(Problem { flow, gas, .. }: &Problem) -> Self {
+    pub(super) fn of(Setup { problem: Problem { flow, gas, .. }, settings, .. }: &Setup) -> Self {
         let unit_reynolds = Some(flow.unit_reynolds).filter(|reynolds| reynolds.is_finite());
         let total_temperature_ratio = gas.total_temperature_ratio(flow.mach);
-        let air = Gas::default();
-        let is_air = gas.gamma == air.gamma && (gas.sutherland_temperature - air.sutherland_temperature).abs() < 1.0;
-        let speed = flow.mach * (gas.gamma * GAS_CONSTANT * flow.temperature).sqrt();
-        let viscosity = VISCOSITY.0 * gas.viscosity_ratio(flow.temperature, VISCOSITY.1);
-        let density = unit_reynolds.map(|reynolds| reynolds * viscosity / speed);
-        let pressure = density.map(|density| density * GAS_CONSTANT * flow.temperature);
         Self {
             mach: flow.mach,
             alpha: flow.alpha,
@@ -69,7 +50,7 @@ impl FreeStream {
             unit_reynolds,
             total_pressure_ratio: total_temperature_ratio.powf(gas.gamma / (gas.gamma - 1.0)),
             total_temperature_ratio,
-            air: is_air.then_some(Air { speed, viscosity, density, pressure }),
+            air: Air::of(flow, settings),
         }
     }
 }

@@ -23,14 +23,14 @@ pub fn write_folded(folder: &Path, cells: &[BrokenCell]) -> Result<PathBuf, Outp
     let index = |axis: usize| column(&|cell| cell.index[axis] as i64 + 1);
     let places = [("block", column(&|cell| cell.block as i64 + 1)), ("i", index(0)), ("j", index(1)), ("k", index(2))];
     let arrays = |columns: &[(&str, Vec<i64>)]| {
-        columns.iter().map(|(name, values)| Array::new::<i64>(name, values.len())).collect()
+        columns.iter().map(|(name, values)| Array::new::<i64>(name, values.len(), 1)).collect()
     };
     let data = DataSet {
         kind: "UnstructuredGrid",
         attributes: String::new(),
         piece_attributes: format!(r#"NumberOfPoints="{}" NumberOfCells="{count}""#, points.len()),
         sections: vec![
-            ("Points", vec![Array::new::<Point>("points", points.len())]),
+            ("Points", vec![Array::new::<f64>("points", points.len(), 3)]),
             ("Cells", arrays(&shape)),
             ("CellData", arrays(&places)),
         ],
@@ -38,7 +38,7 @@ pub fn write_folded(folder: &Path, cells: &[BrokenCell]) -> Result<PathBuf, Outp
     writing(&folder.join("folded.vtu"), |path| {
         std::fs::create_dir_all(folder)?;
         let (file, mut cursors) = data.create(path)?;
-        cursors[0].write(&file, &points)?;
+        cursors[0].write(&file, points.as_flattened())?;
         for (cursor, (_, values)) in cursors[1..].iter_mut().zip(shape.iter().chain(&places)) {
             cursor.write(&file, values)?;
         }

@@ -4,6 +4,7 @@ use std::fs::{self, File, TryLockError};
 use std::io;
 use std::path::{Path, PathBuf};
 
+use super::signed::Signed;
 use super::{OutputError, writing};
 
 pub(super) const SUMMARY: &str = "summary.json";
@@ -32,6 +33,7 @@ pub(super) struct Series {
 impl Series {
     pub const BLOCKS: Self = Self { prefix: "block-", suffix: ".vts" };
     pub const WALLS: Self = Self { prefix: "wall-", suffix: ".vtp" };
+    pub const SLICES: Self = Self { prefix: "slice-", suffix: ".vtp" };
 
     /// The name of the file with this index from 0.
     pub fn name(self, index: usize) -> String {
@@ -39,7 +41,7 @@ impl Series {
     }
 
     fn any_contains(name: &str) -> bool {
-        [Self::BLOCKS, Self::WALLS].iter().any(|series| {
+        [Self::BLOCKS, Self::WALLS, Self::SLICES].iter().any(|series| {
             let number = name.strip_prefix(series.prefix).and_then(|rest| rest.strip_suffix(series.suffix));
             number.is_some_and(|number| number.parse::<usize>().is_ok())
         })
@@ -103,6 +105,8 @@ pub enum FolderError {
         .0.display()
     )]
     HoldsResults(PathBuf),
+    #[error("the results in {} cannot be continued: {}; pass --overwrite to replace them, or another --out", .0.display(), .1)]
+    Foreign(PathBuf, String),
 }
 
 /// A writable results folder, which no other run can claim while this value lives.
@@ -115,20 +119,32 @@ pub struct Folder {
 impl Folder {
     /// Creates and locks the folder. Nothing in it is removed yet.
     pub fn claim(path: &Path, earlier: Earlier) -> Result<Self, FolderError> {
-        let unwritable = |cause| FolderError::Unwritable { path: path.to_owned(), cause };
-        let lock = open_lock(path).map_err(unwritable)?;
+        let (folder, unwritable) =
+            (Self::lock(path)?, |cause| FolderError::Unwritable { path: path.to_owned(), cause });
+        if earlier == Earlier::Refuse && !folder.results().map_err(unwritable)?.is_empty() {
+            return Err(FolderError::HoldsResults(folder.path));
+        }
+        folder.try_writing().map_err(unwritable)?;
+        Ok(folder)
+    }
+
+    /// The same for a study of many runs, whose results have these names.
+    pub(crate) fn claim_for(path: &Path, earlier: Earlier, names: &[&str]) -> Result<Self, FolderError> {
+        let folder = Self::lock(path)?;
+        let is_refused =
+            earlier == Earlier::Refuse && names.iter().any(|name| path.join(name).symlink_metadata().is_ok());
+        if is_refused { Err(FolderError::HoldsResults(folder.path)) } else { Ok(folder) }
+    }
+
+    fn lock(path: &Path) -> Result<Self, FolderError> {
+        let lock = open_lock(path).map_err(|cause| FolderError::Unwritable { path: path.to_owned(), cause })?;
         match lock.try_lock() {
             Ok(()) => {}
             Err(TryLockError::WouldBlock) => return Err(FolderError::InUse(path.to_owned())),
             // Some cluster file systems are mounted without locks.
             Err(TryLockError::Error(error)) => tracing::warn!("cannot lock {}: {error}", path.display()),
         }
-        let folder = Self { path: path.to_owned(), _lock: lock };
-        if earlier == Earlier::Refuse && !folder.results().map_err(unwritable)?.is_empty() {
-            return Err(FolderError::HoldsResults(folder.path));
-        }
-        folder.try_writing().map_err(unwritable)?;
-        Ok(folder)
+        Ok(Self { path: path.to_owned(), _lock: lock })
     }
 
     pub fn path(&self) -> &Path {
@@ -167,6 +183,7 @@ impl Folder {
         let named = [SUMMARY, FLOW, SURFACE, XDMF, PREVIOUS, CHECKPOINT, HISTORY, PROBES, COLLECTION];
         let mut paths: Vec<_> =
             named.iter().map(|name| self.path.join(name)).filter(|path| path.symlink_metadata().is_ok()).collect();
+        paths.extend([Signed::RUN, Signed::CUTS, Signed::SPAN].into_iter().flat_map(|file| file.found(&self.path)));
         let pieces = self.path.join(PIECES);
         if pieces.is_dir() {
             for entry in fs::read_dir(pieces)? {

@@ -25,7 +25,8 @@ impl History {
     /// Opens the history in `folder`, keeping its rows up to iteration `resumed`.
     pub fn open(folder: &Path, setup: &Setup, resumed: usize) -> Result<Self, OutputError> {
         let time = setup.problem.time.as_ref();
-        let steps = Table::open(folder.join(HISTORY), &[HEADER, time.map_or("", |_| IN_TIME)].concat(), resumed)?;
+        let further = time.map(|_| IN_TIME).or(setup.problem.flow.target_cl.map(|_| ",alpha"));
+        let steps = Table::open(folder.join(HISTORY), &[HEADER, further.unwrap_or("")].concat(), resumed)?;
         let probes = match time.map_or(0, |time| time.probes.len()) {
             0 => writing(&folder.join(PROBES), |path| unless_absent(fs::remove_file(path))).map(|()| None)?,
             count => Some(Table::open(folder.join(PROBES), &probe_header(setup, count), resumed)?),
@@ -46,7 +47,7 @@ impl History {
         let forces = [c.cl, c.cd, c.cm, c.cd_pressure, c.cd_viscous];
         let row =
             (number, seconds, residual, forces, iteration.turbulence_residual, cfl, linear_iterations, level, stage);
-        let Some(moment) = &iteration.moment else { return self.steps.push(row) };
+        let Some(moment) = &iteration.moment else { return self.steps.push((row, iteration.alpha.as_slice())) };
         self.steps.push((row, moment.time, moment.step, moment.mass, moment.energy, moment.kinetic_energy));
         if let Some(probes) = &mut self.probes {
             probes.push((number, moment.time, &moment.probes));
@@ -58,6 +59,18 @@ impl History {
         self.steps.flush()?;
         self.probes.as_mut().map_or(Ok(()), Table::flush)
     }
+}
+
+/// Some columns of a folder's history of so many iterations, from evenly spaced rows. What is absent is not a number.
+pub(super) fn read<const N: usize>(folder: &Path, names: [&str; N], iterations: usize) -> csv::Result<Vec<[f64; N]>> {
+    const MOST_ROWS: usize = 4000;
+    let mut reader = csv::Reader::from_path(folder.join(HISTORY))?;
+    let header = reader.headers()?;
+    let places = names.map(|name| header.iter().position(|title| title == name));
+    let row = |row: csv::StringRecord| {
+        places.map(|place| place.and_then(|place| row.get(place)?.parse().ok()).unwrap_or(f64::NAN))
+    };
+    reader.records().step_by(iterations.div_ceil(MOST_ROWS).max(1)).map(|read| read.map(row)).collect()
 }
 
 fn probe_header(Setup { grid, problem, .. }: &Setup, count: usize) -> String {

@@ -14,7 +14,7 @@ pub(super) const VELOCITY: [&str; 3] = ["velocity_x", "velocity_y", "velocity_z"
 
 /// One block as the user's file has it. Arrays that are already in that order are borrowed.
 #[derive(Clone, Copy)]
-pub(super) struct Layout<'a> {
+pub(crate) struct Layout<'a> {
     grid: &'a Grid,
     block: usize,
 }
@@ -107,6 +107,6 @@ pub(super) fn file_name<'a>(grid: &Grid, unknown: &'a str) -> &'a str {
 
 /// The vector, such as `mean_velocity`, that a quantity is a component of, and the file's axis that it lies along.
 pub(super) fn component<'a>(grid: &Grid, quantity: &'a str) -> Option<(&'a str, usize)> {
-    let axis = VELOCITY.iter().position(|name| quantity.ends_with(name))?;
+    let axis = ["_x", "_y", "_z"].iter().position(|ending| quantity.ends_with(ending))?;
     Some((quantity.rsplit_once('_')?.0, grid.frame.axes[axis]))
 }

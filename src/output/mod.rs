@@ -1,32 +1,49 @@
 //! The files that a run writes, all in the axes and indices of the user's grid file.
 
+mod arrays;
 pub mod checkpoint;
+mod cuts;
 mod folded;
 mod folder;
 mod frames;
 mod history;
 mod layout;
+mod loads;
+mod nodal;
 mod paraview;
 mod plot;
+pub(crate) mod report;
+mod signed;
+mod skin;
+mod slice;
+mod span;
 mod summary;
 mod surface;
 mod table;
 mod tally;
+mod verdict;
 mod vtk;
 mod xdmf;
 
 use std::io;
 use std::path::{Path, PathBuf};
 
+pub(crate) use arrays::Arrays;
 pub use folded::write_folded;
 pub use folder::{Earlier, Folder, FolderError, Frame};
 pub use frames::Frames;
 pub use history::History;
+pub(crate) use layout::Layout;
 pub use layout::slabs;
+pub use loads::{BodyAxes, Components, Dimensional, Load, Loads, WindAxes};
 pub use paraview::write_flow;
 pub use plot::{Panel, Points, write_plot};
+pub(crate) use report::{Exhibits, Profile};
+pub(crate) use signed::Signed;
 pub use summary::{CellPlace, Copies, Execution, Forces, Seconds, Summary};
+pub(crate) use surface::write_faces;
 pub use surface::write_surface;
+pub(crate) use table::rows;
 pub use tally::{Averages, Spread, Tally};
 
 /// A result that could not be written.
@@ -43,7 +60,7 @@ pub(crate) fn writing<T>(path: &Path, write: impl FnOnce(&Path) -> io::Result<T>
 }
 
 /// Lets a file that was to be moved or removed be absent.
-fn unless_absent(result: io::Result<()>) -> io::Result<()> {
+pub(crate) fn unless_absent(result: io::Result<()>) -> io::Result<()> {
     result.or_else(|error| if error.kind() == io::ErrorKind::NotFound { Ok(()) } else { Err(error) })
 }
 

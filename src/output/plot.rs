@@ -12,6 +12,9 @@ use super::{OutputError, replacing};
 /// Of a panel. The back end rounds to whole units, so these are several to a pixel on a page.
 const SIZE: (u32, u32) = (1500, 1100);
 const FONT: (&str, u32) = ("sans-serif", 48);
+/// Larger values are left out, and an axis spans at least this share of its values: the ticks of others cannot be found.
+const LARGEST: f64 = 1e15;
+const FINEST: f64 = 1e-5;
 const MOST_COLUMNS: usize = 3;
 /// Okabe and Ito's, which the colour-blind can tell apart.
 const COLOURS: [RGBColor; 7] = [
@@ -38,9 +41,11 @@ pub struct Panel {
 
 #[derive(Clone, Debug)]
 struct Curve {
+    /// If it is empty, the curve is not in the legend.
     name: String,
-    points: Points,
+    parts: Vec<Points>,
     is_joined: bool,
+    is_marked: bool,
 }
 
 impl Panel {
@@ -59,23 +64,51 @@ impl Panel {
     }
 
     pub fn line(&mut self, name: impl Into<String>, points: impl IntoIterator<Item = [f64; 2]>) {
-        self.add(name.into(), points, true);
+        self.lines(name, [points]);
+    }
+
+    /// One curve in several parts.
+    pub fn lines(&mut self, name: impl Into<String>, parts: impl IntoIterator<Item: IntoIterator<Item = [f64; 2]>>) {
+        self.add(name.into(), parts, [true, false]);
     }
 
     pub fn marks(&mut self, name: impl Into<String>, points: impl IntoIterator<Item = [f64; 2]>) {
-        self.add(name.into(), points, false);
+        self.add(name.into(), [points], [false, true]);
     }
 
-    fn add(&mut self, name: String, points: impl IntoIterator<Item = [f64; 2]>, is_joined: bool) {
-        let points: Points = points.into_iter().filter(|point| point.iter().all(|value| value.is_finite())).collect();
-        self.curves.extend((!points.is_empty()).then_some(Curve { name, points, is_joined }));
+    pub fn marked_line(&mut self, name: impl Into<String>, points: impl IntoIterator<Item = [f64; 2]>) {
+        self.add(name.into(), [points], [true, true]);
+    }
+
+    /// Nothing if it has no curve.
+    pub(super) fn svg(&self) -> Option<String> {
+        let mut text = String::new();
+        self.curves.first()?;
+        self.draw(&SVGBackend::with_string(&mut text, SIZE).into_drawing_area()).ok()?;
+        Some(text)
+    }
+
+    fn add(
+        &mut self,
+        name: String,
+        parts: impl IntoIterator<Item: IntoIterator<Item = [f64; 2]>>,
+        [is_joined, is_marked]: [bool; 2],
+    ) {
+        let is_drawable = |point: &[f64; 2]| point.iter().all(|value| value.abs() < LARGEST);
+        let parts = parts.into_iter().map(|part| Points::from_iter(part.into_iter().filter(is_drawable)));
+        let parts: Vec<_> = parts.filter(|part| !part.is_empty()).collect();
+        self.curves.extend((!parts.is_empty()).then_some(Curve { name, parts, is_joined, is_marked }));
+    }
+
+    fn points(&self) -> impl Iterator<Item = &[f64; 2]> {
+        self.curves.iter().flat_map(|curve| &curve.parts).flatten()
     }
 
     fn range(&self, axis: usize) -> Range<f64> {
         self.ranges[axis].clone().unwrap_or_else(|| {
-            let values = || self.curves.iter().flat_map(|curve| &curve.points).map(|point| point[axis]);
+            let values = || self.points().map(|point| point[axis]);
             let [least, most] = [f64::min, f64::max].map(|pick| values().reduce(pick).unwrap_or(0.0));
-            let margin = if most > least { 0.03 * (most - least) } else { 1.0 };
+            let margin = (0.03 * (most - least)).max(FINEST * most.abs().max(1e-3));
             least - margin..most + margin
         })
     }
@@ -96,13 +129,22 @@ impl Panel {
         let is_shown =
             |point: &&[f64; 2]| (0..2).all(|n| (point[n] - ranges[n].start) * (point[n] - ranges[n].end) <= 0.0);
         for (curve, colour) in self.curves.iter().zip(COLOURS.iter().cycle()) {
-            let (points, pen) = (curve.points.iter().filter(is_shown).map(|&[x, y]| (x, y)), colour.stroke_width(4));
-            if curve.is_joined {
-                let sample = move |(x, y)| PathElement::new([(x - 20, y), (x + 40, y)], pen);
-                chart.draw_series(LineSeries::new(points, pen))?.label(&curve.name).legend(sample);
+            let (pen, shown) =
+                (colour.stroke_width(4), |part| <[_]>::iter(part).filter(is_shown).map(|&[x, y]| (x, y)));
+            let lines = curve
+                .parts
+                .iter()
+                .filter(|_| curve.is_joined)
+                .map(|part| PathElement::new(Vec::from_iter(shown(part)), pen));
+            chart.draw_series(lines)?;
+            let marks = curve.parts.iter().filter(|_| curve.is_marked).flat_map(|part| shown(part));
+            let series = chart.draw_series(marks.map(|at| Circle::new(at, 9, pen)))?;
+            if curve.name.is_empty() {
+                continue;
+            } else if curve.is_joined {
+                series.label(&curve.name).legend(move |(x, y)| PathElement::new([(x - 20, y), (x + 40, y)], pen));
             } else {
-                let (mark, sample) = (|at| Circle::new(at, 9, pen), move |(x, y)| Circle::new((x + 10, y), 9, pen));
-                chart.draw_series(points.map(mark))?.label(&curve.name).legend(sample);
+                series.label(&curve.name).legend(move |(x, y)| Circle::new((x + 10, y), 9, pen));
             }
         }
         let mut legend = chart.configure_series_labels();
@@ -115,7 +157,7 @@ impl Panel {
         let crowd = |corner: [f64; 2]| {
             let share = |point: &[f64; 2], n: usize| (point[n] - ranges[n].start) / (ranges[n].end - ranges[n].start);
             let is_near = |point: &&[f64; 2]| (0..2).all(|n| (share(point, n) - corner[n]).abs() < 0.35);
-            self.curves.iter().flat_map(|curve| &curve.points).filter(is_near).count()
+            self.points().filter(is_near).count()
         };
         let corners =
             [(UpperRight, [1.0, 1.0]), (LowerRight, [1.0, 0.0]), (UpperLeft, [0.0, 1.0]), (LowerLeft, [0.0; 2])];

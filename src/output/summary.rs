@@ -5,18 +5,17 @@ use std::fmt;
 use std::path::Path;
 
 use fulmar_kernels::Transfers;
-use serde::{Serialize, Serializer};
+use serde::{Deserialize, Serialize};
 
 use super::folder::SUMMARY;
-use super::{Averages, OutputError, Spread, replacing};
+use super::{Averages, Dimensional, Loads, OutputError, Spread, Tally, replacing};
 use crate::case::{Settings, Setup};
 use crate::grid::Point;
-use crate::solver::{Coefficients, Outcome, Status};
+use crate::solver::{Coefficients, Device, Outcome, Status};
 
 /// The content of `summary.json`. A number that is not finite is written as `null`.
 #[derive(Clone, Debug, Serialize)]
 pub struct Summary {
-    #[serde(serialize_with = "status_word")]
     pub status: Status,
     #[serde(flatten)]
     pub forces: Forces,
@@ -37,13 +36,15 @@ pub struct Summary {
     pub execution: Execution,
     /// Every wall by its name, whether or not it counts towards the total.
     pub boundaries: BTreeMap<String, Forces>,
+    pub loads: Loads,
+    pub dimensional: Option<Dimensional>,
     pub worst_cell: Option<CellPlace>,
     pub version: &'static str,
     pub case: Settings,
 }
 
 /// Force and moment coefficients.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Forces {
     pub cl: f64,
     pub cd: f64,
@@ -71,6 +72,20 @@ pub struct Execution {
     pub transfers: Option<Copies>,
     /// The most bytes of the host's memory that any one rank has held.
     pub peak_memory: Option<u64>,
+}
+
+impl Execution {
+    /// With no times yet. It is called inside the run's pool.
+    pub(crate) fn on(device: &Device) -> Self {
+        let ranks = if device.ranks().is_crew() { 1 } else { device.ranks().count() };
+        Self {
+            ranks,
+            threads: rayon::current_num_threads(),
+            device: device.kind(),
+            device_name: device.name(),
+            ..Self::default()
+        }
+    }
 }
 
 /// Wall-clock times. The total includes writing the results.
@@ -107,7 +122,7 @@ impl fmt::Display for CellPlace {
 }
 
 impl Summary {
-    pub fn new(Setup { grid, problem, settings }: &Setup, outcome: &Outcome, execution: Execution) -> Self {
+    pub fn new(setup @ Setup { grid, problem, settings, .. }: &Setup, outcome: &Outcome, execution: Execution) -> Self {
         let boundaries =
             outcome.boundaries.iter().map(|&(wall, forces)| (grid.boundaries[wall].name.clone(), forces.into()));
         let worst_cell = outcome.worst_cell.map(|worst| {
@@ -122,33 +137,29 @@ impl Summary {
             spread: None,
             restless_cl: None,
             mach: problem.flow.mach,
-            alpha: problem.flow.alpha,
+            alpha: outcome.alpha,
             iterations: outcome.iterations,
             linear_iterations: outcome.linear_iterations,
             residual_drop: if problem.time.is_some() { f64::NAN } else { outcome.residual_drop },
             cells: grid.cell_count(),
             execution,
             boundaries: boundaries.collect(),
+            loads: Loads::new(setup, outcome),
+            dimensional: Dimensional::new(setup, outcome),
             worst_cell,
             version: env!("CARGO_PKG_VERSION"),
             case: settings.clone(),
         }
     }
 
+    /// With what the steps have told.
+    pub(crate) fn after(self, time: Option<f64>, tally: &Tally) -> Self {
+        let spread = tally.spread().filter(|_| matches!(self.status, Status::Stalled | Status::IterationLimit));
+        Self { time, averages: tally.averages(), spread, restless_cl: tally.restless_lift(), ..self }
+    }
+
     /// Writes `summary.json` in `folder`.
     pub fn write(&self, folder: &Path) -> Result<(), OutputError> {
         replacing(&folder.join(SUMMARY), |path| std::fs::write(path, serde_json::to_string_pretty(self)? + "\n"))
     }
-}
-
-fn status_word<S: Serializer>(status: &Status, serializer: S) -> Result<S::Ok, S::Error> {
-    serializer.serialize_str(match status {
-        Status::Converged => "converged",
-        Status::Finished => "finished",
-        Status::IterationLimit => "iteration_limit",
-        Status::TimeLimit => "time_limit",
-        Status::Interrupted => "interrupted",
-        Status::Stalled => "stalled",
-        Status::Diverged => "diverged",
-    })
 }

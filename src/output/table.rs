@@ -34,9 +34,7 @@ impl Table {
     }
 
     pub fn push(&mut self, row: impl Serialize) {
-        let mut writer =
-            csv::WriterBuilder::new().has_headers(false).buffer_capacity(512).from_writer(&mut self.pending);
-        writer.serialize(row).expect("numbers and words make a row");
+        self.pending.extend(rows(|rows| rows.serialize(row)));
     }
 
     /// Rows that cannot be written are kept for the next time.
@@ -51,6 +49,13 @@ impl Table {
             Ok(())
         })
     }
+}
+
+/// The text of the rows that `add` gives.
+pub(crate) fn rows(add: impl FnOnce(&mut csv::Writer<Vec<u8>>) -> csv::Result<()>) -> Vec<u8> {
+    let mut writer = csv::WriterBuilder::new().has_headers(false).buffer_capacity(512).from_writer(Vec::new());
+    add(&mut writer).expect("numbers and words make rows");
+    writer.into_inner().expect("memory takes them")
 }
 
 /// Zero if the file has another header.

@@ -1,7 +1,9 @@
 //! VTK's XML formats, with arrays appended as raw bytes.
 
+use std::collections::HashMap;
 use std::fmt::Write;
 use std::fs::File;
+use std::hash::Hash;
 use std::io;
 use std::os::unix::fs::FileExt;
 use std::path::Path;
@@ -12,7 +14,7 @@ use crate::grid::Point;
 
 const BYTE_ORDER: &str = if cfg!(target_endian = "big") { "BigEndian" } else { "LittleEndian" };
 
-/// What an array can hold. Every component takes eight bytes.
+/// What an array can hold.
 pub(super) trait Element: Pod {
     const TYPE: &str;
 }
@@ -21,8 +23,8 @@ impl Element for f64 {
     const TYPE: &str = "Float64";
 }
 
-impl Element for Point {
-    const TYPE: &str = "Float64";
+impl Element for f32 {
+    const TYPE: &str = "Float32";
 }
 
 impl Element for i64 {
@@ -36,10 +38,11 @@ pub(super) struct Array {
 }
 
 impl Array {
-    pub fn new<T: Element>(name: &str, count: usize) -> Self {
+    /// Of so many items, each of `width` components.
+    pub fn new<T: Element>(name: &str, count: usize, width: usize) -> Self {
         Self {
-            attributes: format!(r#"type="{}" Name="{name}" NumberOfComponents="{}""#, T::TYPE, size_of::<T>() / 8),
-            bytes: (count * size_of::<T>()) as u64,
+            attributes: format!(r#"type="{}" Name="{name}" NumberOfComponents="{width}""#, T::TYPE),
+            bytes: (count * width * size_of::<T>()) as u64,
         }
     }
 }
@@ -96,6 +99,74 @@ impl DataSet {
         }
         write!(out, "</Piece>\n</{kind}>\n<AppendedData encoding=\"raw\">\n_")?;
         Ok(out)
+    }
+}
+
+/// Polygons or lines, with named arrays.
+#[derive(Default)]
+pub(super) struct PolyData {
+    has_lines: bool,
+    points: Vec<Point>,
+    connectivity: Vec<i64>,
+    offsets: Vec<i64>,
+    pub cell_arrays: Vec<(String, Vec<f64>)>,
+    pub point_arrays: Vec<(String, Vec<f64>)>,
+}
+
+impl PolyData {
+    pub fn new(has_lines: bool) -> Self {
+        Self { has_lines, ..Self::default() }
+    }
+
+    /// Adds a cell. Corners with one key are one point, of which `on_new` is told the first time.
+    pub fn add<K: Hash + Eq>(
+        &mut self,
+        corners: impl Iterator<Item = (K, Point)>,
+        numbers: &mut HashMap<K, i64>,
+        mut on_new: impl FnMut(&K),
+    ) {
+        for (key, point) in corners {
+            self.connectivity.push(*numbers.entry(key).or_insert_with_key(|key| {
+                on_new(key);
+                self.points.push(point);
+                self.points.len() as i64 - 1
+            }));
+        }
+        self.offsets.push(self.connectivity.len() as i64);
+    }
+
+    pub fn write(&self, path: &Path) -> io::Result<()> {
+        let (shape, points, cells) =
+            (if self.has_lines { "Lines" } else { "Polys" }, self.points.len(), self.offsets.len());
+        let arrays = |arrays: &[(String, Vec<f64>)], count: usize| {
+            arrays
+                .iter()
+                .map(|(name, values)| Array::new::<f64>(name, count, values.len().checked_div(count).unwrap_or(1)))
+                .collect()
+        };
+        let (file, mut cursors) = DataSet {
+            kind: "PolyData",
+            attributes: String::new(),
+            piece_attributes: format!(r#"NumberOfPoints="{points}" NumberOf{shape}="{cells}""#),
+            sections: vec![
+                ("Points", vec![Array::new::<f64>("points", points, 3)]),
+                (
+                    shape,
+                    vec![
+                        Array::new::<i64>("connectivity", self.connectivity.len(), 1),
+                        Array::new::<i64>("offsets", cells, 1),
+                    ],
+                ),
+                ("CellData", arrays(&self.cell_arrays, cells)),
+                ("PointData", arrays(&self.point_arrays, points)),
+            ],
+        }
+        .create(path)?;
+        cursors[0].write(&file, self.points.as_flattened())?;
+        cursors[1].write(&file, &self.connectivity)?;
+        cursors[2].write(&file, &self.offsets)?;
+        let arrays = self.cell_arrays.iter().chain(&self.point_arrays);
+        cursors[3..].iter_mut().zip(arrays).try_for_each(|(cursor, (_, values))| cursor.write(&file, values))
     }
 }
 

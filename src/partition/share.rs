@@ -47,7 +47,7 @@ pub struct Cut {
 
 /// The master's record of how a grid is cut.
 pub struct Deal<'a> {
-    grid: &'a Grid,
+    pub grid: &'a Grid,
     pieces: Vec<Piece>,
     /// The numbers of each block's pieces, in the order of their ranks.
     of_block: Vec<Vec<usize>>,

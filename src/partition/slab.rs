@@ -22,6 +22,11 @@ impl Slab {
         crate::grid::boxes(size, MAX_SLAB).map(move |cells| Self { block, cells })
     }
 
+    /// Those of its cells, with i fastest.
+    pub fn indices(&self) -> impl Iterator<Item = [usize; 3]> + use<> {
+        crate::grid::indices(self.cells.clone())
+    }
+
     /// An array `[quantity, k, j, i]` of its size.
     pub fn zeros(&self, quantities: usize) -> Array4<f64> {
         Array4::zeros(self.shape(quantities))

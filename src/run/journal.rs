@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use super::{Run, RunError};
 use crate::output::checkpoint::Counts;
 use crate::output::{self, Frame, Frames, History, OutputError, Tally};
-use crate::solver::{Iteration, Solver, WallFace};
+use crate::solver::{Iteration, Solver, Stage, WallFace};
 
 /// Steps in time can take microseconds, so their rows go to the disk no more often than this.
 const PAUSE: Duration = Duration::from_millis(250);
@@ -18,6 +18,9 @@ pub(super) struct Journal<'a> {
     /// The work so far, and the time that it has reached if the run is in time.
     pub counts: Counts,
     pub time: Option<f64>,
+    /// The seconds of this run's steps, by their kind.
+    pub stages: Vec<(&'static str, f64)>,
+    followed: Instant,
     flushed: Instant,
     is_failing: bool,
 }
@@ -32,6 +35,8 @@ impl<'a> Journal<'a> {
             tally,
             counts: run.before,
             time: None,
+            stages: Vec::new(),
+            followed: Instant::now(),
             flushed: Instant::now(),
             is_failing: false,
         };
@@ -45,6 +50,7 @@ impl<'a> Journal<'a> {
     /// Takes note of where a step of this run has led, and gives it numbered over all runs.
     pub fn follow(&mut self, step: Iteration, is_idle: bool) -> Iteration {
         self.counts = self.run.in_all(if is_idle { 0 } else { step.iteration }, step.linear_iterations);
+        self.clock(&step);
         self.time = step.moment.as_ref().map(|moment| moment.time);
         let Counts { iterations, linear_iterations, seconds } = self.counts;
         let step = Iteration { iteration: iterations, linear_iterations, ..step };
@@ -53,6 +59,20 @@ impl<'a> Journal<'a> {
             self.tally.add(&step, self.run.setup.problem.time.as_ref().and_then(|time| time.average_from));
         }
         step
+    }
+
+    fn clock(&mut self, step: &Iteration) {
+        let kind = match step.stage {
+            _ if step.level > 0 => "coarse grids",
+            Stage::DefectCorrection => "defect correction",
+            Stage::Newton => "Newton's method",
+            Stage::Time => "steps in time, with their frames",
+        };
+        let seconds = std::mem::replace(&mut self.followed, Instant::now()).elapsed().as_secs_f64();
+        match self.stages.iter_mut().find(|(name, _)| *name == kind) {
+            Some((_, sum)) => *sum += seconds,
+            None => self.stages.push((kind, seconds)),
+        }
     }
 
     /// This takes the place of the solver's frozen copy.

@@ -7,6 +7,7 @@ use std::time::Instant;
 use super::journal::Journal;
 use super::saving::Saving;
 use super::{Run, RunError};
+use crate::case::Problem;
 use crate::schedule::Balance;
 use crate::solver::{Iteration, Solver, Status};
 
@@ -46,7 +47,10 @@ impl Run<'_> {
                     journal.write_frame(solver, moment.time)?;
                 }
                 journal.refresh();
-                if let Some(status) = solver.status().or_else(|| self.reason_to_stop(solver)) {
+                let is_interrupted = self.options.interrupt.load(Ordering::Relaxed) || solver.is_interrupted();
+                if let Some(status) =
+                    solver.status().or(reason_to_stop(&self.setup.problem, self.seconds(), is_interrupted))
+                {
                     if let Some(mut saving) = saving {
                         // Any other ending has a newer checkpoint to write.
                         if status == Status::Diverged {
@@ -80,10 +84,10 @@ impl Run<'_> {
         let is_idle = step.iteration == 1 && step.linear_iterations == 0;
         step.iteration == 0 || (self.before.iterations > 0 && is_idle && status == Some(Status::Converged))
     }
+}
 
-    fn reason_to_stop(&self, solver: &Solver) -> Option<Status> {
-        let out_of_time = self.setup.problem.limits.max_seconds.is_some_and(|limit| self.seconds() >= limit);
-        let interrupted = self.options.interrupt.load(Ordering::Relaxed) || solver.is_interrupted();
-        interrupted.then_some(Status::Interrupted).or(out_of_time.then_some(Status::TimeLimit))
-    }
+/// Other than the solver's own, after so many seconds.
+pub(super) fn reason_to_stop(problem: &Problem, seconds: f64, is_interrupted: bool) -> Option<Status> {
+    let is_late = problem.limits.max_seconds.is_some_and(|limit| seconds >= limit);
+    is_interrupted.then_some(Status::Interrupted).or(is_late.then_some(Status::TimeLimit))
 }

@@ -2,6 +2,7 @@
 
 mod journal;
 mod march;
+mod memory;
 mod prepare;
 mod saving;
 mod start;
@@ -15,12 +16,23 @@ use std::time::Instant;
 use crate::case::{Case, CaseError, Setup};
 use crate::exchange::{self, Ranks};
 use crate::output::checkpoint::{Before, Counts, ResumeError};
-use crate::output::{self, Copies, Earlier, Execution, Folder, FolderError, OutputError, Seconds, Summary};
+use crate::output::{self, Copies, Earlier, Execution, Exhibits, Folder, FolderError, OutputError, Seconds, Summary};
 use crate::solver::{Device, DeviceChoice, GpuLimits, Iteration, Outcome, Solver, SolverError, Status};
 use journal::Journal;
-use prepare::prepare;
+pub use memory::{Solved, solve};
+pub(crate) use prepare::prepare;
 use saving::Saving;
 use start::Origin;
+
+/// Where to solve. By default: in this process, on whatever devices suit the case.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Machine {
+    pub device: DeviceChoice,
+    pub gpu: GpuLimits,
+    /// As in [`Options`].
+    pub ranks: Ranks,
+    pub threads: Option<NonZeroUsize>,
+}
 
 /// How to run a case.
 #[derive(Clone, Copy, Debug)]
@@ -44,6 +56,10 @@ impl<'a> Options<'a> {
         static NEVER: AtomicBool = AtomicBool::new(false);
         let (earlier, device, gpu, threads) = Default::default();
         Self { out, earlier, device, gpu, ranks: Ranks::alone(), threads, interrupt: &NEVER }
+    }
+
+    pub fn machine(&self) -> Machine {
+        Machine { device: self.device, gpu: self.gpu, ranks: self.ranks, threads: self.threads }
     }
 }
 
@@ -79,13 +95,22 @@ impl RunError {
 
 /// Solves a case and writes its results. `watch` sees every iteration.
 pub fn run(case: &Case, options: &Options, mut watch: impl FnMut(&Iteration) + Send) -> Result<Summary, RunError> {
+    Ok(run_and_show(case, options, &mut watch)?.0)
+}
+
+/// The same, with what its report shows.
+pub(crate) fn run_and_show(
+    case: &Case,
+    options: &Options,
+    watch: &mut (dyn FnMut(&Iteration) + Send),
+) -> Result<(Summary, Exhibits), RunError> {
     let started = Instant::now();
     let pool = thread_pool(options.ranks, options.threads)?;
-    let (mut setup, device) = pool.install(|| prepare(case, options))?;
+    let (mut setup, device) = pool.install(|| prepare(case, options.machine(), 1))?;
     let folder = Folder::claim(options.out, options.earlier)?;
     let origin = Origin::find(case, &mut setup, &folder, options.earlier)?;
     let mut run = Run { setup: &setup, options, folder, started, before: Counts::default() };
-    pool.install(|| exchange::attempt(|| run.solve(device, origin, &mut watch))).map_err(SolverError::Crew)?
+    pool.install(|| exchange::attempt(|| run.solve(device, origin, watch))).map_err(SolverError::Crew)?
 }
 
 /// The part of every rank but the master in a run. It returns the exit status with which the master calls
@@ -115,43 +140,38 @@ impl Run<'_> {
         device: Device,
         origin: Origin,
         watch: &mut dyn FnMut(&Iteration),
-    ) -> Result<Summary, RunError> {
-        let (kind, device_name) = (device.kind(), device.name());
+    ) -> Result<(Summary, Exhibits), RunError> {
+        let execution = Execution::on(&device);
         let (mut solver, tally) = self.start(device, origin)?;
         let mut journal = Journal::open(self, &mut solver, tally)?;
         let (started, setup) = (solver.usage()?.1, self.seconds());
         let marched = self.march(&mut solver, &mut journal, watch);
         let solve = self.seconds() - setup;
         let (recorded, status, solved) = (journal.flush(), marched?, solver.usage()?.1);
-        let outcome = self.conclude(&mut solver, status, &mut journal)?;
+        let (outcome, exhibits) = self.conclude(&mut solver, status, &mut journal)?;
         recorded?;
 
         let (peaks, copied) = solver.usage()?;
         let peaks = peaks.unwrap_or_default();
         tracing::debug!("the peak memory of each rank, in bytes: {peaks:?}");
         let seconds = Seconds { setup, solve, total: self.seconds() };
-        let execution = Execution {
-            ranks: self.options.ranks.count(),
-            threads: rayon::current_num_threads(),
-            device: kind,
-            device_name,
-            seconds,
-            transfers: (kind != "cpu").then(|| Copies { setup: started, solve: solved.since(started), total: copied }),
-            peak_memory: peaks.into_iter().max(),
-        };
-        let summary = Summary {
-            time: journal.time,
-            averages: journal.tally.averages(),
-            spread: journal.tally.spread().filter(|_| matches!(status, Status::Stalled | Status::IterationLimit)),
-            restless_cl: journal.tally.restless_lift(),
-            ..Summary::new(self.setup, &outcome, execution)
-        };
-        summary.write(self.folder.path())?;
-        Ok(summary)
+        let transfers =
+            (execution.device != "cpu").then(|| Copies { setup: started, solve: solved.since(started), total: copied });
+        let execution = Execution { seconds, transfers, peak_memory: peaks.into_iter().max(), ..execution };
+        let mut summary = Summary::new(self.setup, &outcome, execution).after(journal.time, &journal.tally);
+        let reported = exhibits.report(self.folder.path(), &summary, &journal.stages);
+        summary.execution.seconds.total = self.seconds();
+        summary.write(self.folder.path()).and(reported)?;
+        Ok((summary, exhibits))
     }
 
     /// Writes the last checkpoint and the results. If one of the two fails, the other is still written.
-    fn conclude(&self, solver: &mut Solver, status: Status, journal: &mut Journal) -> Result<Outcome, RunError> {
+    fn conclude(
+        &self,
+        solver: &mut Solver,
+        status: Status,
+        journal: &mut Journal,
+    ) -> Result<(Outcome, Exhibits), RunError> {
         if status == Status::Diverged {
             return self.write_results(solver, status, journal);
         }
@@ -179,12 +199,18 @@ impl Run<'_> {
         Saving::begin(scope, self, solver, journal.counts, journal.tally.clone(), Before::Keep)
     }
 
-    fn write_results(&self, solver: &mut Solver, status: Status, journal: &mut Journal) -> Result<Outcome, RunError> {
+    fn write_results(
+        &self,
+        solver: &mut Solver,
+        status: Status,
+        journal: &mut Journal,
+    ) -> Result<(Outcome, Exhibits), RunError> {
         let Counts { iterations, linear_iterations, .. } = journal.counts;
         let outcome = Outcome { iterations, linear_iterations, ..solver.conclude(status)? };
         output::write_surface(self.folder.path(), &self.setup.grid, &outcome.surface)?;
         journal.write_end(solver, &outcome.surface)?;
-        Ok(outcome)
+        let exhibits = Exhibits::gather(self.folder.path(), self.setup, &outcome, &mut |slab| solver.fetch(slab))?;
+        Ok((outcome, exhibits))
     }
 
     fn seconds(&self) -> f64 {

@@ -2,15 +2,20 @@
 
 use std::thread;
 
-use super::{Options, RunError};
+use super::{Machine, RunError};
 use crate::case::{Case, Setup};
 use crate::schedule::{self, Work};
 use crate::solver::{Device, DeviceChoice, Shortage};
 
-/// Called inside the run's pool. The devices must have room for the case.
-pub(super) fn prepare(case: &Case, options: &Options) -> Result<(Setup, Device), RunError> {
-    let (setup, device) = open(case, options)?;
-    let device = schedule::arrange(device, options.device, options.gpu, &Work::new(setup.size(), &setup.settings))?;
+/// Called inside the run's pool. The devices must have room for the case, of which so many points are to be solved.
+pub(crate) fn prepare(case: &Case, machine: Machine, points: usize) -> Result<(Setup, Device), RunError> {
+    let (setup, device) = open(case, machine, points)?;
+    let device = schedule::arrange(
+        device,
+        machine.device,
+        machine.gpu,
+        &Work::new(setup.size(), &setup.settings).repeated(points),
+    )?;
     device.log();
     let doubt = device.admit(setup.size())?.map(|shortage| shortage.to_string());
     crate::inspect::warnings(&setup).into_iter().chain(doubt).for_each(|warning| tracing::warn!("{warning}"));
@@ -18,28 +23,28 @@ pub(super) fn prepare(case: &Case, options: &Options) -> Result<(Setup, Device),
 }
 
 /// The devices are not yet arranged.
-pub(crate) fn open(case: &Case, options: &Options) -> Result<(Setup, Device), RunError> {
+pub(crate) fn open(case: &Case, machine: Machine, points: usize) -> Result<(Setup, Device), RunError> {
     let (pool_threads, may_pass) =
-        (rayon::current_num_threads(), options.device == DeviceChoice::Auto && options.ranks.count() == 1);
-    let open = |choice| Device::open_within(choice, options.gpu, options.ranks);
+        (rayon::current_num_threads(), machine.device == DeviceChoice::Auto && machine.ranks.count() == 1);
+    let open = |choice| Device::open_within(choice, machine.gpu, machine.ranks);
     if let Some(size) = case.size().filter(|&size| Shortage::on_this_cpu(size).is_some()) {
         // A grid that may be too large is not generated until every rank has said what it has.
-        let device = open(options.device)?;
+        let device = open(machine.device)?;
         device.admit(size)?;
         return Ok((case.load()?, device));
     } else if may_pass && case.is_quick_to_load() {
         let setup = case.load()?;
         let choice = schedule::first_choice(
-            options.device,
-            options.gpu,
-            &Work::new(setup.size(), &setup.settings),
+            machine.device,
+            machine.gpu,
+            &Work::new(setup.size(), &setup.settings).repeated(points),
             pool_threads,
         );
         return Ok((setup, open(choice)?));
     }
     // Opening a GPU is mostly waiting for the driver, so it takes no thread from the pool.
     let (device, setup) = thread::scope(|scope| {
-        let (opening, setup) = (scope.spawn(|| open(options.device)), case.load());
+        let (opening, setup) = (scope.spawn(|| open(machine.device)), case.load());
         (opening.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)), setup)
     });
     let (setup, mut device) = (setup?, device?);

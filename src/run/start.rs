@@ -9,6 +9,7 @@ use ndarray::Axis;
 use super::saving::Saving;
 use super::{Run, RunError};
 use crate::case::{Case, Setup};
+use crate::grid::Grid;
 use crate::output::checkpoint::{self, Before, Counts, Found, ResumeError};
 use crate::output::{Earlier, Folder, Tally};
 use crate::solver::{Device, Purpose, Solver};
@@ -28,6 +29,11 @@ impl Origin {
                 None => tracing::info!("there is no checkpoint yet: starting afresh"),
             }
         }
+        Self::initial(case, setup)
+    }
+
+    /// Of a run that resumes nothing.
+    pub fn initial(case: &Case, setup: &mut Setup) -> Result<Self, ResumeError> {
         let initial = case.initial_checkpoint().map(|path| checkpoint::read_initial(&path, case, setup));
         Ok(initial.transpose()?.map_or(Self::FreeStream, Self::Initial))
     }
@@ -64,10 +70,8 @@ impl<'a> Run<'a> {
     /// A flow from one of the folder's own checkpoints must be on disk at every moment. So they are not removed, but
     /// replaced by the new case's checkpoint of that same flow.
     fn start_from(&self, solver: &mut Solver, found: Found) -> Result<(), RunError> {
-        let (path, unknowns) = (found.path.clone(), solver.quantities().unknowns.len());
-        found.deal(&self.setup.grid, |slab, state| solver.put(slab, state.split_at(Axis(0), unknowns).0))?;
-        solver.take_up(Purpose::Start)?;
-        tracing::info!("starting from the flow in {}", path.display());
+        let path = found.path.clone();
+        take_flow(solver, &self.setup.grid, found)?;
         let is_own = self.folder.has_as_checkpoint(&path);
         self.folder.clear(is_own)?;
         if !is_own {
@@ -79,4 +83,12 @@ impl<'a> Run<'a> {
             Ok(saving.wait()?)
         })
     }
+}
+
+/// Starts a solver from the flow in another run's checkpoint.
+pub(super) fn take_flow(solver: &mut Solver, grid: &Grid, found: Found) -> Result<(), RunError> {
+    let unknowns = solver.quantities().unknowns.len();
+    tracing::info!("starting from the flow in {}", found.path.display());
+    found.deal(grid, |slab, state| solver.put(slab, state.split_at(Axis(0), unknowns).0))?;
+    Ok(solver.take_up(Purpose::Start)?)
 }

@@ -13,6 +13,7 @@ mod plan;
 mod probe;
 #[cfg(test)]
 mod tests;
+mod workers;
 
 pub use abilities::Abilities;
 pub(crate) use arrange::{arrange, first_choice};
@@ -20,3 +21,4 @@ pub(crate) use balance::Balance;
 pub use model::{Limit, Prediction, Work};
 pub use plan::{Layout, Plan};
 pub use probe::{Findings, GpuFindings, Link, RankFindings, be_rival, probe};
+pub(crate) use workers::workers;

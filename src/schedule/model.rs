@@ -135,6 +135,11 @@ impl Work {
         }
     }
 
+    /// For so many points of a polar, of which all but the first have a warm start.
+    pub(crate) fn repeated(self, points: usize) -> Self {
+        Self { iterations: self.iterations * (points as f64 + 1.0) / 2.0, ..self }
+    }
+
     /// Of so many cells that stay on the device.
     pub(super) fn on(&self, device: &Abilities, cells: f64) -> Cost {
         let (speeds, is_gpu) = (device.speeds, device.threads.is_none());

@@ -1,6 +1,6 @@
 //! The work on one grid: which stage it is in, and when that ends.
 
-use fulmar_kernels::{FlowField, KrylovVector, Memento};
+use fulmar_kernels::{FlowField, KrylovVector, Memento, Norms};
 
 use super::controls::{Controls, StageControls};
 use super::defect_correction::{self, DefectCorrection};
@@ -10,6 +10,7 @@ use super::newton::{FIRST_CFL, Newton};
 use super::progress::{Progress, Record};
 use super::results::{Stage, Status};
 use super::setting::Setting;
+use super::stream::LIFT_TOLERANCE;
 use super::{Result, SolverError};
 
 /// Defect correction leaves a grid at this relative residual.
@@ -47,7 +48,9 @@ impl Attempt {
     pub fn new(grid: &mut Discretisation, setting: &Setting, cells: usize) -> Result<Self> {
         grid.flow.grid.throttle(false);
         grid.flow.fill(&setting.scales.free_stream())?;
-        let progress = Progress::new(grid.evaluate(false)?, setting.residual_drop, cells, &setting.scales.gas);
+        grid.turn_to(setting.alpha)?;
+        let mut progress = Progress::new(grid.evaluate(false)?, setting.residual_drop, cells, &setting.scales.gas);
+        progress.is_off_target = is_off_target(grid)?;
         let method = Method::DefectCorrection(DefectCorrection::new(&grid.flow, defect_correction::Controls::cold())?);
         Ok(Self { method, progress, rounds: 0, change: grid.flow.weighted_residual().sibling()? })
     }
@@ -57,7 +60,7 @@ impl Attempt {
         if let Method::DefectCorrection(method) = &mut self.method {
             method.controls = controls;
         }
-        self.progress.update(grid.evaluate(false)?);
+        self.judge(grid.evaluate(false)?, grid)?;
         Ok(())
     }
 
@@ -79,13 +82,14 @@ impl Attempt {
         };
         grid.flow.grid.throttle(matches!(self.method, Method::Newton(_)));
         grid.flow.recall(present)?;
-        self.progress.update(grid.evaluate(false)?);
+        controls.alpha.map_or(Ok(()), |alpha| grid.turn_to(alpha))?;
+        self.judge(grid.evaluate(false)?, grid)?;
         (self.progress.record, self.rounds) = (controls.record, controls.rounds);
         Ok(())
     }
 
     /// The controls; and each cell's state and caution, now and, if that is needed, when the preconditioner was built.
-    pub fn save(&self, flow: &FlowField, level: usize) -> Result<(Controls, Memento, Vec<f64>)> {
+    pub fn save(&self, grid: &Discretisation, level: usize) -> Result<(Controls, Memento, Vec<f64>)> {
         let mut linearised = Vec::new();
         let stage = match &self.method {
             Method::DefectCorrection(method) => {
@@ -94,7 +98,11 @@ impl Attempt {
             }
             Method::Newton(method) => StageControls::Newton { cfl: method.cfl },
         };
-        Ok((Controls { level, stage, record: self.progress.record, rounds: self.rounds }, flow.remember()?, linearised))
+        Ok((
+            Controls { level, stage, record: self.progress.record, rounds: self.rounds, alpha: grid.found_alpha() },
+            grid.flow.remember()?,
+            linearised,
+        ))
     }
 
     /// Takes a step, unless the flow has converged.
@@ -106,12 +114,14 @@ impl Attempt {
         match &mut self.method {
             Method::DefectCorrection(method) => {
                 self.progress.update(method.step(grid, multigrid, &mut self.change)?);
+                self.progress.is_off_target = is_off_target(grid)?;
                 if self.progress.each_relative()[0] > before.max(WILD) && !multigrid.strong_shocks {
                     method.controls.restrain();
                 }
             }
             Method::Newton(method) => {
                 self.progress.update(method.step(grid, multigrid, &mut self.change, &self.progress)?);
+                self.progress.is_off_target = is_off_target(grid)?;
                 let is_lost = self.progress.steps_since_lowest() >= IDLE_STEPS || method.cfl < FAILED_CFL;
                 if is_lost && !self.progress.has_converged() && self.rounds < MOST_ROUNDS && may_hand_back {
                     self.hand_back(&grid.flow)?;
@@ -119,6 +129,16 @@ impl Attempt {
             }
         }
         Ok(())
+    }
+
+    fn judge(&mut self, norms: Norms, grid: &mut Discretisation) -> Result<()> {
+        self.progress.update(norms);
+        is_off_target(grid).map(|is_off| self.progress.is_off_target = is_off)
+    }
+
+    /// Whether Newton's method has ever lost its way.
+    pub fn has_handed_back(&self) -> bool {
+        self.rounds > 0
     }
 
     fn hand_back(&mut self, flow: &FlowField) -> Result<()> {
@@ -143,7 +163,7 @@ impl Attempt {
         self.method = Method::Newton(Newton::new(FIRST_CFL, self.rounds > 0));
         grid.flow.grid.throttle(true);
         if has_mass_flow {
-            self.progress.update(grid.evaluate(false)?);
+            self.judge(grid.evaluate(false)?, grid)?;
         }
         self.progress.record = Record::default();
         Ok(())
@@ -176,4 +196,8 @@ impl Attempt {
             || method.controls.is_spent()
             || self.verdict().is_some()
     }
+}
+
+fn is_off_target(grid: &mut Discretisation) -> Result<bool> {
+    Ok(grid.lift_miss()?.is_some_and(|miss| miss.abs() > LIFT_TOLERANCE))
 }

@@ -15,6 +15,9 @@ pub struct Controls {
     pub(super) record: Record,
     #[serde(default)]
     pub(super) rounds: usize,
+    /// The angle of attack, if the run is finding it.
+    #[serde(default)]
+    pub(super) alpha: Option<f64>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -27,7 +30,13 @@ pub(super) enum StageControls {
 
 impl Controls {
     pub(super) fn of_time(clock: Clock, method: Method, averaged: bool) -> Self {
-        Self { level: 0, stage: StageControls::Time { clock, method, averaged }, record: Record::default(), rounds: 0 }
+        Self {
+            level: 0,
+            stage: StageControls::Time { clock, method, averaged },
+            record: Record::default(),
+            rounds: 0,
+            alpha: None,
+        }
     }
 
     /// Of a run in time: its clock and method, and whether it keeps means and variances.

@@ -29,6 +29,10 @@ pub trait Course: Send {
     /// The findings, and the values of [`Quantities::results`](super::Quantities::results). With a status, the run has
     /// ended. Only a run in time can go on afterwards.
     fn show(&mut self, status: Option<Status>) -> Result<(Findings, Vec<f64>)>;
+    /// A steady run can go on to further points.
+    fn as_steady(&mut self) -> Option<&mut Steady> {
+        None
+    }
 }
 
 /// Values that have been set aside on the device. Any thread can fetch them, while the run goes on.
@@ -47,6 +51,8 @@ pub fn followed_by(first: Memento, rest: Vec<f64>) -> Pending {
 pub struct Findings {
     pub coefficients: Coefficients,
     pub boundaries: Vec<(usize, Coefficients)>,
+    pub mass_flows: Vec<(usize, f64)>,
+    pub alpha: f64,
     pub iterations: usize,
     pub linear_iterations: usize,
     pub residual_drop: f64,
@@ -76,13 +82,23 @@ pub fn apply_formulas(setting: &Setting, centres: &[Point], state: &mut [f64], r
     points.as_chunks().0.iter().find(|point| !point[0].is_nan()).map_or(Ok(()), |&point| Err(SolverError::NoGas(point)))
 }
 
-/// The findings that the loads make, and the unknowns with what is derived from them.
-pub fn results(grid: &mut Grid, surface: &Surface, distances: &[f64], scales: &Scales) -> Result<(Findings, Vec<f64>)> {
+/// The findings that the loads make.
+pub fn loads(grid: &mut Grid, surface: &Surface) -> Result<Findings> {
+    let (coefficients, boundaries, mass_flows) =
+        (surface.total(grid)?, surface.by_boundary(grid)?, surface.mass_flows(grid)?);
+    Ok(Findings { coefficients, boundaries, mass_flows, surface: surface.faces(grid)?, ..Findings::default() })
+}
+
+/// The unknowns, with what is derived from them.
+pub fn results(grid: &Grid, distances: &[f64], scales: &Scales) -> Result<Vec<f64>> {
     let mut values = grid.read_state()?;
     if scales.equations.turbulence.is_some() {
         values.extend(grid.read_eddy_viscosity()?.iter().map(|viscosity| viscosity / scales.gas.viscosity));
         values.extend(distances);
     }
-    let (coefficients, boundaries, surface) = (surface.total(grid)?, surface.by_boundary(grid)?, surface.faces(grid)?);
-    Ok((Findings { coefficients, boundaries, surface, ..Findings::default() }, values))
+    let spin = grid.read_spin()?;
+    let (vorticity, q) = spin.split_at(spin.len() - grid.cell_count());
+    values.extend(vorticity.iter().map(|&value| f64::from(value) / scales.length));
+    values.extend(q.iter().map(|&value| f64::from(value) / scales.length.powi(2)));
+    Ok(values)
 }

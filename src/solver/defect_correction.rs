@@ -36,6 +36,9 @@ pub struct Controls {
     most_steps: usize,
     /// The CFL number and the step at which the preconditioner was built, if the next step can use it.
     built: Option<(f64, usize)>,
+    /// The angle of attack then.
+    #[serde(default)]
+    built_alpha: f64,
     /// The steps that do not count towards the most.
     #[serde(default)]
     waits: usize,
@@ -46,7 +49,7 @@ pub struct Controls {
 impl Controls {
     /// From the free stream, which is far from any answer.
     pub fn cold() -> Self {
-        Self { cfl: 10.0, steps: 0, most_steps: 40, built: None, waits: 0, is_gentle: false }
+        Self { cfl: 10.0, steps: 0, most_steps: 40, built: None, built_alpha: 0.0, waits: 0, is_gentle: false }
     }
 
     /// From a coarser grid's solution, or an earlier run's. A strong shock must first find its cells.
@@ -97,6 +100,7 @@ impl DefectCorrection {
     ) -> Result<Self> {
         let Some((cfl, _)) = controls.built else { return Self::new(&grid.flow, controls) };
         grid.flow.recall(linearised)?;
+        grid.turn_to(controls.built_alpha)?;
         grid.evaluate(false)?;
         multigrid.rebuild(&mut grid.flow, cfl, false)?;
         Ok(Self { controls, linearised: grid.flow.remember()? })
@@ -118,15 +122,19 @@ impl DefectCorrection {
         let (built_cfl, built_step) = controls.built.take().map_or_else(
             || {
                 grid.flow.remember_in(&mut self.linearised)?;
+                controls.built_alpha = grid.alpha();
                 multigrid.rebuild(&mut grid.flow, controls.cfl, false).map(|()| (controls.cfl, controls.steps))
             },
             Ok,
         )?;
-        let (size, norms) = relax(grid, multigrid, change)?;
+        // With short steps the lift lags too far behind the angle to steer by.
+        let (alpha, steered) = (grid.alpha(), if controls.cfl >= GENTLE_CFL { grid.steered()? } else { grid.alpha() });
+        let (size, norms) = relax(grid, multigrid, change, steered)?;
         controls.steps += 1;
         if !norms.total().is_finite() {
             controls.cfl /= 10.0;
             grid.flow.restore()?;
+            grid.turn_to(alpha)?;
             return grid.evaluate(false);
         }
         if multigrid.strong_shocks {
@@ -142,14 +150,17 @@ impl DefectCorrection {
     }
 }
 
-/// Moves the state by the preconditioner's answer to its residual. `change` is scratch space.
+/// Moves the state by the preconditioner's answer to its residual, and a stream that has a target to `alpha`. `change`
+/// is scratch space.
 pub fn relax(
     grid: &mut Discretisation,
     multigrid: &mut Multigrid,
     change: &mut KrylovVector,
+    alpha: f64,
 ) -> Result<(StepSize, Norms)> {
     multigrid.apply(&grid.flow, grid.flow.weighted_residual(), change)?;
     let size = grid.flow.begin(Change(change, -DAMPING))?;
     grid.flow.advance(Change(change, -DAMPING))?;
+    grid.turn_to(alpha)?;
     Ok((size, grid.evaluate(false)?))
 }

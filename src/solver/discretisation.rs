@@ -8,6 +8,7 @@ use super::forces::Surface;
 use super::results::Coefficients;
 use super::scales::Scales;
 use super::setting::{Outer, Setting};
+use super::stream::{Given, Stream};
 use super::vortex::Vortex;
 use super::walls;
 use crate::exchange::Ranks;
@@ -18,14 +19,14 @@ pub struct Discretisation<Flow = FlowField> {
     pub surface: Surface,
     /// In the grid's units.
     pub wall_distances: Vec<f64>,
-    vortex: Option<Vortex>,
+    stream: Stream,
 }
 
 impl Discretisation {
     /// As [`FlowField::evaluate`], with a far field that follows the state's own lift if it is to.
     pub fn evaluate(&mut self, trial: bool) -> Result<Norms> {
         let norms = self.flow.evaluate(trial)?;
-        let Some(vortex) = &self.vortex else { return Ok(norms) };
+        let Some(vortex) = &self.stream.vortex else { return Ok(norms) };
         let lift = self.surface.total(&mut self.flow.grid)?.cl;
         vortex.impose(&mut self.flow.grid, if lift.is_finite() { lift } else { 0.0 })?;
         Ok(self.flow.evaluate(trial)?)
@@ -33,6 +34,43 @@ impl Discretisation {
 
     pub fn coefficients(&mut self) -> Result<Coefficients> {
         self.surface.total(&mut self.flow.grid)
+    }
+
+    /// Takes another free stream. The flow must then be given a state.
+    pub fn change(&mut self, setting: &Setting) -> Result<()> {
+        self.stream.change(setting, &mut self.flow, &mut self.surface)
+    }
+
+    /// The angle of attack, in degrees.
+    pub fn alpha(&self) -> f64 {
+        self.stream.alpha
+    }
+
+    /// The same, if it is being found.
+    pub fn found_alpha(&self) -> Option<f64> {
+        self.stream.target().map(|_| self.alpha())
+    }
+
+    /// Changes nothing unless there is a target. The flow must then be evaluated.
+    pub fn turn_to(&mut self, alpha: f64) -> Result<()> {
+        self.stream.target().map_or(Ok(()), |_| self.stream.turn_to(alpha, &mut self.flow.grid, &mut self.surface))
+    }
+
+    /// What the lift is short of its target, if it has one.
+    pub fn lift_miss(&mut self) -> Result<Option<f64>> {
+        self.stream.target().map(|target| Ok(target - self.coefficients()?.cl)).transpose()
+    }
+
+    /// An angle that takes the lift some way towards its target.
+    pub fn steered(&mut self) -> Result<f64> {
+        Ok(self
+            .lift_miss()?
+            .filter(|miss| miss.is_finite())
+            .map_or(self.alpha(), |miss| self.stream.steered(miss, &self.surface)))
+    }
+
+    pub fn lift_slope(&mut self) -> Result<f64> {
+        self.surface.lift_slope(&mut self.flow.grid)
     }
 }
 
@@ -82,56 +120,63 @@ impl<'a> Draft<'a> {
         if !cells.row(CellGeometry::VOLUME).iter().all(|&volume| volume > 0.0) {
             return Ok(None);
         }
-        let (surface, walls) = Surface::new(level, ghosts, metrics, setting);
+        let (surface, [walls, ports]) = Surface::new(level, ghosts, metrics, setting);
         let groups = self.groups(setting);
         let vortex = Vortex::new(setting, &groups, metrics);
+        let given: Vec<_> = groups.iter().map(|(boundary, faces)| self.given(*boundary, faces, setting)).collect();
         let mesh = Mesh {
             parts: level.parts.clone(),
             places: level.places,
             faces,
             cells,
-            boundaries: groups.iter().map(|(outer, faces)| self.boundary(outer, faces, setting)).collect(),
+            boundaries: groups
+                .iter()
+                .zip(&given)
+                .map(|((_, faces), given)| self.boundary(given, faces, setting))
+                .collect(),
             exposed: ghosts.exposed.clone(),
             turned_links: ghosts.turned_links(&setting.motions),
             near: self.near,
             deep: self.deep,
             thin: self.thin,
             walls,
-            ports: Vec::new(),
+            ports,
         };
-        Ok(Some(Discretisation { flow: flow(&mesh)?, surface, wall_distances, vortex }))
+        Ok(Some(Discretisation {
+            flow: flow(&mesh)?,
+            surface,
+            wall_distances,
+            stream: Stream::new(setting, given, vortex),
+        }))
     }
 
     /// Boundaries with the same condition share a group, and so a launch; but each mass flow is its own.
-    fn groups<'s>(&self, setting: &'s Setting) -> Vec<(&'s Outer, Vec<OuterFace>)> {
-        let mut groups: Vec<(&Outer, Vec<OuterFace>)> = Vec::new();
-        for (outer, faces) in setting.conditions.iter().zip(&self.ghosts.boundaries) {
-            match groups.iter_mut().find(|group| group.0 == outer && outer.mass_flow.is_none()) {
+    fn groups(&self, setting: &Setting) -> Vec<(usize, Vec<OuterFace>)> {
+        let mut groups: Vec<(usize, Vec<OuterFace>)> = Vec::new();
+        for (boundary, (outer, faces)) in setting.conditions.iter().zip(&self.ghosts.boundaries).enumerate() {
+            match groups.iter_mut().find(|group| setting.conditions[group.0] == *outer && outer.mass_flow.is_none()) {
                 Some(group) => group.1.extend(faces),
                 None if faces.is_empty() && outer.mass_flow.is_none() => {}
-                None => groups.push((outer, faces.clone())),
+                None => groups.push((boundary, faces.clone())),
             }
         }
         groups
     }
 
-    fn boundary(
-        &self,
-        Outer { kind, given, mass_flow }: &Outer,
-        faces: &[OuterFace],
-        setting: &Setting,
-    ) -> BoundaryGroup {
-        let mut states: Vec<f64> = given.iter().flat_map(|&value| std::iter::repeat_n(value, faces.len())).collect();
-        if kind.is_no_slip() && setting.scales.equations.sst().is_some() {
-            let closeness = states.iter_mut().rev().zip(faces.iter().rev());
-            closeness.for_each(|(closeness, face)| *closeness = self.metrics.height(face).powi(-2));
-        }
+    fn given(&self, boundary: usize, faces: &[OuterFace], setting: &Setting) -> Given {
+        let is_close = setting.conditions[boundary].kind.is_no_slip() && setting.scales.equations.sst().is_some();
+        let closeness = faces.iter().filter(|_| is_close).map(|face| self.metrics.height(face).powi(-2));
+        Given { boundary, faces: faces.len(), closeness: closeness.collect() }
+    }
+
+    fn boundary(&self, states: &Given, faces: &[OuterFace], setting: &Setting) -> BoundaryGroup {
+        let Outer { kind, given, mass_flow, .. } = &setting.conditions[states.boundary];
         let faces = faces.iter().map(|outer| {
             let (vector, link) = (self.metrics.side(outer.cell, outer.face).1, self.level.link(outer.cell, outer.face));
             let (normal, area) = (vector.normalize_or(DVec3::X).into(), vector.length());
             BoundaryFace { ghosts: outer.ghosts, inside: outer.inside, link: link as u32, normal, area }
         });
         let mass_flow = mass_flow.map(|mass_flow| [mass_flow, given[0]]);
-        BoundaryGroup { kind: *kind, given: states, mass_flow, faces: faces.collect() }
+        BoundaryGroup { kind: *kind, given: states.states(setting), mass_flow, faces: faces.collect() }
     }
 }

@@ -1,24 +1,30 @@
 //! Wall loads as coefficients.
 
 use std::collections::BTreeSet;
+use std::f64::consts::TAU;
 
-use fulmar_kernels::{Grid, WallGroup, WallTotals};
+use fulmar_kernels::{Grid, Transport, WallGroup, WallTotals};
 use glam::DVec3;
 
 use super::Result;
 use super::results::{Coefficients, WallFace};
 use super::setting::Setting;
+use crate::exchange::Ranks;
 use crate::grid::Beyond;
 use crate::partition::{Ghosts, Level, Metrics, OuterFace};
 
-/// The walls of one grid, in groups that each lie in one boundary.
+/// The walls of one grid, and its inflows and outflows, in groups that each lie in one boundary.
+#[derive(Default)]
 pub struct Surface {
     groups: Vec<Group>,
+    ports: Vec<Group>,
     /// A force's products with these are its drag and lift coefficients; a moment's, its pitching one.
     drag: DVec3,
     lift: DVec3,
     pitch: DVec3,
-    dynamic_pressure: f64,
+    speed: f64,
+    /// Of the walls that count, seen from above, over the reference area.
+    planform: f64,
 }
 
 struct Group {
@@ -29,52 +35,72 @@ struct Group {
 }
 
 impl Surface {
-    /// Also gives the same groups as the kernels need them.
+    /// Also gives the walls' groups and the ports', as the kernels need them.
     ///
     /// Loads are summed over the ranks, so all have the same groups, even if some are empty there.
-    pub fn new(level: &Level, ghosts: &Ghosts, metrics: &Metrics, setting: &Setting) -> (Self, Vec<WallGroup>) {
+    pub fn new(level: &Level, ghosts: &Ghosts, metrics: &Metrics, setting: &Setting) -> (Self, [Vec<WallGroup>; 2]) {
         let Setting { scales, moment_centre, .. } = setting;
-        let kinds = level.topology.patches.iter().filter_map(|patch| match patch.beyond {
-            Beyond::Boundary(boundary) => {
-                Some((boundary, level.part_axis(patch.block, patch.face.axis), setting.walls[boundary]?))
-            }
-            _ => None,
+        let face = |boundary, &OuterFace { cell, face, .. }: &OuterFace| {
+            let (centre, vector) = metrics.side(cell, face);
+            let (center, area) = ((centre * scales.length).into(), (vector * -scales.area()).into());
+            let at = level.place_beyond(cell, face, usize::from(face.high)) as u32;
+            let (stride, arm) = (level.stride(cell.block, face.axis) as u32, (centre - moment_centre).into());
+            let (block, cell, (cp, cf, yplus, heat_flux)) = (cell.block, cell.index, Default::default());
+            let bare = WallFace { boundary, block, cell, face, center, area, cp, cf, yplus, heat_flux };
+            (bare, fulmar_kernels::WallFace { at, stride, high: face.high, arm })
+        };
+        let groups = |counts: &dyn Fn(usize) -> Option<bool>| {
+            let kinds = level.topology.patches.iter().filter_map(|patch| {
+                let Beyond::Boundary(boundary) = patch.beyond else { return None };
+                Some((boundary, level.part_axis(patch.block, patch.face.axis), counts(boundary)?))
+            });
+            let group = |(boundary, axis, in_forces): (usize, usize, bool)| {
+                let across = |outer: &&OuterFace| level.part_axis(outer.cell.block, outer.face.axis) == axis;
+                let (faces, for_kernels) =
+                    ghosts.boundaries[boundary].iter().filter(across).map(|outer| face(boundary, outer)).unzip();
+                (Group { boundary, in_forces, faces }, WallGroup { axis, faces: for_kernels })
+            };
+            kinds.collect::<BTreeSet<_>>().into_iter().map(group).unzip()
+        };
+        let (walls, ports) =
+            (groups(&|boundary| setting.walls[boundary]), groups(&|boundary| setting.ports[boundary].then_some(false)));
+        let mut surface = Self { groups: walls.0, ports: ports.0, ..Self::default() };
+        surface.face(setting);
+        (surface, [walls.1, ports.1])
+    }
+
+    /// Takes the axes and the dynamic pressure of this setting's free stream.
+    pub fn face(&mut self, Setting { scales, area, length, .. }: &Setting) {
+        let per_force = scales.area() / (scales.dynamic_pressure() * area);
+        (self.drag, self.lift, self.speed) = (scales.stream * per_force, scales.lift * per_force, scales.gas.speed);
+        self.pitch = scales.pitch * (per_force * scales.length / length);
+    }
+
+    /// All ranks call this together, before [`thin_wing_slope`](Self::thin_wing_slope).
+    pub fn measure_planform(&mut self, setting: &Setting, ranks: Ranks) {
+        let (up, groups) = (DVec3::X.cross(setting.scales.pitch), self.groups.iter().filter(|group| group.in_forces));
+        let shadow: f64 = groups.flat_map(|group| &group.faces).map(|face| up.dot(face.area.into()).abs()).sum();
+        self.planform = ranks.gather(&[shadow]).iter().sum::<f64>() / 2.0 / setting.area;
+    }
+
+    /// About the most lift coefficient that a degree can add.
+    pub fn thin_wing_slope(&self) -> f64 {
+        TAU.to_radians() * self.planform / (1.0 - self.speed.powi(2)).abs().sqrt().clamp(0.4, 1.0)
+    }
+
+    /// The lift coefficient's derivative along the vector of the last product.
+    pub fn lift_slope(&self, grid: &mut Grid) -> Result<f64> {
+        Ok(self.sum(&grid.wall_slopes()?, |group| group.in_forces).cl)
+    }
+
+    /// The index of each port, and the mass that leaves through this rank's faces of it, over that of the free stream
+    /// through a unit area. A port may come several times.
+    pub fn mass_flows(&self, grid: &mut Grid) -> Result<Vec<(usize, f64)>> {
+        let flows = self.ports.iter().zip(grid.port_loads()?).map(|(group, loads)| {
+            let through = group.faces.iter().zip(loads).map(|(face, load)| load.mass * DVec3::from(face.area).length());
+            (group.boundary, through.sum::<f64>() / self.speed)
         });
-        let (mut groups, mut for_kernels) = (Vec::new(), Vec::new());
-        for (boundary, axis, in_forces) in kinds.collect::<BTreeSet<_>>() {
-            let across = |outer: &&OuterFace| level.part_axis(outer.cell.block, outer.face.axis) == axis;
-            let (faces, kernel_faces): (Vec<_>, _) = (ghosts.boundaries[boundary].iter().filter(across))
-                .map(|&OuterFace { cell, face, .. }| {
-                    let (centre, vector) = metrics.side(cell, face);
-                    let (center, area) = ((centre * scales.length).into(), (vector * -scales.area()).into());
-                    let at = level.place_beyond(cell, face, usize::from(face.high)) as u32;
-                    let (stride, arm) = (level.stride(cell.block, face.axis) as u32, (centre - moment_centre).into());
-                    (
-                        WallFace {
-                            boundary,
-                            block: cell.block,
-                            cell: cell.index,
-                            face,
-                            center,
-                            area,
-                            cp: 0.0,
-                            cf: [0.0; 3],
-                            yplus: 0.0,
-                        },
-                        fulmar_kernels::WallFace { at, stride, high: face.high, arm },
-                    )
-                })
-                .unzip();
-            groups.push(Group { boundary, in_forces, faces });
-            for_kernels.push(WallGroup { axis, faces: kernel_faces });
-        }
-        let dynamic_pressure = scales.dynamic_pressure();
-        let per_force = scales.area() / (dynamic_pressure * setting.area);
-        let pitch = scales.pitch * (per_force * scales.length / setting.length);
-        (
-            Self { groups, drag: scales.stream * per_force, lift: scales.lift * per_force, pitch, dynamic_pressure },
-            for_kernels,
-        )
+        Ok(flows.collect())
     }
 
     /// The coefficients of the walls that count towards the forces.
@@ -92,11 +118,12 @@ impl Surface {
     /// This rank's faces.
     pub fn faces(&self, grid: &mut Grid) -> Result<Vec<WallFace>> {
         let faces = self.groups.iter().flat_map(|group| &group.faces).zip(grid.wall_loads()?.into_iter().flatten());
-        let coefficient = |stress: f64| stress / self.dynamic_pressure;
+        let coefficient = |stress: f64| stress / (0.5 * self.speed.powi(2));
         let loaded = faces.map(|(face, load)| WallFace {
             cp: coefficient(load.pressure),
             cf: load.friction.map(coefficient),
             yplus: load.yplus,
+            heat_flux: coefficient(load.heat) / self.speed,
             ..*face
         });
         Ok(loaded.collect())

@@ -1,9 +1,11 @@
 //! Flexible GMRES (Saad, SIAM J. Sci. Comput. 14, 1993) with classical Gram-Schmidt and no restart.
 
-use fulmar_kernels::{FlowField, KrylovVector};
+use fulmar_kernels::KrylovVector;
 
 use super::Result;
+use super::discretisation::Discretisation;
 use super::multigrid::Multigrid;
+use super::trim::Trim;
 
 /// A solve ends with the usual number of vectors, unless it persists and has left more than this share of the residual.
 pub const USUAL_VECTORS: usize = 20;
@@ -25,6 +27,14 @@ impl Goal {
     }
 }
 
+pub struct Solved {
+    /// The length of the right-hand side, and the share of it that is left.
+    pub norm: f64,
+    pub left: f64,
+    /// The step's change in the angle of attack, in degrees.
+    pub turn: f64,
+}
+
 /// The vectors, which are allocated as they are first needed.
 #[derive(Default)]
 pub struct Gmres {
@@ -33,24 +43,30 @@ pub struct Gmres {
 }
 
 impl Gmres {
-    /// Solves the flow's Jacobian against its weighted residual, whose length is `norm`. `solution` is for a residual
-    /// of unit length. Returns the share of the residual that is left.
+    /// Solves the flow's Jacobian against its weighted residual, whose length is `norm`; with a `trim`, as that changes
+    /// them. `solution` is for a right-hand side of unit length.
     pub fn solve(
         &mut self,
-        flow: &mut FlowField,
+        (grid, mut trim): (&mut Discretisation, Option<Trim>),
         multigrid: &mut Multigrid,
-        norm: f64,
+        mut norm: f64,
         goal: Goal,
         solution: &mut KrylovVector,
-    ) -> Result<f64> {
+    ) -> Result<Solved> {
         grow(&mut self.basis, 1, solution)?;
-        self.basis[0].combine(0.0, &[norm.recip()], std::slice::from_ref(flow.weighted_residual()))?;
+        let mut right_side = grid.flow.weighted_residual();
+        if let Some(trim) = &mut trim {
+            solution.combine(0.0, &[1.0], std::slice::from_ref(right_side))?;
+            (norm, right_side) = (trim.pose(solution)?, &*solution);
+        }
+        self.basis[0].combine(0.0, &[norm.recip()], std::slice::from_ref(right_side))?;
         let mut problem = LeastSquares::new();
         for n in 0..MOST_VECTORS {
             grow(&mut self.directions, n + 1, solution)?;
-            multigrid.apply(flow, &self.basis[n], &mut self.directions[n])?;
+            multigrid.apply(&grid.flow, &self.basis[n], &mut self.directions[n])?;
             // Until the end, `solution` holds the new vector before it is scaled.
-            flow.multiply(&self.directions[n], solution)?;
+            grid.flow.multiply(&self.directions[n], solution)?;
+            trim.as_mut().map_or(Ok(()), |trim| trim.complete(grid, solution))?;
             let mut column = solution.dots(&self.basis[..=n])?;
             let negated: Vec<f64> = column.iter().map(|dot| -dot).collect();
             let length = solution.combine(1.0, &negated, &self.basis[..=n])?;
@@ -64,7 +80,8 @@ impl Gmres {
         }
         let weights = problem.solve();
         solution.combine(0.0, &weights, &self.directions[..weights.len()])?;
-        Ok(problem.residual())
+        let turn = trim.map_or(Ok(0.0), |trim| trim.finish(solution, &weights, norm))?;
+        Ok(Solved { norm, turn, left: if turn.is_finite() { problem.residual() } else { f64::NAN } })
     }
 
     /// A vector that is free after a solve.

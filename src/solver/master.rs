@@ -2,9 +2,12 @@
 //!
 //! A field is never whole here. Each rank keeps a copy of its own share, which the owner fetches or fills slab by slab.
 
+use std::collections::BTreeMap;
+
 use fulmar_kernels::Transfers;
 use ndarray::{Array4, ArrayView4};
 
+use super::course::Findings;
 use super::memory::{Shortage, Tenant, overdraws_a_gpu};
 use super::orders::{Hand, Order, Purpose, Reply};
 use super::results::{Iteration, Outcome, Status, WallFace, WorstCell};
@@ -38,12 +41,9 @@ pub struct Solver<'a> {
 impl<'a> Solver<'a> {
     pub fn new(grid: &'a Grid, problem: &Problem, device: Device) -> Result<Self> {
         let (weights, tenants, Device { mut hand, balances, .. }) = (device.weights(), device.tenants(), device);
-        let (deal, setting) = (Deal::new(grid, &weights), Setting::new(grid, problem));
-        let largest = deal.cell_counts(weights.len()).into_iter().max().unwrap_or(0);
-        if largest > MAX_CELLS {
-            return Err(SolverError::TooLarge(largest));
-        }
+        let (deal, setting) = (deal_for(grid, &weights)?, Setting::new(grid, problem));
         if weights.len() > 1 && !hand.ranks.is_crew() {
+            let largest = deal.cell_counts(weights.len()).into_iter().max().unwrap_or(0);
             tracing::info!("{} parts; the largest rank has {largest} cells", deal.outline.blocks.len());
         }
         hand.start(&setting, &deal)?;
@@ -175,33 +175,15 @@ impl<'a> Solver<'a> {
     }
 
     fn findings(&mut self, status: Option<Status>) -> Result<Outcome> {
-        let (mut surface, mut worst, mut agreed) = (Vec::new(), Vec::new(), None);
-        for reply in self.hand.command(|_| Order::Show(status))? {
-            let Reply::Shown(mut found) = reply else { unreachable!("an order has one kind of reply") };
-            surface.extend(std::mem::take(&mut found.surface).into_iter().map(|face| {
-                let Cell { block, index } = self.deal.user_cell(Cell { block: face.block, index: face.cell });
-                WallFace { block, cell: index, ..face }
-            }));
-            worst.extend(found.worst);
-            agreed = Some(found);
-        }
-        surface.sort_by_key(|face| (face.boundary, face.block, face.face, face.cell[2], face.cell[1], face.cell[0]));
-        let worst_cell = worst.into_iter().min_by(|a, b| b.0.total_cmp(&a.0)).map(|(_, cell)| {
-            let Cell { block, index } = self.deal.user_cell(cell);
-            WorstCell { block, cell: index, position: self.grid.blocks[block].centre(index) }
+        let findings = self.hand.command(|_| Order::Show(status))?.map(|reply| match reply {
+            Reply::Shown(findings) => *findings,
+            _ => unreachable!("an order has one kind of reply"),
         });
-        let found = *agreed.expect("there is a rank");
+        let mut outcome = outcome(&self.deal, status.unwrap_or(Status::Finished), findings);
+        outcome.iterations += self.earlier[0];
+        outcome.linear_iterations += self.earlier[1];
         self.kept = self.quantities().results().len();
-        Ok(Outcome {
-            status: status.unwrap_or(Status::Finished),
-            coefficients: found.coefficients,
-            boundaries: found.boundaries,
-            iterations: self.earlier[0] + found.iterations,
-            linear_iterations: self.earlier[1] + found.linear_iterations,
-            residual_drop: found.residual_drop,
-            worst_cell,
-            surface,
-        })
+        Ok(outcome)
     }
 
     /// The most bytes of the host's memory that each rank has held so far, where the system tells; and what all GPUs
@@ -213,5 +195,45 @@ impl<'a> Solver<'a> {
         };
         let (peaks, transfers): (Vec<_>, Vec<_>) = self.hand.command(|_| Order::Measure)?.map(usage).unzip();
         Ok((peaks.into_iter().collect(), transfers.into_iter().sum()))
+    }
+}
+
+pub(super) fn deal_for<'a>(grid: &'a Grid, weights: &[f64]) -> Result<Deal<'a>> {
+    let deal = Deal::new(grid, weights);
+    let largest = deal.cell_counts(weights.len()).into_iter().max().unwrap_or(0);
+    if largest > MAX_CELLS { Err(SolverError::TooLarge(largest)) } else { Ok(deal) }
+}
+
+/// Joins each rank's findings, by the user's blocks.
+pub(super) fn outcome(deal: &Deal, status: Status, findings: impl Iterator<Item = Findings>) -> Outcome {
+    let (mut surface, mut worst, mut mass_flows, mut agreed) = (Vec::new(), Vec::new(), BTreeMap::new(), None);
+    for mut found in findings {
+        surface.extend(std::mem::take(&mut found.surface).into_iter().map(|face| {
+            let Cell { block, index } = deal.user_cell(Cell { block: face.block, index: face.cell });
+            WallFace { block, cell: index, ..face }
+        }));
+        found.mass_flows.iter().for_each(|&(port, flow)| *mass_flows.entry(port).or_default() += flow);
+        worst.extend(found.worst);
+        agreed = Some(found);
+    }
+    surface.sort_by_key(|face| (face.boundary, face.block, face.face, face.cell[2], face.cell[1], face.cell[0]));
+    let worst_cell = worst.into_iter().min_by(|a, b| b.0.total_cmp(&a.0)).map(|(_, cell)| {
+        let Cell { block, index } = deal.user_cell(cell);
+        WorstCell { block, cell: index, position: deal.grid.blocks[block].centre(index) }
+    });
+    let Findings { coefficients, boundaries, alpha, iterations, linear_iterations, residual_drop, .. } =
+        agreed.expect("there is a rank");
+    let mass_flows = mass_flows.into_iter().collect();
+    Outcome {
+        status,
+        coefficients,
+        boundaries,
+        mass_flows,
+        alpha,
+        iterations,
+        linear_iterations,
+        residual_drop,
+        worst_cell,
+        surface,
     }
 }

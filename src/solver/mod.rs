@@ -9,6 +9,7 @@
 
 mod attempt;
 mod clock;
+mod continuation;
 mod controls;
 mod course;
 mod crew;
@@ -34,8 +35,11 @@ mod scales;
 mod setting;
 mod shelf;
 mod steady;
+mod stream;
+mod surveyor;
 #[cfg(test)]
 mod tests;
+mod trim;
 mod unsteady;
 mod vortex;
 mod walls;
@@ -52,6 +56,7 @@ pub(crate) use orders::{Order, Reply};
 pub use orders::{Purpose, dismiss, serve};
 pub use quantities::Quantities;
 pub use results::{Coefficients, Iteration, Moment, Outcome, Stage, Status, WallFace, WorstCell};
+pub(crate) use surveyor::Surveyor;
 pub use whole::{Field, Snapshot, Solution};
 
 pub use crate::partition::Slab;

@@ -67,6 +67,11 @@ impl Multigrid {
         (self.top, self.cycle) = (level, Replay::default());
     }
 
+    /// Counts anew, for a flow in another free stream.
+    pub fn change(&mut self, scales: &Scales) {
+        (self.is_hypersonic, self.applications) = (scales.gas.speed > FASTEST, 0);
+    }
+
     /// Frees the matrices, once they will serve no more.
     pub fn release(&mut self) {
         (self.cycle, self.matrices) = (Replay::default(), Vec::new());

@@ -3,9 +3,10 @@
 use fulmar_kernels::{Change, KrylovVector, Norms};
 
 use super::discretisation::Discretisation;
-use super::gmres::{Gmres, Goal};
+use super::gmres::{Gmres, Goal, Solved};
 use super::multigrid::Multigrid;
 use super::progress::Progress;
+use super::trim::Trim;
 use super::{Result, defect_correction};
 
 pub const FIRST_CFL: f64 = 1e6;
@@ -14,6 +15,8 @@ const HIGHEST_CFL: f64 = 1e9;
 const TOLERANCE: f64 = 0.05;
 /// The same within a step in time, which is nearly linear.
 const TOLERANCE_IN_TIME: f64 = 0.005;
+/// In degrees, of one step.
+const LARGEST_TURN: f64 = 1.0;
 const HALVINGS: usize = 3;
 /// A full step that leaves more than this share of the residual is mended by up to so many steps of defect correction.
 /// It is kept if the residual has then risen by less than the last factor.
@@ -49,20 +52,24 @@ impl Newton {
         change: &mut KrylovVector,
         progress: &Progress,
     ) -> Result<Norms> {
-        let norm = progress.norm();
-        let goal = Goal { tolerance: self.goal.tolerance.max(0.5 * progress.goal() / norm), ..self.goal };
-        // A step may raise the residual on its way to the answer, but not round and round a cycle.
-        let acceptable = if progress.steps_since_lowest() < 2 { 2.0 * norm } else { norm };
+        let (residual, alpha) = (progress.norm(), grid.alpha());
+        let tolerance = self.goal.tolerance.max((0.5 * progress.goal() / residual).min(0.5));
         let mut solve = |exact| {
             multigrid.rebuild(&mut grid.flow, self.cfl, exact)?;
-            self.gmres.solve(&mut grid.flow, multigrid, norm, goal, change)
+            let trim = Trim::new(grid, multigrid, change)?;
+            self.gmres.solve((grid, trim), multigrid, residual, Goal { tolerance, ..self.goal }, change)
         };
         // Far from the answer, a line of cells that all produce turbulence can overflow the exact preconditioner.
-        let left = solve(true).and_then(|left| if left.is_finite() { Ok(left) } else { solve(false) })?;
-        let size = grid.flow.begin(Change(change, -norm))?.flow;
+        let Solved { norm: scale, left, turn } =
+            solve(true).and_then(|solved| if solved.left.is_finite() { Ok(solved) } else { solve(false) })?;
+        let norm = scale.max(residual);
+        // A step may raise the residual on its way to the answer, but not round and round a cycle.
+        let acceptable = if progress.steps_since_lowest() < 2 { 2.0 * norm } else { norm };
+        let size = grid.flow.begin(Change(change, -scale))?.flow.max(turn.abs() / LARGEST_TURN);
         let mut length = size.max(1.0).recip();
         for halving in (0..=HALVINGS).take_while(|_| left < 0.99) {
-            grid.flow.advance(Change(change, -norm * length))?;
+            grid.flow.advance(Change(change, -scale * length))?;
+            grid.turn_to(alpha + length * turn)?;
             let norms = grid.evaluate(true)?;
             tracing::debug!(cfl = self.cfl, left, size, length, trial = norms.trial / norm, "Newton step");
             if halving == 0 && norms.trial > POOR * norm && norms.trial.is_finite() {
@@ -85,6 +92,7 @@ impl Newton {
         }
         self.cfl *= 0.1;
         grid.flow.restore()?;
+        grid.turn_to(alpha)?;
         grid.evaluate(false)
     }
 
@@ -94,7 +102,7 @@ impl Newton {
         let mut norms = Norms::default();
         for _ in 0..MENDINGS {
             multigrid.rebuild(&mut grid.flow, self.cfl.min(defect_correction::HIGHEST_CFL), false)?;
-            norms = defect_correction::relax(grid, multigrid, self.gmres.scratch())?.1;
+            norms = defect_correction::relax(grid, multigrid, self.gmres.scratch(), grid.alpha())?.1;
             if norms.total() < enough {
                 break;
             }

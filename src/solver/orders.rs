@@ -3,6 +3,7 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::thread::{self, JoinHandle};
+use std::time::Instant;
 
 use fulmar_kernels::{Transfers, Transport};
 use ndarray::Array4;
@@ -54,8 +55,24 @@ pub enum Order {
     /// With a status, the run ends.
     Show(Option<Status>),
     Measure,
+    /// Until the next `Open`, the rank works alone.
+    Detach,
+    /// A whole steady point, within so many seconds.
+    Solve {
+        setting: Box<Setting>,
+        continues: bool,
+        seconds: Option<f64>,
+    },
     /// With the job's exit status.
     Quit(u8),
+}
+
+impl Order {
+    /// The ranks before this one may already be at work, and cannot be called back, so a failure ends the `job`.
+    pub(super) fn start(setting: &Setting, deal: &Deal, rank: usize, job: Ranks) -> Self {
+        let nodes = deal.nodes(rank).unwrap_or_else(|error| job.abort(GridError::from(error)));
+        Self::Start(Box::new((setting.clone(), deal.outline.clone(), nodes)))
+    }
 }
 
 /// A rank's answer.
@@ -67,6 +84,8 @@ pub enum Reply {
     Opened(std::result::Result<Seat, String>),
     Fetched(Vec<Array4<f64>>),
     Shown(Box<Findings>),
+    /// With whether the point had a warm start.
+    Solved(Status, bool, Box<Findings>),
     Probed(Box<Abilities>),
     /// The most bytes of the host's memory so far, and what a GPU has copied.
     Measured(Option<u64>, Transfers),
@@ -120,24 +139,38 @@ impl Hand {
     }
 
     pub fn serve(mut self, interrupt: &AtomicBool) -> u8 {
+        let job = self.ranks;
         loop {
-            match self.ranks.receive(0) {
+            let order = job.receive(0);
+            match order {
                 Order::Quit(status) => return status,
-                order => match self.obey_or_abort(order) {
-                    Ok(Reply::Stepped(..)) => drop(self.compare(interrupt.load(Ordering::Relaxed))),
-                    Ok(reply) if !reply.is_agreed() => self.ranks.send(0, &reply),
-                    _ => {}
-                },
+                Order::Open(..) => self.ranks = job,
+                _ => {}
+            }
+            match self.obey_or_abort(order, interrupt) {
+                Ok(Reply::Stepped(..)) => drop(self.compare(interrupt.load(Ordering::Relaxed))),
+                Ok(reply) if !reply.is_agreed() => job.send(0, &reply),
+                Err(error) if self.ranks.count() == 1 => job.abort(error),
+                _ => {}
             }
         }
     }
 
     /// On the master: gives each rank its order, and carries out its own. The replies come in the order of the ranks,
     /// and must all be taken.
-    pub fn command(&mut self, mut order: impl FnMut(usize) -> Order) -> Result<impl Iterator<Item = Reply> + 'static> {
+    pub fn command<F: FnMut(usize) -> Order>(&mut self, order: F) -> Result<impl Iterator<Item = Reply> + use<F>> {
+        self.command_heeding(&AtomicBool::new(false), order)
+    }
+
+    /// The same for an order of many steps.
+    pub fn command_heeding<F: FnMut(usize) -> Order>(
+        &mut self,
+        interrupt: &AtomicBool,
+        mut order: F,
+    ) -> Result<impl Iterator<Item = Reply> + use<F>> {
         let ranks = self.ranks;
         (1..ranks.count()).for_each(|rank| ranks.send(rank, &order(rank)));
-        let own = self.obey_or_abort(order(0))?;
+        let own = self.obey_or_abort(order(0), interrupt)?;
         let others = if own.is_agreed() { 1 } else { ranks.count() };
         Ok([own].into_iter().chain((1..others).map(move |rank| ranks.receive(rank))))
     }
@@ -145,9 +178,7 @@ impl Hand {
     /// On the master: starts a course on every rank.
     pub fn start(&mut self, setting: &Setting, deal: &Deal) -> Result<()> {
         let ranks = self.ranks;
-        // The ranks before this one are already at work, and cannot be called back.
-        let nodes = |rank| deal.nodes(rank).unwrap_or_else(|error| ranks.abort(GridError::from(error)));
-        self.command(|rank| Order::Start(Box::new((setting.clone(), deal.outline.clone(), nodes(rank))))).map(drop)
+        self.command(|rank| Order::start(setting, deal, rank, ranks)).map(drop)
     }
 
     /// All ranks call this after a step. It gives whether any has been interrupted, and each one's busy seconds.
@@ -186,14 +217,14 @@ impl Hand {
     }
 
     /// Other ranks are in the middle of the same order, and cannot be called back, unless all have failed alike.
-    fn obey_or_abort(&mut self, order: Order) -> Result<Reply> {
-        self.obey(order).map_err(|error| {
+    fn obey_or_abort(&mut self, order: Order, interrupt: &AtomicBool) -> Result<Reply> {
+        self.obey(order, interrupt).map_err(|error| {
             let is_shared = self.ranks.count() == 1 || matches!(error, SolverError::NoGas(_));
             if is_shared { error } else { self.ranks.abort(error) }
         })
     }
 
-    fn obey(&mut self, order: Order) -> Result<Reply> {
+    fn obey(&mut self, order: Order, interrupt: &AtomicBool) -> Result<Reply> {
         if !matches!(order, Order::Step) {
             self.settle();
         }
@@ -247,9 +278,33 @@ impl Hand {
                 let transfers = self.device().is_gpu().then(|| self.device().transfers());
                 return Ok(Reply::Measured(exchange::peak_memory(), transfers.unwrap_or_default()));
             }
+            Order::Detach => (self.ranks, self.device) = (Ranks::alone(), Some(self.device().sibling()?)),
+            Order::Solve { setting, continues, seconds } => return self.solve(*setting, continues, seconds, interrupt),
             Order::Quit(_) => {}
         }
         Ok(Reply::Done)
+    }
+
+    fn solve(
+        &mut self,
+        setting: Setting,
+        continues: bool,
+        seconds: Option<f64>,
+        interrupt: &AtomicBool,
+    ) -> Result<Reply> {
+        let (ranks, started) = (self.ranks, Instant::now());
+        let steady = self.course().as_steady().expect("points are steady");
+        steady.begin_point(setting, continues)?;
+        let status = loop {
+            let is_late = seconds.is_some_and(|limit| started.elapsed().as_secs_f64() >= limit);
+            let stops = [(interrupt.load(Ordering::Relaxed), Status::Interrupted), (is_late, Status::TimeLimit)];
+            if let Some((_, status)) = stops.into_iter().find(|(stops, _)| !ranks.all(!stops)) {
+                break status;
+            } else if let Some(status) = steady.step_point()? {
+                break status;
+            }
+        };
+        Ok(Reply::Solved(status, steady.is_warm(), Box::new(steady.findings(Some(status))?)))
     }
 
     fn take_up(&mut self, purpose: Purpose) -> Result<()> {

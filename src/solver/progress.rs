@@ -18,6 +18,8 @@ pub struct Progress {
     goals: [f64; 2],
     norms: [f64; 2],
     pub record: Record,
+    /// Whether the lift has yet to meet a target.
+    pub is_off_target: bool,
 }
 
 /// The lowest norm so far, and the steps since.
@@ -35,7 +37,7 @@ impl Progress {
             ROUND_OFF.map(|floor| floor * (cells as f64).sqrt() * gas.speed.max(1.0).powi(3) * gas.inverse_slowness);
         let reference = [0, 1].map(|n| norms[n].max(floors[n]));
         let goals = [0, 1].map(|n| (reference[n] * 10f64.powf(-orders)).max(floors[n]));
-        Self { reference, goals, norms, record: Record::default() }
+        Self { reference, goals, norms, record: Record::default(), is_off_target: false }
     }
 
     /// Takes the norms after a step.
@@ -72,7 +74,7 @@ impl Progress {
     }
 
     pub fn has_converged(&self) -> bool {
-        self.norms[0] <= self.goals[0] && self.norms[1] <= self.goals[1]
+        self.norms[0] <= self.goals[0] && self.norms[1] <= self.goals[1] && !self.is_off_target
     }
 
     pub fn has_blown_up(&self) -> bool {

@@ -18,7 +18,8 @@ pub struct Quantities {
     /// for SA-neg `nu_tilde`, which is over the free stream's kinematic viscosity; for SST `k`, and `omega` times that
     /// viscosity.
     pub unknowns: Vec<&'static str>,
-    /// In a turbulent run, the eddy viscosity over the free stream's molecular one, and the wall distance.
+    /// In a turbulent run, the eddy viscosity over the free stream's molecular one, and the wall distance. Then the
+    /// vorticity, of which a 2-D flow has only `vorticity_z`, and `q_criterion`, both for the grid's unit of length.
     pub derived: Vec<&'static str>,
     /// In a run that averages in time, `mean_` and then `variance_` of each unknown.
     pub moments: Vec<String>,
@@ -27,7 +28,8 @@ pub struct Quantities {
 impl Quantities {
     pub fn new(grid: &Grid, problem: &Problem) -> Self {
         let scales = Scales::new(grid, problem);
-        let derived = scales.equations.turbulence.map_or(Vec::new(), |_| vec!["eddy_viscosity", "wall_distance"]);
+        let mut derived = scales.equations.turbulence.map_or(Vec::new(), |_| vec!["eddy_viscosity", "wall_distance"]);
+        derived.extend(&["vorticity_x", "vorticity_y", "vorticity_z", "q_criterion"][2 * (3 - grid.dimensions)..]);
         let (unknowns, averages) =
             (scales.unknowns(), problem.time.as_ref().is_some_and(|time| time.average_from.is_some()));
         Self { moments: moments(&unknowns).filter(|_| averages).collect(), unknowns, derived }

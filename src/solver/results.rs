@@ -6,6 +6,7 @@ use crate::grid::{Face, Point};
 
 /// How a run ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Status {
     Converged,
     /// A run in time has reached its end.
@@ -15,6 +16,13 @@ pub enum Status {
     Interrupted,
     Stalled,
     Diverged,
+}
+
+impl Status {
+    /// As the result files have it.
+    pub fn word(self) -> String {
+        serde_json::json!(self).as_str().unwrap_or_default().into()
+    }
 }
 
 /// Force and moment coefficients.
@@ -54,6 +62,8 @@ pub struct Iteration {
     /// Applications of the preconditioner on the user's grid so far.
     pub linear_iterations: usize,
     pub coefficients: Coefficients,
+    /// The angle of attack in degrees, if the run is finding it.
+    pub alpha: Option<f64>,
     pub moment: Option<Moment>,
 }
 
@@ -90,6 +100,8 @@ pub struct WallFace {
     pub cf: Point,
     /// Of the first cell's centre.
     pub yplus: f64,
+    /// Into the wall, over the dynamic pressure times the free stream's speed.
+    pub heat_flux: f64,
 }
 
 /// Where the residual is largest, or first not finite.
@@ -109,6 +121,11 @@ pub struct Outcome {
     pub coefficients: Coefficients,
     /// For each wall among the grid's boundaries, its index and its own coefficients.
     pub boundaries: Vec<(usize, Coefficients)>,
+    /// For each inflow and outflow, its index and the mass that leaves through it: as the area through which the free
+    /// stream would carry as much.
+    pub mass_flows: Vec<(usize, f64)>,
+    /// The angle of attack in degrees.
+    pub alpha: f64,
     pub iterations: usize,
     pub linear_iterations: usize,
     /// Orders of magnitude below the free stream's residual: the lesser of the flow's and the turbulence model's.

@@ -13,7 +13,7 @@ use crate::grid::{Beyond, Frame, Grid};
 /// The free stream's k in NASA's reference results.
 const REFERENCE_K: f64 = 9e-9;
 
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone, Copy, Serialize, Deserialize)]
 pub struct Scales {
     pub equations: Equations,
     pub gas: Gas<f64>,
@@ -86,7 +86,12 @@ impl Scales {
             Condition::Periodic { .. } => unreachable!("periodic faces are interfaces"),
         };
         let mass_flow = if let Condition::MassOutflow { mass_flow, .. } = condition { Some(mass_flow) } else { None };
-        Outer { kind, given, mass_flow: mass_flow.map(|area| area / self.area() * self.gas.speed) }
+        Outer {
+            kind,
+            given,
+            follows_stream: condition.follows_stream(),
+            mass_flow: mass_flow.map(|area| area / self.area() * self.gas.speed),
+        }
     }
 
     /// The names of the unknowns, as in [`Quantities`](super::Quantities).

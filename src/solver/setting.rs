@@ -1,7 +1,7 @@
 //! What every rank knows of the problem.
 
 use fulmar_kernels::BoundaryKind;
-use glam::{DAffine3, DVec3};
+use glam::{DAffine3, DQuat, DVec3};
 use serde::{Deserialize, Serialize};
 
 use super::clock::Schedule;
@@ -17,6 +17,13 @@ pub struct Setting {
     pub conditions: Vec<Outer>,
     /// For each boundary that is a wall, whether it counts towards the forces.
     pub walls: Vec<Option<bool>>,
+    /// For each boundary, whether it is an inflow or an outflow.
+    pub ports: Vec<bool>,
+    /// The angle of attack in degrees, and the lift that it is to be changed for.
+    pub alpha: f64,
+    pub target_cl: Option<f64>,
+    /// Whether the coarse grids of the sequence are kept, for further points.
+    pub keeps_grids: bool,
     /// As in a [`Grid`].
     pub motions: Vec<DAffine3>,
     /// The reference area and length, in the grid's units.
@@ -38,6 +45,8 @@ pub struct Setting {
 pub struct Outer {
     pub kind: BoundaryKind,
     pub given: Vec<f64>,
+    /// Whether its velocity turns with the angle of attack.
+    pub follows_stream: bool,
     pub mass_flow: Option<f64>,
 }
 
@@ -63,6 +72,10 @@ impl Setting {
                 .iter()
                 .map(|boundary| boundary.condition.is_wall().then_some(boundary.in_forces))
                 .collect(),
+            ports: grid.boundaries.iter().map(|boundary| boundary.condition.is_port()).collect(),
+            alpha: problem.flow.alpha,
+            target_cl: problem.flow.target_cl,
+            keeps_grids: false,
             motions: grid.motions.clone(),
             area: reference.area,
             length: reference.length,
@@ -79,6 +92,31 @@ impl Setting {
             max_iterations: limits.max_iterations(problem.time.is_some()),
             scales,
         }
+    }
+
+    /// The same with the free stream turned.
+    pub fn at_incidence(&self, alpha: f64) -> Self {
+        let mut turned = self.clone();
+        if alpha == self.alpha {
+            return turned;
+        }
+        let (Scales { stream, lift, pitch, .. }, dimensions) = (self.scales, self.scales.equations.dimensions);
+        let turn = DQuat::from_axis_angle(pitch, (self.alpha - alpha).to_radians());
+        (turned.alpha, turned.scales.stream, turned.scales.lift) = (alpha, turn * stream, turn * lift);
+        for outer in turned.conditions.iter_mut().filter(|outer| outer.follows_stream) {
+            let velocity = DVec3::from(std::array::from_fn(|a| if a < dimensions { outer.given[1 + a] } else { 0.0 }));
+            outer.given[1..=dimensions].copy_from_slice(&(turn * velocity).to_array()[..dimensions]);
+        }
+        turned
+    }
+
+    /// Whether what has been set up for this setting serves another, of the same case in another free stream.
+    pub fn can_become(&self, other: &Self) -> bool {
+        let shape = |setting: &Self| {
+            let first_alike = |outer: &Outer| setting.conditions.iter().position(|earlier| earlier == outer);
+            Vec::from_iter(setting.conditions.iter().map(|outer| (outer.kind, outer.mass_flow, first_alike(outer))))
+        };
+        self.scales.equations == other.scales.equations && shape(self) == shape(other)
     }
 
     pub fn has_mass_flow(&self) -> bool {

@@ -4,6 +4,7 @@ use fulmar_kernels::{Device, release_freed_memory};
 use rayon::prelude::*;
 
 use super::attempt::Attempt;
+use super::continuation::{self, Continuation};
 use super::controls::Controls;
 use super::course::{self, Course, Findings, Pending};
 use super::discretisation::{Discretisation, Draft};
@@ -20,6 +21,12 @@ pub struct Steady {
     multigrid: Multigrid,
     /// The grids still to be solved on, from the finest to the present one.
     grids: Vec<Discretisation>,
+    /// Those that are kept for further points, from the coarsest.
+    spare: Vec<Discretisation>,
+    ranks: Ranks,
+    continuation: Continuation,
+    /// Whether the present point began from earlier ones.
+    is_warm: bool,
     /// The work on the present grid, once it has begun.
     attempt: Option<Attempt>,
     iterations: usize,
@@ -46,13 +53,30 @@ impl Steady {
             },
             || Multigrid::new(device, &setting.scales, &hierarchy, links),
         );
-        let grids: Vec<_> =
+        let mut grids: Vec<_> =
             grids?.into_iter().map_while(|grid| ranks.all(grid.is_some()).then_some(grid).flatten()).collect();
         assert!(!grids.is_empty(), "a checked grid has no folded cell");
+        if setting.target_cl.is_some() || setting.keeps_grids {
+            grids.iter_mut().for_each(|grid| grid.surface.measure_planform(&setting, ranks));
+        }
         tracing::debug!("{} grids in the sequence, {} multigrid levels", grids.len(), hierarchy.levels.len());
         drop(sequence);
         release_freed_memory();
-        let mut steady = Self { multigrid: multigrid?, hierarchy, setting, grids, attempt: None, iterations: 0 };
+        let mut steady = {
+            let (spare, continuation, is_warm, attempt, iterations) = Default::default();
+            Self {
+                multigrid: multigrid?,
+                hierarchy,
+                setting,
+                grids,
+                spare,
+                ranks,
+                continuation,
+                is_warm,
+                attempt,
+                iterations,
+            }
+        };
         if let Some(centres) = centres {
             steady.grids[0].flow.fill(&steady.setting.scales.free_stream())?;
             let mut state = steady.grids[0].flow.grid.read_state()?;
@@ -87,10 +111,91 @@ impl Steady {
         let (mut attempt, level) = (self.begin()?, self.level());
         if coarse_attempt.verdict() != Some(Status::Diverged) {
             self.grids[level].flow.interpolate(&coarse.flow, &self.hierarchy.donors(level))?;
+            self.grids[level].turn_to(coarse.alpha())?;
             let controls = self.warm(level == 0);
             attempt.warm_up(&mut self.grids[level], controls)?;
         }
+        self.spare.extend(self.setting.keeps_grids.then_some(coarse));
         Ok(attempt)
+    }
+
+    fn start_at(&mut self, alpha: f64, state: &[f64]) -> Result<()> {
+        self.spare.extend(self.grids.drain(1..).rev().filter(|_| self.setting.keeps_grids));
+        let mut attempt = self.begin()?;
+        self.grids[0].flow.write_state(state)?;
+        self.grids[0].turn_to(alpha)?;
+        let controls = self.warm(true);
+        attempt.warm_up(&mut self.grids[0], controls)?;
+        self.attempt = Some(attempt);
+        Ok(())
+    }
+
+    /// Goes to the free stream of another point, from its coarsest grid.
+    fn start_cold(&mut self) -> Result<()> {
+        (self.attempt, self.is_warm) = (None, false);
+        self.grids.extend(self.spare.drain(..).rev());
+        self.grids.iter_mut().try_for_each(|grid| grid.change(&self.setting))
+    }
+
+    /// Begins a point that the last one [can become](Setting::can_become). If it `continues` from the last points,
+    /// they were at the same Mach number.
+    pub fn begin_point(&mut self, setting: Setting, continues: bool) -> Result<()> {
+        (self.setting, self.iterations) = (setting, 0);
+        self.multigrid.change(&self.setting.scales);
+        self.start_cold()?;
+        if !continues {
+            self.continuation = Continuation::default();
+        }
+        let predicted = self.continuation.predict(&self.setting, self.grids[0].surface.thin_wing_slope());
+        self.is_warm = predicted.is_some();
+        predicted.map_or(Ok(()), |(alpha, state)| self.start_at(alpha, &state))
+    }
+
+    /// Takes a step on a point, and says how that has ended, if it has. A warm start must lead straight to a plain flow:
+    /// otherwise it might find another steady state than a run of its own would, so the point starts again as that does.
+    pub fn step_point(&mut self) -> Result<Option<Status>> {
+        let status = self.step()?.1;
+        let is_straight = self.attempt.as_ref().is_some_and(|attempt| !attempt.has_handed_back());
+        if status.is_none() && (is_straight || !self.is_warm) {
+            return Ok(None);
+        }
+        let Discretisation { flow, surface, .. } = &mut self.grids[0];
+        let has_converged = status == Some(Status::Converged) && is_straight;
+        if has_converged && continuation::is_plain(&surface.faces(&mut flow.grid)?, &self.setting, self.ranks) {
+            let (state, cl) = (flow.grid.read_state()?, self.grids[0].coefficients()?.cl);
+            self.continuation.add(self.grids[0].alpha(), cl, state);
+            return Ok(status);
+        }
+        self.continuation = Continuation::default();
+        if !self.is_warm {
+            return Ok(status);
+        }
+        self.setting.max_iterations = self.setting.max_iterations.saturating_add(self.iterations);
+        self.start_cold().map(|()| None)
+    }
+
+    pub fn is_warm(&self) -> bool {
+        self.is_warm
+    }
+
+    /// Ends a run or a point. A coarser grid's state is interpolated to the finest.
+    pub fn findings(&mut self, status: Option<Status>) -> Result<Findings> {
+        let mut attempt = self.take_attempt()?;
+        while self.level() > 0 {
+            attempt = self.refine(attempt)?;
+        }
+        let ([flow_residual, turbulence_residual], alpha) = (attempt.progress.each_relative(), self.grids[0].alpha());
+        let Discretisation { flow, surface, .. } = &mut self.grids[0];
+        let failed = matches!(status, Some(Status::Stalled | Status::Diverged));
+        let residual = if failed { flow.weighted_residual().read()? } else { Vec::new() };
+        Ok(Findings {
+            alpha,
+            iterations: self.iterations,
+            linear_iterations: self.multigrid.applications(),
+            residual_drop: report::orders(flow_residual, turbulence_residual),
+            worst: report::worst_cell(&self.hierarchy.levels[0], &residual),
+            ..course::loads(&mut flow.grid, surface)?
+        })
     }
 }
 
@@ -112,13 +217,7 @@ impl Course for Steady {
     }
 
     fn start_from(&mut self, state: &[f64]) -> Result<()> {
-        self.grids.truncate(1);
-        let mut attempt = self.begin()?;
-        self.grids[0].flow.write_state(state)?;
-        let controls = self.warm(true);
-        attempt.warm_up(&mut self.grids[0], controls)?;
-        self.attempt = Some(attempt);
-        Ok(())
+        self.start_at(self.setting.alpha, state)
     }
 
     /// Other ranks or cuts may give a shorter sequence; the run then goes on from its coarsest grid.
@@ -133,7 +232,7 @@ impl Course for Steady {
 
     fn save(&mut self) -> Result<(Controls, Pending)> {
         let (attempt, level) = (self.take_attempt()?, self.level());
-        let (controls, present, linearised) = self.attempt.insert(attempt).save(&self.grids[level].flow, level)?;
+        let (controls, present, linearised) = self.attempt.insert(attempt).save(&self.grids[level], level)?;
         let values = course::followed_by(present, linearised);
         if level == 0 {
             return Ok((controls, values));
@@ -165,6 +264,7 @@ impl Course for Steady {
             cfl,
             linear_iterations: self.multigrid.applications(),
             coefficients: self.grids[level].coefficients()?,
+            alpha: self.grids[level].found_alpha(),
             moment: None,
         };
         let at_limit = (self.iterations >= self.setting.max_iterations).then_some(Status::IterationLimit);
@@ -179,28 +279,14 @@ impl Course for Steady {
         Ok((iteration, status))
     }
 
-    /// A coarser grid's state is interpolated to the finest.
     fn show(&mut self, status: Option<Status>) -> Result<(Findings, Vec<f64>)> {
-        let mut attempt = self.take_attempt()?;
-        while self.level() > 0 {
-            attempt = self.refine(attempt)?;
-        }
-        let [flow_residual, turbulence_residual] = attempt.progress.each_relative();
-        drop(attempt);
+        let findings = self.findings(status)?;
         self.multigrid.release();
-        let Discretisation { flow, surface, wall_distances, .. } = &mut self.grids[0];
-        let (findings, values) = course::results(&mut flow.grid, surface, wall_distances, &self.setting.scales)?;
-        let failed = matches!(status, Some(Status::Stalled | Status::Diverged));
-        let findings = Findings {
-            iterations: self.iterations,
-            linear_iterations: self.multigrid.applications(),
-            residual_drop: report::orders(flow_residual, turbulence_residual),
-            worst: report::worst_cell(
-                &self.hierarchy.levels[0],
-                &if failed { flow.weighted_residual().read()? } else { Vec::new() },
-            ),
-            ..findings
-        };
-        Ok((findings, values))
+        let Discretisation { flow, wall_distances, .. } = &self.grids[0];
+        Ok((findings, course::results(&flow.grid, wall_distances, &self.setting.scales)?))
+    }
+
+    fn as_steady(&mut self) -> Option<&mut Steady> {
+        Some(self)
     }
 }

@@ -180,6 +180,7 @@ impl Course for Unsteady {
             cfl,
             linear_iterations,
             coefficients: if has_walls { surface.total(grid)? } else { Coefficients::default() },
+            alpha: None,
             moment: Some(moment),
         };
         let status = (!energy.is_finite()).then_some(Status::Diverged).or(failure);
@@ -200,7 +201,8 @@ impl Course for Unsteady {
             _ => Vec::new(),
         };
         let (grid, surface, wall_distances) = self.integrator.parts();
-        let (findings, mut values) = course::results(grid, surface, wall_distances, &self.setting.scales)?;
+        let findings = Findings { alpha: self.setting.alpha, ..course::loads(grid, surface)? };
+        let mut values = course::results(grid, wall_distances, &self.setting.scales)?;
         values.extend(self.statistics.as_ref().map(Statistics::read).transpose()?.unwrap_or_default());
         let level = &self.hierarchy.levels[0];
         let worst = match status {

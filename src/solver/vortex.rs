@@ -7,38 +7,45 @@ use glam::DVec3;
 
 use super::Result;
 use super::scales::Scales;
-use super::setting::{Outer, Setting};
+use super::setting::Setting;
 use crate::partition::{Metrics, OuterFace};
 
 pub struct Vortex {
     scales: Scales,
-    /// This rank's groups of far-field faces, and the velocity that a unit of lift coefficient induces at each face.
+    /// The reference area, in the solver's units.
+    area: f64,
+    /// This rank's groups of far-field faces, and the way from the vortex to each face.
     groups: Vec<(usize, Vec<DVec3>)>,
 }
 
 impl Vortex {
-    pub fn new(setting: &Setting, groups: &[(&Outer, Vec<OuterFace>)], metrics: &Metrics) -> Option<Self> {
-        let (scales, centre) = (&setting.scales, setting.vortex?);
-        let mach = scales.gas.speed;
-        let strength = 0.5 * mach * setting.area / scales.length * (1.0 - mach * mach).sqrt() / TAU;
-        let induced = |face: &OuterFace| {
-            let arm = metrics.side(face.cell, face.face).0 - centre;
-            DVec3::new(arm.y, -arm.x, 0.0) * strength / (arm.length_squared() - (mach * arm.dot(scales.lift)).powi(2))
-        };
-        let far = groups.iter().enumerate().filter(|(_, (outer, _))| outer.kind == BoundaryKind::Farfield);
-        let groups = far.map(|(group, (_, faces))| (group, faces.iter().map(induced).collect())).collect();
-        Some(Self { scales: scales.clone(), groups })
+    pub fn new(setting: &Setting, groups: &[(usize, Vec<OuterFace>)], metrics: &Metrics) -> Option<Self> {
+        let (scales, centre) = (setting.scales, setting.vortex?);
+        let arm = |face: &OuterFace| metrics.side(face.cell, face.face).0 - centre;
+        let far = groups
+            .iter()
+            .enumerate()
+            .filter(|(_, (boundary, _))| setting.conditions[*boundary].kind == BoundaryKind::Farfield);
+        let groups = far.map(|(group, (_, faces))| (group, faces.iter().map(arm).collect())).collect();
+        Some(Self { scales, area: setting.area / scales.length, groups })
+    }
+
+    pub fn follow(&mut self, setting: &Setting) {
+        self.scales = setting.scales;
     }
 
     pub fn impose(&self, grid: &mut Grid, lift: f64) -> Result<()> {
         let Scales { gas, stream, .. } = self.scales;
-        for (group, induced) in &self.groups {
-            let state = |&induced: &DVec3| {
+        let strength = 0.5 * gas.speed * self.area * (1.0 - gas.speed * gas.speed).sqrt() / TAU;
+        for (group, arms) in &self.groups {
+            let state = |&arm: &DVec3| {
+                let square = arm.length_squared() - (gas.speed * arm.dot(self.scales.lift)).powi(2);
+                let induced = DVec3::new(arm.y, -arm.x, 0.0) * strength / square;
                 let velocity = stream * gas.speed + (induced * lift).clamp_length_max(gas.speed);
                 let temperature = (gas.enthalpy - velocity.length_squared() / 2.0) / gas.heat_capacity;
                 self.scales.state(temperature.powf(gas.gamma * gas.heat_capacity), velocity, temperature)
             };
-            let states: Vec<_> = induced.iter().map(state).collect();
+            let states: Vec<_> = arms.iter().map(state).collect();
             let by_unknown = (0..grid.unknowns()).flat_map(|v| states.iter().map(move |state| state[v]));
             grid.give(*group, &by_unknown.collect::<Vec<_>>())?;
         }

@@ -9,9 +9,6 @@ use super::shape::{Shape, either, in_range};
 use crate::case::document::Node;
 use crate::case::fault::{Fault, Place};
 
-/// Names of features that this version lacks, so that they are not mistaken for typing errors.
-const UNSUPPORTED: &[&str] = &["target_cl"];
-
 pub(super) fn file(root: &Shape, tree: &mut Node) -> Result<(), Fault> {
     Spot { root, shape: root.clone(), key: "", meaning: "" }.check(tree)
 }
@@ -132,9 +129,6 @@ fn fits(form: &Value, value: &DeValue) -> bool {
 
 fn unknown(span: Range<usize>, what: &str, word: &str, valid: &[&str], home: Option<&str>) -> Fault {
     let (place, choices) = (Place::Span(span), format!("the {what}s here are {}", valid.join(", ")));
-    if UNSUPPORTED.iter().any(|name| name.eq_ignore_ascii_case(word)) {
-        return Fault::new(place, format!("`{word}` is not supported by this version of Fulmar")).help(choices);
-    }
     let help = match (home, crate::case::nearest(word, valid)) {
         (Some(table), _) => format!("`{word}` belongs in [{table}]\n{choices}"),
         (None, Some(nearest)) => format!("did you mean `{nearest}`?\n{choices}"),

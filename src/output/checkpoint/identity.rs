@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::io;
 
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
 use crate::case::{Case, Settings, Setup};
@@ -48,6 +48,37 @@ pub(super) fn conditions(grid: &Grid) -> Value {
         Some((place, json!(grid.boundaries[boundary].condition)))
     });
     Value::Object(entries.collect::<Map<_, _>>())
+}
+
+/// What the points of a polar have in common, and a resumed one must share.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Identity {
+    case: Value,
+    conditions: Value,
+    grid_hash: u32,
+}
+
+impl Identity {
+    pub fn of_sweep(case: &Case, Setup { grid, .. }: &Setup) -> io::Result<Self> {
+        Ok(Self { case: json!(case.settings()), conditions: conditions(grid), grid_hash: grid_hash(grid)? })
+    }
+
+    /// The first change since this one that alters the coefficients of a point.
+    pub fn difference(&self, now: &Self) -> Option<String> {
+        let then = Settings::deserialize(&self.case).map_or_else(|_| self.case.clone(), |settings| json!(settings));
+        let alters = |change: &Change| {
+            change.is_physical()
+                || change.alters_forces()
+                || change.is_of(&["solver.residual_drop", "grid.metres_per_unit"])
+        };
+        let mut keys = changes(leaves(&then), leaves(&now.case));
+        keys.retain(|change| alters(change) && !change.is_of(&["flow.mach", "flow.alpha", "flow.target_cl"]));
+        let grid = (self.grid_hash != now.grid_hash).then(|| "the grid has changed".into());
+        keys.first()
+            .map(Change::describe)
+            .or(grid)
+            .or((self.conditions != now.conditions).then(|| "a boundary condition has changed".into()))
+    }
 }
 
 /// A key, with the tables that it is in, whose value differs between a checkpoint and the case.

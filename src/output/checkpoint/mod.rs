@@ -8,6 +8,7 @@ mod identity;
 mod read;
 mod write;
 
+pub(crate) use identity::Identity;
 pub use read::{Found, ResumeError, read, read_initial};
 pub use write::{Before, write};
 

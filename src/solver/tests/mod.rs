@@ -33,7 +33,7 @@ fn devices() -> impl Iterator<Item = Device> {
 fn problem(model: Model, mach: f64, alpha: f64, reynolds: f64) -> Problem {
     let unit_reynolds = if model == Model::Euler { f64::INFINITY } else { reynolds };
     Problem {
-        flow: Flow { model, mach, alpha, beta: 0.0, unit_reynolds, temperature: 300.0 },
+        flow: Flow { model, mach, alpha, beta: 0.0, target_cl: None, unit_reynolds, temperature: 300.0 },
         turbulence: Turbulence::default(),
         numerics: Numerics::default(),
         time: None,

@@ -1,6 +1,7 @@
 //! The NACA 0012, from slow to supersonic flow.
 
 use crate::output::Panel;
+use crate::study::Estimate;
 use crate::validation::bench::{Bench, keys};
 use crate::validation::curve::along_wall;
 use crate::validation::{Limit, Result, Study, Tier};
@@ -123,8 +124,8 @@ fn inviscid(bench: &mut Bench) -> Result<()> {
         bench.check(format!("Mach 0.8, {grid}: CL"), forces.cl, Limit::Between(0.348_226, 0.356_209));
         bench.check(format!("Mach 0.8, {grid}: CD"), forces.cd, Limit::Between(0.022_453, 0.022_685));
     }
-    let [coarse, medium, fine] = subsonic.map(|forces| forces.cd);
-    let limit = fine - (fine - medium).powi(2) / (fine - 2.0 * medium + coarse);
+    let drag = Estimate::new(subsonic.map(|forces| forces.cd));
+    let (fine, limit) = (drag.finest, drag.extrapolated.unwrap_or(f64::NAN));
     bench.check("Mach 0.5, 896x256: CL", subsonic[2].cl, Limit::Percent(0.179_784, 0.5));
     bench.check("Mach 0.5, 896x256: CD", fine, Limit::None);
     bench.check("Mach 0.5, extrapolated from three grids: CD", limit, Limit::Within(0.0, 2e-5));

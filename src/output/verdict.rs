@@ -2,48 +2,69 @@
 
 use std::path::Path;
 
-use fulmar::output::{Averages, Forces, Spread, Summary};
-use fulmar::solver::Status;
+use super::{Averages, Forces, Spread, Summary};
+use crate::solver::Status;
 
 const UNSTEADY: &str = "The forces still swing, so this flow may have no steady state.";
 const NO_AVERAGE: &str = "These numbers are no time average: for one, run the case with [time], and with this run's\n\
                           checkpoint as [initial] checkpoint.";
 
-/// How the run ended, its forces, and where its results are.
-pub fn describe(summary: &Summary, out: &Path) -> String {
-    let status = summary.status;
-    let mut lines = vec![headline(summary)];
-    lines.extend(summary.worst_cell.map(|cell| format!("The worst cell is in {cell}.")));
-    if status != Status::Diverged {
-        lines.extend(summary.time.is_none().then(|| residual(summary)));
-        if summary.time.is_none() || !summary.boundaries.is_empty() {
-            lines.extend(forces(summary));
+impl Summary {
+    /// How the run ended, its forces, and where its results are.
+    pub fn describe(&self, out: &Path) -> String {
+        let (status, mut lines) = (self.status, [vec![self.headline()], self.remarks()].concat());
+        if status != Status::Diverged && (self.time.is_none() || !self.boundaries.is_empty()) {
+            lines.extend(forces(self).into_iter().chain(self.doubts()));
         }
+        lines.push(format!("Results are in {}", out.display()));
+        if matches!(status, Status::IterationLimit | Status::TimeLimit | Status::Interrupted) {
+            lines.push("Run again with --resume to continue.".into());
+        } else if self.time.is_some() && status != Status::Finished {
+            let key = if self.case.time.as_ref().is_some_and(|time| time.cfl.is_some()) { "cfl" } else { "step" };
+            lines.push(format!("A smaller time.{key} may help."));
+        }
+        lines.join("\n") + "\n"
     }
-    lines.push(format!("Results are in {}", out.display()));
-    if matches!(status, Status::IterationLimit | Status::TimeLimit | Status::Interrupted) {
-        lines.push("Run again with --resume to continue.".into());
-    } else if summary.time.is_some() && status != Status::Finished {
-        let key = if summary.case.time.as_ref().is_some_and(|time| time.cfl.is_some()) { "cfl" } else { "step" };
-        lines.push(format!("A smaller time.{key} may help."));
-    }
-    lines.join("\n") + "\n"
-}
 
-fn headline(Summary { status, iterations, time, execution, .. }: &Summary) -> String {
-    let short = |why| format!("Not {}: {why}", if time.is_some() { "finished" } else { "converged" });
-    let ending = match status {
-        Status::Converged => "Converged".into(),
-        Status::Finished => "Finished".into(),
-        Status::IterationLimit => short("reached solver.max_iterations"),
-        Status::TimeLimit => short("reached solver.max_seconds"),
-        Status::Interrupted => short("interrupted"),
-        Status::Stalled => short("stalled"),
-        Status::Diverged => short("diverged"),
-    };
-    let place =
-        time.map_or(format!("iteration {iterations}"), |time| format!("time {}, step {iterations}", time as f32));
-    format!("{ending} at {place}, after {:.2} s on {}.", execution.seconds.total, execution.device_name)
+    pub fn headline(&self) -> String {
+        let Self { status, iterations, time, execution, .. } = self;
+        let short = |why| format!("Not {}: {why}", if time.is_some() { "finished" } else { "converged" });
+        let ending = match status {
+            Status::Converged => "Converged".into(),
+            Status::Finished => "Finished".into(),
+            Status::IterationLimit => short("reached solver.max_iterations"),
+            Status::TimeLimit => short("reached solver.max_seconds"),
+            Status::Interrupted => short("interrupted"),
+            Status::Stalled => short("stalled"),
+            Status::Diverged => short("diverged"),
+        };
+        let place =
+            time.map_or(format!("iteration {iterations}"), |time| format!("time {}, step {iterations}", time as f32));
+        format!("{ending} at {place}, after {:.2} s on {}.", execution.seconds.total, execution.device_name)
+    }
+
+    /// What follows the headline.
+    pub(super) fn remarks(&self) -> Vec<String> {
+        let (is_steady, worst) = (
+            self.time.is_none() && self.status != Status::Diverged,
+            self.worst_cell.map(|cell| format!("The worst cell is in {cell}.")),
+        );
+        let angle = self.case.flow.target_cl.map(|target| match self.status {
+            Status::Converged => format!("CL is {target} at an angle of attack of {:.6} degrees.", self.alpha),
+            _ => format!("The angle for a CL of {target} has not been found; the last was {:.4} degrees.", self.alpha),
+        });
+        [worst, is_steady.then(|| residual(self)), angle].into_iter().flatten().collect()
+    }
+
+    /// Reasons to think that the flow is not steady.
+    pub(super) fn doubts(&self) -> Vec<String> {
+        let swings = self.status == Status::Stalled && self.spread.is_some_and(|spread| spread.swings());
+        let swung = self.restless_cl.map(|[least, greatest]| {
+            format!("CL swung between {least:.4} and {greatest:.4} on the way, so this flow is probably unsteady.")
+        });
+        let advice = (swings || swung.is_some()).then(|| NO_AVERAGE.into());
+        [swings.then(|| UNSTEADY.into()), swung, advice].into_iter().flatten().collect()
+    }
 }
 
 fn residual(Summary { status, residual_drop, case, .. }: &Summary) -> String {
@@ -63,6 +84,14 @@ fn forces(summary: &Summary) -> Vec<String> {
         format!("  CD = {cd:>11.8}  (pressure {cd_pressure:.8}, viscous {cd_viscous:.8})"),
         format!("  CM = {cm:>11.8}"),
     ];
+    if let Some(si) = &summary.dimensional {
+        let wind = si.loads.total.whole.wind;
+        let span = if si.is_for_a_metre { ", for a metre of span" } else { "" };
+        lines.push(format!(
+            "At {:.2} m/s: lift {:.5e} N, drag {:.5e} N, pitching moment {:.5e} N m{span}.",
+            si.air.speed, wind.lift, wind.drag, wind.pitch
+        ));
+    }
     if let Some(Averages { duration, mean, standard_deviation }) = summary.averages {
         lines.push(format!("Over the last {} units of time:", duration as f32));
         lines.extend(table(&[("mean", mean), ("standard deviation", standard_deviation)]));
@@ -71,12 +100,6 @@ fn forces(summary: &Summary) -> Vec<String> {
         lines.push(format!("Over the last {iterations} iteration(s) on the finest grid:"));
         lines.extend(table(&[("mean", mean), ("least", least), ("greatest", greatest)]));
     }
-    let swings = summary.status == Status::Stalled && summary.spread.is_some_and(|spread| spread.swings());
-    lines.extend(swings.then(|| UNSTEADY.into()));
-    lines.extend(summary.restless_cl.map(|[least, greatest]| {
-        format!("CL swung between {least:.4} and {greatest:.4} on the way, so this flow is probably unsteady.")
-    }));
-    lines.extend((swings || summary.restless_cl.is_some()).then(|| NO_AVERAGE.into()));
     lines
 }
 
@@ -90,9 +113,9 @@ fn table(columns: &[(&str, Forces)]) -> [String; 3] {
 
 #[cfg(test)]
 mod tests {
-    use fulmar::case::Case;
-    use fulmar::output::{Execution, Tally};
-    use fulmar::solver::{Coefficients, Iteration, Outcome, Stage};
+    use crate::case::Case;
+    use crate::output::{Execution, Tally};
+    use crate::solver::{Coefficients, Iteration, Outcome, Stage};
 
     use super::*;
 
@@ -112,6 +135,7 @@ mod tests {
                 cfl,
                 linear_iterations,
                 coefficients,
+                alpha: None,
                 moment,
             };
             tally.add(&step, None);
@@ -122,6 +146,8 @@ mod tests {
             status: Status::Stalled,
             coefficients,
             boundaries: Vec::new(),
+            mass_flows: Vec::new(),
+            alpha: 0.0,
             iterations: 80,
             linear_iterations: 0,
             residual_drop: 2.0,
@@ -129,7 +155,7 @@ mod tests {
             surface: Vec::new(),
         };
         let summary = Summary { spread: tally.spread(), ..Summary::new(&setup, &outcome, Execution::default()) };
-        describe(&summary, Path::new("out"))
+        summary.describe(Path::new("out"))
     }
 
     #[test]

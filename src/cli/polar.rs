@@ -1,0 +1,134 @@
+//! `fulmar polar`.
+
+use std::io::{self, Write};
+use std::num::NonZeroUsize;
+use std::sync::atomic::AtomicBool;
+
+use clap::Args;
+use fulmar::exchange::Ranks;
+use fulmar::solver::Status;
+use fulmar::study::{self, MOST_POINTS, Point, Sweep};
+
+use super::arguments::{RunArguments, count};
+use super::{Exit, Failure, columns, print, progress};
+
+#[derive(Args)]
+#[command(group = clap::ArgGroup::new("sweep").required(true).multiple(true))]
+pub struct PolarArguments {
+    #[command(flatten)]
+    pub run: RunArguments,
+    /// Angles of attack in degrees: FIRST:LAST:STEP, or a list such as 0,2,5 or 0:8:2,9,10
+    #[arg(long, value_name = "VALUES", group = "sweep", allow_hyphen_values = true, value_parser = values)]
+    alpha: Vec<Values>,
+    /// Lift coefficients to find the angles for
+    #[arg(long, value_name = "VALUES", group = "sweep", allow_hyphen_values = true, value_parser = values)]
+    cl: Vec<Values>,
+    /// Mach numbers, at each of which all the angles and lifts are solved
+    #[arg(long, value_name = "VALUES", group = "sweep", value_parser = values)]
+    mach: Vec<Values>,
+    /// Points to solve at once [default: as suits the case and the machine]
+    #[arg(long, value_name = "N", value_parser = count)]
+    workers: Option<NonZeroUsize>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+struct Values(Vec<f64>);
+
+pub fn polar(arguments: &PolarArguments, ranks: Ranks, interrupt: &AtomicBool) -> Result<Exit, Failure> {
+    let (out, all) =
+        (arguments.run.case.out(), |lists: &[Values]| lists.iter().flat_map(|list| list.0.clone()).collect());
+    let case = arguments.run.case.read().map_err(|error| Failure::of_case(&error, &out))?;
+    let sweep = Sweep {
+        mach: all(&arguments.mach),
+        alpha: all(&arguments.alpha),
+        cl: all(&arguments.cl),
+        workers: arguments.workers,
+    };
+    progress::log_to(io::stderr, true);
+    let watch = |point: &Point| {
+        let [mach, alpha, cl, cd, _, status] = cells(point);
+        // A polar goes on if nobody reads its progress.
+        let _ = writeln!(io::stderr(), "Mach {mach}, {alpha} degrees: CL {cl}, CD {cd}, {status}");
+    };
+    let polar = study::polar(&case, &sweep, &arguments.run.options(&out, ranks, interrupt), watch)
+        .map_err(|error| Failure::of_run(error, &out))?;
+    let rows: Vec<_> = [["Mach", "alpha", "CL", "CD", "CM", "status"].map(String::from)]
+        .into_iter()
+        .chain(polar.points.iter().map(cells))
+        .collect();
+    let exit = polar
+        .points
+        .iter()
+        .map(|point| point.status)
+        .chain((polar.unsolved > 0).then_some(Status::Interrupted))
+        .map(Exit::from)
+        .max();
+    let exit = exit.unwrap_or(Exit::Success);
+    let advice = if exit == Exit::Success {
+        ""
+    } else {
+        "Run again with --resume to solve the points that have not converged.\n"
+    };
+    let _ = print(&format!(
+        "{}{}\nResults are in {}: see polar.csv and {}\n{advice}",
+        columns(&rows),
+        polar.headline(),
+        out.display(),
+        super::file_name(&polar.report)
+    ));
+    Ok(exit)
+}
+
+fn cells(point: &Point) -> [String; 6] {
+    let [cl, cd, cm] = point
+        .forces
+        .map_or(["-"; 3].map(String::from), |of| [of.cl, of.cd, of.cm].map(|value| format!("{value:>11.8}")));
+    [point.mach.to_string(), format!("{:>8.4}", point.alpha), cl, cd, cm, point.status.word()]
+}
+
+fn values(text: &str) -> Result<Values, String> {
+    let mut values = Vec::new();
+    for part in text.split(',').map(str::trim).filter(|part| !part.is_empty()) {
+        let number = |word: &str| {
+            word.trim().parse().ok().filter(|number: &f64| number.is_finite()).ok_or(format!("`{word}` is no number"))
+        };
+        match part.split(':').map(number).collect::<Result<Vec<f64>, _>>()?[..] {
+            [value] => values.push(value),
+            [first, last, step] if step != 0.0 && (step > 0.0 || last <= first) => {
+                let step = step.abs().copysign(last - first);
+                let steps = ((last - first) / step + 1e-9).floor();
+                if values.len() as f64 + steps >= MOST_POINTS as f64 {
+                    return Err(format!("a polar can have at most {MOST_POINTS} points"));
+                }
+                // So that 0.1:0.5:0.1 has the 0.3 that one would type.
+                values.extend((0..=steps as u32).map(|n| ((first + f64::from(n) * step) * 1e10).round() / 1e10));
+            }
+            _ => {
+                return Err(format!(
+                    "`{part}` is no range: expected FIRST:LAST:STEP, with a step that leads from the first to the last"
+                ));
+            }
+        }
+    }
+    if values.is_empty() { Err("expected numbers or ranges, such as -4:16:2".into()) } else { Ok(Values(values)) }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn ranges_and_lists_give_the_numbers_as_typed() {
+        let given: [(_, &[f64]); 5] = [
+            ("-4:1:2", &[-4.0, -2.0, 0.0]),
+            ("0.1:0.4:0.1", &[0.1, 0.2, 0.3, 0.4]),
+            ("0.7, 0.75,", &[0.7, 0.75]),
+            ("2:0:1,9", &[2.0, 1.0, 0.0, 9.0]),
+            ("3:3:1", &[3.0]),
+        ];
+        given.into_iter().for_each(|(text, expected)| assert_eq!(values(text), Ok(Values(expected.into()))));
+        for text in ["", "1:2", "0:4:0", "0:4:-1", "a", "nan", "0:1:1e-9", "0:1e308:1e-308"] {
+            assert!(values(text).is_err(), "{text}");
+        }
+    }
+}

@@ -1,0 +1,71 @@
+//! `span.csv`: lift and drag, strip by strip along the span.
+
+use std::path::Path;
+
+use glam::DVec3;
+use rayon::prelude::*;
+
+use super::OutputError;
+use super::cuts::{Cut, span_axis};
+use super::loads::forces;
+use super::signed::Signed;
+use super::skin::{Skin, extent};
+use super::slice::Plane;
+use crate::case::{Flow, Setup};
+
+const STRIPS: usize = 40;
+
+/// Lengths are in the grid's unit.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Strip {
+    pub station: f64,
+    width: f64,
+    pub chord: f64,
+    /// For a unit of span, over the dynamic pressure.
+    pub lift: f64,
+    drag: f64,
+}
+
+impl Strip {
+    /// Of the walls that count towards the forces. A face's load is spread evenly over its own part of the span.
+    pub fn all(Setup { grid, problem, .. }: &Setup, skin: &Skin, alpha: f64) -> Vec<Self> {
+        let (axis, counted) =
+            (span_axis(grid), || skin.iter().filter(|(face, _)| grid.boundaries[face.boundary].in_forces));
+        let [least, most] = extent(counted().flat_map(|(_, nodes)| nodes).map(|&node| skin.points[node][axis]));
+        let (width, mut sums) = ((most - least) / STRIPS as f64, [DVec3::ZERO; STRIPS]);
+        if grid.dimensions == 2 || width <= 0.0 {
+            return Vec::new();
+        }
+        for (face, nodes) in counted() {
+            let [from, to] = extent(nodes.iter().map(|&node| (skin.points[node][axis] - least) / width));
+            let [first, last] = [from, to].map(|place| (place as usize).min(STRIPS - 1));
+            for (sum, strip) in sums[first..=last].iter_mut().zip(first..) {
+                let overlap = to.min(strip as f64 + 1.0) - from.max(strip as f64);
+                *sum += forces(face).iter().sum::<DVec3>() * if first == last { 1.0 } else { overlap / (to - from) };
+            }
+        }
+        let [stream, lift] = Flow { alpha, ..problem.flow }.wind_axes(grid.frame.up).map(DVec3::from);
+        let strip = |(strip, sum): (usize, &DVec3)| {
+            let station = least + (strip as f64 + 0.5) * width;
+            let chord = Cut::at(skin, Plane::new((axis, station), least), station)
+                .map_or(0.0, |cut| cut.chord[1] - cut.chord[0]);
+            Self { station, width, chord, lift: sum.dot(lift) / width, drag: sum.dot(stream) / width }
+        };
+        sums.par_iter().enumerate().map(strip).collect()
+    }
+}
+
+pub(super) fn write_span(folder: &Path, strips: &[Strip]) -> Result<(), OutputError> {
+    Signed::SPAN.write_rows(folder, |rows| {
+        strips.iter().try_for_each(|&Strip { station, width, chord, lift, drag }| {
+            rows.serialize((
+                station,
+                width,
+                chord,
+                lift,
+                drag,
+                [lift, drag].map(|load| (chord > 0.0).then(|| load / chord)),
+            ))
+        })
+    })
+}

@@ -1,0 +1,81 @@
+//! Solving one steady point after another on the same set-up, here or on another rank.
+
+use std::sync::atomic::AtomicBool;
+
+use super::master::{deal_for, outcome};
+use super::orders::{Hand, Order, Reply};
+use super::setting::Setting;
+use super::{Device, Outcome, Result, Status};
+use crate::case::Problem;
+use crate::exchange::Ranks;
+use crate::grid::{Block, Grid};
+use crate::partition::Deal;
+
+pub struct Surveyor<'a> {
+    place: Place,
+    weights: Vec<f64>,
+    /// What has been set up: the blocks, how they are dealt, and the last point's setting.
+    ready: Option<(&'a [Block], Deal<'a>, Setting)>,
+}
+
+enum Place {
+    /// With the replies for the last point.
+    Here(Box<Hand>, Vec<Reply>),
+    /// One of a job's ranks, working alone.
+    There(Ranks, usize),
+}
+
+impl<'a> Surveyor<'a> {
+    /// All of the device's ranks work on each point.
+    pub fn here(device: Device) -> Self {
+        Self { weights: device.weights(), place: Place::Here(Box::new(device.hand), Vec::new()), ready: None }
+    }
+
+    /// The rank has an open device, and works alone until it opens another.
+    pub fn there(ranks: Ranks, rank: usize) -> Self {
+        ranks.send(rank, &Order::Detach);
+        Self { weights: vec![1.0], place: Place::There(ranks, rank), ready: None }
+    }
+
+    /// Here, this returns when the point is solved. It `continues` from the last points, where that is safe.
+    pub fn begin(&mut self, grid: &'a Grid, problem: &Problem, continues: bool, interrupt: &AtomicBool) -> Result<()> {
+        let setting = Setting { keeps_grids: true, ..Setting::new(grid, problem) };
+        match &mut self.ready {
+            Some((blocks, _, last)) if **blocks == grid.blocks && last.can_become(&setting) => *last = setting.clone(),
+            ready => {
+                let deal = deal_for(grid, &self.weights)?;
+                match &mut self.place {
+                    Place::Here(hand, _) => hand.start(&setting, &deal)?,
+                    Place::There(ranks, rank) => ranks.send(*rank, &Order::start(&setting, &deal, 0, *ranks)),
+                }
+                *ready = Some((&grid.blocks, deal, setting.clone()));
+            }
+        }
+        let seconds = problem.limits.max_seconds;
+        let order = |_| Order::Solve { setting: Box::new(setting.clone()), continues, seconds };
+        match &mut self.place {
+            Place::Here(hand, replies) => *replies = hand.command_heeding(interrupt, order)?.collect(),
+            Place::There(ranks, rank) => ranks.send(*rank, &order(0)),
+        }
+        Ok(())
+    }
+
+    /// The outcome of the point that was begun, once there is one, and whether it had a warm start.
+    pub fn poll(&mut self) -> Option<(Outcome, bool)> {
+        let replies = match &mut self.place {
+            Place::Here(_, replies) => std::mem::take(replies),
+            Place::There(ranks, rank) => vec![ranks.try_receive(*rank)?],
+        };
+        let &Reply::Solved(status, was_warm, _) = replies.first()? else {
+            unreachable!("an order has one kind of reply")
+        };
+        let findings = replies.into_iter().map(|reply| match reply {
+            Reply::Solved(_, _, findings) => *findings,
+            _ => unreachable!("an order has one kind of reply"),
+        });
+        let outcome = outcome(&self.ready.as_ref()?.1, status, findings);
+        // Whatever is not finite must not reach the next point.
+        self.ready.take_if(|_| status == Status::Diverged);
+        Some((outcome, was_warm))
+    }
+}

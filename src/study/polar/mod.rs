@@ -1,0 +1,117 @@
+//! A polar: one case at many angles, lifts and Mach numbers.
+
+mod book;
+mod plan;
+mod report;
+mod workers;
+
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+use std::sync::Mutex;
+use std::time::Instant;
+
+use serde::{Deserialize, Serialize};
+
+use crate::case::Case;
+use crate::exchange;
+use crate::output::{Execution, Forces, Loads, Profile, Seconds};
+use crate::run::{self, Options, RunError};
+use crate::schedule::{self, Work};
+use crate::solver::{SolverError, Status};
+use book::Book;
+use plan::Plan;
+
+pub const MOST_POINTS: usize = 10_000;
+
+/// At each Mach number, every angle and then every lift. What is empty is the case's own.
+#[derive(Clone, Debug, Default)]
+pub struct Sweep {
+    pub mach: Vec<f64>,
+    /// In degrees.
+    pub alpha: Vec<f64>,
+    pub cl: Vec<f64>,
+    /// How many points are solved at once on a machine. By default, as suits the case.
+    pub workers: Option<NonZeroUsize>,
+}
+
+/// What a point is given besides its Mach number.
+#[derive(Clone, Copy, Debug, PartialEq, PartialOrd, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Goal {
+    Alpha(f64),
+    Cl(f64),
+}
+
+/// A point that has ended, well or not.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Point {
+    pub mach: f64,
+    pub goal: Goal,
+    pub status: Status,
+    pub alpha: f64,
+    /// Nothing if it diverged.
+    pub forces: Option<Forces>,
+    pub loads: Option<Loads>,
+    pub residual_drop: Option<f64>,
+    pub iterations: usize,
+    pub linear_iterations: usize,
+    /// Whether it started from the points before it.
+    pub is_warm: bool,
+    pub seconds: f64,
+    profile: Option<Profile>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Polar {
+    /// Those that only earlier sweeps in the folder had, and then this sweep's in its order.
+    pub points: Vec<Point>,
+    /// How many of this sweep's an interruption has left unsolved.
+    pub unsolved: usize,
+    pub execution: Execution,
+    pub workers: usize,
+    pub report: PathBuf,
+}
+
+/// Solves the points that the folder does not have yet, and writes the results. `watch` sees each as it ends.
+pub fn polar(
+    case: &Case,
+    sweep: &Sweep,
+    options: &Options,
+    mut watch: impl FnMut(&Point) + Send,
+) -> Result<Polar, RunError> {
+    super::require_steady(case, "a polar")?;
+    let (started, machine, wanted) = (Instant::now(), options.machine(), plan::points(case, sweep)?);
+    let solve = || {
+        let (setup, device) = run::prepare(&case.clone().without_target(), machine, wanted.len())?;
+        let plan = Plan::new(case, &setup, &wanted)?;
+        let book = Book::open(options, case, &setup, &wanted, &mut watch)?;
+        let pending: Vec<_> =
+            plan.in_solving_order().filter(|task| !book.has_converged(task.mach, task.goal)).collect();
+        let (execution, work) = (Execution::on(&device), Work::new(setup.size(), &setup.settings));
+        let workers = schedule::workers(&device, &work, pending.len(), sweep.workers);
+        let (book, began) = (Mutex::new(book), started.elapsed().as_secs_f64());
+        let worked = workers::work(device, workers, &pending, &book, options.interrupt);
+        let (points, unsolved) = book.into_inner().expect("no worker has panicked").close()?;
+        worked?;
+        let total = started.elapsed().as_secs_f64();
+        let execution = Execution { seconds: Seconds { setup: began, solve: total - began, total }, ..execution };
+        let mut polar = Polar { points, unsolved, execution, workers, report: PathBuf::new() };
+        polar.report = report::write(options.out, &polar, case.settings(), &setup.measured)?;
+        Ok(polar)
+    };
+    run::thread_pool(machine.ranks, machine.threads)?.install(|| exchange::attempt(solve)).map_err(SolverError::Crew)?
+}
+
+impl Polar {
+    /// How it ended.
+    pub fn headline(&self) -> String {
+        let converged = self.points.iter().filter(|point| point.status == Status::Converged).count();
+        let (count, Execution { seconds, device_name, .. }) = (self.points.len() + self.unsolved, &self.execution);
+        let ending = if self.unsolved > 0 {
+            format!(" It was interrupted with {} to go.", self.unsolved)
+        } else {
+            String::new()
+        };
+        format!("{converged} of {count} points converged, after {:.2} s on {device_name}.{ending}", seconds.total)
+    }
+}

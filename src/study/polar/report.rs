@@ -1,0 +1,113 @@
+//! The report of a polar.
+
+use std::path::{Path, PathBuf};
+use std::slice::from_ref;
+
+use maud::html;
+
+use super::{Goal, Point, Polar};
+use crate::case::{Column, Measured, Settings};
+use crate::output::report::{Page, plots, row, subject, table, times, wall_plots};
+use crate::output::{Forces, OutputError, Panel, Signed};
+use crate::solver::Status;
+
+/// The most lines in a plot, which is as many as there are colours.
+const MOST_LINES: usize = 7;
+
+type Quantity = (&'static str, Option<Column>, fn(&Point, Forces) -> f64);
+
+const MACH: Quantity = ("Mach number", None, |point, _| point.mach);
+const ALPHA: Quantity = ("angle of attack", Some(Column::Alpha), |point, _| point.alpha);
+const CL: Quantity = ("CL", Some(Column::Cl), |_, forces| forces.cl);
+const CD: Quantity = ("CD", Some(Column::Cd), |_, forces| forces.cd);
+const CM: Quantity = ("CM", Some(Column::Cm), |_, forces| forces.cm);
+const GLIDE: Quantity = ("CL / CD", None, |_, forces| forces.cl / forces.cd);
+const WORK: Quantity = ("linear iterations", None, |point, _| point.linear_iterations as f64);
+const ORDERS: Quantity = ("orders of the residual", None, |point, _| point.residual_drop.unwrap_or(f64::NAN));
+
+pub(super) fn write(
+    folder: &Path,
+    polar: &Polar,
+    case: &Settings,
+    measured: &[Measured],
+) -> Result<PathBuf, OutputError> {
+    let good: Vec<_> = polar.points.iter().filter(|point| point.status == Status::Converged).collect();
+    let mut verdict = vec![polar.headline()];
+    verdict.extend(
+        (good.len() < polar.points.len())
+            .then(|| "The points that did not converge are in the table, and in no plot.".into()),
+    );
+    let page = Page {
+        title: format!("{}: polar", subject(case)),
+        verdict,
+        is_good: good.len() == polar.points.len() + polar.unsolved,
+        case,
+    };
+
+    let goal = |point: &Point| match point.goal {
+        Goal::Alpha(alpha) => format!("{alpha}°"),
+        Goal::Cl(cl) => format!("CL {cl}"),
+    };
+    let (by_mach, by_goal) = (
+        groups(&good, |point| format!("Mach {}", point.mach), |point| point.alpha),
+        groups(&good, goal, |point| point.mach),
+    );
+    let (groups, along) = if by_goal.len() < by_mach.len() { (&by_goal, MACH) } else { (&by_mach, ALPHA) };
+    let panel = |[x, y]: [Quantity; 2]| {
+        let mut panel = Panel::new(y.0, x.0, y.0);
+        for (name, points) in groups.iter().step_by(groups.len().div_ceil(MOST_LINES).max(1)) {
+            panel.marked_line(
+                name,
+                points.iter().filter_map(|point| point.forces.map(|forces| [x.2, y.2].map(|of| of(point, forces)))),
+            );
+        }
+        for (table, (x, y)) in measured.iter().filter_map(|table| Some((table, x.1.zip(y.1)?))) {
+            panel.marks(&table.name, table.rows([x, y]));
+        }
+        panel
+    };
+    let shown = good.iter().step_by(good.len().div_ceil(MOST_LINES - 2).max(1));
+    let flows = shown
+        .filter_map(|point| Some((format!("Mach {}, {}", point.mach, goal(point)), from_ref(point.profile.as_ref()?))));
+    let point_row = |point: &Point| {
+        let forces = point.forces.map_or([f64::NAN; 5], |of| [of.cl, of.cd, of.cd_pressure, of.cd_viscous, of.cm]);
+        let work = [point.status.word(), point.linear_iterations.to_string(), format!("{:.2}", point.seconds)];
+        [row(point.mach.to_string(), [point.alpha].into_iter().chain(forces)), work.into()].concat()
+    };
+    let titles =
+        ["Mach", "angle", "CL", "CD", "CD, pressure", "CD, friction", "CM", "status", "linear iterations", "seconds"];
+    let seconds = polar.execution.seconds;
+    let sections = [
+        (
+            "Coefficients",
+            html! {
+                (plots([[along, CL], [CD, CL], [along, CD], [along, CM], [along, GLIDE]].map(panel)))
+                (table(&titles, polar.points.iter().map(point_row)))
+            },
+        ),
+        ("Walls", plots(wall_plots(&Vec::from_iter(flows), measured, case.flow.model).into_iter().flatten())),
+        ("Convergence", plots([[along, WORK], [along, ORDERS]].map(panel))),
+        (
+            "Where the time went",
+            html! {
+                p { (polar.workers) " point(s) at a time on " (polar.execution.device_name) "." }
+                (times(&[("loading the case", seconds.setup), ("the points", seconds.solve)]))
+            },
+        ),
+    ];
+    page.write(folder, Signed::POLAR, &sections)
+}
+
+/// The points that share a name, each group in the order of a quantity.
+fn groups<'a>(
+    points: &[&'a Point],
+    name: impl Fn(&Point) -> String,
+    order: fn(&Point) -> f64,
+) -> Vec<(String, Vec<&'a Point>)> {
+    let mut named: Vec<_> = points.iter().map(|&point| (name(point), point)).collect();
+    named.sort_by(|a, b| a.0.cmp(&b.0).then(order(a.1).total_cmp(&order(b.1))));
+    named
+        .chunk_by(|a, b| a.0 == b.0)
+        .map(|group| (group[0].0.clone(), group.iter().map(|(_, point)| *point).collect()))
+        .collect()
+}
