@@ -53,10 +53,11 @@ class Run:
         simple.ColorBy(display, (place, array))
         colours = simple.GetColorTransferFunction(array)
         colours.ApplyPreset("Turbo")
-        display.RescaleTransferFunctionToDataRange(extend=False, force=True)
+        display.RescaleTransferFunctionToDataRange(0, 1)
         display.SetScalarBarVisibility(view, 1)
         bar = simple.GetScalarBar(colours, view)
         bar.TitleColor = bar.LabelColor = [0.0, 0.0, 0.0]
+        bar.DrawBackground, bar.BackgroundColor = 1, [1.0, 1.0, 1.0, 0.8]
         bar.RangeLabelFormat = "%.3g"
         simple.Render(view)
         target, direction, view.CameraViewUp, view.CameraParallelScale = camera

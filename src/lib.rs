@@ -27,6 +27,7 @@
 //!
 //! Data goes one way: case -> grid -> partition -> solver -> output.
 
+pub mod bench;
 pub mod case;
 mod distance;
 pub mod exchange;

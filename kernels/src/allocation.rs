@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use crate::cpu::HostMemory;
 use crate::cuda::{GpuMemory, PinnedMemory};
@@ -22,6 +23,7 @@ pub(crate) enum Allocation {
         memory: Memory,
         traffic: Arc<Traffic>,
         _claim: Option<Claim>,
+        _count: Counted,
     },
     Lodged(Lodger),
 }
@@ -30,6 +32,29 @@ pub(crate) enum Allocation {
 pub(crate) enum Depot {
     Loose(Option<HostMemory>),
     Pinned(PinnedMemory),
+}
+
+/// The resident bytes of all this process's devices: now, and at the most.
+static RESIDENT: [AtomicUsize; 2] = [const { AtomicUsize::new(0) }; 2];
+
+/// The most bytes that have stayed on this process's devices at once, since the last call.
+pub fn take_peak_bytes() -> usize {
+    RESIDENT[1].swap(RESIDENT[0].load(Relaxed), Relaxed)
+}
+
+pub(crate) struct Counted(usize);
+
+impl Counted {
+    pub fn new(bytes: usize) -> Self {
+        RESIDENT[1].fetch_max(RESIDENT[0].fetch_add(bytes, Relaxed) + bytes, Relaxed);
+        Self(bytes)
+    }
+}
+
+impl Drop for Counted {
+    fn drop(&mut self) {
+        RESIDENT[0].fetch_sub(self.0, Relaxed);
+    }
 }
 
 impl Memory {

@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 use std::time::Instant;
 
-use crate::allocation::{Allocation, Memory};
+use crate::allocation::{Allocation, Counted, Memory};
 use crate::cpu::{Cpu, HostMemory};
 use crate::cuda::{self, Absence, Gpu, GpuIdentity, Program};
 use crate::halo::Post;
@@ -281,7 +281,12 @@ impl Device {
             Backend::Cpu(_) => Memory::Host(HostMemory::zeros(components * bytes)?),
             Backend::Gpu(gpu) => Memory::Gpu(gpu.allocate(components * bytes)?),
         };
-        Ok(Allocation::Resident { memory, traffic: self.traffic.clone(), _claim: claim })
+        Ok(Allocation::Resident {
+            memory,
+            traffic: self.traffic.clone(),
+            _claim: claim,
+            _count: Counted::new(components * bytes),
+        })
     }
 
     pub(crate) fn note(&self, record: &dyn Fn() -> Program) {

@@ -27,10 +27,13 @@ pub struct Air {
 impl Air {
     /// Of a loaded case; nothing for another gas, whose constant and viscosity the case does not give. A grid whose unit
     /// is not given is taken to be in metres.
-    pub fn of(flow: &Flow, Settings { gas, grid, flow: table, .. }: &Settings) -> Option<Self> {
+    pub fn of(flow: &Flow, Settings { gas, grid, flow: table, output, .. }: &Settings) -> Option<Self> {
         let length = table.reynolds_length.unwrap_or(1.0) * grid.metres_per_unit.unwrap_or(1.0);
         let (speed, viscosity) = speed_and_viscosity(gas, flow.mach, flow.temperature);
-        let density = table.reynolds.map(|reynolds| reynolds / length * viscosity / speed);
+        let density = table
+            .reynolds
+            .filter(|_| flow.unit_reynolds.is_finite() || output.dimensional)
+            .map(|reynolds| reynolds / length * viscosity / speed);
         let pressure = density.map(|density| density * GAS_CONSTANT * flow.temperature);
         is_air(gas).then_some(Self { speed, viscosity, density, pressure })
     }

@@ -11,6 +11,7 @@ use fulmar::output::Earlier;
 use fulmar::run::Options;
 use fulmar::solver::{DeviceChoice, GpuLimits};
 
+use super::bench::BenchArguments;
 use super::mesh::MeshArguments;
 use super::new::NewArguments;
 use super::polar::PolarArguments;
@@ -49,6 +50,8 @@ pub enum Command {
     /// Hold the solver against exact solutions, other codes and experiments
     #[command(after_help = "Exit status: 0 if every check passes; 2 bad input; 1 a miss, or anything else.")]
     Validate(ValidateArguments),
+    /// Time a fixed set of cases
+    Bench(BenchArguments),
     /// Measure what this machine or job can do, and predict a case's time
     Probe(ProbeArguments),
     /// Print the JSON Schema of a case file or a recipe, for an editor

@@ -1,6 +1,7 @@
 //! The command line: arguments, signals and exit statuses around [`fulmar::run`].
 
 mod arguments;
+mod bench;
 mod check;
 mod mesh;
 mod new;
@@ -111,6 +112,7 @@ fn take_part(ranks: Ranks, interrupt: &AtomicBool) -> u8 {
         Ok(Command::Probe(arguments)) => probe::probe(&arguments, ranks),
         Ok(Command::Polar(arguments)) => polar::polar(&arguments, ranks, interrupt),
         Ok(Command::Refine(arguments)) => refine::refine(&arguments, ranks, interrupt),
+        Ok(Command::Bench(arguments)) => bench::bench(&arguments, ranks),
         Ok(Command::New(arguments)) => new::new(&arguments),
         Ok(Command::Completions { shell }) => print(&completions(shell)),
         Err(message) => {

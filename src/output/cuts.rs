@@ -66,7 +66,8 @@ impl Cut {
                 most
             };
             let tip = if most >= -0.999 * least { most } else { least };
-            stations = SHARES.map(|share| root + share * (tip - root)).into();
+            let digits = 10f64.powi(2 - (tip - root).abs().max(1e-30).log10().floor() as i32);
+            stations = SHARES.map(|share| ((root + share * (tip - root)) * digits).round() / digits).into();
         }
         let cut = |&station: &f64| {
             let cut = Self::at(skin, Plane::new((span_axis(grid), station), least), station);

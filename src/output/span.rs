@@ -13,7 +13,9 @@ use super::skin::{Skin, extent};
 use super::slice::Plane;
 use crate::case::{Flow, Setup};
 
+/// The most strips, and the least share of the span that one has.
 const STRIPS: usize = 40;
+const NARROWEST: f64 = 0.005;
 
 /// Lengths are in the grid's unit.
 #[derive(Clone, Copy, Debug)]
@@ -31,28 +33,39 @@ impl Strip {
     pub fn all(Setup { grid, problem, .. }: &Setup, skin: &Skin, alpha: f64) -> Vec<Self> {
         let (axis, counted) =
             (span_axis(grid), || skin.iter().filter(|(face, _)| grid.boundaries[face.boundary].in_forces));
-        let [least, most] = extent(counted().flat_map(|(_, nodes)| nodes).map(|&node| skin.points[node][axis]));
-        let (width, mut sums) = ((most - least) / STRIPS as f64, [DVec3::ZERO; STRIPS]);
-        if grid.dimensions == 2 || width <= 0.0 {
+        let edges = edges(counted().flat_map(|(_, nodes)| nodes).map(|&node| skin.points[node][axis]).collect());
+        if grid.dimensions == 2 || edges.len() < 2 {
             return Vec::new();
         }
+        let mut sums = vec![DVec3::ZERO; edges.len() - 1];
         for (face, nodes) in counted() {
-            let [from, to] = extent(nodes.iter().map(|&node| (skin.points[node][axis] - least) / width));
-            let [first, last] = [from, to].map(|place| (place as usize).min(STRIPS - 1));
+            let [from, to] = extent(nodes.iter().map(|&node| skin.points[node][axis]));
+            let [first, last] = [from, to].map(|place| edges[1..sums.len()].partition_point(|&edge| edge <= place));
             for (sum, strip) in sums[first..=last].iter_mut().zip(first..) {
-                let overlap = to.min(strip as f64 + 1.0) - from.max(strip as f64);
+                let overlap = to.min(edges[strip + 1]) - from.max(edges[strip]);
                 *sum += forces(face).iter().sum::<DVec3>() * if first == last { 1.0 } else { overlap / (to - from) };
             }
         }
         let [stream, lift] = Flow { alpha, ..problem.flow }.wind_axes(grid.frame.up).map(DVec3::from);
         let strip = |(strip, sum): (usize, &DVec3)| {
-            let station = least + (strip as f64 + 0.5) * width;
-            let chord = Cut::at(skin, Plane::new((axis, station), least), station)
+            let (station, width) = (edges[strip].midpoint(edges[strip + 1]), edges[strip + 1] - edges[strip]);
+            let chord = Cut::at(skin, Plane::new((axis, station), edges[0]), station)
                 .map_or(0.0, |cut| cut.chord[1] - cut.chord[0]);
             Self { station, width, chord, lift: sum.dot(lift) / width, drag: sum.dot(stream) / width }
         };
         sums.par_iter().enumerate().map(strip).collect()
     }
+}
+
+/// At quantiles of the nodes' places. On a wing those are rows of nodes, so that no row of faces is cut into equal parts.
+fn edges(mut places: Vec<f64>) -> Vec<f64> {
+    places.sort_by(f64::total_cmp);
+    let (Some(&least), Some(&most)) = (places.first(), places.last()) else { return places };
+    let (mut edges, narrowest) =
+        (Vec::from_iter((0..STRIPS).map(|n| places[n * places.len() / STRIPS])), NARROWEST * (most - least));
+    edges.retain(|&edge| edge < most - narrowest);
+    edges.dedup_by(|edge, last| *edge - *last < narrowest);
+    [edges, vec![most]].concat()
 }
 
 pub(super) fn write_span(folder: &Path, strips: &[Strip]) -> Result<(), OutputError> {

@@ -161,9 +161,14 @@ impl<'a> Metrics<'a> {
     ) -> Vec<DVec3> {
         let mut centres = vec![DVec3::ZERO; self.level.places];
         for part in &self.level.parts {
-            for row in (0..part.cells[2]).flat_map(|k| (0..part.cells[1]).map(move |j| part.at([0, j, k]))) {
-                (row..row + part.cells[0]).for_each(|at| centres[at] = self.centre(part, at));
-            }
+            let ([ni, nj, nk], row) = (part.cells, part.strides[1]);
+            let rows = centres[part.origin..part.at([ni, nj - 1, nk - 1])].par_chunks_mut(row).enumerate();
+            let plane = if nk > 1 { part.strides[2] / row } else { usize::MAX };
+            rows.with_min_len(4096usize.div_ceil(ni)).filter(|(n, _)| n % plane < nj).for_each(|(n, centres)| {
+                (part.origin + n * row..)
+                    .zip(&mut centres[..ni])
+                    .for_each(|(at, centre)| *centre = self.centre(part, at));
+            });
         }
         ranks.fill_ghosts(near, &mut centres);
         for &(ghost, _, motion) in &ghosts.periodic {

@@ -28,7 +28,9 @@ pub struct Work {
     exchanges: f64,
     line_steps: f64,
     /// The times that an iteration goes through all fields.
-    passes: f64,
+    pub(crate) passes: f64,
+    /// The bytes and the operations of one residual in double precision.
+    residual: [f64; 2],
 }
 
 /// What takes most of an iteration's time.
@@ -59,11 +61,11 @@ struct Efficiency {
 
 /// Explicit, then implicit.
 const ON_CPU: [Efficiency; 2] =
-    [Efficiency { bandwidth: 0.5, arithmetic: 0.42 }, Efficiency { bandwidth: 0.7, arithmetic: 0.33 }];
+    [Efficiency { bandwidth: 0.5, arithmetic: 0.42 }, Efficiency { bandwidth: 0.85, arithmetic: 0.4 }];
 const ON_GPU: [Efficiency; 2] =
     [Efficiency { bandwidth: 0.85, arithmetic: 0.6 }, Efficiency { bandwidth: 0.68, arithmetic: 0.22 }];
 /// In 2-D, a CPU finds a line's neighbours in its cache.
-const IN_PLANE: f64 = 0.6;
+const IN_PLANE: f64 = 0.72;
 /// This share of a GPU's multiprocessors can use all its bandwidth.
 const SATURATING: f64 = 0.4;
 /// The seconds of a GPU's step along a line.
@@ -71,6 +73,8 @@ const LINE_STEP: f64 = 4e-7;
 /// The share of the link's speed that streaming reaches, and of the memory that then holds fields for good.
 const STREAMING: f64 = 0.75;
 const KEPT: f64 = 0.8;
+/// The seconds that the host spends on a launch of a streamed batch.
+const STREAMED_LAUNCH: f64 = 4e-5;
 /// The seconds for each cell, on one thread, of the set-up and the results.
 const SET_UP: f64 = 3e-6;
 
@@ -106,13 +110,14 @@ impl Work {
                 // Parts have ghosts of their own, and a start or a frame takes a copy of the state.
                 most_memory: 1.5 * memory,
                 iterations: steps.unwrap_or_default(),
-                bytes: (passes * values + 2.0 * n + d * (d + 1.0)) * if is_single { 4.0 } else { 8.0 },
+                bytes: (passes * values + n + 3.0) * if is_single { 4.0 } else { 8.0 },
                 operations: if is_single { [0.0, operations] } else { [operations, 0.0] },
                 launches: 4.0 * passes * exchanges,
                 waits: 2.0,
                 exchanges: passes * exchanges,
                 line_steps: 0.0,
                 passes,
+                residual: [8.0 * values, residual],
             };
         }
         let (sweeps, levels) = (2.0 * d, (side / 6.0).log2().max(1.0));
@@ -132,12 +137,28 @@ impl Work {
             exchanges: sweeps * levels + 1.5 * exchanges,
             line_steps: 8.0 * (2.0 * side + (d - 1.0) * side.min(32.0) * levels / 2.0),
             passes: 1.0,
+            residual: [8.0 * values, residual],
         }
     }
 
     /// For so many points of a polar, of which all but the first have a warm start.
     pub(crate) fn repeated(self, points: usize) -> Self {
         Self { iterations: self.iterations * (points as f64 + 1.0) / 2.0, ..self }
+    }
+
+    /// The seconds of an iteration if either its bytes or its arithmetic went at the device's full speed.
+    pub(crate) fn least(&self, Abilities { speeds, .. }: &Abilities) -> f64 {
+        let arithmetic = self.operations[0] / speeds.f64_rate + self.operations[1] / speeds.f32_rate;
+        self.size.cells as f64 * arithmetic.max(self.bytes / speeds.bandwidth)
+    }
+
+    pub(crate) fn least_for_a_residual(&self, device: &Abilities) -> f64 {
+        Self { bytes: self.residual[0], operations: [self.residual[1], 0.0], ..*self }.least(device)
+    }
+
+    /// What it costs to look after the fields of one batch that is streamed.
+    pub(super) fn bookkeeping(&self) -> f64 {
+        self.launches * STREAMED_LAUNCH
     }
 
     /// Of so many cells that stay on the device.

@@ -85,7 +85,12 @@ fn on_one_gpu(work: &Work, (gpu, room): &Card) -> (Layout, Cost) {
     let link = work.streaming(gpu, *room) + batches as f64 * halos;
     // Computing is hidden behind the copies, or they behind it.
     let shown = f64::from(link < memory + arithmetic);
-    let cost = [shown * memory, shown * arithmetic, latency + batches as f64 * meetings, (1.0 - shown) * link];
+    let cost = [
+        shown * memory,
+        shown * arithmetic,
+        latency + batches as f64 * (meetings + f64::from(batches > 1) * work.bookkeeping()),
+        (1.0 - shown) * link,
+    ];
     (Layout::Streamed { batches }, Cost(cost))
 }
 

@@ -34,7 +34,7 @@ fn auto_keeps_a_tiny_case_on_the_cpu_and_shares_only_with_a_weak_gpu() {
         chosen(&work(cells), Abilities { share, ..Abilities::typical(None) }, 8e10, DeviceChoice::Auto).layout
     };
     assert_eq!((layout(3_000, 1.0), layout(1_000_000, 1.0)), (Layout::Cpu, Layout::Gpu));
-    let Layout::Hybrid { shares } = layout(3_000_000, 0.08) else { panic!("a GPU as slow as the CPU is not helped") };
+    let Layout::Hybrid { shares } = layout(3_000_000, 0.025) else { panic!("a GPU as slow as the CPU is not helped") };
     assert!((0.3..0.7).contains(&shares[0]) && (shares[0] + shares[1] - 1.0).abs() < 1e-12, "{shares:?}");
     assert_eq!(chosen(&work(3_000), Abilities::typical(None), 8e10, DeviceChoice::Gpu).iteration.limit, Limit::Latency);
 }

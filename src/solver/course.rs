@@ -76,10 +76,15 @@ pub fn start(
 }
 
 /// Lays the case's formulas, if it has any, over a state. If they describe no gas somewhere, all ranks fail alike.
-pub fn apply_formulas(setting: &Setting, centres: &[Point], state: &mut [f64], ranks: Ranks) -> Result<()> {
-    let Some(initial) = &setting.initial else { return Ok(()) };
-    let points = ranks.gather(&initial.write(&setting.scales, centres, state).unwrap_or([f64::NAN; 3]));
-    points.as_chunks().0.iter().find(|point| !point[0].is_nan()).map_or(Ok(()), |&point| Err(SolverError::NoGas(point)))
+pub fn apply_formulas(setting: &Setting, centres: &[Point], mut state: Vec<f64>, ranks: Ranks) -> Result<Vec<f64>> {
+    let Some(initial) = &setting.initial else { return Ok(state) };
+    let points = ranks.gather(&initial.write(&setting.scales, centres, &mut state).unwrap_or([f64::NAN; 3]));
+    points
+        .as_chunks()
+        .0
+        .iter()
+        .find(|point| !point[0].is_nan())
+        .map_or(Ok(state), |&point| Err(SolverError::NoGas(point)))
 }
 
 /// The findings that the loads make.

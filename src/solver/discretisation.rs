@@ -4,6 +4,7 @@ use fulmar_kernels::{BoundaryFace, BoundaryGroup, CellGeometry, Device, FlowFiel
 use glam::DVec3;
 
 use super::Result;
+use super::course::apply_formulas;
 use super::forces::Surface;
 use super::results::Coefficients;
 use super::scales::Scales;
@@ -12,6 +13,7 @@ use super::stream::{Given, Stream};
 use super::vortex::Vortex;
 use super::walls;
 use crate::exchange::Ranks;
+use crate::grid::Point;
 use crate::partition::{Ghosts, Level, Metrics, Nodes, OuterFace};
 
 pub struct Discretisation<Flow = FlowField> {
@@ -30,6 +32,12 @@ impl Discretisation {
         let lift = self.surface.total(&mut self.flow.grid)?.cl;
         vortex.impose(&mut self.flow.grid, if lift.is_finite() { lift } else { 0.0 })?;
         Ok(self.flow.evaluate(trial)?)
+    }
+
+    /// The free stream, with the case's formulas over it. All ranks call this together.
+    pub fn first_state(&mut self, setting: &Setting, centres: &[Point], ranks: Ranks) -> Result<Vec<f64>> {
+        self.flow.fill(&setting.scales.free_stream())?;
+        apply_formulas(setting, centres, self.flow.grid.read_state()?, ranks)
     }
 
     pub fn coefficients(&mut self) -> Result<Coefficients> {

@@ -11,6 +11,8 @@ use super::trim::Trim;
 pub const USUAL_VECTORS: usize = 20;
 pub const MOST_VECTORS: usize = 50;
 const ENOUGH: f64 = 0.3;
+/// From this many cells, the preconditioned vectors are not kept: the cycle is linear, so one more gives their sum.
+pub const LEAN_FROM: usize = 16_000_000;
 
 /// When a solve may end.
 #[derive(Clone, Copy)]
@@ -62,10 +64,11 @@ impl Gmres {
         self.basis[0].combine(0.0, &[norm.recip()], std::slice::from_ref(right_side))?;
         let mut problem = LeastSquares::new();
         for n in 0..MOST_VECTORS {
-            grow(&mut self.directions, n + 1, solution)?;
-            multigrid.apply(&grid.flow, &self.basis[n], &mut self.directions[n])?;
+            let direction = if multigrid.is_lean { 0 } else { n };
+            grow(&mut self.directions, direction + 1, solution)?;
+            multigrid.apply(&grid.flow, &self.basis[n], &mut self.directions[direction])?;
             // Until the end, `solution` holds the new vector before it is scaled.
-            grid.flow.multiply(&self.directions[n], solution)?;
+            grid.flow.multiply(&self.directions[direction], solution)?;
             trim.as_mut().map_or(Ok(()), |trim| trim.complete(grid, solution))?;
             let mut column = solution.dots(&self.basis[..=n])?;
             let negated: Vec<f64> = column.iter().map(|dot| -dot).collect();
@@ -79,7 +82,12 @@ impl Gmres {
             self.basis[n + 1].combine(0.0, &[length.recip()], std::slice::from_ref(solution))?;
         }
         let weights = problem.solve();
-        solution.combine(0.0, &weights, &self.directions[..weights.len()])?;
+        if multigrid.is_lean {
+            self.directions[0].combine(0.0, &weights, &self.basis[..weights.len()])?;
+            multigrid.apply(&grid.flow, &self.directions[0], solution)?;
+        } else {
+            solution.combine(0.0, &weights, &self.directions[..weights.len()])?;
+        }
         let turn = trim.map_or(Ok(0.0), |trim| trim.finish(solution, &weights, norm))?;
         Ok(Solved { norm, turn, left: if turn.is_finite() { problem.residual() } else { f64::NAN } })
     }

@@ -77,7 +77,7 @@ impl Integrator {
 
 pub fn runge_kutta(flow: &mut ExplicitFlow, method: Method, step: f64) -> Result<()> {
     let stages = if method == Method::Rk4 { &RK4[..] } else { &SSP_RK3 };
-    Ok(stages.iter().try_for_each(|&stage| flow.advance(stage, step))?)
+    Ok(flow.advance(stages, step)?)
 }
 
 impl DualTime {

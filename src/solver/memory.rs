@@ -7,7 +7,7 @@ use rlimit::Resource;
 use serde::{Deserialize, Serialize};
 use sysinfo::{ProcessRefreshKind, ProcessesToUpdate, System};
 
-use super::gmres::{MOST_VECTORS, USUAL_VECTORS};
+use super::gmres::{LEAN_FROM, MOST_VECTORS, USUAL_VECTORS};
 use crate::case::Size;
 
 /// Bytes a cell for each dimension and unknown, without Krylov vectors: a little outside the least and the most
@@ -41,14 +41,13 @@ impl Need {
 
     /// With the Krylov vectors of a run that does lose its way.
     pub(crate) fn utmost(self, size: Size) -> f64 {
-        let vectors = if size.explicit { 0 } else { 2 * (MOST_VECTORS - USUAL_VECTORS) };
-        self.most + size.cells as f64 * (vectors * size.unknowns * size_of::<f32>()) as f64
+        self.most + size.cells as f64 * size.unknowns as f64 * krylov_bytes(size, MOST_VECTORS - USUAL_VECTORS)
     }
 
-    fn of_share(Size { cells, dimensions, unknowns, explicit }: Size, share: f64) -> Self {
+    fn of_share(size @ Size { cells, dimensions, unknowns, explicit }: Size, share: f64) -> Self {
         let values = share * cells as f64 * unknowns as f64;
         let [least, most] = if explicit { EXPLICIT } else { IMPLICIT }.map(|bytes| bytes * dimensions as f64);
-        let krylov = if explicit { 0.0 } else { (2 * USUAL_VECTORS * size_of::<f32>()) as f64 };
+        let krylov = krylov_bytes(size, USUAL_VECTORS);
         Self { least: values * least, most: values * (most + krylov) + PROGRAM }
     }
 
@@ -62,6 +61,12 @@ impl Need {
             most: bytes + if solve.most > room { solve.most } else { PROGRAM },
         }
     }
+}
+
+/// For each unknown of a cell, in so many linear iterations.
+fn krylov_bytes(size: Size, iterations: usize) -> f64 {
+    let vectors = if size.explicit { 0 } else { iterations * if size.cells < LEAN_FROM { 2 } else { 1 } };
+    (vectors * size_of::<f32>()) as f64
 }
 
 impl fmt::Display for Need {

@@ -3,15 +3,19 @@
 //! The right-hand side is summed down to every level. Each level then starts from the answer of the one below, and
 //! smooths; no linear residual is formed. The grids of the sequence are levels of the same hierarchy, so they share it.
 
-use fulmar_kernels::{Device, FlowField, KrylovVector, Matrix, Replay};
+use fulmar_kernels::{Device, FlowField, KrylovVector, Marching, Matrix, Replay};
 use rayon::prelude::*;
 
 use super::Result;
+use super::gmres::LEAN_FROM;
 use super::scales::Scales;
 use crate::partition::{Hierarchy, Links};
 
-/// Smoothing steps on each level. A step sweeps the lines of each axis, those from the wall last.
-const STEPS: usize = 2;
+/// The axes whose lines are swept on each level, in 2-D and in 3-D. The last axis leads from the wall.
+const SWEEPS: [&[usize]; 2] = [&[0, 1, 0, 1], &[0, 1, 2, 0, 1, 2]];
+/// For Newton's method on a steady viscous flow in 3-D. Its slowest errors lie in the boundary layer, where only the lines
+/// from the wall reduce them.
+const NEAR_WALLS: &[usize] = &[0, 2, 2, 1, 2, 2];
 /// Whole line solves overshoot on some transonic grids.
 const RELAXATION: f64 = 0.85;
 
@@ -20,8 +24,12 @@ const FASTEST: f64 = 2.5;
 
 pub struct Multigrid {
     device: Device,
-    axes: usize,
+    /// With an inexact matrix and with an exact one; and those in use.
+    plans: [&'static [usize]; 2],
+    sweeps: &'static [usize],
     pub strong_shocks: bool,
+    /// Whether a linear solve saves memory, by one more cycle.
+    pub is_lean: bool,
     is_hypersonic: bool,
     is_sst: bool,
     /// From the finest.
@@ -38,7 +46,9 @@ pub struct Multigrid {
 impl Multigrid {
     /// `links` has those of each level.
     pub fn new(device: &Device, scales: &Scales, hierarchy: &Hierarchy, links: Vec<Links>) -> Result<Self> {
-        let equations = scales.equations;
+        let (equations, sweeps) = (scales.equations, SWEEPS[scales.equations.dimensions - 2]);
+        let has_layers =
+            equations.dimensions == 3 && equations.viscous && equations.scheme.marching == Marching::Steady;
         let matrices = links.into_par_iter().enumerate().map(|(level, links)| {
             Matrix::new(
                 device,
@@ -50,8 +60,10 @@ impl Multigrid {
         let matrices = matrices.collect::<fulmar_kernels::Result<_>>()?;
         Ok(Self {
             device: device.clone(),
-            axes: equations.dimensions,
+            plans: [sweeps, if has_layers { NEAR_WALLS } else { sweeps }],
+            sweeps,
             strong_shocks: equations.scheme.strong_shocks,
+            is_lean: hierarchy.levels[0].whole_cell_count() >= LEAN_FROM,
             is_hypersonic: scales.gas.speed > FASTEST,
             is_sst: equations.sst().is_some(),
             matrices,
@@ -85,8 +97,9 @@ impl Multigrid {
     pub fn rebuild(&mut self, flow: &mut FlowField, cfl: f64, exact: bool) -> Result<()> {
         // Coarse cells that straddle a strong shock give wild corrections.
         let depth = if self.strong_shocks && (!exact || self.is_hypersonic) { 1 } else { usize::MAX };
-        if depth != self.depth {
-            (self.depth, self.cycle) = (depth, Replay::default());
+        let sweeps = self.plans[usize::from(exact)];
+        if (depth, sweeps) != (self.depth, self.sweeps) {
+            (self.depth, self.sweeps, self.cycle) = (depth, sweeps, Replay::default());
         }
         let end = self.matrices.len().min(self.top.saturating_add(depth));
         let matrices = &mut self.matrices[self.top..end];
@@ -107,7 +120,7 @@ impl Multigrid {
             for level in (0..matrices.len()).rev() {
                 let (matrix, coarser) = matrices[level..].split_first_mut().expect("the level exists");
                 matrix.start(coarser.first())?;
-                (0..STEPS * self.axes).try_for_each(|sweep| matrix.sweep(sweep % self.axes, RELAXATION))?;
+                self.sweeps.iter().try_for_each(|&axis| matrix.sweep(axis, RELAXATION))?;
             }
             Ok(())
         })?;

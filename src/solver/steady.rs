@@ -78,9 +78,7 @@ impl Steady {
             }
         };
         if let Some(centres) = centres {
-            steady.grids[0].flow.fill(&steady.setting.scales.free_stream())?;
-            let mut state = steady.grids[0].flow.grid.read_state()?;
-            course::apply_formulas(&steady.setting, &centres, &mut state, ranks)?;
+            let state = steady.grids[0].first_state(&steady.setting, &centres, ranks)?;
             steady.start_from(&state)?;
         }
         Ok(steady)
@@ -288,5 +286,30 @@ impl Course for Steady {
 
     fn as_steady(&mut self) -> Option<&mut Steady> {
         Some(self)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::case::{Case, Setup};
+    use crate::partition::Deal;
+
+    #[test]
+    fn lean_linear_solves_give_the_same_answer_for_one_more_cycle_each() {
+        let text = "grid = { airfoil = 'naca2412', cells = [96, 32] }\nflow = { model = 'sa-neg', mach = 0.3, reynolds = 1e6, target_cl = 0.5 }";
+        let Setup { grid, problem, .. } = Case::parse(text, "case.toml".as_ref(), &[]).unwrap().load().unwrap();
+        let [usual, lean] = [false, true].map(|is_lean| {
+            let (deal, setting) = (Deal::new(&grid, &[1.0]), Setting::new(&grid, &problem));
+            let (nodes, hierarchy) = (deal.nodes(0).unwrap(), Hierarchy::new(deal.outline, 0, 2));
+            let mut steady = Steady::new(&Device::cpu(), Ranks::alone(), setting, hierarchy, nodes).unwrap();
+            steady.multigrid.is_lean = is_lean;
+            let (last, status) =
+                std::iter::repeat_with(|| steady.step().unwrap()).find(|(_, status)| status.is_some()).unwrap();
+            assert_eq!(status, Some(Status::Converged));
+            last
+        });
+        assert!((usual.coefficients.cd - lean.coefficients.cd).abs() < 1e-9 && usual.iteration == lean.iteration);
+        assert!((1..=12).contains(&(lean.linear_iterations - usual.linear_iterations)), "{usual:?} {lean:?}");
     }
 }

@@ -32,19 +32,21 @@ impl Unsteady {
         let (schedule, scales) = (setting.schedule.clone().expect("the run is in time"), &setting.scales);
         let draft = Draft::new(&hierarchy.levels[0], &nodes, &setting, ranks);
         let centres = draft.metrics.centres();
-        let (mut integrator, mut state) = if schedule.method == Method::Dual {
+        let (mut integrator, state) = if schedule.method == Method::Dual {
             let links = hierarchy.levels.iter().map(|level| Links::new(level, ranks)).collect();
             let mut grid = draft.complete(device, &setting, false)?.expect("a checked grid has no folded cell");
-            grid.flow.fill(&scales.free_stream())?;
-            let (state, multigrid) = (grid.flow.grid.read_state()?, Multigrid::new(device, scales, &hierarchy, links)?);
+            let (state, multigrid) =
+                (grid.first_state(&setting, &centres, ranks)?, Multigrid::new(device, scales, &hierarchy, links)?);
             (Integrator::Dual(Box::new(DualTime::new(grid, multigrid)?)), state)
         } else {
             let flow = |mesh: &_| ExplicitFlow::new(device, scales.equations, scales.gas, mesh, schedule.single);
             let grid = draft.complete_as(&setting, flow)?.expect("a checked grid has no folded cell");
             let state = scales.free_stream().into_iter().flat_map(|value| std::iter::repeat_n(value, centres.len()));
-            (Integrator::Explicit(Box::new(grid), schedule.method), state.collect())
+            (
+                Integrator::Explicit(Box::new(grid), schedule.method),
+                course::apply_formulas(&setting, &centres, state.collect(), ranks)?,
+            )
         };
-        course::apply_formulas(&setting, &centres, &mut state, ranks)?;
         integrator.write_state(&state)?;
         let grid = integrator.parts().0;
         let probes = Probes::new(&schedule.probes, &centres, &hierarchy.levels[0], grid, ranks)?;

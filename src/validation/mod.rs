@@ -20,6 +20,7 @@ use crate::output::{self, OutputError, Panel};
 use crate::run::{self, RunError};
 use crate::solver::{Device, DeviceChoice, GpuLimits, SolverError};
 use bench::Bench;
+pub(crate) use cases::unpack;
 pub use check::{Check, Limit};
 pub use studies::STUDIES;
 

@@ -18,7 +18,7 @@ fn settings(text: &str) -> Settings {
 
 #[test]
 fn an_airfoil_case_gets_every_default() {
-    let Setup { grid, problem, settings } = parse(AIRFOIL, &[]).load().unwrap();
+    let Setup { grid, problem, settings, .. } = parse(AIRFOIL, &[]).load().unwrap();
     assert_eq!(grid.cell_count(), 96 * 32);
     assert_eq!(
         (problem.flow.unit_reynolds, problem.flow.temperature, problem.turbulence.nu_tilde_ratio),
@@ -70,7 +70,7 @@ fn overrides_replace_add_and_apply_in_order() {
         "solver.max_seconds=60",
         "reference.moment_center=[0, 0, 0]",
     ];
-    let Setup { grid, problem, settings } = parse(AIRFOIL, &overrides).load().unwrap();
+    let Setup { grid, problem, settings, .. } = parse(AIRFOIL, &overrides).load().unwrap();
     assert_eq!((problem.flow.alpha, problem.flow.model), (-2.5, Model::Laminar));
     assert_eq!((settings.grid.airfoil.clone(), grid.cell_count()), (Some("naca2412".into()), 64 * 24));
     assert_eq!(problem.limits, Limits { max_iterations: Some(2000), max_seconds: Some(60.0), ..Limits::default() });

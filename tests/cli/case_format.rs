@@ -109,7 +109,8 @@ fn paths(schema: &Value, path: &str) -> Vec<String> {
 fn every_key_is_suggested_when_mistyped_and_explained_when_misused() {
     let paths = paths(&serde_json::from_str(&Case::schema().json()).unwrap(), "");
     assert!(paths.contains(&"boundary.1.on.1.face".to_owned()));
-    let refusal = |set: &str| Case::parse(&Channel::Plane.case(), Path::new("case.toml"), &[set]).unwrap_err();
+    let case = Channel::Plane.case() + "[[output.slices]]\nx = 1";
+    let refusal = |set: &str| Case::parse(&case, Path::new("case.toml"), &[set]).unwrap_err();
     for path in paths {
         let key = path.rsplit('.').next().unwrap();
         let (mistyped, misused) = (format!("{path}q=1"), format!("{path}=1979-05-27"));

@@ -131,8 +131,7 @@ fn bad_input_exits_with_2_and_writes_nothing() {
         ("run absent.toml", "absent.toml"),
         ("run wing.toml --set flow.mahc=0.2", "did you mean `mach`?"),
         ("run wing.toml --threads 0", "from 1 to"),
-        ("run wing.toml --device tpu", "auto, cpu or gpu"),
-        ("polar wing.toml --alpha=-4:16:2", "not supported"),
+        ("run wing.toml --device tpu", "auto, cpu, gpu or hybrid"),
     ] {
         assert_mentions(printed(&mut project.command(arguments), 2), &[phrase]);
     }

@@ -73,3 +73,17 @@ fn probe_measures_the_cpu_remembers_it_and_predicts_a_case() {
     assert_eq!(std::fs::read_dir(cache.path()).unwrap().count(), 1);
     assert_mentions(String::from_utf8(probe("").stdout).unwrap(), &["GB/s", "On the CPU", "limited by"]);
 }
+
+#[test]
+fn bench_reports_each_kind_of_case() {
+    let ended = Project::new().command("bench Euler-F32 sa-residual airfoil --json --device cpu").output().unwrap();
+    let found: serde_json::Value = serde_json::from_slice(&ended.stdout).unwrap();
+    assert!(
+        found[0]["cells"] == 96 * 96 * 96 && found[1]["status"].is_null() && found[2]["status"] == "converged",
+        "{found}"
+    );
+    for (case, bytes) in [100.0..200.0, 500.0..1200.0, 1000.0..2500.0].into_iter().enumerate() {
+        assert!(bytes.contains(&found[case]["bytes_per_cell"].as_f64().unwrap()), "{found}");
+    }
+    assert_mentions(printed(&mut Project::new().command("bench wign"), 2), &["wing"]);
+}

@@ -117,9 +117,12 @@ fn a_mistake_in_an_override_shows_the_override() {
 }
 
 #[test]
-fn features_that_this_version_lacks_are_refused() {
+fn a_run_in_time_has_no_target_lift() {
     let wanted = "flow.target_cl=0.5";
-    assert_mentions(refusal(&Channel::Plane.case(), &[wanted]), &[wanted, "not supported by this version"]);
+    assert_mentions(
+        refusal(&Channel::Plane.case(), &[wanted, "time.end=1", "time.step=1"]),
+        &[wanted, "for steady runs"],
+    );
 }
 
 #[test]

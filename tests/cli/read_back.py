@@ -68,6 +68,12 @@ def flow(center: Sequence[float], axes: Sequence[int]) -> Values:
     """Return what flow.vtm holds for a cell."""
     values = unknowns(center, axes)
     velocity = [values.pop(name, [0.0])[0] for name in VELOCITY]
+    # The solver's axes mirror those of the thin file, and so its vorticity has the other sign.
+    vorticity = {
+        (0, 1): [0, 0, pattern(17, center)],
+        (0, 2): [0, -pattern(17, center), 0],
+        (0, 1, 2): [pattern(seed, center) for seed in (18, 19, 20)],
+    }[tuple(axes)]
     pressure, temperature = values["pressure"][0], values["temperature"][0]
     return values | {
         "velocity": velocity,
@@ -76,6 +82,8 @@ def flow(center: Sequence[float], axes: Sequence[int]) -> Values:
         "cp": [(pressure - 1 / GAMMA) / (MACH**2 / 2)],
         "eddy_viscosity": [pattern(7, center)],
         "wall_distance": [pattern(8, center)],
+        "vorticity": vorticity,
+        "q_criterion": [pattern(21 if len(axes) == 3 else 18, center)],
     }
 
 
@@ -90,13 +98,14 @@ def children(group: vtkMultiBlockDataSet) -> dict[str, Any]:
 def check_wall(wall: vtkDataSet, axes: Sequence[int]) -> None:
     """Check the loads, that faces share their nodes, and that they face the fluid."""
     solid = len(axes) == 3
-    assert (wall.GetNumberOfCells(), wall.GetNumberOfPoints()) == ((20, 36) if solid else (5, 6))
+    assert (wall.GetNumberOfCells(), wall.GetNumberOfPoints()) == ((20, 33) if solid else (5, 6))
     up = [float(axis == axes[-1]) for axis in range(3)]
     for cell, center in centers(wall):
         expected: Values = {
             "cp": [pattern(9, center)],
             "cf": [0.003, 0.001 * up[1], 0.001 * up[2]],
             "yplus": [0.7],
+            "heat_flux": [0.2],
             "area": [(0.5 if solid else 1.0) * component for component in up],
         }
         compare(wall, cell, expected)
@@ -105,6 +114,19 @@ def check_wall(wall: vtkDataSet, axes: Sequence[int]) -> None:
             normal = [0.0] * 3
             vtkPolygon.ComputeNormal(wall.GetCell(cell).GetPoints(), normal)
             assert normal == up, normal
+
+
+def check_nodes(block: vtkDataSet, axes: Sequence[int]) -> None:
+    """Check that each node has the mean of its cells, in whichever block they are."""
+    cell = (1.0, 0.5 if len(axes) == 3 else 0.25, 0.25)
+    whole = (10.0, 1.0, 0.75) if len(axes) == 3 else (5.0, 0.75, 0.75)
+    for node in range(block.GetNumberOfPoints()):
+        center = list(block.GetPoint(node))
+        for axis in axes:
+            center[axis] = min(max(center[axis], cell[axis] / 2), whole[axis] - cell[axis] / 2)
+        for name in ("velocity", "temperature", "eddy_viscosity", "vorticity", "q_criterion"):
+            found = block.GetPointData().GetArray(name).GetTuple(node)
+            assert math.dist(found, flow(center, axes)[name]) < 1e-5, (name, node)
 
 
 def check(folder: Path, wall_name: str) -> None:
@@ -127,6 +149,7 @@ def check(folder: Path, wall_name: str) -> None:
         for cell, center in centers(block):
             compare(block, cell, flow(center, axes))
             compare(saved_block, cell, unknowns(center, axes))
+        check_nodes(block, axes)
 
     walls = children(groups["walls"])
     assert list(walls) == [wall_name], list(walls)

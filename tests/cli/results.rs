@@ -61,6 +61,7 @@ fn the_history_is_written_as_it_goes_and_cut_back_to_a_checkpoint() {
     let path = folder.path().join("history.csv");
     let step = |iteration| Iteration {
         moment: None,
+        alpha: None,
         iteration,
         level: 0,
         stage: Stage::Newton,

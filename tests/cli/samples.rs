@@ -132,7 +132,7 @@ pub fn made_up(grid: &Grid, names: &[impl AsRef<str>], slab: &Slab) -> Array4<f6
     })
 }
 
-pub fn outcome(Setup { grid, .. }: &Setup) -> Outcome {
+pub fn outcome(Setup { grid, problem, .. }: &Setup) -> Outcome {
     let wall = grid.boundaries.iter().position(|boundary| boundary.name == AWKWARD_NAME).unwrap();
     let patches = grid.patches.iter().filter(|patch| patch.beyond == Beyond::Boundary(wall));
     let coefficients = Coefficients { cl: 0.5, cd: 0.03, cd_pressure: 0.01, cd_viscous: 0.02, cm: -0.1 };
@@ -140,6 +140,8 @@ pub fn outcome(Setup { grid, .. }: &Setup) -> Outcome {
         status: Status::Converged,
         coefficients,
         boundaries: vec![(wall, coefficients)],
+        mass_flows: Vec::new(),
+        alpha: problem.flow.alpha,
         iterations: 12,
         linear_iterations: 34,
         residual_drop: 10.5,
@@ -183,7 +185,18 @@ fn wall_faces(grid: &Grid, patch: &Patch, boundary: usize) -> Vec<WallFace> {
         area[grid.frame.up] = if grid.dimensions == 3 { 0.5 } else { 1.0 };
         cf[grid.frame.up] = 0.001;
         let cp = pattern(9.0, grid.frame.to_file(center));
-        WallFace { boundary, block: patch.block, cell, face: patch.face, center, area, cp, cf, yplus: 0.7 }
+        WallFace {
+            boundary,
+            block: patch.block,
+            cell,
+            face: patch.face,
+            center,
+            area,
+            cp,
+            cf,
+            yplus: 0.7,
+            heat_flux: 0.2,
+        }
     });
     faces.collect()
 }

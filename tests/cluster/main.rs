@@ -8,6 +8,7 @@ mod endings;
 mod job;
 mod memory;
 mod network;
+mod studies;
 mod time;
 
 use job::Job;

@@ -3,7 +3,7 @@
 use super::fields::Fields;
 use super::grid::{Grid, in_precision};
 use super::mesh::{CellGeometry, Mesh};
-use super::mode::{Buffers, Mode, Pair, Single, Value, Values};
+use super::mode::{Buffers, Mode, Number, Pair, Single, Value, Values};
 use super::transfers::Place;
 use crate::device::{Device, Result};
 use crate::equations::{Equations, Marching, specialise};
@@ -18,6 +18,8 @@ pub struct ExplicitFlow {
     /// A stage writes its result here, since its neighbours still read the state.
     next: Buffers,
     register: Buffers,
+    /// Whether the register holds each cell's [rate](Fields::rate), as it does after a step.
+    has_rates: bool,
 }
 
 /// One stage. The register, and then the conserved variables, each become a sum with three weights: of the register,
@@ -46,10 +48,11 @@ impl ExplicitFlow {
         assert!(equations.turbulence.is_none() && equations.scheme.marching == Marching::Explicit);
         let grid = Grid::new(device, equations, gas, mesh, single)?;
         let buffers = |length| Buffers::zeros(device, equations.unknowns(), length, [!single, single]);
-        Ok(Self { next: buffers(mesh.places)?, register: buffers(grid.cell_count())?, grid })
+        Ok(Self { next: buffers(mesh.places)?, register: buffers(grid.cell_count())?, grid, has_rates: false })
     }
 
     pub fn write_state(&mut self, values: &[f64]) -> Result<()> {
+        self.has_rates = false;
         let grid = &self.grid;
         assert_eq!(values.len(), grid.unknowns() * grid.cell_count());
         let from = Buffer::from_slice(&grid.device, grid.unknowns(), values)?;
@@ -66,13 +69,19 @@ impl ExplicitFlow {
 
     /// One over the time step of a CFL number of 1.
     pub fn fastest_rate(&self) -> Result<f64> {
-        let grid = &self.grid;
-        Ok(explicitly!(grid, grid.device.cells(&grid.domain, &Rate::<M, D, N>(M::default(), grid.fields())))?[0])
+        let (grid, known) = (&self.grid, self.has_rates.then(|| self.register.pair()));
+        Ok(explicitly!(grid, grid.device.cells(&grid.domain, &Rate::<M, D, N>(M::default(), grid.fields(), known)))?[0])
     }
 
-    pub fn advance(&mut self, stage: Stage, step: f64) -> Result<()> {
+    /// Takes a whole step.
+    pub fn advance(&mut self, stages: &[Stage], step: f64) -> Result<()> {
+        stages.iter().zip(1..).try_for_each(|(&stage, number)| self.take(stage, step, number == stages.len()))
+    }
+
+    fn take(&mut self, stage: Stage, step: f64, is_last: bool) -> Result<()> {
         let weights = [stage.register, stage.conserved].map(|[a, b, c]| [a, b, c * step].map(Scalar));
         let (reads, writes) = (stage.register[0] != 0.0, stage.register != [1.0, 0.0, 0.0]);
+        self.has_rates = is_last;
         let (next, register) = (self.next.pair(), self.register.pair());
         explicitly!(self.grid, {
             let kernel = Advance::<M, D, N> {
@@ -81,6 +90,7 @@ impl ExplicitFlow {
                 weights,
                 reads,
                 writes,
+                is_last,
                 next,
                 register,
             };
@@ -99,13 +109,17 @@ struct Advance<M, const D: usize, const N: usize> {
     /// Whether the register's old values count, and whether it changes.
     reads: bool,
     writes: bool,
+    /// The last stage has the new state and its faces at hand, so it leaves each cell's rate in the register.
+    is_last: bool,
     next: Pair,
     register: Pair,
 }
 
 impl<M: Values, const D: usize, const N: usize> Kernel for Advance<M, D, N> {
     fn variant(&self) -> usize {
-        self.fields.equations.variant(usize::from(self.reads) + 2 * usize::from(self.writes))
+        self.fields
+            .equations
+            .variant(usize::from(self.reads) + 2 * usize::from(self.writes) + 4 * usize::from(self.is_last))
     }
 }
 
@@ -130,22 +144,25 @@ impl<M: Values, const D: usize, const N: usize> FaceKernel<D, N> for Advance<M, 
                 let old = M::fixed(context.reload(M::field(&self.register), v, site.cell));
                 register = if self.writes { old.mul_add(weights[0][0], register) } else { old };
             }
-            if self.writes {
+            if self.writes && !self.is_last {
                 M::store(context, &self.register, v, site.cell, register);
             }
             conserved.0[v].mul_add(weights[1][1], register.mul_add(weights[1][0], rate * weights[1][2]))
         })));
         unroll!(N, |v| M::store(context, &self.next, v, site.at, next.0[v]));
+        if self.is_last {
+            M::store(context, &self.register, 0, site.cell, fields.rate::<M, C>(context, site, next));
+        }
     }
 }
 
-/// The sum over the axes of the fastest wave's speed over the cell's width, and of the like for diffusion.
+/// The greatest of the rates, which may be known.
 #[derive(Clone, Copy)]
-struct Rate<M, const D: usize, const N: usize>(M, Fields<D, N>);
+struct Rate<M, const D: usize, const N: usize>(M, Fields<D, N>, Option<Pair>);
 
 impl<M: Values, const D: usize, const N: usize> Kernel for Rate<M, D, N> {
     fn variant(&self) -> usize {
-        self.1.equations.variant(0)
+        self.1.equations.variant(usize::from(self.2.is_some()))
     }
 }
 
@@ -155,19 +172,34 @@ impl<M: Values, const D: usize, const N: usize> CellKernel<1> for Rate<M, D, N> 
 
     #[inline(always)]
     fn run<C: CellContext>(&self, context: C, site: Site<C::Index>) -> [C::Real; 1] {
-        let (fields, gas) = (&self.1, self.1.gas::<M, C>(context));
-        let w = fields.state::<M, C>(context, site.at);
+        [M::result(match &self.2 {
+            Some(known) => M::load(context, known, 0, site.cell),
+            None => self.1.rate::<M, C>(context, site, self.1.state::<M, C>(context, site.at)),
+        })]
+    }
+}
+
+impl<const D: usize, const N: usize> Fields<D, N> {
+    /// The sum over the axes of the fastest wave's speed over the cell's width, and of the like for diffusion.
+    #[inline(always)]
+    fn rate<M: Values, C: Context>(
+        &self,
+        context: C,
+        site: Site<C::Index>,
+        w: State<Number<M, C>, D, N>,
+    ) -> Number<M, C> {
+        let gas = self.gas::<M, C>(context);
         let (sound, mut diffusivity) = (w.temperature().sqrt(), gas.gamma.constant(0.0));
-        if fields.is_viscous() {
+        if self.is_viscous() {
             let share = (gas.gamma * gas.conduction / gas.heat_capacity).at_least(4.0 / 3.0);
             diffusivity = gas.molecular_viscosity(w.temperature()) / gas.density(w) * share;
         }
         let mut rate = sound.constant(0.0);
         unroll!(D, |axis| {
-            let per_width = fields.reach::<M, C>(context, site, axis, 1) - fields.reach::<M, C>(context, site, axis, 0);
+            let per_width = self.reach::<M, C>(context, site, axis, 1) - self.reach::<M, C>(context, site, axis, 0);
             let square = per_width.square();
             rate = rate + w.velocity().dot(per_width).abs() + sound * square.sqrt() + diffusivity * square * 2.0;
         });
-        [M::result(rate)]
+        rate
     }
 }

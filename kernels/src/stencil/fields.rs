@@ -29,7 +29,13 @@ const LIMIT: usize = 4;
 
 /// The entry of the derived field at which the gradients begin.
 pub const fn first_gradient(dimensions: usize, unknowns: usize) -> usize {
-    if unknowns == dimensions + 4 { LIMIT + 1 } else { BLEND }
+    if unknowns == dimensions + 4 {
+        LIMIT + 1
+    } else if unknowns == dimensions + 3 {
+        BLEND
+    } else {
+        EDDY_VISCOSITY
+    }
 }
 
 const fn viscous_size(dimensions: usize, unknowns: usize) -> usize {
@@ -70,7 +76,9 @@ impl<const D: usize, const N: usize> Fields<D, N> {
 
     #[inline(always)]
     pub fn medium<M: Mode, C: Context>(&self, context: C, at: C::Index) -> Medium<Number<M, C>> {
-        let [density, viscosity, eddy_viscosity] = each!(|entry| M::load(context, &self.derived, entry, at));
+        let [density, viscosity] = each!(|entry| M::load(context, &self.derived, entry, at));
+        let eddy_viscosity =
+            if Self::TURBULENT { M::load(context, &self.derived, EDDY_VISCOSITY, at) } else { density.constant(0.0) };
         let blend = if Self::SST { M::load(context, &self.derived, BLEND, at) } else { density.constant(0.0) };
         Medium { density, viscosity, eddy_viscosity, blend }
     }

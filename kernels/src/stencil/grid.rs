@@ -123,7 +123,7 @@ impl Grid {
     }
 
     pub fn read_eddy_viscosity(&self) -> Result<Vec<f64>> {
-        assert!(self.equations.viscous);
+        assert!(self.equations.turbulence.is_some());
         self.read(&self.derived, EDDY_VISCOSITY..EDDY_VISCOSITY + 1)
     }
 

@@ -127,6 +127,7 @@ fn kind(form: &Value, plural: bool) -> String {
             let count = match (form["minItems"].as_u64(), form["maxItems"].as_u64()) {
                 (Some(least), Some(most)) if least < most => format!("{least} to {most} "),
                 (Some(least), None) => format!("{least} or more "),
+                (None, Some(most)) => format!("at most {most} "),
                 (_, most) => most.map(|most| format!("{most} ")).unwrap_or_default(),
             };
             let items: Vec<_> = Shape::of(form).items().forms().map(|item| kind(item, true)).collect();

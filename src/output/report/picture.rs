@@ -70,7 +70,7 @@ pub(super) fn picture(setup @ Setup { grid, .. }: &Setup, cut: Option<&Cut>, fet
         figcaption {
             (format!("Mach {:.3}", range[0]))
             span.scale style={ "background:linear-gradient(to right," (stops) ")" } {}
-            (format!("{:.3}. x runs from {} to {}", range[1], low.x as f32, high.x as f32))
+            (format!("{:.3}. x runs from {:.digits$} to {:.digits$}", range[1], low.x, high.x, digits = (2.0 - (high - low).x.log10()).ceil() as usize))
             @if let Some(at) = station { ", at the station " (at as f32) }
             ". Grid lines that are too close to tell apart are left out."
         }

@@ -47,7 +47,11 @@ pub fn reconstruct<R: Real, const D: usize, const N: usize>(
             };
             unroll!(N, |v| if v < D + 2 {
                 let (a, b, floor) = (own.0[v] - far.0[v], across.0[v] - own.0[v], floors[v.min(1) + v / (D + 1) % 2]);
-                sides[side].0[v] = share.mul_add(limited(a, b, floor) - unlimited(a, b), sides[side].0[v]);
+                sides[side].0[v] = if steady {
+                    share.mul_add(limited(a, b, floor) - unlimited(a, b), sides[side].0[v])
+                } else {
+                    own.0[v] + limited(a, b, floor)
+                };
             });
             sides[side] = kept_positive(own, sides[side]);
         });
