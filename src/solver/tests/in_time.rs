@@ -20,7 +20,7 @@ fn a_decaying_shear_wave_has_the_exact_probes_means_and_variances() {
         let (last, peak) =
             (steps.last().unwrap().moment.as_ref().unwrap(), 0.1 * grid.blocks[0].centre([0, 16, 0])[1].sin());
         assert_eq!(last.probes[0][3], solution.field.blocks[0][[3, 0, 16, 0]]);
-        let moments = [3, 8].map(|n| solution.derived[0][[n, 0, 16, 0]]);
+        let moments = [3, 8].map(|n| solution.derived[0][[solution.derived[0].dim().0 - 10 + n, 0, 16, 0]]);
         let got = [last.probes[0][3] / peak, moments[0] / peak, moments[1] / (peak * peak), last.kinetic_energy];
         let want = [(-0.5f64).exp(), mean(1.0), mean(2.0) - mean(1.0).powi(2), 0.25 * (-1f64).exp()];
         assert!(got.iter().zip(want).all(|(got, want)| (got / want - 1.0).abs() < 5e-3), "{got:?} against {want:?}");
