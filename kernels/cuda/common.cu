@@ -16,11 +16,11 @@ struct Args {
 // The hardware's estimates, refined once at third order. At zero and infinity the error is no number, and they stand.
 INLINE bool is_small(double error) { return fabsf(__int_as_float(__double2hiint(error))) < 1; }
 
-INLINE double reciprocal(double x) {
+template <bool IS_NORMAL = false> INLINE double reciprocal(double x) {
     double estimate;
     asm("rcp.approx.ftz.f64 %0, %1;" : "=d"(estimate) : "d"(x));
     const double error = fma(-x, estimate, 1.0);
-    return is_small(error) ? fma(fma(error, error, error), estimate, estimate) : estimate;
+    return IS_NORMAL || is_small(error) ? fma(fma(error, error, error), estimate, estimate) : estimate;
 }
 
 INLINE double root(double x, bool inverse) {
@@ -33,7 +33,12 @@ INLINE double root(double x, bool inverse) {
     return is_small(error) || has_no_root ? refined : x;
 }
 
-INLINE float reciprocal(float x) { return 1 / x; }
+template <bool IS_NORMAL = false> INLINE float reciprocal(float x) {
+    float estimate;
+    asm("rcp.approx.ftz.f32 %0, %1;" : "=f"(estimate) : "f"(x));
+    return IS_NORMAL ? estimate : 1 / x;
+}
+
 INLINE float root(float x, bool inverse) { return inverse ? rsqrtf(x) : sqrtf(x); }
 
 INLINE unsigned pack_halves(float low, float high) {

@@ -258,6 +258,11 @@ impl Real for Symbol {
     }
 
     #[inline(never)]
+    fn over_normal(self, divisor: Self) -> Self {
+        self * real(format_args!("reciprocal<true>({divisor})"))
+    }
+
+    #[inline(never)]
     fn abs(self) -> Self {
         real(format_args!("fabs({self})"))
     }

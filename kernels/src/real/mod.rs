@@ -64,6 +64,12 @@ pub trait Real:
         self
     }
 
+    /// A division by what is never zero, subnormal or infinite, for which a GPU needs no checks.
+    #[inline(always)]
+    fn over_normal(self, divisor: Self) -> Self {
+        self / divisor
+    }
+
     #[inline(always)]
     fn recip(self) -> Self {
         self.constant(1.0) / self

@@ -83,7 +83,7 @@ fn unlimited<R: Real>(a: R, b: R) -> R {
 
 #[inline(always)]
 fn limited<R: Real>(a: R, b: R, floor: R) -> R {
-    let s = (a + a).mul_add(b, floor) / a.mul_add(a, b.mul_add(b, floor));
+    let s = (a + a).mul_add(b, floor).over_normal(a.mul_add(a, b.mul_add(b, floor)));
     s * 0.25 * (s * (1.0 / 3.0)).mul_add(b - a, a + b)
 }
 

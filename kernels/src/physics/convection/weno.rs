@@ -26,13 +26,15 @@ pub fn interpolate<R: Real, const D: usize>(cells: &[Flow<R, D>; 6]) -> [Flow<R,
 #[inline(always)]
 fn to_face<R: Real>([a, b, c, d]: [R; 4]) -> R {
     let shapes = [(b - a, b * 3.0 - a), (c - b, b + c), (d - c, c * 3.0 - d)];
-    let beta: [R; 3] = each!(|k| shapes[k].0.square() * (13.0 / 12.0) + shapes[k].1.square() * 0.25 + FLOOR);
-    let contrast = (beta[0] - beta[2]) / (beta[0] * beta[1] * beta[2]);
-    let weights: [R; 3] =
-        each!(|k| ((contrast * (beta[(k + 1) % 3] * beta[(k + 2) % 3])).at_least(-1e9).at_most(1e9).square() + 1.0)
-            * [1.0, 10.0, 5.0][k]);
+    // Four times Jiang and Shu's measures, which gives the same weights.
+    let beta: [R; 3] = each!(|k| (shapes[k].0 * (13.0 / 3.0)).mul_add(shapes[k].0, shapes[k].1.square() + 4.0 * FLOOR));
+    let contrast = (beta[0] - beta[2]).over_normal(beta[0] * beta[1] * beta[2]);
+    let weights: [R; 3] = each!(|k| {
+        let (ratio, ideal) = (contrast * (beta[(k + 1) % 3] * beta[(k + 2) % 3]), a.constant([1.0, 10.0, 5.0][k]));
+        ratio.abs().at_most(1e9).square().mul_add(ideal, ideal)
+    });
     let steps = Vector([b * 7.0 - a * 3.0, b + c * 3.0, c * 5.0 - d]);
-    Vector(weights).dot(steps) / ((weights[0] + weights[1] + weights[2]) * 8.0)
+    Vector(weights).dot(steps).over_normal((weights[0] + weights[1] + weights[2]) * 8.0)
 }
 
 /// What turns the flux at the face into one whose differences are derivatives, in a smooth flow.
