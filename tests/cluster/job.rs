@@ -67,7 +67,8 @@ impl Job {
     /// Each of `groups` is a weight, and how many ranks have it.
     #[track_caller]
     pub fn run_unevenly(&self, groups: &[(&str, usize)], out: &str, exit: i32) -> Run {
-        self.launch(groups, out, "", exit)
+        // Ranks that take turns on one GPU are equally busy, whatever their cells.
+        self.launch(groups, out, "--device cpu", exit)
     }
 
     #[track_caller]
