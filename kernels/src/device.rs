@@ -159,9 +159,12 @@ impl Device {
     }
 
     /// This device with room for so many bytes, which its siblings from now on share. Other fields wait on the host.
-    pub fn within(&self, bytes: usize) -> Result<Self> {
+    ///
+    /// An explicit run moves few large fields, most of them both ways, and so needs more room kept clear for them.
+    pub fn within(&self, bytes: usize, is_explicit: bool) -> Result<Self> {
         self.as_gpu().map_or(Ok(()), |gpu| gpu.keep_freed(bytes))?;
-        let store = Store::new(Self { store: None, ..self.sibling()? }, bytes);
+        let store =
+            Store::new(Self { store: None, ..self.sibling()? }, bytes, bytes / if is_explicit { 8 } else { 16 });
         Ok(Self { store: Some(Arc::new(store)), ..self.with_gpu(Gpu::in_company) })
     }
 

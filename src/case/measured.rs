@@ -85,7 +85,7 @@ fn cells(line: &str) -> Vec<String> {
         .filter(|(word, _)| word.trim().eq_ignore_ascii_case("variables"))
         .map_or(line, |(_, rest)| rest);
     let line = line.trim_start_matches(['#', '%', '!', ' ']).trim_end_matches(' ');
-    let tidy = |cell: &str| cell.trim().trim_matches('"').replace(',', ".");
+    let tidy = |cell: &str| cell.trim().trim_matches('"').replace(',', ".").replace('−', "-");
     match [';', '\t', ','].into_iter().find(|&separator| line.contains(separator)) {
         Some(separator) => line.split(separator).map(tidy).collect(),
         None => line.split_whitespace().map(tidy).collect(),

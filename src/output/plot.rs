@@ -15,6 +15,7 @@ const FONT: (&str, u32) = ("sans-serif", 48);
 /// Larger values are left out, and an axis spans at least this share of its values: the ticks of others cannot be found.
 const LARGEST: f64 = 1e15;
 const FINEST: f64 = 1e-5;
+const TICKS: usize = 7;
 const MOST_COLUMNS: usize = 3;
 /// Okabe and Ito's, which the colour-blind can tell apart.
 const COLOURS: [RGBColor; 7] = [
@@ -121,8 +122,13 @@ impl Panel {
             .x_label_area_size(130)
             .y_label_area_size(220)
             .build_cartesian_2d(ranges[0].clone(), ranges[1].clone())?;
+        let labels = ranges.each_ref().map(|range| {
+            let digits = (-((range.end - range.start).abs() / TICKS as f64).log10()).ceil() as usize;
+            move |value: &f64| format!("{:.digits$}", value + 0.0)
+        });
         let mut mesh = chart.configure_mesh();
-        mesh.x_desc(&self.labels[0]).y_desc(&self.labels[1]).label_style(FONT).x_labels(8).y_labels(8);
+        mesh.x_label_formatter(&labels[0]).y_label_formatter(&labels[1]);
+        mesh.x_desc(&self.labels[0]).y_desc(&self.labels[1]).label_style(FONT).x_labels(TICKS).y_labels(TICKS);
         mesh.max_light_lines(0).bold_line_style(BLACK.mix(0.12).stroke_width(2)).axis_style(BLACK.stroke_width(3));
         mesh.draw()?;
 

@@ -59,7 +59,7 @@ fn in_process(device: Device, choice: DeviceChoice, limits: GpuLimits, work: &Wo
                 "what does not fit in {} of the GPU is streamed through it, in {batches} batch(es)",
                 Bytes(bytes as f64)
             );
-            streamed(gpus[0].own(), bytes, batches)
+            streamed(gpus[0].own(), bytes, batches, work.size.explicit)
         }
         Layout::Hybrid { shares } => {
             tracing::info!("the CPU starts with {:.0}% of the cells", 100.0 * shares[gpus.len()]);
@@ -74,8 +74,14 @@ fn in_process(device: Device, choice: DeviceChoice, limits: GpuLimits, work: &Wo
 }
 
 /// Batches that share so many bytes of a device.
-pub(super) fn streamed(device: &fulmar_kernels::Device, bytes: u64, batches: usize) -> Result<Device, SolverError> {
-    let (limited, threads) = (device.within(bytes as usize)?, rayon::current_num_threads().div_ceil(batches));
+pub(super) fn streamed(
+    device: &fulmar_kernels::Device,
+    bytes: u64,
+    batches: usize,
+    is_explicit: bool,
+) -> Result<Device, SolverError> {
+    let (limited, threads) =
+        (device.within(bytes as usize, is_explicit)?, rayon::current_num_threads().div_ceil(batches));
     let member = |_| Ok(Member { device: limited.sibling()?, threads, weight: 1.0, gpu_memory: Some(bytes) });
     Device::of_crew((0..batches).map(member).collect::<Result<_, SolverError>>()?)
 }

@@ -70,9 +70,12 @@ const IN_PLANE: f64 = 0.72;
 const SATURATING: f64 = 0.4;
 /// The seconds of a GPU's step along a line.
 const LINE_STEP: f64 = 4e-7;
-/// The share of the link's speed that streaming reaches, and of the memory that then holds fields for good.
+/// The share of the link's speed that streaming reaches, and of the memory that then holds fields for good: explicit, then
+/// implicit.
 const STREAMING: f64 = 0.75;
-const KEPT: f64 = 0.8;
+const KEPT: [f64; 2] = [0.8, 0.9];
+/// The share of an implicit run's usual memory that a linear iteration goes through.
+const IN_USE: f64 = 0.85;
 /// The seconds that the host spends on a launch of a streamed batch.
 const STREAMED_LAUNCH: f64 = 4e-5;
 /// The seconds for each cell, on one thread, of the set-up and the results.
@@ -186,7 +189,8 @@ impl Work {
 
     /// The seconds of the link for what does not fit in so many bytes of a GPU.
     pub(super) fn streaming(&self, gpu: &Abilities, room: f64) -> f64 {
-        let (need, room) = (self.memory, KEPT * room);
+        let (need, room) =
+            if self.size.explicit { (self.memory, KEPT[0] * room) } else { (IN_USE * self.memory, KEPT[1] * room) };
         // A third of an implicit solver's memory is the matrix, which every sweep reads.
         let again =
             if self.size.explicit { 0.0 } else { 2.0 * self.size.dimensions as f64 * (need / 3.0 - room).max(0.0) };

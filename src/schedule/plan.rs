@@ -70,9 +70,10 @@ impl Plan {
 }
 
 /// Nothing if a share of a case surely fits in so many bytes. A batch's largest launch must leave room for the next.
+/// An implicit run's launches are many and short, so each further batch costs it much.
 pub(super) fn batches(work: &Work, share: f64, room: f64) -> Option<usize> {
     let overdraft = share * work.memory / room;
-    let batches = if overdraft < 1.0 { 1.0 } else { overdraft * if work.size.explicit { 2.0 } else { 1.5 } };
+    let batches = if overdraft < 1.0 { 1.0 } else { overdraft * if work.size.explicit { 2.0 } else { 0.75 } };
     (share * work.most_memory > room).then_some((batches.ceil() as usize).min(MOST_BATCHES))
 }
 

@@ -100,7 +100,7 @@ fn streaming_gives_the_bits_of_the_same_batches_in_memory_and_keeps_to_its_limit
         for (batches, bytes, same) in
             [(3, mailboxes + 1_500_000, &resident), (3, mailboxes + 200_000, &resident), (1, 400_000, &alone)]
         {
-            let limited = streamed(&device, bytes, batches).unwrap();
+            let limited = streamed(&device, bytes, batches, flow == EXPLICIT).unwrap();
             let own = limited.own().clone();
             let solution = solve(&setup, limited, |_, _| {});
             assert!(
@@ -116,7 +116,7 @@ fn streaming_gives_the_bits_of_the_same_batches_in_memory_and_keeps_to_its_limit
 fn only_stale_data_is_copied() {
     let setup = setup([96, 32], RANS);
     // With room for everything, a store too has nothing to bring once it is all there.
-    for device in devices().flat_map(|device| [device.within(1 << 30).unwrap(), device.sibling().unwrap()]) {
+    for device in devices().flat_map(|device| [device.within(1 << 30, false).unwrap(), device.sibling().unwrap()]) {
         let (mut counted, mut newton_steps) = (device.transfers(), 0);
         solve(&setup, device.clone().into(), |_, step| {
             let copied = device.transfers().since(std::mem::replace(&mut counted, device.transfers()));
@@ -134,7 +134,7 @@ fn only_stale_data_is_copied() {
 fn what_fits_stays_and_only_the_rest_is_streamed() {
     let (setup, cpu) = (setup([256, 64], EXPLICIT), fulmar_kernels::Device::cpu());
     let uploaded = |bytes: usize| {
-        let (device, mut last_step, mut counted) = (cpu.within(bytes).unwrap(), 0, 0);
+        let (device, mut last_step, mut counted) = (cpu.within(bytes, true).unwrap(), 0, 0);
         let siblings = [(); 6].map(|()| device.sibling().unwrap());
         solve(&setup, crew(siblings.clone()), |_, _| {
             let all = siblings.iter().map(|sibling| sibling.transfers().to_device.streamed).sum();

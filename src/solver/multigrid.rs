@@ -30,6 +30,8 @@ pub struct Multigrid {
     pub strong_shocks: bool,
     /// Whether a linear solve saves memory, by one more cycle.
     pub is_lean: bool,
+    /// Whether Newton's method may use it for several steps. A checkpoint could not then say what it was built from.
+    pub may_lag: bool,
     is_hypersonic: bool,
     is_sst: bool,
     /// From the finest.
@@ -64,6 +66,7 @@ impl Multigrid {
             sweeps,
             strong_shocks: equations.scheme.strong_shocks,
             is_lean: hierarchy.levels[0].whole_cell_count() >= LEAN_FROM,
+            may_lag: false,
             is_hypersonic: scales.gas.speed > FASTEST,
             is_sst: equations.sst().is_some(),
             matrices,

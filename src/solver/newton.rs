@@ -23,17 +23,20 @@ const HALVINGS: usize = 3;
 const POOR: f64 = 0.7;
 const MENDINGS: usize = 3;
 const MENDED: f64 = 3.0;
+/// A preconditioner that may lag serves again after a good full step that was shorter than these, in flow and turbulence.
+const SLIGHT: [f64; 2] = [0.05, 0.2];
 
 pub struct Newton {
     pub cfl: f64,
     goal: Goal,
     gmres: Gmres,
+    has_settled: bool,
 }
 
 impl Newton {
     /// Its linear solves are longer if it `persists`: a flow with growing modes needs a vector for each.
     pub fn new(cfl: f64, persists: bool) -> Self {
-        Self { cfl, goal: Goal { tolerance: TOLERANCE, persists }, gmres: Gmres::default() }
+        Self { cfl, goal: Goal { tolerance: TOLERANCE, persists }, gmres: Gmres::default(), has_settled: false }
     }
 
     pub fn in_time() -> Self {
@@ -54,8 +57,11 @@ impl Newton {
     ) -> Result<Norms> {
         let (residual, alpha) = (progress.norm(), grid.alpha());
         let tolerance = self.goal.tolerance.max((0.5 * progress.goal() / residual).min(0.5));
+        let lags = std::mem::take(&mut self.has_settled) && multigrid.may_lag;
         let mut solve = |exact| {
-            multigrid.rebuild(&mut grid.flow, self.cfl, exact)?;
+            if !(lags && exact) {
+                multigrid.rebuild(&mut grid.flow, self.cfl, exact)?;
+            }
             let trim = Trim::new(grid, multigrid, change)?;
             self.gmres.solve((grid, trim), multigrid, residual, Goal { tolerance, ..self.goal }, change)
         };
@@ -65,7 +71,8 @@ impl Newton {
         let norm = scale.max(residual);
         // A step may raise the residual on its way to the answer, but not round and round a cycle.
         let acceptable = if progress.steps_since_lowest() < 2 { 2.0 * norm } else { norm };
-        let size = grid.flow.begin(Change(change, -scale))?.flow.max(turn.abs() / LARGEST_TURN);
+        let sizes = grid.flow.begin(Change(change, -scale))?;
+        let size = sizes.flow.max(turn.abs() / LARGEST_TURN);
         let mut length = size.max(1.0).recip();
         for halving in (0..=HALVINGS).take_while(|_| left < 0.99) {
             grid.flow.advance(Change(change, -scale * length))?;
@@ -84,6 +91,7 @@ impl Newton {
                 if length < 0.3 || left > 0.5 {
                     self.cfl *= 0.3;
                 } else if length == 1.0 && norms.trial <= norm {
+                    self.has_settled = self.cfl > FIRST_CFL && size < SLIGHT[0] && sizes.turbulence < SLIGHT[1];
                     self.cfl = (4.0 * self.cfl).min(HIGHEST_CFL);
                 }
                 return Ok(norms);

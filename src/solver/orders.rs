@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::thread::{self, JoinHandle};
 use std::time::Instant;
 
-use fulmar_kernels::{Transfers, Transport};
+use fulmar_kernels::{Marching, Transfers, Transport};
 use ndarray::Array4;
 use serde::{Deserialize, Serialize};
 
@@ -244,7 +244,9 @@ impl Hand {
             Order::Limit(bytes) => self.limit = bytes,
             Order::Start(start) => {
                 let ((setting, outline, nodes), whole) = (*start, self.device().clone());
-                let device = &self.limit.map_or(Ok(whole.clone()), |bytes| whole.within(bytes as usize))?;
+                let is_explicit = setting.scales.equations.scheme.marching == Marching::Explicit;
+                let device =
+                    &self.limit.map_or(Ok(whole.clone()), |bytes| whole.within(bytes as usize, is_explicit))?;
                 // Its memory goes first.
                 self.former = self.course.take().map(|_| std::mem::take(&mut self.shelf));
                 let course = self.course.insert(course::start(device, self.ranks, setting, outline, nodes)?);

@@ -152,6 +152,7 @@ impl Steady {
     /// Takes a step on a point, and says how that has ended, if it has. A warm start must lead straight to a plain flow:
     /// otherwise it might find another steady state than a run of its own would, so the point starts again as that does.
     pub fn step_point(&mut self) -> Result<Option<Status>> {
+        self.multigrid.may_lag = self.is_warm;
         let status = self.step()?.1;
         let is_straight = self.attempt.as_ref().is_some_and(|attempt| !attempt.has_handed_back());
         if status.is_none() && (is_straight || !self.is_warm) {

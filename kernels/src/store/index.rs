@@ -5,14 +5,13 @@ use std::collections::{HashMap, VecDeque};
 use super::entry::Entry;
 use crate::device::{Device, Error, Mark, Result};
 
-/// Once the memory has been full, this part of it is kept clear, so that an upload need not wait for a download.
-const HEADROOM: usize = 8;
-
 pub struct Index {
     /// By the address of the host's copy, which is the one that kernels are given.
     pub entries: HashMap<usize, Entry>,
     pub launches: u64,
     pub room: usize,
+    /// Once the memory has been full, so many bytes are kept clear, so that an upload need not wait for a download.
+    headroom: usize,
     /// The bytes of the slots and of the claims.
     pub taken: usize,
     /// Slots that are free once their marks have passed, and their bytes.
@@ -23,11 +22,12 @@ pub struct Index {
 }
 
 impl Index {
-    pub fn new(room: usize) -> Self {
+    pub fn new(room: usize, headroom: usize) -> Self {
         Self {
             entries: HashMap::new(),
             launches: 0,
             room,
+            headroom,
             taken: 0,
             leaving: VecDeque::new(),
             is_crowded: false,
@@ -63,7 +63,7 @@ impl Index {
     pub fn take(&mut self, mover: &Device, bytes: usize) -> Result<()> {
         self.taken += bytes;
         self.is_crowded |= self.taken > self.room;
-        while self.is_crowded && self.taken > self.room - self.room / HEADROOM {
+        while self.is_crowded && self.taken + self.headroom > self.room {
             // What has changed crosses the link twice.
             let wait = |&(&address, entry): &(&usize, &Entry)| {
                 (entry.forecast.wait(self.launches) >> u8::from(entry.has_changed()), address)

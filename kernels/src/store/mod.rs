@@ -59,9 +59,9 @@ pub(crate) struct Claim {
 pub(crate) struct Loan(Vec<usize>);
 
 impl Store {
-    pub fn new(mover: Device, bytes: usize) -> Self {
+    pub fn new(mover: Device, bytes: usize, headroom: usize) -> Self {
         let (returned, accesses) = Default::default();
-        Self { mover, smallest: bytes / SMALL, index: Mutex::new(Index::new(bytes)), returned, accesses }
+        Self { mover, smallest: bytes / SMALL, index: Mutex::new(Index::new(bytes, headroom)), returned, accesses }
     }
 
     /// The most bytes that have been in use.
