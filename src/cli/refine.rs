@@ -52,7 +52,7 @@ pub fn refine(
         [
             name.to_string(),
             format!("{} +- {:.8}", number(of.finest), of.error),
-            format!("{:.3}%", 100.0 * of.gci),
+            of.gci_in_percent(),
             order,
             limit,
             of.convergence.words().into(),

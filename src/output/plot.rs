@@ -124,7 +124,8 @@ impl Panel {
             .build_cartesian_2d(ranges[0].clone(), ranges[1].clone())?;
         let labels = ranges.each_ref().map(|range| {
             let digits = (-((range.end - range.start).abs() / TICKS as f64).log10()).ceil() as usize;
-            move |value: &f64| format!("{:.digits$}", value + 0.0)
+            let is_tiny = range.start.abs().max(range.end.abs()) < 1e-5;
+            move |value: &f64| if is_tiny { format!("{value:.1e}") } else { format!("{:.digits$}", value + 0.0) }
         });
         let mut mesh = chart.configure_mesh();
         mesh.x_label_formatter(&labels[0]).y_label_formatter(&labels[1]);

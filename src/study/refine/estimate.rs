@@ -33,9 +33,10 @@ pub struct Estimate {
     /// The observed order, and Richardson's extrapolation with it, if the values settle.
     pub order: Option<f64>,
     pub extrapolated: Option<f64>,
-    /// The half-width of the interval round the finest grid's value; and the same over that value.
+    /// The half-width of the interval round the finest grid's value; and the same over that value, unless that is
+    /// unchanged, as a coefficient that symmetry makes zero is.
     pub error: f64,
-    pub gci: f64,
+    pub gci: Option<f64>,
     pub interval: [f64; 2],
 }
 
@@ -57,7 +58,12 @@ impl Estimate {
         };
         let order = matches!(convergence, Convergence::Asymptotic | Convergence::Monotone).then_some(order);
         let (extrapolated, interval) = (order.map(|order| finest + beyond(order)), [finest - error, finest + error]);
-        Self { finest, convergence, order, extrapolated, error, gci: error / finest.abs(), interval }
+        let gci = (convergence != Convergence::Unchanged).then(|| error / finest.abs());
+        Self { finest, convergence, order, extrapolated, error, gci, interval }
+    }
+
+    pub fn gci_in_percent(&self) -> String {
+        self.gci.map_or("-".into(), |gci| format!("{:.3}%", 100.0 * gci))
     }
 }
 

@@ -26,7 +26,7 @@ pub(super) fn write(
 
     let estimate_row = |(name, of): &(&str, Estimate)| {
         let rest = [
-            format!("{:.3}%", 100.0 * of.gci),
+            of.gci_in_percent(),
             of.order.map_or("–".into(), |order| format!("{order:.2}")),
             number(of.extrapolated.unwrap_or(f64::NAN)),
         ];
@@ -67,7 +67,7 @@ pub(super) fn write(
             "Estimates",
             html! { @if !estimates.is_empty() {
                 (table(&["", "finest grid", "±", "GCI", "observed order", "extrapolated", ""], estimates.iter().map(estimate_row)))
-                (plots(estimates.iter().enumerate().map(panel)))
+                (plots(estimates.iter().enumerate().filter(|(_, (_, of))| of.gci.is_some()).map(panel)))
             } },
         ),
         ("Coefficients", table(&titles, levels.iter().zip(&names).zip(exhibits).map(level_row))),
