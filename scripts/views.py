@@ -82,7 +82,7 @@ def render_all(run: Run, out: Path) -> None:
     middle, size = box(walls or run.reader, run.time)
     whole = box(run.reader, run.time)[1]
     is_flat = 0 in whole
-    has_z_up = whole[1] == 0 or (not is_flat and (run.case["grid"].get("up") == "z" or is_wing(run)))
+    has_z_up = whole[1] == 0 or (not is_flat and (run.case["grid"].get("up") == "z" or is_generated_with_z_up(run)))
     up, span = (2, 1) if has_z_up else (1, 2)
     right = AXES[1] if has_z_up else [0.0, 0.0, -1.0]
 
@@ -104,9 +104,10 @@ def render_all(run: Run, out: Path) -> None:
             run.render(walls, array, (middle, down, forward, height), out / f"wall-{array}.png")
 
 
-def is_wing(run: Run) -> bool:
-    """Tell whether the grid is a generated wing, which has z up."""
-    return "wing" in run.case["grid"].get("recipe_keys", {})
+def is_generated_with_z_up(run: Run) -> bool:
+    """Tell whether the grid is a generated wing or 3-D bump."""
+    recipe = run.case["grid"].get("recipe_keys", {})
+    return "wing" in recipe or len(recipe.get("bump", {}).get("cells", ())) == len(AXES)
 
 
 if __name__ == "__main__":
