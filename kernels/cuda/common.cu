@@ -11,6 +11,7 @@ struct Args {
 #define ROWS 8
 #define ROW (threadIdx.x % ROWS)
 
+#define max_of(a, b) ((a) > (b) ? (a) : (b))
 #define ENTRY(threads) extern "C" __global__ void __launch_bounds__(threads, BLOCKS_FOR_REGISTERS(threads))
 
 // The hardware's estimates, refined once at third order. At zero and infinity the error is no number, and they stand.
@@ -33,13 +34,17 @@ INLINE double root(double x, bool inverse) {
     return is_small(error) || has_no_root ? refined : x;
 }
 
+// In single precision the estimates suffice. They take subnormal numbers as zero.
 template <bool IS_NORMAL = false> INLINE float reciprocal(float x) {
-    float estimate;
-    asm("rcp.approx.ftz.f32 %0, %1;" : "=f"(estimate) : "f"(x));
-    return IS_NORMAL ? estimate : 1 / x;
+    asm("rcp.approx.ftz.f32 %0, %0;" : "+f"(x));
+    return x;
 }
 
-INLINE float root(float x, bool inverse) { return inverse ? rsqrtf(x) : sqrtf(x); }
+INLINE float root(float x, bool inverse) {
+    if (inverse) asm("rsqrt.approx.ftz.f32 %0, %0;" : "+f"(x));
+    else asm("sqrt.approx.ftz.f32 %0, %0;" : "+f"(x));
+    return x;
+}
 
 INLINE unsigned pack_halves(float low, float high) {
     unsigned word;

@@ -4,6 +4,8 @@ use std::ops::Range;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
+use rayon::prelude::*;
+
 use crate::cpu::HostMemory;
 use crate::cuda::{GpuMemory, PinnedMemory};
 use crate::device::{Device, Queue, Result};
@@ -55,6 +57,15 @@ impl Drop for Counted {
     fn drop(&mut self) {
         RESIDENT[0].fetch_sub(self.0, Relaxed);
     }
+}
+
+/// On all threads of the present pool, if there is one, since fresh pages are slow to fill.
+fn copy(from: &[u8], to: &mut [u8]) {
+    const PIECE: usize = 2 << 20;
+    if rayon::current_thread_index().is_none() {
+        return to.copy_from_slice(from);
+    }
+    to.par_chunks_mut(PIECE).zip(from.par_chunks(PIECE)).for_each(|(to, from)| to.copy_from_slice(from));
 }
 
 impl Memory {
@@ -109,7 +120,7 @@ impl Allocation {
         };
         traffic.count(Way::Up, Cargo::Fields, bytes.len());
         match memory {
-            Memory::Host(memory) => memory.bytes_mut()[offset..][..bytes.len()].copy_from_slice(bytes),
+            Memory::Host(memory) => copy(bytes, &mut memory.bytes_mut()[offset..][..bytes.len()]),
             Memory::Gpu(memory) => memory.write(offset, bytes)?,
         }
         Ok(())
@@ -123,7 +134,7 @@ impl Allocation {
         };
         traffic.count(Way::Down, Cargo::Fields, bytes.len());
         match (memory, aside.and_then(Device::as_gpu)) {
-            (Memory::Host(memory), _) => bytes.copy_from_slice(&memory.bytes()[offset..][..bytes.len()]),
+            (Memory::Host(memory), _) => copy(&memory.bytes()[offset..][..bytes.len()], bytes),
             (Memory::Gpu(memory), Some(gpu)) => memory.read_on(gpu.stream(Queue::Output), offset, bytes)?,
             (Memory::Gpu(memory), None) => memory.read(offset, bytes)?,
         }

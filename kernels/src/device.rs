@@ -74,12 +74,12 @@ pub(crate) enum Queue {
     /// Copies of halos and of streamed fields, to the host and from it.
     Download,
     Upload,
-    /// Copies of results.
+    /// Copies of results, and the freeing of streamed fields.
     Output,
 }
 
 /// A point in a [`Queue`].
-pub(crate) struct Mark(Option<cudarc::driver::CudaEvent>);
+pub(crate) struct Mark(Option<cuda::Event>);
 
 impl Mark {
     /// Waits for the work before it.

@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use rayon::prelude::*;
+
 use crate::cpu::Tile;
 use crate::cuda::Tilings;
 use crate::device::{Device, Result};
@@ -40,6 +42,16 @@ impl Part {
             end += ALIGNMENT + plane * (cells[2] + 2 * ghost_planes);
         }
         (parts, end)
+    }
+
+    /// Fills a field of cells alone on all threads. `fill` is given a part's number, and one of its rows with its `[j, k]`.
+    pub fn fill_rows<T: Send>(parts: &[Part], mut cells: &mut [T], fill: impl Fn(usize, [usize; 2], &mut [T]) + Sync) {
+        let own = |part: &Part| cells.split_off_mut(..part.cell_count()).expect("every cell has a value");
+        Vec::from_iter(parts.iter().map(own)).into_par_iter().enumerate().for_each(|(number, cells)| {
+            let [ni, nj, _] = parts[number].cells;
+            let rows = cells.par_chunks_mut(ni).enumerate().with_min_len(4096usize.div_ceil(ni));
+            rows.for_each(|(row, cells)| fill(number, [row % nj, row / nj], cells));
+        });
     }
 
     pub fn cell_count(&self) -> usize {
@@ -120,7 +132,7 @@ impl Domain {
         let table =
             Buffer::from_slice(&device.settled(), 1, &rows.into_iter().map(|entry| entry as u32).collect::<Vec<_>>())?;
         Ok(Self {
-            tiles: Tile::cover(dimensions, &portions),
+            tiles: Tile::small(dimensions, &portions),
             cell_count,
             table,
             portions,

@@ -50,6 +50,14 @@ pub trait Context: Copy {
     fn count(self, count: &Count) -> Self::Index;
     /// A value that no item of this launch writes.
     fn load<T: Float>(self, field: &Field<T>, component: usize, at: Self::Index) -> Self::Real;
+    /// The second of two such values less the first, taken before they are rounded to the kernel's precision.
+    #[inline(always)]
+    fn rise(self, field: &Field<f64>, component: usize, [from, to]: [Self::Index; 2]) -> Self::Real {
+        self.load(field, component, to) - self.load(field, component, from)
+    }
+    /// Says that the values of a component that follow this item's will soon be read.
+    #[inline(always)]
+    fn look_ahead<T>(self, _field: &Field<T>, _component: usize, _at: Self::Index) {}
     /// A value that this item may go on to write.
     #[inline(always)]
     fn reload<T: Float>(self, field: &Field<T>, component: usize, at: Self::Index) -> Self::Real {

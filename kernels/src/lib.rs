@@ -27,7 +27,7 @@ mod transport;
 
 pub use algebra::{Aggregates, Connectivity, KrylovVector, LineSet, Matrix};
 pub use allocation::take_peak_bytes;
-pub use cpu::release_freed_memory;
+pub use cpu::{Heap, release_freed_memory};
 pub use cuda::{Absence, GpuIdentity, compile_for_test};
 pub use device::{Brake, Device, Error, Replay, Result};
 pub use domain::{MOST_GHOSTS, Part};

@@ -110,6 +110,11 @@ impl<T: Pod + Sync> Buffer<T> {
         Ok(())
     }
 
+    /// Says that no value will be read before it is written again, so that a streamed run need not keep any.
+    pub fn discard(&mut self) -> Result<()> {
+        if let Allocation::Lodged(lodger) = &self.allocation { lodger.discard() } else { Ok(()) }
+    }
+
     /// Sets all of each component to one value.
     pub fn fill(&mut self, values: &[T]) -> Result<()> {
         assert_eq!(values.len(), self.components);

@@ -22,7 +22,7 @@ pub(super) fn conditions(
     grid: &Grid,
     settings @ Settings { flow, time, .. }: &Settings,
 ) -> Result<(), Fault> {
-    inflow_speed(entries, settings)?;
+    inflow_speed(entries, grid, settings)?;
     let exit = lowest_exit_pressure(grid);
     let mut walls = grid.boundaries.iter().filter(|boundary| boundary.condition.is_wall()).peekable();
     if (walls.peek().is_some() || time.is_none()) && !walls.any(|wall| wall.in_forces) {
@@ -36,7 +36,10 @@ pub(super) fn conditions(
                     format!("this total pressure cannot drive a flow: it must exceed {exit}, the lowest at an exit");
                 require(total_pressure_ratio > exit, &key("total_pressure_ratio"), &message)?;
             }
-            Condition::Wall { temperature_ratio: Some(_) } if flow.model == Model::Euler => {
+            Condition::Wall { temperature_ratio: Some(_) }
+            | Condition::MovingWall { temperature_ratio: Some(_), .. }
+                if flow.model == Model::Euler =>
+            {
                 tracing::warn!("`{}` has no effect in an Euler run", key("temperature_ratio"));
             }
             _ => {}
@@ -45,13 +48,17 @@ pub(super) fn conditions(
     Ok(())
 }
 
-pub(super) fn inflow_speed(entries: &[BoundaryEntry], Settings { flow, .. }: &Settings) -> Result<(), Fault> {
-    let Some(index) = entries.iter().position(|entry| entry.condition == Condition::SupersonicInflow) else {
-        return Ok(());
-    };
+/// A supersonic inflow may also come from a generator, a map or a CGNS file.
+pub(super) fn inflow_speed(
+    entries: &[BoundaryEntry],
+    grid: &Grid,
+    Settings { flow, .. }: &Settings,
+) -> Result<(), Fault> {
+    let entry = entries.iter().position(|entry| entry.condition == Condition::SupersonicInflow);
+    let has_one = grid.boundaries.iter().any(|boundary| boundary.condition == Condition::SupersonicInflow);
     require(
-        flow.mach >= 1.0,
-        &format!("boundary.{}.type", index + 1),
+        flow.mach >= 1.0 || !has_one,
+        &entry.map_or("flow.mach".into(), |index| format!("boundary.{}.type", index + 1)),
         "a supersonic inflow needs a `flow.mach` of at least 1",
     )
 }

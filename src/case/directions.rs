@@ -5,7 +5,7 @@ use glam::DVec3;
 use super::fault::{Fault, Place, require};
 use super::symmetry::{check_flat, normal, planes};
 use super::{Condition, Flow, Problem};
-use crate::grid::{Beyond, Face, Grid};
+use crate::grid::{Beyond, Grid};
 
 /// The sine of an angle that is no more than the rounding of a grid file.
 const GRAZING: f64 = 1e-4;
@@ -38,7 +38,7 @@ fn check_stream(grid: &Grid, Problem { flow, reference, .. }: &Problem, imposes_
     for patch in &grid.patches {
         let Beyond::Boundary(index) = patch.beyond else { continue };
         let boundary = &grid.boundaries[index];
-        let face = Face { axis: grid.frame.indices[patch.block][patch.face.axis], ..patch.face };
+        let face = grid.frame.file_face(patch.block, patch.face);
         let place = format!("`{}` on block {} ({face})", boundary.name, patch.block + 1);
         match boundary.condition {
             Condition::Symmetry => {

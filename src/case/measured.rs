@@ -44,12 +44,15 @@ impl Measured {
             let cells = cells(line);
             let values: Vec<_> =
                 cells.iter().map(|cell| if cell.is_empty() { Some(f64::NAN) } else { cell.parse().ok() }).collect();
-            if table.rows.is_empty() {
-                let columns: Vec<_> = cells.iter().map(|cell| column(cell)).collect();
-                if PLOTTED.iter().any(|pair| pair.iter().all(|&wanted| columns.contains(&Some(wanted)))) {
-                    table.columns = columns;
-                    continue;
+            let columns: Vec<_> = cells.iter().map(|cell| column(cell)).collect();
+            if PLOTTED.iter().any(|pair| pair.iter().all(|&wanted| columns.contains(&Some(wanted)))) {
+                if !table.rows.is_empty() && columns != table.columns {
+                    return Err(format!(
+                        "its line {number}, without blank ones, begins a table with other columns, which needs a file of its own"
+                    ));
                 }
+                table.columns = columns;
+                continue;
             }
             let known =
                 || table.columns.iter().zip(&values).filter(|(column, _)| column.is_some()).map(|(_, value)| value);
@@ -132,7 +135,8 @@ mod tests {
 
     #[test]
     fn what_is_ambiguous_is_refused_with_its_cause() {
-        for (text, cause) in [("0.5 1\n", "names `x`"), ("x,cp\n0,5,1,25\n", "line 2"), ("x cp\n1 one\n", "line 2")] {
+        let faults = [("0.5 1\n", "names `x`"), ("x,cp\n0,5,1,25\n", "line 2"), ("x cp\n1 one\n", "line 2")];
+        for (text, cause) in faults.into_iter().chain([("x cp\n1 2\nx cf\n1 3\n", "other columns")]) {
             assert!(Measured::parse(String::new(), text).unwrap_err().contains(cause), "{text}");
         }
     }

@@ -38,6 +38,9 @@ pub(super) fn check(Settings { flow, turbulence, numerics, time, initial, .. }: 
 }
 
 pub(super) fn suits(Settings { flow, numerics, output, .. }: &Settings, grid: &Grid) -> Result<(), Fault> {
+    if numerics.flux == Flux::Jst && numerics.reconstruction == Reconstruction::Weno5Z {
+        tracing::warn!("`numerics.reconstruction` has no effect on JST, which is of second order");
+    }
     for (plane, number) in output.slices.iter().zip(1..) {
         let ((axis, at), key) = (plane.place(), format!("output.slices.{number}"));
         require(grid.dimensions == 3, &key, "slices are for 3-D grids")?;

@@ -114,6 +114,10 @@ impl Gas {
         1.0 + 0.5 * (self.gamma - 1.0) * mach * mach
     }
 
+    pub fn total_pressure_ratio(&self, mach: f64) -> f64 {
+        self.total_temperature_ratio(mach).powf(self.gamma / (self.gamma - 1.0))
+    }
+
     /// The viscosity at one temperature over that at another, both in kelvin.
     pub fn viscosity_ratio(&self, at: f64, other: f64) -> f64 {
         (at / other).powf(1.5) * (other + self.sutherland_temperature) / (at + self.sutherland_temperature)

@@ -57,6 +57,15 @@ pub enum Method {
 }
 
 impl Time {
+    /// The part of a step up to `time` that counts towards the averages, if any does.
+    pub(crate) fn weight(average_from: Option<f64>, time: f64, step: f64) -> Option<f64> {
+        Some((time - average_from?).min(step)).filter(|&weight| weight > 0.0)
+    }
+
+    pub(crate) fn has_moments(&self, time: f64) -> bool {
+        Self::weight(self.average_from, time, f64::MAX).is_some()
+    }
+
     pub fn method(&self, model: Model) -> Method {
         self.method.unwrap_or(if model.is_turbulent() { Method::Dual } else { Method::SspRk3 })
     }

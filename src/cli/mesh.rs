@@ -1,13 +1,11 @@
 //! `fulmar mesh`: writes a recipe's grid, and prints the tables with which a case uses the files.
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use clap::Args;
 use fulmar::case::{Condition, RecipeFile};
 use fulmar::mesher::{Export, ExportError, Mesh};
-use signal_hook::consts::{SIGINT, SIGTERM};
 
 use super::{Exit, Failure};
 
@@ -41,11 +39,7 @@ pub fn write(arguments: &MeshArguments, interrupt: &AtomicBool) -> Result<String
     let export = Export::new(&arguments.out, arguments.overwrite)?;
 
     // Until there are files to clear away, a signal may end the program at once.
-    let generating = Arc::new(AtomicBool::new(true));
-    for signal in [SIGINT, SIGTERM] {
-        signal_hook::flag::register_conditional_default(signal, Arc::clone(&generating))
-            .map_err(|error| Failure(Exit::Failed, format!("cannot catch signals: {error}")))?;
-    }
+    let generating = super::end_on_signals()?;
     let mesh = recipe.build(None).map_err(|error| bad_input(recipe.report(&error)))?;
     generating.store(false, Ordering::SeqCst);
     export.write(&mesh, interrupt)?;

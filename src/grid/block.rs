@@ -7,6 +7,7 @@ use std::sync::Arc;
 use std::{fmt, io};
 
 use ndarray::{Array3, ArrayView3};
+use rayon::prelude::*;
 
 use super::Face;
 use super::cell::Cell;
@@ -49,12 +50,24 @@ impl Block {
         builder.finish()
     }
 
+    /// The same on all threads, in any order.
+    pub fn par_from_fn(size: [usize; 3], place: impl Fn([usize; 3]) -> Point + Sync) -> Self {
+        let mut builder = Builder::new(size);
+        for slab in slabs(size) {
+            let counts = slab.each_ref().map(ExactSizeIterator::len);
+            let node = |number| place(from_fn(|axis| slab[axis].start + index_at(number, counts)[axis]));
+            builder.extend_nodes(
+                &(0..counts.iter().product()).into_par_iter().with_min_len(1024).map(node).collect::<Vec<_>>(),
+            );
+        }
+        builder.finish()
+    }
+
     /// The block with each node moved.
     pub fn map(&self, mut place: impl FnMut(Point) -> Point) -> io::Result<Self> {
         let mut builder = Builder::new(self.size());
         for slab in self.node_slabs() {
-            let nodes = self.read(slab)?.mapv_into(&mut place);
-            (0..3).for_each(|axis| builder.extend(axis, &nodes.iter().map(|node| node[axis]).collect::<Vec<_>>()));
+            builder.extend_nodes(&Vec::from_iter(self.read(slab)?.into_iter().map(&mut place)));
         }
         Ok(builder.finish())
     }
@@ -164,14 +177,6 @@ impl Block {
     }
 }
 
-/// From nodes indexed `[k, j, i]`.
-impl From<Array3<Point>> for Block {
-    fn from(nodes: Array3<Point>) -> Self {
-        let (nk, nj, ni) = nodes.dim();
-        Self::from_fn([ni, nj, nk], |[i, j, k]| nodes[[k, j, i]])
-    }
-}
-
 impl PartialEq for Block {
     fn eq(&self, other: &Self) -> bool {
         let same = |slab: [_; 3]| matches!((self.read(slab.clone()), other.read(slab)), (Ok(a), Ok(b)) if a == b);
@@ -240,6 +245,10 @@ impl Builder {
             self.written[axis] += row.len();
             values = rest;
         }
+    }
+
+    fn extend_nodes(&mut self, nodes: &[Point]) {
+        (0..3).for_each(|axis| self.extend(axis, &Vec::from_iter(nodes.iter().map(|node| node[axis]))));
     }
 
     /// A coordinate that got no values is zero.

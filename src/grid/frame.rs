@@ -1,6 +1,6 @@
 //! How the solver's axes and indices relate to those of the user's file.
 
-use super::Point;
+use super::{Face, Point};
 
 /// The link between a [`Grid`](super::Grid) and the file that it came from.
 ///
@@ -29,6 +29,11 @@ impl Frame {
     /// A vector in the file's axes, from one in the solver's.
     pub fn to_file(&self, vector: Point) -> Point {
         scatter(vector, self.axes)
+    }
+
+    /// A block's side as the user knows it.
+    pub fn file_face(&self, block: usize, face: Face) -> Face {
+        Face { axis: self.indices[block][face.axis], ..face }
     }
 
     /// A cell's i, j and k as the user knows them: in the file's order, counted from 1.

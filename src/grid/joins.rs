@@ -29,6 +29,10 @@ impl<'a> Joins<'a> {
         let mut joins = Self { grid, starts, firsts: (0..count).collect() };
         for patch in Self::patches(grid) {
             let Beyond::Interface(map) = patch.beyond else { continue };
+            // The other block has the same interface.
+            if map.block < patch.block {
+                continue;
+            }
             for node in patch.indices().flat_map(|cell| patch.face.corners(cell, grid.dimensions)) {
                 // Along a reversed axis, a cell's first node becomes the last of its image.
                 let mut other = map.apply(node.map(|index| index as isize));

@@ -22,7 +22,7 @@ fn meaning(name: &str) -> Meaning {
         "extrapolate" | "extrapolation" | "farfield_extr" => Condition::Extrapolate,
         "supersonic_inflow" => Condition::SupersonicInflow,
         "supersonic_outflow" => Condition::SupersonicOutflow,
-        "symmetry" | "symmetry_plane" | "symmetry_x" | "symmetry_y" | "symmetry_z" => Condition::Symmetry,
+        "symmetry" => Condition::Symmetry,
         "pole" | "pole_dir1" | "pole_dir2" | "collapsed" | "singular_axis" => return Meaning::Collapsed,
         "inflow" | "subsonic_inflow" | "subsonic_inflow_pt" => return Meaning::Incomplete(INFLOW),
         "outflow" | "subsonic_outflow" | "subsonic_outflow_p0" | "back_pressure" | "farfield_pbck" => {

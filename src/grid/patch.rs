@@ -33,6 +33,13 @@ impl Face {
         2 * self.axis + usize::from(self.high)
     }
 
+    /// The indices just past this side of a cell.
+    pub fn beyond(self, cell: [usize; 3]) -> [isize; 3] {
+        let mut beyond = cell.map(usize::cast_signed);
+        beyond[self.axis] += if self.high { 1 } else { -1 };
+        beyond
+    }
+
     /// The nodes of this side of a cell, in order round it.
     pub(crate) fn corners(self, cell: [usize; 3], dimensions: usize) -> impl Iterator<Item = [usize; 3]> {
         [[0, 0], [1, 0], [1, 1], [0, 1]].into_iter().take(1 << (dimensions - 1)).map(move |steps| {

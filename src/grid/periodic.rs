@@ -119,10 +119,8 @@ fn translation(matcher: &Matcher, pairings: &Skin<Pairing>) -> Option<DVec3> {
 /// Whether a patch's cells lie across it from themselves.
 pub(super) fn wraps_one_cell(patch: &Patch) -> bool {
     let Beyond::Interface(map) = patch.beyond else { return false };
-    let (cell, axis) = (patch.cells.clone().map(|cells| cells.start as isize), patch.face.axis);
-    let mut ghost = cell;
-    ghost[axis] += if patch.face.high { 1 } else { -1 };
-    map.block == patch.block && map.apply(ghost) == cell
+    let cell = patch.cells.clone().map(|cells| cells.start);
+    map.block == patch.block && map.apply(patch.face.beyond(cell)) == cell.map(usize::cast_signed)
 }
 
 /// A motion of the x-y plane, without the rounding that would lift points out of it.

@@ -39,23 +39,16 @@ impl Facet {
         for (n, tangent) in self.face.tangents().into_iter().enumerate() {
             (axis[tangent], flipped[tangent]) = (axes[n], reversed[n]);
         }
-        let (sign, ghost) = (flipped.map(|flipped| if flipped { -1 } else { 1 }), self.ghost());
+        let (sign, ghost) = (flipped.map(|flipped| if flipped { -1 } else { 1 }), self.face.beyond(self.cell));
         let offset = from_fn(|a| other.cell[axis[a]] as isize - sign[a] * ghost[a]);
         CellMap { block: other.block, axis, sign, offset, motion: 0 }
     }
 
     /// The facet that a map leads to, unless that is off the neighbour.
     pub fn across(&self, map: &CellMap, blocks: &[Block]) -> Option<Self> {
-        let (cell, cells) = (map.apply(self.ghost()), blocks[map.block].cells());
+        let (cell, cells) = (map.apply(self.face.beyond(self.cell)), blocks[map.block].cells());
         let inside = (0..3).all(|a| (0..cells[a] as isize).contains(&cell[a]));
         inside.then(|| Self { block: map.block, face: map.meets(self.face), cell: cell.map(|index| index as usize) })
-    }
-
-    /// The indices of the cell just past the facet.
-    fn ghost(&self) -> [isize; 3] {
-        let mut ghost = self.cell.map(|index| index as isize);
-        ghost[self.face.axis] += if self.face.high { 1 } else { -1 };
-        ghost
     }
 }
 

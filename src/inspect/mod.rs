@@ -15,7 +15,7 @@ use serde::Serialize;
 
 pub use crate::case::Air;
 use crate::case::Setup;
-use crate::grid::{Grid, Point};
+use crate::grid::Grid;
 use crate::output::CellPlace;
 use crate::solver::{Need, Room, Shortage};
 pub use quality::Quality;
@@ -106,8 +106,6 @@ impl Peak {
     /// `convert` turns what was compared into what is reported.
     fn worst(self, grid: &Grid, convert: impl Fn(f64) -> f64) -> Option<Worst> {
         let (value, block, cell) = self.0?;
-        let [i, j, k] = grid.frame.file_cell(block, cell);
-        let position: Point = grid.frame.to_file(grid.blocks[block].centre(cell));
-        Some(Worst { value: convert(value), cell: CellPlace { block: block + 1, i, j, k, position } })
+        Some(Worst { value: convert(value), cell: CellPlace::new(grid, block, cell) })
     }
 }

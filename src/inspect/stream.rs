@@ -20,7 +20,7 @@ pub struct Directions {
 impl Directions {
     pub(super) fn of(Setup { grid, problem, .. }: &Setup) -> Self {
         let [drag, lift] = problem.flow.wind_axes(grid.frame.up).map(|axis| grid.frame.to_file(axis));
-        let pitch = DVec3::from(lift).cross(drag.into()).into();
+        let pitch = DVec3::from(grid.frame.to_file(DVec3::AXES[grid.frame.up].into())).cross(DVec3::X).into();
         Self { drag, lift, pitch, moment_center: problem.reference.moment_center }
     }
 }
@@ -48,7 +48,7 @@ impl FreeStream {
             alpha: flow.alpha,
             temperature: flow.temperature,
             unit_reynolds,
-            total_pressure_ratio: total_temperature_ratio.powf(gas.gamma / (gas.gamma - 1.0)),
+            total_pressure_ratio: gas.total_pressure_ratio(flow.mach),
             total_temperature_ratio,
             air: Air::of(flow, settings),
         }

@@ -134,7 +134,7 @@ impl Report {
         let Some(air) = stream.air else { return Ok(()) };
         write!(out, "  in air: {} m/s, {} Pa s", Short(air.speed), Short(air.viscosity))?;
         if let Some((density, pressure)) = air.density.zip(air.pressure) {
-            write!(out, "; with the grid in metres, {} kg/m^3 and {} Pa", Short(density), Short(pressure))?;
+            write!(out, ", {} kg/m^3 and {} Pa", Short(density), Short(pressure))?;
         }
         writeln!(out)
     }

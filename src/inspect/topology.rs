@@ -26,7 +26,7 @@ impl Side {
     /// From the cells at two opposite corners.
     fn new(grid: &Grid, block: usize, face: Face, corners: [[usize; 3]; 2]) -> Self {
         let ([a, b], indices) = (corners.map(|cell| grid.frame.file_cell(block, cell)), grid.frame.indices[block]);
-        let face = Face { axis: indices[face.axis], ..face };
+        let face = grid.frame.file_face(block, face);
         let [i, j, k] = from_fn(|axis| {
             let varies = axis != face.axis && indices[..grid.dimensions].contains(&axis);
             varies.then(|| [a[axis].min(b[axis]), a[axis].max(b[axis]) + 1])
@@ -45,9 +45,7 @@ fn corners(patch: &Patch) -> [[usize; 3]; 2] {
 
 /// The neighbour's cell that faces one of a patch's.
 pub(super) fn across(patch: &Patch, map: &CellMap, cell: [usize; 3]) -> [usize; 3] {
-    let mut ghost = cell.map(usize::cast_signed);
-    ghost[patch.face.axis] += if patch.face.high { 1 } else { -1 };
-    map.apply(ghost).map(isize::cast_unsigned)
+    map.apply(patch.face.beyond(cell)).map(isize::cast_unsigned)
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]

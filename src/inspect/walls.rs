@@ -81,7 +81,10 @@ pub struct YPlus {
 
 impl YPlus {
     pub(super) fn of(Setup { grid, problem, .. }: &Setup, condition: Condition, patches: &[&Patch]) -> Option<Self> {
-        let Condition::Wall { temperature_ratio } = condition else { return None };
+        let (Condition::Wall { temperature_ratio } | Condition::MovingWall { temperature_ratio, .. }) = condition
+        else {
+            return None;
+        };
         let per_height = (problem.flow.model != Model::Euler).then(|| wall_units(problem, temperature_ratio))?;
         let (mut whole, mut sum, mut coarse, mut peak) = (0.0, 0.0, 0.0, Peak::default());
         for (block, cell, area, height) in faces(grid, patches) {

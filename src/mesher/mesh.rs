@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use crate::case::{BoundaryEntry, Condition, Reference, Selector};
+use crate::case::{BoundaryEntry, Condition, Gas, Reference, Selector};
 use crate::grid::{Block, Face};
 
 /// A generated grid with its own conditions and reference values. Its interfaces are left to be found.
@@ -30,8 +30,9 @@ pub(super) fn stream_inflow(mach: f64, gamma: f64) -> Condition {
     if mach >= 1.0 {
         return Condition::SupersonicInflow;
     }
-    let total_temperature_ratio = 1.0 + 0.5 * (gamma - 1.0) * mach * mach;
-    let total_pressure_ratio = total_temperature_ratio.powf(gamma / (gamma - 1.0));
+    let gas = Gas { gamma, ..Gas::default() };
+    let (total_pressure_ratio, total_temperature_ratio) =
+        (gas.total_pressure_ratio(mach), gas.total_temperature_ratio(mach));
     Condition::Inflow { total_pressure_ratio, total_temperature_ratio, direction: None }
 }
 

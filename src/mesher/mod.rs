@@ -3,6 +3,7 @@
 pub mod airfoil;
 mod error;
 mod export;
+mod limits;
 mod mesh;
 mod recipe;
 pub mod section;

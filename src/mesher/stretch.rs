@@ -52,7 +52,11 @@ impl Measure {
 
     /// The position that has this fraction of the measure before it.
     pub fn position(&self, fraction: f64) -> f64 {
-        let sum = fraction * self.total();
+        self.place_of(fraction * self.total())
+    }
+
+    /// The same for so much of it.
+    pub fn place_of(&self, sum: f64) -> f64 {
         let step = self.sums[1..Self::STEPS].partition_point(|&start| start <= sum);
         (step as f64 + (sum - self.sums[step]) / (self.sums[step + 1] - self.sums[step])) / Self::STEPS as f64
     }

@@ -93,7 +93,7 @@ impl Cut {
     }
 
     /// A face keeps its own values, so that a peak or a shock is not smeared, and takes only their slope from its nodes.
-    pub(super) fn at(skin: &Skin, plane: Plane, station: f64) -> Option<Self> {
+    fn at(skin: &Skin, plane: Plane, station: f64) -> Option<Self> {
         let (mut pieces, mut xs) = (Vec::new(), Vec::new());
         for (face, nodes) in skin.iter() {
             let crossing = |n: usize| {
@@ -138,7 +138,7 @@ impl Cut {
 
 impl Sample {
     fn new(boundary: usize, position: DVec3, [cp, x, y, z, yplus, heat_flux]: Values) -> Self {
-        Self { boundary, position, cp, cf: DVec3::new(x, y, z).length().copysign(x), yplus, heat_flux }
+        Self { boundary, position, cp, cf: signed_friction([x, y, z]), yplus, heat_flux }
     }
 }
 
@@ -146,6 +146,11 @@ impl Skin<'_> {
     pub(super) fn span(&self, grid: &Grid) -> [f64; 2] {
         extent(self.points.iter().map(|point| point[span_axis(grid)]))
     }
+}
+
+/// Its size, with the sign of its x.
+pub(crate) fn signed_friction(cf: [f64; 3]) -> f64 {
+    DVec3::from(cf).length().copysign(cf[0])
 }
 
 pub(super) fn span_axis(grid: &Grid) -> usize {

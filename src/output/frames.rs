@@ -48,8 +48,8 @@ impl<'a> Frames<'a> {
         surface: &[WallFace],
         fetch: impl FnMut(&Slab) -> Array4<f64>,
     ) -> Result<(), OutputError> {
-        let average_from = self.setup.problem.time.as_ref().and_then(|time| time.average_from);
-        let sheet = Sheet { frame: Some(frame), has_moments: average_from.is_some_and(|from| time > from) };
+        let has_moments = self.setup.problem.time.as_ref().is_some_and(|table| table.has_moments(time));
+        let sheet = Sheet { frame: Some(frame), has_moments };
         let text = write_pieces(self.folder, self.setup, sheet, surface, fetch)?;
         writing(&self.folder.join(frame.file()), |path| fs::write(path, text))?;
         self.frames.push((time, frame));

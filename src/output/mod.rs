@@ -29,6 +29,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 pub(crate) use arrays::Arrays;
+pub(crate) use cuts::signed_friction;
 pub use folded::write_folded;
 pub use folder::{Earlier, Folder, FolderError, Frame};
 pub use frames::Frames;

@@ -113,13 +113,15 @@ impl<'a> Nodal<'a> {
     }
 
     fn pack(&self, arrays: &[Vec<f64>]) -> Vec<Values> {
-        let mut packed = vec![Values::default(); arrays[0].len()];
-        for (number, range) in &self.arrays {
-            for (values, given) in packed.iter_mut().zip(arrays[*number].chunks(range.len())) {
+        let cell = |cell: usize| {
+            let mut values = Values::default();
+            for (number, range) in &self.arrays {
+                let given = &arrays[*number][cell * range.len()..];
                 values[range.clone()].iter_mut().zip(given).for_each(|(value, &given)| *value = given as f32);
             }
-        }
-        packed
+            values
+        };
+        (0..arrays[0].len()).into_par_iter().with_min_len(4096).map(cell).collect()
     }
 }
 

@@ -1,6 +1,6 @@
 //! `flow.vtm`, or a frame: the volume block by block, the walls by name, and slices.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeMap, HashMap};
 use std::io;
 use std::path::Path;
 
@@ -69,14 +69,11 @@ pub(super) fn write_pieces(
             write_block(path, Layout::new(grid, block), &arrays, &nodal, &mut fetch)
         })?;
     }
-    let walls = Vec::from_iter(
-        BTreeSet::from_iter(surface.iter().map(|face| &grid.boundaries[face.boundary].name)).into_iter().cloned(),
-    );
-    let skin = Skin::new(grid, &joins, surface);
-    groups.push((
-        "walls",
-        group(Series::WALLS, walls.clone(), &mut |path, index| wall(grid, &skin, &walls[index]).write(path))?,
-    ));
+    let (skin, mut walls) = (Skin::new(grid, &joins, surface), BTreeMap::<_, Vec<_>>::new());
+    skin.iter().for_each(|facet| walls.entry(grid.boundaries[facet.0.boundary].name.as_str()).or_default().push(facet));
+    let (names, walls): (_, Vec<_>) = walls.into_iter().map(|(name, faces)| (name.to_owned(), faces)).unzip();
+    groups
+        .push(("walls", group(Series::WALLS, names, &mut |path, index| wall(grid, &skin, &walls[index]).write(path))?));
     let planes: Vec<_> = settings.output.slices.iter().map(|plane| plane.place()).collect();
     if !planes.is_empty() {
         let names = planes.iter().map(|&(axis, at)| format!("{} = {at}", ["x", "y", "z"][axis])).collect();
@@ -127,10 +124,10 @@ fn write_block(path: &Path, layout: Layout, arrays: &Arrays, nodal: &Nodal, fetc
 }
 
 /// Quadrilaterals in 3-D, and lines in 2-D.
-fn wall(grid: &Grid, skin: &Skin, name: &str) -> PolyData {
+fn wall(grid: &Grid, skin: &Skin, faces: &[(&WallFace, &[usize])]) -> PolyData {
     let (mut data, mut numbers) = (PolyData::new(grid.dimensions == 2), HashMap::new());
     let (mut of_faces, mut of_points, mut areas) = (Vec::new(), Vec::new(), Vec::new());
-    for (face, nodes) in skin.iter().filter(|(face, _)| grid.boundaries[face.boundary].name == name) {
+    for &(face, nodes) in faces {
         data.add(
             nodes.iter().map(|&node| (node, grid.frame.to_file(skin.points[node].into()))),
             &mut numbers,

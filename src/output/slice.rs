@@ -10,9 +10,6 @@ use super::arrays::{Arrays, Fetch};
 use crate::grid::{Block, Grid};
 use crate::solver::Slab;
 
-/// The slabs that are cut at once.
-const BATCH: usize = 32;
-
 /// A plane across an axis. A node on it counts as beyond it, unless there is nothing on the near side.
 #[derive(Clone, Copy)]
 pub(super) struct Plane {
@@ -76,7 +73,7 @@ pub(super) fn slice(
     };
     let blocks = grid.blocks.iter().enumerate().filter(|(_, block)| is_met(block));
     let slabs: Vec<_> = blocks.flat_map(|(number, block)| Slab::cover(number, block.cells())).collect();
-    for batch in slabs.chunks(BATCH) {
+    for batch in slabs.chunks(rayon::current_num_threads()) {
         let cut: Vec<_> = batch
             .par_iter()
             .map(|slab| polygons(&grid.blocks[slab.block], slab, plane, &wanted))

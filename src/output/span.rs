@@ -6,7 +6,7 @@ use glam::DVec3;
 use rayon::prelude::*;
 
 use super::OutputError;
-use super::cuts::{Cut, span_axis};
+use super::cuts::span_axis;
 use super::loads::forces;
 use super::signed::Signed;
 use super::skin::{Skin, extent};
@@ -49,8 +49,12 @@ impl Strip {
         let [stream, lift] = Flow { alpha, ..problem.flow }.wind_axes(grid.frame.up).map(DVec3::from);
         let strip = |(strip, sum): (usize, &DVec3)| {
             let (station, width) = (edges[strip].midpoint(edges[strip + 1]), edges[strip + 1] - edges[strip]);
-            let chord = Cut::at(skin, Plane::new((axis, station), edges[0]), station)
-                .map_or(0.0, |cut| cut.chord[1] - cut.chord[0]);
+            let crossing = |nodes: &[usize], n: usize| {
+                let [a, b] = [n, (n + 1) % 4].map(|corner| skin.points[nodes[corner]]);
+                Some(a.lerp(b, Plane::new((axis, station), edges[0]).parts(a, b)?).x)
+            };
+            let [nose, tail] = extent(counted().flat_map(|(_, nodes)| (0..4).filter_map(move |n| crossing(nodes, n))));
+            let chord = (tail - nose).max(0.0);
             Self { station, width, chord, lift: sum.dot(lift) / width, drag: sum.dot(stream) / width }
         };
         sums.par_iter().enumerate().map(strip).collect()

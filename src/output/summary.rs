@@ -5,13 +5,13 @@ use std::fmt;
 use std::path::Path;
 
 use fulmar_kernels::Transfers;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
 use super::folder::SUMMARY;
 use super::{Averages, Dimensional, Loads, OutputError, Spread, Tally, replacing};
 use crate::case::{Settings, Setup};
-use crate::grid::Point;
-use crate::solver::{Coefficients, Device, Outcome, Status};
+use crate::grid::{Grid, Point};
+use crate::solver::{Coefficients, Device, Outcome, Solver, SolverError, Status};
 
 /// The content of `summary.json`. A number that is not finite is written as `null`.
 #[derive(Clone, Debug, Serialize)]
@@ -44,20 +44,7 @@ pub struct Summary {
 }
 
 /// Force and moment coefficients.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Forces {
-    pub cl: f64,
-    pub cd: f64,
-    pub cd_pressure: f64,
-    pub cd_viscous: f64,
-    pub cm: f64,
-}
-
-impl From<Coefficients> for Forces {
-    fn from(Coefficients { cl, cd, cd_pressure, cd_viscous, cm }: Coefficients) -> Self {
-        Self { cl, cd, cd_pressure, cd_viscous, cm }
-    }
-}
+pub type Forces = Coefficients;
 
 /// Where a run ran, and for how long.
 #[derive(Clone, Debug, Default, Serialize)]
@@ -85,6 +72,20 @@ impl Execution {
             device_name: device.name(),
             ..Self::default()
         }
+    }
+
+    /// At the end of a run, with what had been copied before its first step and after its last.
+    pub(crate) fn ended(
+        self,
+        solver: &mut Solver,
+        [setup, solved]: [Transfers; 2],
+        seconds: Seconds,
+    ) -> Result<Self, SolverError> {
+        let (peaks, total) = solver.usage()?;
+        let peaks = peaks.unwrap_or_default();
+        tracing::debug!("the peak memory of each rank, in bytes: {peaks:?}");
+        let transfers = (self.device != "cpu").then(|| Copies { setup, solve: solved.since(setup), total });
+        Ok(Self { seconds, transfers, peak_memory: peaks.into_iter().max(), ..self })
     }
 }
 
@@ -114,6 +115,13 @@ pub struct CellPlace {
     pub position: Point,
 }
 
+impl CellPlace {
+    pub(crate) fn new(grid: &Grid, block: usize, cell: [usize; 3]) -> Self {
+        let [i, j, k] = grid.frame.file_cell(block, cell);
+        Self { block: block + 1, i, j, k, position: grid.frame.to_file(grid.blocks[block].centre(cell)) }
+    }
+}
+
 impl fmt::Display for CellPlace {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         let Self { block, i, j, k, position: [x, y, z] } = self;
@@ -123,15 +131,11 @@ impl fmt::Display for CellPlace {
 
 impl Summary {
     pub fn new(setup @ Setup { grid, problem, settings, .. }: &Setup, outcome: &Outcome, execution: Execution) -> Self {
-        let boundaries =
-            outcome.boundaries.iter().map(|&(wall, forces)| (grid.boundaries[wall].name.clone(), forces.into()));
-        let worst_cell = outcome.worst_cell.map(|worst| {
-            let [i, j, k] = grid.frame.file_cell(worst.block, worst.cell);
-            CellPlace { block: worst.block + 1, i, j, k, position: grid.frame.to_file(worst.position) }
-        });
+        let boundaries = outcome.boundaries.iter().map(|&(wall, forces)| (grid.boundaries[wall].name.clone(), forces));
+        let worst_cell = outcome.worst_cell.map(|worst| CellPlace::new(grid, worst.block, worst.cell));
         Self {
             status: outcome.status,
-            forces: outcome.coefficients.into(),
+            forces: outcome.coefficients,
             time: None,
             averages: None,
             spread: None,
@@ -140,7 +144,7 @@ impl Summary {
             alpha: outcome.alpha,
             iterations: outcome.iterations,
             linear_iterations: outcome.linear_iterations,
-            residual_drop: if problem.time.is_some() { f64::NAN } else { outcome.residual_drop },
+            residual_drop: outcome.residual_drop,
             cells: grid.cell_count(),
             execution,
             boundaries: boundaries.collect(),

@@ -6,6 +6,7 @@ use std::collections::VecDeque;
 use serde::{Deserialize, Serialize};
 
 use super::Forces;
+use crate::case::Time;
 use crate::solver::{Coefficients, Iteration, Stage};
 
 /// The most iterations that a [`Spread`] covers. A run stalls after more than these have brought no gain.
@@ -57,8 +58,7 @@ impl Tally {
         let Coefficients { cl, cd, cd_pressure, cd_viscous, cm } = step.coefficients;
         let row = [cl, cd, cd_pressure, cd_viscous, cm];
         if let Some(moment) = &step.moment {
-            let weight = average_from.map_or(0.0, |from| (moment.time - from).min(moment.step));
-            if weight > 0.0 {
+            if let Some(weight) = Time::weight(average_from, moment.time, moment.step) {
                 self.weigh(row, weight);
             }
         } else if step.level == 0 && row.iter().all(|value| value.is_finite()) {

@@ -80,8 +80,7 @@ impl Coarsening {
         let (start, end) = (self.parent(first).index, self.parent(last).index);
         let mut coarse = Patch { cells: from_fn(|axis| start[axis]..end[axis] + 1), ..patch.clone() };
         if let (Beyond::Interface(map), Some((neighbour, _))) = (patch.beyond, cross(patch, first)) {
-            let mut ghost = start.map(usize::cast_signed);
-            ghost[patch.face.axis] += if patch.face.high { 1 } else { -1 };
+            let ghost = patch.face.beyond(start);
             let target = self.parent(neighbour).index;
             let offset = from_fn(|axis| target[map.axis[axis]].cast_signed() - map.sign[axis] * ghost[axis]);
             coarse.beyond = Beyond::Interface(CellMap { offset, ..map });

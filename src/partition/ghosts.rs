@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use fulmar_kernels::{Interfaces, MOST_GHOSTS, Turned};
 use glam::{DAffine3, DMat3};
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::level::{Cell, Level, cells_of, opposite};
@@ -93,6 +94,8 @@ impl Ghosts {
                 rank => wanted.push((rank, source, place)),
             }
         }
+        // In this order a row's ghosts are written together, and with those of the next row.
+        local.par_sort_unstable();
         let turned = turned(ghosts.map(|ghost| (ghost.path, ghost.place)), motions);
         Interfaces { local, remote: ranks.plan(wanted, locate), turned }
     }

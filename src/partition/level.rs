@@ -36,10 +36,7 @@ impl Level {
         let boxes = own.iter().map(|&block| blocks[block].axes.map(|axis| topology.cells[block][axis]));
         let (parts, places) = Part::pack(topology.dimensions, ghosts, boxes);
         let part_of = (0..blocks.len()).map(|block| own.binary_search(&block).ok()).collect();
-        let mut patches = vec![Vec::new(); blocks.len()];
-        for (index, patch) in topology.patches.iter().enumerate() {
-            patches[patch.block].push(index);
-        }
+        let patches = topology.patches_by_block();
         Self { topology, blocks, own, parts, ghosts, places, part_of, patches }
     }
 
@@ -142,13 +139,11 @@ impl Level {
     }
 
     /// A value for each cell, in the order of their numbers.
-    pub fn map_cells<T>(&self, mut value: impl FnMut(Cell) -> T) -> Vec<T> {
-        let mut values = Vec::with_capacity(self.cell_count());
-        for (block, part) in self.own_parts() {
-            for (k, j) in (0..part.cells[2]).flat_map(|k| (0..part.cells[1]).map(move |j| (k, j))) {
-                values.extend((0..part.cells[0]).map(|i| value(self.in_block(block, [i, j, k]))));
-            }
-        }
+    pub fn map_cells<T: Send + Clone + Default>(&self, value: impl Fn(Cell) -> T + Sync) -> Vec<T> {
+        let mut values = vec![T::default(); self.cell_count()];
+        Part::fill_rows(&self.parts, &mut values, |part, [j, k], row| {
+            (0..).zip(row).for_each(|(i, slot)| *slot = value(self.in_block(self.own[part], [i, j, k])));
+        });
         values
     }
 
@@ -176,8 +171,7 @@ pub fn cells_of(patch: &Patch) -> impl Iterator<Item = Cell> {
 /// The cell past an interface from one that touches it, and its side that leads on in the same direction.
 pub fn cross(patch: &Patch, cell: Cell) -> Option<(Cell, Face)> {
     let Beyond::Interface(map) = patch.beyond else { return None };
-    let mut index = cell.index.map(usize::cast_signed);
-    index[patch.face.axis] += if patch.face.high { 1 } else { -1 };
+    let index = patch.face.beyond(cell.index);
     Some((
         Cell { block: map.block, index: map.apply(index).map(isize::cast_unsigned) },
         opposite(map.meets(patch.face)),

@@ -38,7 +38,7 @@ impl<'a> Metrics<'a> {
         near: &Interfaces,
         ranks: Ranks,
     ) -> Self {
-        let mut nodes = vec![DVec3::ZERO; level.places];
+        let mut nodes = zeros(level.places);
         for ((block, part), own) in level.own_parts().zip(own) {
             let in_part_order = own.view().permuted_axes([2, 1, 0].map(|n| 2 - level.blocks[block].axes[n]));
             for (k, plane) in in_part_order.outer_iter().enumerate() {
@@ -75,25 +75,37 @@ impl<'a> Metrics<'a> {
 
         let size = FaceGeometry::size(dimensions, viscous);
         let mut faces = Array2::zeros((dimensions * size, level.places));
-        for (axis, mut faces) in faces.axis_chunks_iter_mut(Axis(0), size).enumerate() {
+        let mut layers = Vec::new();
+        for (axis, mut rest) in faces.axis_chunks_iter_mut(Axis(0), size).enumerate() {
             for (block, part) in level.own_parts() {
-                let mut counts = part.cells;
-                counts[axis] += 1;
-                let (layer, rows) = (part.strides[dimensions - 1], if dimensions == 3 { counts[1] } else { 1 });
-                let mut of_part =
-                    faces.slice_axis_mut(Axis(1), (part.origin..part.origin + counts[dimensions - 1] * layer).into());
-                let layers = of_part.axis_chunks_iter_mut(Axis(1), layer).into_par_iter().enumerate();
-                layers.with_min_len(4096usize.div_ceil(layer)).for_each(|(n, mut entries)| {
-                    for column in (0..rows).flat_map(|j| j * part.strides[1]..j * part.strides[1] + counts[0]) {
-                        let (at, stride) = (part.origin + n * layer + column, part.strides[axis]);
-                        let (vector, step) = (self.face(block, axis, at).1, centres[at] - centres[at - stride]);
-                        between(vector, step, in_wall[at] || in_wall[at - stride])
-                            .store(dimensions, entries.column_mut(column));
-                    }
-                });
+                let (step, count) =
+                    (part.strides[dimensions - 1], part.cells[dimensions - 1] + usize::from(axis + 1 == dimensions));
+                for first in (part.origin..).step_by(step).take(count) {
+                    let skipped = first + rest.ncols() - level.places;
+                    let (layer, after) = rest.split_at(Axis(1), skipped).1.split_at(Axis(1), step);
+                    layers.push((axis, block, part, first, layer));
+                    rest = after;
+                }
             }
         }
+        layers.into_par_iter().for_each(|(axis, block, part, first, mut entries)| {
+            let [columns, rows] = [0, 1].map(|along| part.cells[along] + usize::from(along == axis));
+            let starts = (0..if dimensions == 3 { rows } else { 1 }).map(|j| j * part.strides[1]);
+            for column in starts.flat_map(|start| start..start + columns) {
+                let (at, stride) = (first + column, part.strides[axis]);
+                let (vector, step) = (self.face(block, axis, at).1, centres[at] - centres[at - stride]);
+                between(vector, step, in_wall[at] || in_wall[at - stride])
+                    .store(dimensions, entries.column_mut(column));
+            }
+        });
         faces
+    }
+
+    /// The [`Mesh::centres`](fulmar_kernels::Mesh::centres) of the level.
+    pub fn centres_by_place(&self, viscous: bool) -> Array2<f64> {
+        let mut centres = Array2::zeros((self.level.dimensions(), if viscous { self.level.places } else { 0 }));
+        ndarray::Zip::indexed(&mut centres).par_for_each(|(axis, place), entry| *entry = self.centres[place][axis]);
+        centres
     }
 
     /// The [`Mesh::cells`](fulmar_kernels::Mesh::cells) of the level. It has `size` entries, and those that depend on walls
@@ -141,13 +153,10 @@ impl<'a> Metrics<'a> {
     /// A value for each cell, from its block, part and place.
     fn each_cell<T: Send + Default + Clone>(&self, value: impl Fn(usize, &Part, usize) -> T + Sync) -> Vec<T> {
         let mut values = vec![T::default(); self.level.cell_count()];
-        for (block, part) in self.level.own_parts() {
-            let [ni, nj, _] = part.cells;
-            let rows = values[part.first_cell..][..part.cell_count()].par_chunks_mut(ni).enumerate();
-            rows.with_min_len(4096usize.div_ceil(ni)).for_each(|(row, values)| {
-                (part.at([0, row % nj, row / nj])..).zip(values).for_each(|(at, slot)| *slot = value(block, part, at));
-            });
-        }
+        Part::fill_rows(&self.level.parts, &mut values, |number, [j, k], row| {
+            let (block, part) = (self.level.own[number], &self.level.parts[number]);
+            (part.at([0, j, k])..).zip(row).for_each(|(at, slot)| *slot = value(block, part, at));
+        });
         values
     }
 
@@ -159,7 +168,7 @@ impl<'a> Metrics<'a> {
         motions: &[DAffine3],
         ranks: Ranks,
     ) -> Vec<DVec3> {
-        let mut centres = vec![DVec3::ZERO; self.level.places];
+        let mut centres = zeros(self.level.places);
         for part in &self.level.parts {
             let ([ni, nj, nk], row) = (part.cells, part.strides[1]);
             let rows = centres[part.origin..part.at([ni, nj - 1, nk - 1])].par_chunks_mut(row).enumerate();
@@ -211,6 +220,11 @@ impl<'a> Metrics<'a> {
     }
 }
 
+/// On all threads, since fresh pages are slow to fill.
+fn zeros(count: usize) -> Vec<DVec3> {
+    rayon::iter::repeat_n(DVec3::ZERO, count).collect()
+}
+
 /// The face with this area vector, between two centres that are `step` apart.
 #[inline(always)]
 fn between(vector: DVec3, step: DVec3, no_slip: bool) -> FaceGeometry {
@@ -218,5 +232,5 @@ fn between(vector: DVec3, step: DVec3, no_slip: bool) -> FaceGeometry {
     let normal = if area > 0.0 { vector * area.recip() } else { DVec3::X };
     let gap = step.dot(normal).max(LEAST_COSINE * step.length());
     let inverse_gap = if gap > 0.0 { gap.recip() } else { 0.0 };
-    FaceGeometry { normal: normal.into(), area, inverse_gap, step: (step * inverse_gap).into(), no_slip }
+    FaceGeometry { normal: normal.into(), area, inverse_gap, no_slip }
 }

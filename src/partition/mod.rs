@@ -80,6 +80,30 @@ impl Hierarchy {
         Some(Aggregates { parents, coarse_cells: coarse.cell_count() })
     }
 
+    /// A level's values, one quantity after another, on the finest level, where each cell has its ancestor's.
+    pub fn to_finest(&self, level: usize, values: Vec<f64>) -> Vec<f64> {
+        (0..level).rev().fold(values, |values, finer| {
+            let finer = self.aggregates(finer).expect("a coarser level has a finer");
+            let quantities = values.chunks(finer.coarse_cells.max(1));
+            let mut fine = Vec::with_capacity(quantities.len() * finer.parents.len());
+            quantities.for_each(|coarse| fine.extend(finer.parents.iter().map(|&parent| coarse[parent as usize])));
+            fine
+        })
+    }
+
+    /// The inverse of [`to_finest`](Self::to_finest): a cell of a coarser level takes the values of one of its descendants.
+    pub fn back_from_finest(&self, level: usize, values: Vec<f64>) -> Vec<f64> {
+        (0..level).fold(values, |values, finer| {
+            let finer = self.aggregates(finer).expect("a coarser level has a finer");
+            let quantities = values.chunks(finer.parents.len().max(1));
+            let mut coarse = vec![0.0; quantities.len() * finer.coarse_cells];
+            for (fine, coarse) in quantities.zip(coarse.chunks_mut(finer.coarse_cells.max(1))) {
+                finer.parents.iter().zip(fine).for_each(|(&parent, &value)| coarse[parent as usize] = value);
+            }
+            coarse
+        })
+    }
+
     /// The places on the next coarser level that each cell of `level` is interpolated from: all the parents, and then
     /// along each axis the parents' nearest neighbours.
     pub fn donors(&self, level: usize) -> Vec<u32> {

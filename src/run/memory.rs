@@ -86,7 +86,7 @@ fn march(
     if let Origin::Initial(found) = origin {
         super::start::take_flow(&mut solver, grid, found)?;
     }
-    let (mut balance, began) = (Balance::new(&solver, now()), now());
+    let (mut balance, copied, began) = (Balance::new(&solver, now()), solver.usage()?.1, now());
     let average_from = problem.time.as_ref().and_then(|time| time.average_from);
     let (status, time) = loop {
         let step = solver.step()?;
@@ -100,20 +100,21 @@ fn march(
             balance.adjust(&mut solver)?;
         }
     };
-    let (solve, outcome) = (now() - began, solver.conclude(status)?);
+    let (solve, copied, outcome) = (now() - began, [copied, solver.usage()?.1], solver.conclude(status)?);
     let arrays = Arrays::new(
         setup,
-        average_from.zip(time).is_some_and(|(from, time)| time > from) && status != Status::Diverged,
+        problem.time.as_ref().zip(time).is_some_and(|(table, time)| table.has_moments(time))
+            && status != Status::Diverged,
     );
     let blocks = (0..grid.blocks.len()).map(|block| collect(Layout::new(grid, block), &arrays, &mut solver));
     let blocks = writing("the grid's temporary file".as_ref(), |_| blocks.collect())?;
-    let execution = Execution { seconds: Seconds { setup: began, solve, total: now() }, ..execution };
+    let execution = execution.ended(&mut solver, copied, Seconds { setup: began, solve, total: now() })?;
     let in_file = |face: &WallFace| {
         let ([center, area, cf], cell) = (
             [face.center, face.area, face.cf].map(|vector| grid.frame.to_file(vector)),
             grid.frame.file_cell(face.block, face.cell),
         );
-        let side = crate::grid::Face { axis: grid.frame.indices[face.block][face.face.axis], ..face.face };
+        let side = grid.frame.file_face(face.block, face.face);
         WallFace { center, area, cf, cell: cell.map(|index| index - 1), face: side, ..*face }
     };
     Ok(Solved {

@@ -16,7 +16,7 @@ use std::time::Instant;
 use crate::case::{Case, CaseError, Setup};
 use crate::exchange::{self, Ranks};
 use crate::output::checkpoint::{Before, Counts, ResumeError};
-use crate::output::{self, Copies, Earlier, Execution, Exhibits, Folder, FolderError, OutputError, Seconds, Summary};
+use crate::output::{self, Earlier, Execution, Exhibits, Folder, FolderError, OutputError, Seconds, Summary};
 use crate::solver::{Device, DeviceChoice, GpuLimits, Iteration, Outcome, Solver, SolverError, Status};
 use journal::Journal;
 pub use memory::{Solved, solve};
@@ -151,13 +151,8 @@ impl Run<'_> {
         let (outcome, exhibits) = self.conclude(&mut solver, status, &mut journal)?;
         recorded?;
 
-        let (peaks, copied) = solver.usage()?;
-        let peaks = peaks.unwrap_or_default();
-        tracing::debug!("the peak memory of each rank, in bytes: {peaks:?}");
-        let seconds = Seconds { setup, solve, total: self.seconds() };
-        let transfers =
-            (execution.device != "cpu").then(|| Copies { setup: started, solve: solved.since(started), total: copied });
-        let execution = Execution { seconds, transfers, peak_memory: peaks.into_iter().max(), ..execution };
+        let execution =
+            execution.ended(&mut solver, [started, solved], Seconds { setup, solve, total: self.seconds() })?;
         let mut summary = Summary::new(self.setup, &outcome, execution).after(journal.time, &journal.tally);
         let reported = exhibits.report(self.folder.path(), &summary, &journal.stages);
         summary.execution.seconds.total = self.seconds();

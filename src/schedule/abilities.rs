@@ -28,6 +28,8 @@ impl Abilities {
     /// A CPU has the threads of the current pool. Keeps the result for later runs.
     pub fn measure(device: &Device, start: Option<f64>) -> fulmar_kernels::Result<Self> {
         let (device, threads) = (device.bare()?, (!device.is_gpu()).then(rayon::current_num_threads));
+        let ordinal = device.gpu_identity().map_or(0, |gpu| gpu.ordinal);
+        let start = start.or_else(|| Self::remembered(threads, ordinal).map(|known| known.start));
         let abilities = Self {
             name: device.name().to_owned(),
             threads,
@@ -37,8 +39,7 @@ impl Abilities {
             start: start.unwrap_or(if device.is_gpu() { TYPICAL_START } else { 0.0 }),
             is_measured: true,
         };
-        let (ordinal, text) =
-            (device.gpu_identity().map_or(0, |gpu| gpu.ordinal), serde_json::json!(abilities).to_string());
+        let text = serde_json::json!(abilities).to_string();
         if let Some(Err(error)) = entry(threads, ordinal).map(|path| cache::write(&path, text.as_bytes())) {
             tracing::warn!("what this machine can do could not be cached: {error}");
         }

@@ -34,7 +34,7 @@ fn in_process(device: Device, choice: DeviceChoice, limits: GpuLimits, work: &Wo
         let gpu = open_gpu(turn, limits).inspect_err(|absence| tracing::warn!("GPU {turn} is left out: {absence}"));
         gpus.extend(gpu.map(Device::from));
     }
-    let room = |gpu: &Device| gpu.seats[0].room.gpu.unwrap_or(u64::MAX).min(limits.memory.unwrap_or(u64::MAX));
+    let room = |gpu: &Device| gpu.gpu_room(limits);
     let plan = |may_measure: bool| -> Result<_, SolverError> {
         let card =
             |gpu: &Device| Ok((Abilities { start: 0.0, ..Abilities::of(gpu.own(), may_measure)? }, room(gpu) as f64));
@@ -107,10 +107,10 @@ fn among_ranks(mut device: Device, work: &Work) -> Result<Device, SolverError> {
             seat.weight = Some(alike.iter().copied().sum::<f64>() / alike.len() as f64);
         }
     }
-    let (weights, total) = (device.weights(), device.weights().iter().sum::<f64>());
+    let (tenants, total) = (device.tenants(), device.weights().iter().sum::<f64>());
     let limit = |rank: usize| {
-        let room = tenants[rank].room.gpu? as f64 / sharers(rank);
-        plan::batches(work, weights[rank] / total, room).map(|_| room as u64)
+        let room = tenants[rank].gpu_room(&tenants)?;
+        plan::batches(work, tenants[rank].weight / total, room).map(|_| room as u64)
     };
     device.command(|rank| Order::Limit(limit(rank)))?;
     Ok(device)

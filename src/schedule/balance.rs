@@ -19,7 +19,16 @@ impl Balance {
     /// Nothing for a rank alone, or if balancing is off.
     pub fn new(solver: &Solver, setup_seconds: f64) -> Option<Self> {
         let cells = solver.cells();
-        let is_wanted = cells.len() > 1 && std::env::var(SWITCH).map_or(solver.balances, |value| value != "0");
+        let is_wanted = cells.len() > 1
+            && match std::env::var(SWITCH).as_deref() {
+                Ok("0") => false,
+                Ok("1") => true,
+                Ok(other) => {
+                    tracing::warn!("{SWITCH} is `{other}`, and is ignored: it must be 0 or 1");
+                    solver.balances
+                }
+                Err(_) => solver.balances,
+            };
         is_wanted.then(|| Self { ledger: Ledger::new(cells), cost: setup_seconds })
     }
 

@@ -75,9 +75,9 @@ const LINE_STEP: f64 = 4e-7;
 const STREAMING: f64 = 0.75;
 const KEPT: [f64; 2] = [0.8, 0.9];
 /// The share of an implicit run's usual memory that a linear iteration goes through.
-const IN_USE: f64 = 0.85;
+const IN_USE: f64 = 0.7;
 /// The seconds that the host spends on a launch of a streamed batch.
-const STREAMED_LAUNCH: f64 = 4e-5;
+const STREAMED_LAUNCH: f64 = 2e-5;
 /// The seconds for each cell, on one thread, of the set-up and the results.
 const SET_UP: f64 = 3e-6;
 
@@ -92,10 +92,9 @@ impl Work {
             _ => 100.0,
         };
         let residual = d * (d + 2.0) * flux + if is_viscous { 12.0 * d * d * n + 150.0 * (n - d - 2.0) } else { 0.0 };
+        let derived = (n - 1.0) * d + 1.0 + 2.0 * (n - d - 2.0);
         // The values that a residual reads and writes.
-        let values = 3.0 * n
-            + d * (d + 2.0)
-            + if is_viscous { n + 2.0 * d * (d + 1.0) + 2.0 * (3.0 + (n - 1.0) * d) } else { 0.0 };
+        let values = 3.0 * n + d * (d + 2.0) + if is_viscous { n + d * (d + 3.0) + 2.0 * derived } else { 0.0 };
         let most_steps = solver.max_iterations(time.is_some()) as f64;
         let steps = time.as_ref().map(|time| time.step.map_or(10.0 * side, |step| time.end / step).min(most_steps));
         let exchanges = 1.0 + f64::from(is_viscous);
@@ -103,8 +102,7 @@ impl Work {
             let passes =
                 if time.as_ref().is_some_and(|time| time.method(flow.model) == Method::Rk4) { 5.0 } else { 3.0 };
             let (is_single, operations) = (numerics.precision == Precision::F32, passes * residual + 40.0 * d);
-            let kept =
-                3.0 * n + 2.0 + d * (d + 1.0) + if is_viscous { d * (d + 2.0) + 3.0 + (n - 1.0) * d } else { 0.0 };
+            let kept = 3.0 * n + 2.0 + d * (d + 1.0) + if is_viscous { 2.0 * d + derived } else { 0.0 };
             let means = if time.as_ref().is_some_and(|time| time.average_from.is_some()) { 16.0 * n } else { 0.0 };
             let memory = cells * (1.0 + 7.0 / side).powf(d) * (kept * if is_single { 4.0 } else { 8.0 } + means);
             return Self {
@@ -150,9 +148,13 @@ impl Work {
     }
 
     /// The seconds of an iteration if either its bytes or its arithmetic went at the device's full speed.
-    pub(crate) fn least(&self, Abilities { speeds, .. }: &Abilities) -> f64 {
-        let arithmetic = self.operations[0] / speeds.f64_rate + self.operations[1] / speeds.f32_rate;
-        self.size.cells as f64 * arithmetic.max(self.bytes / speeds.bandwidth)
+    pub(crate) fn least(&self, device: &Abilities) -> f64 {
+        self.size.cells as f64 * self.arithmetic(device).max(self.bytes / device.speeds.bandwidth)
+    }
+
+    /// The seconds of a cell's operations at the device's full speed.
+    fn arithmetic(&self, Abilities { speeds, .. }: &Abilities) -> f64 {
+        self.operations[0] / speeds.f64_rate + self.operations[1] / speeds.f32_rate
     }
 
     pub(crate) fn least_for_a_residual(&self, device: &Abilities) -> f64 {
@@ -168,13 +170,12 @@ impl Work {
     pub(super) fn on(&self, device: &Abilities, cells: f64) -> Cost {
         let (speeds, is_gpu) = (device.speeds, device.threads.is_none());
         let efficiency = &(if is_gpu { ON_GPU } else { ON_CPU })[usize::from(!self.size.explicit)];
-        let arithmetic = self.operations[0] / speeds.f64_rate + self.operations[1] / speeds.f32_rate;
         let lines = if is_gpu { self.line_steps * LINE_STEP } else { 0.0 };
         let cells = if is_gpu || self.size.explicit || self.size.dimensions == 3 { cells } else { IN_PLANE * cells };
         let bandwidth = speeds.bandwidth * if is_gpu { (device.share / SATURATING).min(1.0) } else { device.share };
         Cost([
             cells * self.bytes / (efficiency.bandwidth * bandwidth),
-            cells * arithmetic / (efficiency.arithmetic * device.share),
+            cells * self.arithmetic(device) / (efficiency.arithmetic * device.share),
             self.launches * speeds.launch + self.waits * speeds.round_trip + lines,
             0.0,
         ])

@@ -70,10 +70,10 @@ impl Plan {
 }
 
 /// Nothing if a share of a case surely fits in so many bytes. A batch's largest launch must leave room for the next.
-/// An implicit run's launches are many and short, so each further batch costs it much.
+/// An implicit run's launches are many and short, and read little of its memory each, so it takes few batches.
 pub(super) fn batches(work: &Work, share: f64, room: f64) -> Option<usize> {
     let overdraft = share * work.memory / room;
-    let batches = if overdraft < 1.0 { 1.0 } else { overdraft * if work.size.explicit { 2.0 } else { 0.75 } };
+    let batches = if overdraft < 1.0 { 1.0 } else { overdraft * if work.size.explicit { 2.0 } else { 0.25 } };
     (share * work.most_memory > room).then_some((batches.ceil() as usize).min(MOST_BATCHES))
 }
 
@@ -84,13 +84,14 @@ fn on_one_gpu(work: &Work, (gpu, room): &Card) -> (Layout, Cost) {
     let Cost([.., meetings, halos]) =
         if batches > 1 { work.halos(gpu, cells / batches as f64) } else { Cost::default() };
     let link = work.streaming(gpu, *room) + batches as f64 * halos;
-    // Computing is hidden behind the copies, or they behind it.
-    let shown = f64::from(link < memory + arithmetic);
+    // Among batches, computing is hidden behind the copies, or they behind it.
+    let (shown, link) =
+        if batches == 1 || link < memory + arithmetic { (1.0, f64::from(batches == 1) * link) } else { (0.0, link) };
     let cost = [
         shown * memory,
         shown * arithmetic,
         latency + batches as f64 * (meetings + f64::from(batches > 1) * work.bookkeeping()),
-        (1.0 - shown) * link,
+        link,
     ];
     (Layout::Streamed { batches }, Cost(cost))
 }

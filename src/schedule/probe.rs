@@ -82,7 +82,7 @@ pub fn probe(
             }
         };
         let abilities = Abilities::measure(&gpu, Some(started.elapsed().as_secs_f64()))?;
-        let room = Device::from(gpu.clone()).seats[0].room.gpu.unwrap_or(0).min(limits.memory.unwrap_or(u64::MAX));
+        let room = Device::from(gpu.clone()).gpu_room(limits);
         cards.push((Abilities { share: gpu.share(), ..abilities.clone() }, room as f64));
         let switch = rival.take().map(|rival| switch_seconds(&gpu.bare().map_err(io::Error::other)?, rival));
         findings.gpus.push(GpuFindings {

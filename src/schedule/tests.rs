@@ -45,10 +45,7 @@ fn what_does_not_fit_is_streamed_over_a_fast_link_and_goes_to_the_cpu_over_a_slo
     let room = work.memory / 2.0;
     gpu.transfers[0].pinned_up = 60e9;
     let fast = chosen(&work, gpu.clone(), room, DeviceChoice::Auto);
-    assert!(
-        matches!(fast.layout, Layout::Streamed { batches: 2.. }) && fast.iteration.limit == Limit::Link,
-        "{fast:?}"
-    );
+    assert!(matches!(fast.layout, Layout::Streamed { batches: 1 }) && fast.iteration.limit == Limit::Link, "{fast:?}");
     gpu.transfers[0].pinned_up = 3e9;
     let Layout::Hybrid { shares } = chosen(&work, gpu.clone(), room, DeviceChoice::Auto).layout else {
         panic!("it is streamed")

@@ -19,12 +19,8 @@ pub fn workers(device: &Device, work: &Work, points: usize, wish: Option<NonZero
     let (ranks, threads, cells) = (device.ranks(), rayon::current_num_threads(), work.size.cells);
     let fits = |workers: usize| {
         let (tenants, copies) = (device.tenants(), KEPT * workers as f64);
-        let on_gpu = |rank: usize| {
-            copies / tenants.len() as f64 * tenants.iter().filter(|other| other.gpu == tenants[rank].gpu).count() as f64
-        };
-        let has_room =
-            |rank: usize| tenants[rank].room.gpu.is_none_or(|room| on_gpu(rank) * work.most_memory < room as f64);
-        (0..tenants.len()).all(has_room)
+        let need = copies / tenants.len() as f64 * work.most_memory;
+        tenants.iter().all(|tenant| tenant.gpu_room(&tenants).is_none_or(|room| need < room))
             && matches!(device.admit(Size { cells: (copies * cells as f64) as usize, ..work.size }), Ok(None))
     };
     if ranks.count() > 1 {

@@ -77,7 +77,11 @@ impl Attempt {
             StageControls::DefectCorrection(controls) => {
                 Method::DefectCorrection(DefectCorrection::resume(grid, multigrid, controls, linearised)?)
             }
-            StageControls::Newton { cfl } => Method::Newton(Newton::new(cfl, controls.rounds > 0)),
+            StageControls::Newton { cfl, is_thorough } => {
+                let mut newton = Newton::new(cfl, controls.rounds > 0);
+                newton.is_thorough = is_thorough;
+                Method::Newton(newton)
+            }
             StageControls::Time { .. } => return Err(SolverError::ForeignField),
         };
         grid.flow.grid.throttle(matches!(self.method, Method::Newton(_)));
@@ -96,7 +100,7 @@ impl Attempt {
                 linearised = method.linearised().map(Memento::read).transpose()?.unwrap_or_default();
                 StageControls::DefectCorrection(method.controls)
             }
-            Method::Newton(method) => StageControls::Newton { cfl: method.cfl },
+            Method::Newton(method) => StageControls::Newton { cfl: method.cfl, is_thorough: method.is_thorough },
         };
         Ok((
             Controls { level, stage, record: self.progress.record, rounds: self.rounds, alpha: grid.found_alpha() },
@@ -111,17 +115,18 @@ impl Attempt {
             return Ok(());
         }
         let [before, _] = self.progress.each_relative();
+        let norms = match &mut self.method {
+            Method::DefectCorrection(method) => method.step(grid, multigrid, &mut self.change)?,
+            Method::Newton(method) => method.step(grid, multigrid, &mut self.change, &self.progress)?,
+        };
+        self.judge(norms, grid)?;
         match &mut self.method {
             Method::DefectCorrection(method) => {
-                self.progress.update(method.step(grid, multigrid, &mut self.change)?);
-                self.progress.is_off_target = is_off_target(grid)?;
                 if self.progress.each_relative()[0] > before.max(WILD) && !multigrid.strong_shocks {
                     method.controls.restrain();
                 }
             }
             Method::Newton(method) => {
-                self.progress.update(method.step(grid, multigrid, &mut self.change, &self.progress)?);
-                self.progress.is_off_target = is_off_target(grid)?;
                 let is_lost = self.progress.steps_since_lowest() >= IDLE_STEPS || method.cfl < FAILED_CFL;
                 if is_lost && !self.progress.has_converged() && self.rounds < MOST_ROUNDS && may_hand_back {
                     self.hand_back(&grid.flow)?;
@@ -154,7 +159,7 @@ impl Attempt {
     /// Frees what a further step would allocate again.
     pub fn free_scratch(&mut self) {
         if let Method::Newton(method) = &mut self.method {
-            *method = Newton::new(method.cfl, self.rounds > 0);
+            method.free_scratch();
         }
     }
 

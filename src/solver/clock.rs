@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::case::{Method, Precision, Problem};
+use crate::case::{Method, Precision, Problem, Time};
 use crate::grid::{Frame, Point};
 
 /// Times that differ by this share are the same.
@@ -31,6 +31,9 @@ pub struct Clock {
     pub last_step: f64,
     /// The time that the means and variances cover.
     pub averaged: f64,
+    /// Whether the last step's equations were left unsolved.
+    #[serde(default)]
+    pub has_stalled: bool,
 }
 
 impl Schedule {
@@ -55,7 +58,7 @@ impl Schedule {
 
     /// Takes a step of at most `stable`, as one of equal steps to the next frame or the end. Says if it reaches a frame.
     pub fn advance(&self, clock: &mut Clock, stable: f64) -> bool {
-        let frame = self.frame_every.map(|every| every * ((clock.time / every + 1e-6).floor() + 1.0));
+        let frame = self.frame_every.map(|every| every * ((clock.time * (1.0 + 2.0 * ROUNDING) / every).floor() + 1.0));
         let frame = frame.filter(|&frame| frame <= self.end * (1.0 + ROUNDING));
         let stop = frame.map_or(self.end, |frame| frame.min(self.end));
         let steps = ((stop - clock.time) / stable.min(self.longest_step) - 1e-6).ceil().max(1.0);
@@ -66,11 +69,9 @@ impl Schedule {
 
     /// Adds the last step to the time that is averaged over, and gives its share of that; if it counts.
     pub fn weigh(&self, clock: &mut Clock) -> Option<f64> {
-        let weight = (clock.time - self.average_from?).min(clock.last_step);
-        (weight > 0.0).then(|| {
-            clock.averaged += weight;
-            weight / clock.averaged
-        })
+        let weight = Time::weight(self.average_from, clock.time, clock.last_step)?;
+        clock.averaged += weight;
+        Some(weight / clock.averaged)
     }
 }
 
@@ -102,5 +103,8 @@ mod tests {
         }
         assert!(frames.into_iter().eq((1..8).map(|n| 0.1 * f64::from(n))));
         assert!(clock.time == 0.75 && (clock.averaged - 0.44).abs() < 1e-12);
+
+        let mut clock = Clock { time: 0.1 - 5e-8, ..clock };
+        assert_eq!((0..9).filter(|_| schedule.advance(&mut clock, 1e-8)).count(), 1);
     }
 }

@@ -24,8 +24,16 @@ pub struct Controls {
 #[serde(rename_all = "snake_case")]
 pub(super) enum StageControls {
     DefectCorrection(defect_correction::Controls),
-    Newton { cfl: f64 },
-    Time { clock: Clock, method: Method, averaged: bool },
+    Newton {
+        cfl: f64,
+        #[serde(default)]
+        is_thorough: bool,
+    },
+    Time {
+        clock: Clock,
+        method: Method,
+        averaged: bool,
+    },
 }
 
 impl Controls {

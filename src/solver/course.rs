@@ -1,6 +1,7 @@
 //! What one rank does in a run, steady or in time. All ranks make the same calls together.
 
 use fulmar_kernels::{Device, Grid, Memento, Transport};
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::controls::Controls;
@@ -94,16 +95,23 @@ pub fn loads(grid: &mut Grid, surface: &Surface) -> Result<Findings> {
     Ok(Findings { coefficients, boundaries, mass_flows, surface: surface.faces(grid)?, ..Findings::default() })
 }
 
-/// The unknowns, with what is derived from them.
-pub fn results(grid: &Grid, distances: &[f64], scales: &Scales) -> Result<Vec<f64>> {
-    let mut values = grid.read_state()?;
+/// The unknowns, with what is derived from them; and then the `moments`.
+pub fn results(grid: &Grid, distances: &[f64], moments: &[f64], scales: &Scales) -> Result<Vec<f64>> {
+    let (spin, cells) = (grid.read_spin()?, grid.cell_count());
+    let mut values = vec![0.0; grid.unknowns() * cells + 2 * distances.len() + spin.len() + moments.len()];
+    let mut rest = &mut values[..];
+    let [state, viscosities, own_distances, vorticity, q] =
+        [grid.unknowns() * cells, distances.len(), distances.len(), spin.len() - cells, cells]
+            .map(|length| rest.split_off_mut(..length).expect("there is room"));
+    grid.read_state_into(state)?;
     if scales.equations.turbulence.is_some() {
-        values.extend(grid.read_eddy_viscosity()?.iter().map(|viscosity| viscosity / scales.gas.viscosity));
-        values.extend(distances);
+        grid.read_eddy_viscosity_into(viscosities)?;
+        viscosities.par_iter_mut().for_each(|viscosity| *viscosity /= scales.gas.viscosity);
+        own_distances.copy_from_slice(distances);
     }
-    let spin = grid.read_spin()?;
-    let (vorticity, q) = spin.split_at(spin.len() - grid.cell_count());
-    values.extend(vorticity.iter().map(|&value| f64::from(value) / scales.length));
-    values.extend(q.iter().map(|&value| f64::from(value) / scales.length.powi(2)));
+    for (values, spin, power) in [(vorticity, &spin[..spin.len() - cells], 1), (q, &spin[spin.len() - cells..], 2)] {
+        values.par_iter_mut().zip(spin).for_each(|(value, &spin)| *value = f64::from(spin) / scales.length.powi(power));
+    }
+    rest.copy_from_slice(moments);
     Ok(values)
 }

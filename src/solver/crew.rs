@@ -5,7 +5,7 @@ use std::sync::atomic::AtomicBool;
 use std::thread::{self, JoinHandle};
 
 use super::device::{Device, Seat, join_cluster};
-use super::orders::{Hand, dismiss};
+use super::hand::{Hand, dismiss};
 use super::{Result, SolverError};
 use crate::exchange::Ranks;
 

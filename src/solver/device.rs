@@ -5,8 +5,9 @@ use std::sync::Arc;
 use fulmar_kernels::{Absence, Cluster, GpuIdentity};
 use serde::{Deserialize, Serialize};
 
+use super::hand::Hand;
 use super::memory::{Room, Shortage, Tenant};
-use super::orders::{Hand, Order, Reply};
+use super::orders::{Order, Reply};
 use super::{Result, SolverError};
 use crate::case::Size;
 use crate::exchange::Ranks;
@@ -79,7 +80,7 @@ impl Device {
                 _ => {}
             }
         }
-        Ok(Self { hand, seats, balances: false })
+        Ok(Self { hand, seats, balances: choice == DeviceChoice::Hybrid })
     }
 
     /// The same devices, for a run that starts after this one's has ended.
@@ -122,6 +123,11 @@ impl Device {
     /// Gives every rank an order, and their replies.
     pub(crate) fn command(&mut self, order: impl FnMut(usize) -> Order) -> Result<Vec<Reply>> {
         Ok(self.hand.command(order)?.collect())
+    }
+
+    /// The bytes that fields may take on the first rank's GPU.
+    pub(crate) fn gpu_room(&self, limits: GpuLimits) -> u64 {
+        self.seats[0].room.gpu.into_iter().chain(limits.memory).min().unwrap_or(u64::MAX)
     }
 
     pub(crate) fn weights(&self) -> Vec<f64> {

@@ -136,6 +136,7 @@ impl<'a> Draft<'a> {
             parts: level.parts.clone(),
             places: level.places,
             faces,
+            centres: metrics.centres_by_place(equations.viscous),
             cells,
             boundaries: groups
                 .iter()

@@ -70,6 +70,7 @@ impl Gmres {
             // Until the end, `solution` holds the new vector before it is scaled.
             grid.flow.multiply(&self.directions[direction], solution)?;
             trim.as_mut().map_or(Ok(()), |trim| trim.complete(grid, solution))?;
+            grid.flow.discard_slopes()?;
             let mut column = solution.dots(&self.basis[..=n])?;
             let negated: Vec<f64> = column.iter().map(|dot| -dot).collect();
             let length = solution.combine(1.0, &negated, &self.basis[..=n])?;
@@ -88,6 +89,7 @@ impl Gmres {
         } else {
             solution.combine(0.0, &weights, &self.directions[..weights.len()])?;
         }
+        self.basis.iter_mut().chain(&mut self.directions).try_for_each(KrylovVector::discard)?;
         let turn = trim.map_or(Ok(0.0), |trim| trim.finish(solution, &weights, norm))?;
         Ok(Solved { norm, turn, left: if turn.is_finite() { problem.residual() } else { f64::NAN } })
     }

@@ -1,6 +1,7 @@
 //! A starting flow from the case's formulas.
 
 use glam::DVec3;
+use ndarray::{ArrayViewMut2, Axis};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
@@ -19,7 +20,7 @@ impl Initial {
     /// Replaces the flow's unknowns in `values`, which holds one unknown after another for the cells at these centres.
     /// Gives the first centre, in the file's axes, at which the formulas describe no gas.
     pub fn write(&self, scales: &Scales, centres: &[Point], values: &mut [f64]) -> Option<Point> {
-        const BATCH: usize = 1 << 16;
+        const BATCH: usize = 1 << 12;
         let (gas, flow_unknowns) = (&scales.gas, scales.equations.dimensions + 2);
         let state = |centre: &Point| {
             let mut variables = [0.0, 0.0, 0.0, gas.speed, gas.gamma];
@@ -34,14 +35,14 @@ impl Initial {
                 .then(|| scales.state(pressure, velocity * gas.speed, temperature))
                 .ok_or([0, 1, 2].map(|a| variables[a]))
         };
-        for (batch, points) in centres.chunks(BATCH).enumerate() {
-            for (cell, state) in (batch * BATCH..).zip(points.par_iter().map(state).collect::<Vec<_>>()) {
-                match state {
-                    Ok(state) => (0..flow_unknowns).for_each(|v| values[v * centres.len() + cell] = state[v]),
-                    Err(point) => return Some(point),
-                }
-            }
-        }
-        None
+        let shape = (scales.equations.unknowns(), centres.len());
+        let mut values = ArrayViewMut2::from_shape(shape, values).expect("every cell has its unknowns");
+        let batches = values.axis_chunks_iter_mut(Axis(1), BATCH).into_par_iter().zip(centres.par_chunks(BATCH));
+        batches.find_map_first(|(mut values, centres)| {
+            let write = |(cell, centre)| {
+                state(centre).map(|state| (0..flow_unknowns).for_each(|v| values[[v, cell]] = state[v]))
+            };
+            centres.iter().enumerate().try_for_each(write).err()
+        })
     }
 }

@@ -8,8 +8,9 @@ use fulmar_kernels::Transfers;
 use ndarray::{Array4, ArrayView4};
 
 use super::course::Findings;
+use super::hand::Hand;
 use super::memory::{Shortage, Tenant, overdraws_a_gpu};
-use super::orders::{Hand, Order, Purpose, Reply};
+use super::orders::{Order, Purpose, Reply};
 use super::results::{Iteration, Outcome, Status, WallFace, WorstCell};
 use super::setting::Setting;
 use super::whole::slabs;
@@ -43,7 +44,7 @@ impl<'a> Solver<'a> {
         let (weights, tenants, Device { mut hand, balances, .. }) = (device.weights(), device.tenants(), device);
         let (deal, setting) = (deal_for(grid, &weights)?, Setting::new(grid, problem));
         if weights.len() > 1 && !hand.ranks.is_crew() {
-            let largest = deal.cell_counts(weights.len()).into_iter().max().unwrap_or(0);
+            let largest = largest(&deal, &weights);
             tracing::info!("{} parts; the largest rank has {largest} cells", deal.outline.blocks.len());
         }
         hand.start(&setting, &deal)?;
@@ -84,7 +85,7 @@ impl<'a> Solver<'a> {
         let tenants: Vec<_> = self.tenants.iter().zip(&cells).map(tenant).collect();
         if Shortage::worst(self.size, &tenants).is_some()
             || overdraws_a_gpu(self.size, &tenants)
-            || cells.iter().any(|&cells| cells > MAX_CELLS)
+            || largest(&deal, weights) > MAX_CELLS
             || !accept(&cells)
         {
             return Ok(false);
@@ -200,8 +201,13 @@ impl<'a> Solver<'a> {
 
 pub(super) fn deal_for<'a>(grid: &'a Grid, weights: &[f64]) -> Result<Deal<'a>> {
     let deal = Deal::new(grid, weights);
-    let largest = deal.cell_counts(weights.len()).into_iter().max().unwrap_or(0);
+    let largest = largest(&deal, weights);
     if largest > MAX_CELLS { Err(SolverError::TooLarge(largest)) } else { Ok(deal) }
+}
+
+/// The most cells that any rank has.
+fn largest(deal: &Deal, weights: &[f64]) -> usize {
+    deal.cell_counts(weights.len()).into_iter().max().unwrap_or(0)
 }
 
 /// Joins each rank's findings, by the user's blocks.

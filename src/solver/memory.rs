@@ -101,7 +101,10 @@ pub struct Room {
 impl Room {
     /// This process's, apart from any GPU.
     pub fn of_host() -> Self {
-        let stated = std::env::var(OVERRIDE).ok().and_then(|text| text.trim().parse::<f64>().ok());
+        let stated = std::env::var(OVERRIDE).ok().and_then(|text| {
+            let warn = |_: &_| tracing::warn!("{OVERRIDE} is `{text}`, and is ignored: it must be a number");
+            text.trim().parse::<f64>().inspect_err(warn).ok()
+        });
         let limits = [Resource::AS, Resource::DATA].into_iter().filter_map(|resource| resource.get_soft().ok());
         Self {
             machine: stated.map(|gigabytes| (gigabytes * 1e9) as u64).or_else(free_on_machine),
@@ -132,7 +135,7 @@ pub(crate) struct Tenant {
 
 impl Tenant {
     /// Its part of its GPU's memory, which goes by weight.
-    fn gpu_room(&self, all: &[Self]) -> Option<f64> {
+    pub fn gpu_room(&self, all: &[Self]) -> Option<f64> {
         let sharers: f64 = all.iter().filter(|other| other.gpu == self.gpu).map(|other| other.weight).sum();
         self.gpu.map(|_| self.room.gpu.map_or(f64::INFINITY, |room| room as f64 * self.weight / sharers))
     }

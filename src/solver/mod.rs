@@ -19,6 +19,7 @@ mod discretisation;
 mod equations;
 mod forces;
 mod gmres;
+mod hand;
 mod initial;
 mod integrator;
 mod lone;
@@ -50,12 +51,13 @@ pub use controls::Controls;
 pub(crate) use crew::Member;
 pub(crate) use device::open_gpu;
 pub use device::{Device, DeviceChoice, GpuLimits};
+pub use hand::{dismiss, serve};
 pub(crate) use lone::residual_of;
 pub use master::Solver;
 pub(crate) use memory::Bytes;
 pub use memory::{Need, Room, Shortage};
+pub use orders::Purpose;
 pub(crate) use orders::{Order, Reply};
-pub use orders::{Purpose, dismiss, serve};
 pub use quantities::Quantities;
 pub use results::{Coefficients, Iteration, Moment, Outcome, Stage, Status, WallFace, WorstCell};
 pub(crate) use surveyor::Surveyor;
@@ -63,8 +65,8 @@ pub use whole::{Field, Snapshot, Solution};
 
 pub use crate::partition::Slab;
 
-/// The most cells that one device solves for. Its tables hold 32-bit indices.
-pub const MAX_CELLS: usize = 100_000_000;
+/// The most cells that one device solves for. The 49 entries of each one's block in Menter's model have 32-bit indices.
+pub const MAX_CELLS: usize = 87_000_000;
 
 /// Why the solver could not go on. A run that diverges or stalls is no error: it ends with a [`Status`].
 #[derive(Debug, thiserror::Error)]

@@ -11,27 +11,38 @@ use super::gmres::LEAN_FROM;
 use super::scales::Scales;
 use crate::partition::{Hierarchy, Links};
 
-/// The axes whose lines are swept on each level, in 2-D and in 3-D. The last axis leads from the wall.
-const SWEEPS: [&[usize]; 2] = [&[0, 1, 0, 1], &[0, 1, 2, 0, 1, 2]];
+/// An axis whose lines are solved, and the share of the way to that answer that is taken.
+type Sweep = (usize, f64);
+
+/// Whole line solves overshoot on some transonic grids, so every axis ends with a shorter one.
+const I: Sweep = (0, 0.85);
+const J: Sweep = (1, 0.85);
+const K: Sweep = (2, 0.85);
+const WHOLE_K: Sweep = (2, 1.0);
+/// Those of each level, in 2-D and in 3-D. The last axis leads from the wall.
+const SWEEPS: [&[Sweep]; 2] = [&[I, J, I, J], &[I, J, K, I, J, K]];
 /// For Newton's method on a steady viscous flow in 3-D. Its slowest errors lie in the boundary layer, where only the lines
 /// from the wall reduce them.
-const NEAR_WALLS: &[usize] = &[0, 2, 2, 1, 2, 2];
-/// Whole line solves overshoot on some transonic grids.
-const RELAXATION: f64 = 0.85;
+const NEAR_WALLS: &[Sweep] = &[I, WHOLE_K, WHOLE_K, J, WHOLE_K, K];
+/// The same where that is not enough. The coarse levels miss errors that alternate along the span, and the finer the grid, the
+/// more sweeps those take.
+const THOROUGH: &[Sweep] = &[I, K, WHOLE_K, WHOLE_K, WHOLE_K, WHOLE_K, J, WHOLE_K, WHOLE_K, WHOLE_K, WHOLE_K, K];
 
 /// Above this Mach number, even Newton's method is better off without coarse levels.
 const FASTEST: f64 = 2.5;
 
 pub struct Multigrid {
     device: Device,
-    /// With an inexact matrix and with an exact one; and those in use.
-    plans: [&'static [usize]; 2],
-    sweeps: &'static [usize],
+    /// With an inexact matrix, with an exact one, and thorough; and those in use.
+    plans: [&'static [Sweep]; 3],
+    sweeps: &'static [Sweep],
     pub strong_shocks: bool,
     /// Whether a linear solve saves memory, by one more cycle.
     pub is_lean: bool,
     /// Whether Newton's method may use it for several steps. A checkpoint could not then say what it was built from.
     pub may_lag: bool,
+    /// Whether an exact matrix is to be smoothed more.
+    pub is_thorough: bool,
     is_hypersonic: bool,
     is_sst: bool,
     /// From the finest.
@@ -62,11 +73,12 @@ impl Multigrid {
         let matrices = matrices.collect::<fulmar_kernels::Result<_>>()?;
         Ok(Self {
             device: device.clone(),
-            plans: [sweeps, if has_layers { NEAR_WALLS } else { sweeps }],
+            plans: if has_layers { [sweeps, NEAR_WALLS, THOROUGH] } else { [sweeps; 3] },
             sweeps,
             strong_shocks: equations.scheme.strong_shocks,
             is_lean: hierarchy.levels[0].whole_cell_count() >= LEAN_FROM,
             may_lag: false,
+            is_thorough: false,
             is_hypersonic: scales.gas.speed > FASTEST,
             is_sst: equations.sst().is_some(),
             matrices,
@@ -100,7 +112,7 @@ impl Multigrid {
     pub fn rebuild(&mut self, flow: &mut FlowField, cfl: f64, exact: bool) -> Result<()> {
         // Coarse cells that straddle a strong shock give wild corrections.
         let depth = if self.strong_shocks && (!exact || self.is_hypersonic) { 1 } else { usize::MAX };
-        let sweeps = self.plans[usize::from(exact)];
+        let sweeps = self.plans[if exact { 1 + usize::from(self.is_thorough) } else { 0 }];
         if (depth, sweeps) != (self.depth, self.sweeps) {
             (self.depth, self.sweeps, self.cycle) = (depth, sweeps, Replay::default());
         }
@@ -123,12 +135,13 @@ impl Multigrid {
             for level in (0..matrices.len()).rev() {
                 let (matrix, coarser) = matrices[level..].split_first_mut().expect("the level exists");
                 matrix.start(coarser.first())?;
-                self.sweeps.iter().try_for_each(|&axis| matrix.sweep(axis, RELAXATION))?;
+                self.sweeps.iter().try_for_each(|&(axis, relaxation)| matrix.sweep(axis, relaxation))?;
             }
             Ok(())
         })?;
         self.applications += usize::from(self.top == 0);
-        Ok(flow.collect(&matrices[0], change)?)
+        flow.collect(&matrices[0], change)?;
+        Ok(matrices.iter_mut().try_for_each(Matrix::discard_vectors)?)
     }
 }
 

@@ -25,9 +25,12 @@ const MENDINGS: usize = 3;
 const MENDED: f64 = 3.0;
 /// A preconditioner that may lag serves again after a good full step that was shorter than these, in flow and turbulence.
 const SLIGHT: [f64; 2] = [0.05, 0.2];
+/// If the linear solve of a step that is slight for the flow leaves more than this share, all later ones smooth more.
+const SLUGGISH: f64 = 0.3;
 
 pub struct Newton {
     pub cfl: f64,
+    pub is_thorough: bool,
     goal: Goal,
     gmres: Gmres,
     has_settled: bool,
@@ -36,11 +39,21 @@ pub struct Newton {
 impl Newton {
     /// Its linear solves are longer if it `persists`: a flow with growing modes needs a vector for each.
     pub fn new(cfl: f64, persists: bool) -> Self {
-        Self { cfl, goal: Goal { tolerance: TOLERANCE, persists }, gmres: Gmres::default(), has_settled: false }
+        Self {
+            cfl,
+            is_thorough: false,
+            goal: Goal { tolerance: TOLERANCE, persists },
+            gmres: Gmres::default(),
+            has_settled: false,
+        }
     }
 
     pub fn in_time() -> Self {
         Self { goal: Goal { tolerance: TOLERANCE_IN_TIME, persists: false }, ..Self::new(FIRST_CFL, false) }
+    }
+
+    pub fn free_scratch(&mut self) {
+        self.gmres = Gmres::default();
     }
 
     pub fn restart(&mut self) {
@@ -58,6 +71,7 @@ impl Newton {
         let (residual, alpha) = (progress.norm(), grid.alpha());
         let tolerance = self.goal.tolerance.max((0.5 * progress.goal() / residual).min(0.5));
         let lags = std::mem::take(&mut self.has_settled) && multigrid.may_lag;
+        multigrid.is_thorough = self.is_thorough;
         let mut solve = |exact| {
             if !(lags && exact) {
                 multigrid.rebuild(&mut grid.flow, self.cfl, exact)?;
@@ -88,6 +102,7 @@ impl Newton {
                 }
                 grid.flow.take_start_back(start);
             } else if norms.trial < acceptable {
+                self.is_thorough |= left > SLUGGISH && size < SLIGHT[0] && !self.goal.persists;
                 if length < 0.3 || left > 0.5 {
                     self.cfl *= 0.3;
                 } else if length == 1.0 && norms.trial <= norm {

@@ -9,6 +9,9 @@ use crate::exchange::Ranks;
 use crate::grid::Point;
 use crate::partition::Level;
 
+/// The search passes over runs of so many cells whose box lies too far away.
+const RUN: usize = 1024;
+
 pub struct Probes {
     ranks: Ranks,
     /// For each point, the rank that has its cell.
@@ -21,9 +24,22 @@ impl Probes {
     /// All ranks call this together. Of cells that are equally near, the first in x, then y, then z is taken.
     pub fn new(points: &[Point], centres: &[Point], level: &Level, grid: &Grid, ranks: Ranks) -> Result<Self> {
         let order = |a: &[f64], b: &[f64]| a.partial_cmp(b).expect("cells and points are finite");
+        let extent = |run: &[Point]| {
+            run.iter().fold([DVec3::INFINITY, DVec3::NEG_INFINITY], |[low, high], &centre| {
+                [low.min(centre.into()), high.max(centre.into())]
+            })
+        };
+        let boxes: Vec<_> =
+            centres[..if points.is_empty() { 0 } else { centres.len() }].par_chunks(RUN).map(extent).collect();
         let nearest = |&point: &Point| {
-            let rank = |&[x, y, z]: &Point| [DVec3::from(point).distance_squared(DVec3::new(x, y, z)), x, y, z];
-            centres.iter().map(rank).enumerate().min_by(|a, b| order(&a.1, &b.1))
+            let point = DVec3::from(point);
+            let rank = |&[x, y, z]: &Point| [point.distance_squared(DVec3::new(x, y, z)), x, y, z];
+            let gaps = boxes.iter().map(|&[low, high]| point.distance_squared(point.clamp(low, high)));
+            let nearest_box = gaps.clone().enumerate().min_by(|a, b| a.1.total_cmp(&b.1))?.0;
+            let cells = |run: usize| (run * RUN..).zip(centres[run * RUN..].iter().take(RUN).map(rank));
+            let bound = cells(nearest_box).map(|(_, rank)| rank[0]).fold(f64::INFINITY, f64::min);
+            let runs = gaps.enumerate().filter(|&(_, gap)| gap <= bound);
+            runs.flat_map(|(run, _)| cells(run)).min_by(|a, b| order(&a.1, &b.1))
         };
         let found: Vec<_> = points.par_iter().map(nearest).collect();
         let own: Vec<f64> = found.iter().flat_map(|found| found.map_or([f64::INFINITY; 4], |(_, rank)| rank)).collect();

@@ -1,30 +1,6 @@
-//! A rank's values from level to level, one quantity after another, and what its residual tells.
+//! What a rank's residual or state tells of a run.
 
-use crate::partition::{Cell, Hierarchy, Level};
-
-/// A level's values on the finest level, where each cell has its ancestor's.
-pub fn to_finest(hierarchy: &Hierarchy, level: usize, values: Vec<f64>) -> Vec<f64> {
-    (0..level).rev().fold(values, |values, finer| {
-        let finer = hierarchy.aggregates(finer).expect("a coarser level has a finer");
-        let quantities = values.chunks(finer.coarse_cells.max(1));
-        let mut fine = Vec::with_capacity(quantities.len() * finer.parents.len());
-        quantities.for_each(|coarse| fine.extend(finer.parents.iter().map(|&parent| coarse[parent as usize])));
-        fine
-    })
-}
-
-/// The inverse of [`to_finest`]: a cell of a coarser level takes the values of one of its descendants.
-pub fn from_finest(hierarchy: &Hierarchy, level: usize, values: Vec<f64>) -> Vec<f64> {
-    (0..level).fold(values, |values, finer| {
-        let finer = hierarchy.aggregates(finer).expect("a coarser level has a finer");
-        let quantities = values.chunks(finer.parents.len().max(1));
-        let mut coarse = vec![0.0; quantities.len() * finer.coarse_cells];
-        for (fine, coarse) in quantities.zip(coarse.chunks_mut(finer.coarse_cells.max(1))) {
-            finer.parents.iter().zip(fine).for_each(|(&parent, &value)| coarse[parent as usize] = value);
-        }
-        coarse
-    })
-}
+use crate::partition::{Cell, Level};
 
 /// The first cell whose weighted residual is not finite, or else the one with the largest; and its size.
 pub fn worst_cell(level: &Level, weighted_residual: &[f32]) -> Option<(f32, Cell)> {
@@ -33,9 +9,11 @@ pub fn worst_cell(level: &Level, weighted_residual: &[f32]) -> Option<(f32, Cell
     Some((size, level.cell(index % level.cell_count())))
 }
 
-/// The first cell whose pressure is not positive, given a state.
+/// The first cell whose pressure or temperature is not positive, given a state.
 pub fn first_broken_cell(level: &Level, state: &[f64]) -> Option<(f32, Cell)> {
-    let index = state[..level.cell_count()].iter().position(|&pressure| !(pressure > 0.0 && pressure.is_finite()))?;
+    let (cells, temperature) = (level.cell_count(), level.dimensions() + 1);
+    let is_sound = |value: f64| value > 0.0 && value.is_finite();
+    let index = (0..cells).find(|&cell| !(is_sound(state[cell]) && is_sound(state[temperature * cells + cell])))?;
     Some((f32::INFINITY, level.cell(index)))
 }
 

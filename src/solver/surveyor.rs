@@ -2,8 +2,9 @@
 
 use std::sync::atomic::AtomicBool;
 
+use super::hand::Hand;
 use super::master::{deal_for, outcome};
-use super::orders::{Hand, Order, Reply};
+use super::orders::{Order, Reply};
 use super::setting::Setting;
 use super::{Device, Outcome, Result, Status};
 use crate::case::Problem;

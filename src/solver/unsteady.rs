@@ -1,6 +1,7 @@
 //! One rank's part in a run in time.
 
-use fulmar_kernels::{Device, ExplicitFlow, Statistics, Totals};
+use fulmar_kernels::{Device, ExplicitFlow, Statistics, Totals, release_freed_memory};
+use rayon::prelude::*;
 
 use super::clock::{Clock, Schedule};
 use super::controls::Controls;
@@ -34,14 +35,18 @@ impl Unsteady {
         let centres = draft.metrics.centres();
         let (mut integrator, state) = if schedule.method == Method::Dual {
             let links = hierarchy.levels.iter().map(|level| Links::new(level, ranks)).collect();
-            let mut grid = draft.complete(device, &setting, false)?.expect("a checked grid has no folded cell");
-            let (state, multigrid) =
-                (grid.first_state(&setting, &centres, ranks)?, Multigrid::new(device, scales, &hierarchy, links)?);
+            let (grid, multigrid) = rayon::join(
+                || draft.complete(device, &setting, false),
+                || Multigrid::new(device, scales, &hierarchy, links),
+            );
+            let (mut grid, multigrid) = (grid?.expect("a checked grid has no folded cell"), multigrid?);
+            let state = grid.first_state(&setting, &centres, ranks)?;
             (Integrator::Dual(Box::new(DualTime::new(grid, multigrid)?)), state)
         } else {
             let flow = |mesh: &_| ExplicitFlow::new(device, scales.equations, scales.gas, mesh, schedule.single);
             let grid = draft.complete_as(&setting, flow)?.expect("a checked grid has no folded cell");
-            let state = scales.free_stream().into_iter().flat_map(|value| std::iter::repeat_n(value, centres.len()));
+            let (free_stream, cells) = (scales.free_stream(), centres.len());
+            let state = (0..free_stream.len() * cells).into_par_iter().map(|n| free_stream[n / cells]);
             (
                 Integrator::Explicit(Box::new(grid), schedule.method),
                 course::apply_formulas(&setting, &centres, state.collect(), ranks)?,
@@ -51,6 +56,8 @@ impl Unsteady {
         let grid = integrator.parts().0;
         let probes = Probes::new(&schedule.probes, &centres, &hierarchy.levels[0], grid, ranks)?;
         let statistics = schedule.average_from.map(|_| Statistics::new(grid)).transpose()?;
+        drop((state, centres, nodes));
+        release_freed_memory();
         Ok(Self {
             hierarchy,
             setting,
@@ -138,7 +145,8 @@ impl Course for Unsteady {
         let moments = self.statistics.as_ref().map(Statistics::read).transpose()?.unwrap_or_default();
         let values: Pending = match &self.integrator {
             Integrator::Explicit(grid, _) => {
-                let values = [grid.flow.grid.read_state()?, moments].concat();
+                let mut values = grid.flow.grid.read_state()?;
+                values.extend(moments);
                 Box::new(|| Ok(values))
             }
             Integrator::Dual(dual) => {
@@ -151,7 +159,12 @@ impl Course for Unsteady {
     /// A run that resumes at its end takes no step, and says that it has had none.
     fn step(&mut self) -> Result<(Iteration, Option<Status>)> {
         let is_idle = self.schedule.has_ended(&self.clock);
-        let (cfl, is_frame, failure) = if is_idle { (f64::NAN, false, None) } else { self.advance()? };
+        let (cfl, is_frame, failure) = if is_idle {
+            (f64::NAN, false, self.clock.has_stalled.then_some(Status::Stalled))
+        } else {
+            self.advance()?
+        };
+        self.clock.has_stalled = failure.is_some();
         self.iterations += usize::from(!is_idle);
         let has_walls = self.setting.walls.contains(&Some(true));
         if has_walls && (is_idle || self.schedule.method != Method::Dual) {
@@ -195,7 +208,7 @@ impl Course for Unsteady {
         if self.iterations == 0 || self.schedule.method != Method::Dual {
             self.integrator.complete()?;
         }
-        let ([flow, turbulence], linear_iterations) = self.inner_work();
+        let (_, linear_iterations) = self.inner_work();
         let residual = match (&self.integrator, status) {
             (Integrator::Dual(dual), Some(Status::Stalled | Status::Diverged)) => {
                 dual.grid.flow.weighted_residual().read()?
@@ -204,14 +217,16 @@ impl Course for Unsteady {
         };
         let (grid, surface, wall_distances) = self.integrator.parts();
         let findings = Findings { alpha: self.setting.alpha, ..course::loads(grid, surface)? };
-        let mut values = course::results(grid, wall_distances, &self.setting.scales)?;
-        values.extend(self.statistics.as_ref().map(Statistics::read).transpose()?.unwrap_or_default());
+        let moments = self.statistics.as_ref().map(Statistics::read).transpose()?.unwrap_or_default();
+        let values = course::results(grid, wall_distances, &moments, &self.setting.scales)?;
         let level = &self.hierarchy.levels[0];
         let worst = match status {
             Some(Status::Diverged) if residual.is_empty() => report::first_broken_cell(level, &values),
             _ => report::worst_cell(level, &residual),
         };
-        let residual_drop = report::orders(flow, turbulence);
-        Ok((Findings { iterations: self.iterations, linear_iterations, residual_drop, worst, ..findings }, values))
+        Ok((
+            Findings { iterations: self.iterations, linear_iterations, residual_drop: f64::NAN, worst, ..findings },
+            values,
+        ))
     }
 }

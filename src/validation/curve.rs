@@ -12,7 +12,7 @@ pub fn along_wall(run: &Run, quantity: impl Fn(&WallFace) -> f64) -> Points {
 }
 
 pub fn friction(face: &WallFace) -> f64 {
-    glam::DVec3::from(face.cf).length().copysign(face.cf[0])
+    crate::output::signed_friction(face.cf)
 }
 
 /// The wall's pressure over the free stream's.

@@ -167,3 +167,18 @@ fn a_signal_ends_a_check() {
     drop(case);
     assert_eq!(check.wait().unwrap().signal(), Some(15));
 }
+
+#[test]
+fn a_generators_supersonic_inflow_needs_a_supersonic_stream() {
+    let project = crate::project::from_recipe("[ramp]\nangle = 10.0");
+    assert_mentions(project.check("", 2), &["supersonic inflow", "at least 1"]);
+    project.check("--set flow.mach=2", 0);
+}
+
+#[test]
+fn sideslip_does_not_turn_the_axis_of_the_pitching_moment() {
+    let project = crate::project::from_recipe("[box]\ncells = [4, 4, 4]");
+    let [straight, slipping] = ["0", "10"].map(|beta| project.report(&format!("--set flow.beta={beta}")));
+    assert!(straight["directions"]["drag"] != slipping["directions"]["drag"]);
+    assert_eq!(straight["directions"]["pitch"], slipping["directions"]["pitch"]);
+}

@@ -108,3 +108,11 @@ fn a_sweep_that_cannot_be_solved_is_refused_before_any_point() {
     }
     assert!(!project.path().join("results").exists());
 }
+
+#[test]
+fn a_generated_inflow_follows_each_points_mach_number_across_the_speed_of_sound() {
+    let case = "[grid]\nrecipe = 'a.toml'\n[flow]\nmodel = 'laminar'\nmach = 1.5\nreynolds = 1e3\n";
+    let project = Project::with(case, &[("a.toml", "[plate]\ncells = [34, 24]")]);
+    polar(&project, "--mach 0.5", 0);
+    assert!(cold_work(&project) > 0.0);
+}

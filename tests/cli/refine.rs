@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use crate::project::{Project, printed};
+use crate::project::{Project, from_recipe, printed};
 use crate::samples::{Channel, assert_mentions, column, numbers, read_json};
 
 #[track_caller]
@@ -67,4 +67,10 @@ fn a_family_that_cannot_be_made_is_refused_before_any_run() {
         assert_mentions(refine(project, options, 2), &[cause]);
         assert!(!project.path().join("results").exists());
     }
+}
+
+#[test]
+fn a_span_is_not_halved_into_a_plane() {
+    let project = from_recipe("[airfoil]\nsection = 'naca0012'\n[span]\nwidth = 0.2\ncells = 4");
+    assert_mentions(refine(&project, "", 2), &["cannot be halved 2 time(s)", "from 8 on"]);
 }

@@ -40,6 +40,11 @@ impl KrylovVector {
         self.values.write(values)
     }
 
+    /// Says that its values will not be read again.
+    pub fn discard(&mut self) -> Result<()> {
+        self.values.discard()
+    }
+
     /// The scalar product with each of `others`.
     pub fn dots(&self, others: &[KrylovVector]) -> Result<Vec<f64>> {
         let mut dots = Vec::with_capacity(others.len());

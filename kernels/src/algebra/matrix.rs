@@ -112,6 +112,7 @@ impl Matrix {
     /// Sets the blocks to the sums of the next finer level's.
     pub fn coarsen(&mut self, fine: &Matrix) -> Result<()> {
         let transfer = fine.transfer_to(self);
+        self.links.discard()?;
         specialise!(
             self.equations,
             self.device.rows(
@@ -128,9 +129,10 @@ impl Matrix {
         )
     }
 
-    /// Factors the lines along every axis.
+    /// Factors the lines along every axis. The next coarser level must have been filled.
     pub fn factor(&mut self) -> Result<()> {
-        for axis in &self.axes {
+        for axis in &mut self.axes {
+            axis.inverses.discard()?;
             let lines = axis.starts.length() - 1;
             specialise!(
                 self.equations,
@@ -147,7 +149,12 @@ impl Matrix {
                 )
             )?;
         }
-        Ok(())
+        self.sums.discard()
+    }
+
+    /// Says that the right-hand side and the solution have served.
+    pub fn discard_vectors(&mut self) -> Result<()> {
+        self.right_side.discard().and(self.solution.discard())
     }
 
     /// Sets the right-hand side to the sums of the next finer level's.

@@ -24,19 +24,34 @@ pub struct Tile {
 }
 
 impl Tile {
-    pub fn cover(dimensions: usize, portions: &[Portion]) -> Vec<Tile> {
-        /// Faces between tiles are computed twice, so tiles should not be much smaller than this.
-        const ROWS: usize = 32;
-        const LAYERS: usize = 12;
+    /// For a map. The order of a sum follows these tiles, so they do not depend on the threads.
+    pub fn small(dimensions: usize, portions: &[Portion]) -> Vec<Tile> {
+        Self::cover(dimensions, portions, |length| {
+            if dimensions == 3 { [32, 64usize.div_ceil(length)] } else { [1, 2048usize.div_ceil(length)] }
+        })
+    }
+
+    /// For a sweep. Faces between tiles are computed twice, so tiles are as large as keeps so many threads busy.
+    pub fn large(dimensions: usize, portions: &[Portion], threads: usize) -> Vec<Tile> {
+        let cells = portions.iter().map(Portion::cell_count).sum::<usize>() / if threads > 1 { 6 * threads } else { 1 };
+        Self::cover(dimensions, portions, |length| {
+            let rows = if dimensions == 3 { (cells / length).isqrt().clamp(6, 32) } else { 1 };
+            [rows, (cells / length / rows).max(4)]
+        })
+    }
+
+    /// `most` gives the rows and layers of a tile, from the length of its rows.
+    fn cover(dimensions: usize, portions: &[Portion], most: impl Fn(usize) -> [usize; 2]) -> Vec<Tile> {
         let pieces = |cells: &Range<usize>, most: usize| {
             let (start, count, pieces) = (cells.start, cells.len(), cells.len().div_ceil(most));
             (0..pieces).map(move |n| start + n * count / pieces..start + (n + 1) * count / pieces)
         };
         let mut tiles = Vec::new();
         for &Portion { part, ref cells } in portions {
-            for layers in pieces(&cells[dimensions - 1], LAYERS) {
+            let [most_rows, most_layers] = most(cells[0].len());
+            for layers in pieces(&cells[dimensions - 1], most_layers) {
                 let tile = |rows| Tile { part, dimensions, columns: cells[0].clone(), rows, layers: layers.clone() };
-                tiles.extend(pieces(&cells[if dimensions == 3 { 1 } else { 2 }], ROWS).map(tile));
+                tiles.extend(pieces(&cells[if dimensions == 3 { 1 } else { 2 }], most_rows).map(tile));
             }
         }
         tiles
@@ -102,7 +117,8 @@ pub fn sweep<S: Simd, Kernel: FaceKernel<D, N>, const D: usize, const N: usize>(
         sums[(layer % 2) * layer_size..][..layer_size].fill(Float::from_f64(0.0));
         for row in tile.rows.start..=tile.rows.end {
             let site = tile.site(0, row, layer);
-            for axis in 0..D {
+            // The faces across the last axis are the first to read new memory.
+            for axis in (0..D).rev() {
                 let (across_layers, across_rows) = (axis == D - 1, axis == 1 && D == 3);
                 if (layer == tile.layers.end && !across_layers) || (row == tile.rows.end && !across_rows) {
                     continue;
@@ -198,13 +214,24 @@ impl<S: Simd, P: Float> Context for Run<S, P> {
 
     #[inline(always)]
     fn load<T: Float>(self, field: &Field<T>, component: usize, at: usize) -> Self::Real {
-        // A stencil reads too many arrays at once for the processor to see that each is read in order.
-        prefetch(field, component * field.stride + at + 128 / size_of::<T>(), 1);
         if const { size_of::<T>() == size_of::<P>() } {
             Lanes::new(SimdBase::load_array(self.simd, read(field, component, at)))
         } else {
             self.gather(field, component * field.stride + at, 1, Self::WIDTH)
         }
+    }
+
+    #[inline(always)]
+    fn look_ahead<T>(self, field: &Field<T>, component: usize, at: usize) {
+        for lane in (0..Self::WIDTH).step_by(64 / size_of::<T>()) {
+            prefetch(field, component * field.stride + at + 2 * MOST_LANES + lane, 1);
+        }
+    }
+
+    #[inline(always)]
+    fn rise(self, field: &Field<f64>, component: usize, [from, to]: [usize; 2]) -> Self::Real {
+        let value = |at: usize| read::<f64, f64>(field, component, at);
+        Lanes::from_fn(self.simd, Self::WIDTH, |lane| value(to + lane) - value(from + lane))
     }
 
     #[inline(always)]

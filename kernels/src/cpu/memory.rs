@@ -6,7 +6,7 @@ use crate::device::{Error, Result};
 use crate::memory::Field;
 use crate::transport::Letter;
 
-const HUGE_PAGE: usize = 2 << 20;
+pub const HUGE_PAGE: usize = 2 << 20;
 
 /// Zeroed pages. Large arrays ask for huge pages: lines across the grid would otherwise miss the TLB at every cell.
 pub struct HostMemory {

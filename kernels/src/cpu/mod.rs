@@ -3,17 +3,20 @@
 
 mod cells;
 mod half;
+mod heap;
 mod lanes;
 mod list;
 mod memory;
 mod rows;
+mod team;
 
 use std::ops::Range;
+use std::sync::OnceLock;
 
 use fearless_simd::{Level, Simd};
-use rayon::prelude::*;
 
 pub use cells::Tile;
+pub use heap::Heap;
 pub use lanes::Native;
 pub use memory::{HostMemory, read_letter, release_freed_memory, write_letter};
 
@@ -92,8 +95,9 @@ impl Cpu {
     }
 
     pub fn faces<const D: usize, const N: usize>(self, domain: &Domain, kernel: &impl FaceKernel<D, N>) {
-        in_ranges(0..domain.tiles.len(), 1, &|tasks| {
-            let tile = &domain.tiles[tasks.start];
+        let tiles = Tile::large(D, &domain.portions, rayon::current_num_threads());
+        team::share_out(tiles.len(), &|task| {
+            let tile = &tiles[task];
             with_token!(self, simd => simd.vectorize(#[inline(always)] || cells::sweep(simd, tile, kernel)));
         });
     }
@@ -128,19 +132,12 @@ impl Cpu {
 fn in_ranges(items: Range<usize>, size: usize, task: &(dyn Fn(Range<usize>) + Sync)) {
     let size = size.max(1);
     let run = |n: usize| task(items.start + n * size..items.end.min(items.start + (n + 1) * size));
-    match items.len().div_ceil(size) {
-        tasks if is_serial(tasks) => (0..tasks).for_each(run),
-        tasks => (0..tasks).into_par_iter().with_max_len(1).for_each(run),
-    }
+    team::share_out(items.len().div_ceil(size), &run);
 }
 
 /// Combines the results of all tasks, in their order.
 fn reduce<const K: usize>(tasks: usize, reduction: Reduction, task: &(dyn Fn(usize) -> [f64; K] + Sync)) -> [f64; K] {
-    let results: Vec<_> =
-        if is_serial(tasks) { (0..tasks).map(task).collect() } else { (0..tasks).into_par_iter().map(task).collect() };
-    reduction.fold(results.iter().map(|totals| &totals[..]))
-}
-
-fn is_serial(tasks: usize) -> bool {
-    tasks < 2 || rayon::current_num_threads() == 1
+    let results = vec![OnceLock::new(); tasks];
+    team::share_out(tasks, &|n| _ = results[n].set(task(n)));
+    reduction.fold(results.iter().flat_map(OnceLock::get).map(|totals| &totals[..]))
 }

@@ -9,8 +9,8 @@ use cudarc::nvrtc::{result, sys};
 use crate::cache;
 use crate::device::{Error, Result};
 
-/// The tape has fused what should be. Single-precision division and roots need not round correctly.
-const OPTIONS: [&str; 4] = ["--std=c++17", "--fmad=false", "--prec-div=false", "--prec-sqrt=false"];
+/// The tape has fused what should be.
+const OPTIONS: [&str; 2] = ["--std=c++17", "--fmad=false"];
 
 pub fn is_present() -> bool {
     // SAFETY: this only tries to load NVIDIA's library.

@@ -12,7 +12,7 @@ use super::access::Reuse;
 use super::library::{Choice, Kernel, Module};
 use super::search::Signature;
 use super::tuning::{Loads, MOST_STREAMS, Tuning};
-use super::{Arguments, Gpu, GpuMemory, PinnedMemory, mark, tiles};
+use super::{Arguments, Gpu, GpuMemory, PinnedMemory, tiles};
 use crate::cpu::HostMemory;
 use crate::device::{Lines, Queue, Result};
 use crate::domain::Domain;
@@ -133,8 +133,8 @@ impl Gpu {
         assert!(all.scratch.length() >= slots.len() * ROWS);
         self.tuned(kernel, [slots.len(), starts + all.lines.start], &|launcher| {
             let (Tuning { threads, streams, .. }, Module { run, prepare }) = (launcher.tuning, &launcher.module);
-            let sides = &self.own.sides[..streams - 1];
-            sides.iter().try_for_each(|side| Result::Ok(side.wait(&mark(main)?)?))?;
+            let (sides, mark) = (&self.own.sides[..streams - 1], |stream: &CudaStream| self.own.events.mark(stream));
+            sides.iter().try_for_each(|side| Result::Ok(side.wait(&*mark(main)?)?))?;
             for piece in 0..streams {
                 let [from, to] = [piece, piece + 1].map(|n| all.lines.start + all.lines.len() * n / streams);
                 let own = Lines { lines: from..to, ..*all }.slots();
@@ -146,7 +146,7 @@ impl Gpu {
                     [Address(starts + from * size_of::<u32>()), count(own.start), count(to - from), Address(work)];
                 launcher.launch(run, piece, [((to - from) * ROWS).div_ceil(WARP), WARP], &parameters)?;
             }
-            sides.iter().try_for_each(|side| Ok(main.wait(&mark(side)?)?))
+            sides.iter().try_for_each(|side| Ok(main.wait(&*mark(side)?)?))
         })
     }
 

@@ -4,6 +4,7 @@
 mod access;
 mod arguments;
 mod compile;
+mod event;
 mod graph;
 mod launch;
 mod library;
@@ -22,13 +23,14 @@ mod tuning;
 use std::sync::atomic::{AtomicBool, AtomicUsize};
 use std::sync::{Arc, Mutex};
 
-use cudarc::driver::sys::{self, CUdevice_attribute};
-use cudarc::driver::{CudaContext, CudaEvent, CudaStream};
+use cudarc::driver::sys::CUdevice_attribute;
+use cudarc::driver::{CudaContext, CudaStream};
 use serde::{Deserialize, Serialize};
 
 pub use access::Access;
 pub use arguments::{Arguments, Key};
 pub use compile::compile_for_test;
+pub use event::Event;
 pub use graph::Graph;
 pub use launch::{ROWS, Tilings};
 pub use memory::GpuMemory;
@@ -37,6 +39,7 @@ pub use program::Program;
 pub use sharing::{IPC_HANDLE_BYTES, IpcInbox, IpcOutbox, PinnedMemory, PlainMemory};
 
 use crate::device::{Queue, Result};
+use event::Spares;
 use launch::Scratch;
 use library::{Library, Wishes};
 use textures::Textures;
@@ -68,6 +71,7 @@ struct Streams {
     /// For the pieces of a launch after its first.
     sides: Vec<Arc<CudaStream>>,
     scratch: Scratch,
+    events: Spares,
     /// Launches so far whose kernels were still being tuned.
     open_launches: AtomicUsize,
     is_capturing: AtomicBool,
@@ -97,7 +101,14 @@ impl Streams {
         let queues = queues.into_iter().collect::<std::result::Result<Vec<_>, _>>()?;
         let sides = (1..MOST_STREAMS).map(|_| context.new_stream()).collect::<std::result::Result<_, _>>()?;
         let scratch = Scratch::new(&queues[0], multiprocessors)?;
-        Ok(Arc::new(Self { queues, sides, scratch, open_launches: 0.into(), is_capturing: false.into() }))
+        Ok(Arc::new(Self {
+            queues,
+            sides,
+            scratch,
+            events: Spares::default(),
+            open_launches: 0.into(),
+            is_capturing: false.into(),
+        }))
     }
 }
 
@@ -168,9 +179,8 @@ impl Gpu {
         &self.own.queues[if must_wait { Queue::Main } else { queue } as usize]
     }
 
-    /// An event that follows a queue's work so far. Waiting for it spins, since the waits are short.
-    pub fn mark(&self, queue: Queue) -> Result<CudaEvent> {
-        mark(self.stream(queue))
+    pub fn mark(&self, queue: Queue) -> Result<Event> {
+        self.own.events.mark(self.stream(queue))
     }
 
     pub fn allocate(&self, bytes: usize) -> Result<GpuMemory> {
@@ -185,8 +195,4 @@ impl Gpu {
 /// A kernel's source with the usual tuning, and with these changes.
 pub fn source_with(program: &Program, changes: &str) -> String {
     program.source(Tuning::suiting(program).with(changes, program.shape).expect("the changes are settings"))
-}
-
-fn mark(stream: &CudaStream) -> Result<CudaEvent> {
-    Ok(stream.record_event(Some(sys::CUevent_flags::CU_EVENT_DISABLE_TIMING))?)
 }

@@ -3,9 +3,10 @@
 use std::fmt::{Display, Write};
 use std::ops::AddAssign;
 
-use super::access::{Access, Reuse, Touch};
+use super::access::{Access, Reuse, Touch, Use};
 use super::tape;
 use super::tuning::Tuning;
+use crate::memory::Float;
 
 const COMMON: [&str; 3] = [
     include_str!("../../cuda/common.cu"),
@@ -63,6 +64,10 @@ pub struct Program {
     pub accesses: Vec<Access>,
     /// Of its recorded functions.
     pub statements: usize,
+    pub loads: usize,
+    pub is_single: bool,
+    /// Whether it sweeps over faces in 3-D.
+    pub marches: bool,
     /// All but the definitions of a tuning.
     pub text: String,
 }
@@ -71,8 +76,10 @@ impl Program {
     #[inline(never)]
     pub fn new(heading: Heading, shape: Shape, definitions: &[(&str, usize)], functions: Functions) -> Self {
         let (Heading { name, real, words }, accesses) = (heading, Access::of_each_field(&functions.touches));
-        let mut program =
-            Self { name, shape, accesses, statements: functions.text.lines().count(), text: String::new() };
+        let (statements, loads) =
+            (functions.text.lines().count(), functions.touches.iter().filter(|touch| touch.kind == Use::Load).count());
+        let (is_single, marches) = (real == f32::C_NAME, definitions.contains(&("DIMENSIONS", 3)));
+        let mut program = Self { name, shape, accesses, statements, loads, is_single, marches, text: String::new() };
         let mut text = format!("typedef {real} real;\n#define WORDS {words}\n");
         text.extend(definitions.iter().map(|(name, value)| format!("#define {name} {value}\n")));
         text.extend(["run", "prepare"].map(|entry| format!("#define {entry} {}\n", program.entry(entry))));

@@ -131,6 +131,12 @@ impl Context for Recorder {
     }
 
     #[inline(never)]
+    fn rise(self, field: &Field<f64>, component: usize, places: [Index; 2]) -> Symbol {
+        let [from, to] = places.map(|at| self.own(field, component, at).read("double"));
+        tape::real(format_args!("{to} - {from}"))
+    }
+
+    #[inline(never)]
     fn reload<T: Float>(self, field: &Field<T>, component: usize, at: Index) -> Symbol {
         let place = self.own(field, component, at);
         tape::touching(place.touch(Use::Reload), || tape::fresh("real", &place))

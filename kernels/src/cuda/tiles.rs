@@ -6,7 +6,7 @@ use crate::domain::Portion;
 const WARP: usize = 32;
 /// A tile marches through more layers while that leaves about so many tiles, which keeps every multiprocessor busy.
 const ENOUGH_TILES: usize = 2000;
-const LAYERS: [usize; 2] = [2, 24];
+const LAYERS: [usize; 2] = [2, 16];
 
 /// The entries of a tile.
 pub const TILE_WORDS: usize = 9;

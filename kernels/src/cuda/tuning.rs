@@ -32,7 +32,14 @@ pub enum Loads {
 
 const LOADS: [(Loads, &str); 3] =
     [(Loads::ReadOnly, "read-only"), (Loads::Classified, "classified"), (Loads::Textures, "textures")];
-const LONG: usize = 4500;
+/// Statements of a kernel over faces in 3-D: a few more than the Euler equations have with MUSCL, and with WENO; and than a
+/// product with a turbulence model has.
+const SHORT: usize = 1600;
+const MIDDLING: usize = 3500;
+const LONG: usize = 5200;
+/// Its loads: a few more than the Euler equations have with MUSCL, and with WENO.
+const FEW_LOADS: usize = 96;
+const MANY_LOADS: usize = 150;
 const UNCAPPED: usize = 255;
 pub const MOST_STREAMS: usize = 4;
 
@@ -41,14 +48,25 @@ pub const SETTINGS: usize = 5;
 
 impl Tuning {
     pub fn usual(shape: Shape) -> Self {
-        let (threads, registers) = if shape == Shape::Faces { (256, 128) } else { (128, UNCAPPED) };
-        Self { threads, registers, loads: Loads::ReadOnly, bypass: 0, persistent: false, streams: 1 }
+        let (threads, registers, loads) =
+            if shape == Shape::Faces { (256, 128, Loads::Classified) } else { (128, UNCAPPED, Loads::ReadOnly) };
+        Self { threads, registers, loads, bypass: 0, persistent: false, streams: 1 }
     }
 
-    /// The default. Two blocks of a long kernel over faces would spill more than they hide of memory's latency.
+    /// The default. A sweep over faces waits for memory. A short one hides that with more warps; one with many loads,
+    /// with registers for having more of them under way.
     pub fn suiting(program: &Program) -> Self {
         let usual = Self::usual(program.shape);
-        if program.statements > LONG { Self { registers: UNCAPPED, ..usual } } else { usual }
+        let (threads, registers) = match program {
+            Program { statements: LONG.., .. } => (usual.threads, UNCAPPED),
+            Program { marches: false, .. } => return usual,
+            Program { statements: ..SHORT, is_single: true, .. } => (256, 64),
+            Program { statements: ..SHORT, loads: ..FEW_LOADS, .. } => (320, 96),
+            Program { statements: ..MIDDLING, is_single: true, .. } => (256, 80),
+            Program { loads: MANY_LOADS.., .. } => (384, 168),
+            _ => (usual.threads, usual.registers),
+        };
+        Self { threads, registers, ..usual }
     }
 
     /// This tuning, changed by a list such as `threads=128,loads=textures`. What a shape cannot change stays.
@@ -57,7 +75,7 @@ impl Tuning {
             let (name, value) = change.split_once('=').map(|(name, value)| (name.trim(), value.trim()))?;
             let number = |allowed: &dyn Fn(&usize) -> bool| value.parse().ok().filter(allowed);
             match name {
-                "threads" => self.threads = number(&|threads| [64, 128, 192, 256].contains(threads))?,
+                "threads" => self.threads = number(&|threads| [64, 128, 192, 256, 320, 384].contains(threads))?,
                 "registers" => self.registers = number(&|registers| (32..=UNCAPPED).contains(registers))?,
                 "loads" => self.loads = LOADS.iter().find(|(_, name)| *name == value)?.0,
                 "bypass" => self.bypass = number(&|&eighths| eighths <= 8)?,
@@ -75,11 +93,13 @@ impl Tuning {
     pub fn neighbours(self, setting: usize, program: &Program) -> Vec<Self> {
         let has = |reuse| program.reads(reuse).next().is_some();
         let mut changes = match (setting, program.shape) {
-            (0, Shape::Faces) => vec!["threads=128", "threads=192"],
+            (0, Shape::Faces) => vec!["threads=128", "threads=256", "threads=320", "threads=384"],
             (0, _) => vec!["threads=64", "threads=256"],
-            (1, Shape::Faces) => vec!["registers=80", "registers=128", "registers=168", "registers=255"],
+            (1, Shape::Faces) => {
+                vec!["registers=64", "registers=80", "registers=96", "registers=128", "registers=168", "registers=255"]
+            }
             (1, _) => vec!["registers=64", "registers=96", "registers=128"],
-            (2, _) => vec!["loads=classified"],
+            (2, _) => vec!["loads=read-only", "loads=classified"],
             (3, _) => vec!["persistent=1"],
             _ => vec!["streams=2", "streams=4"],
         };
@@ -96,13 +116,17 @@ impl Tuning {
 
     /// A cap on registers counts only by the blocks that it makes room for.
     fn code(self) -> Self {
-        Self { registers: if self.registers == UNCAPPED { 1 } else { 65536 / self.registers / self.threads }, ..self }
+        Self {
+            registers: if self.registers == UNCAPPED { 1 } else { (65536 / self.registers / self.threads).max(1) },
+            ..self
+        }
     }
 
     /// What the skeletons read.
     pub fn definitions(self) -> String {
         let Self { threads, registers, loads, bypass, persistent, .. } = self;
-        let blocks = if registers == UNCAPPED { "1".into() } else { format!("(65536 / {registers} / (threads))") };
+        let blocks =
+            if registers == UNCAPPED { "1".into() } else { format!("max_of(65536 / {registers} / (threads), 1)") };
         let flags = [("CLASSIFIED", loads != Loads::ReadOnly), ("TEXTURES", loads == Loads::Textures)];
         let flags = flags.into_iter().chain([("PERSISTENT", persistent)]);
         let flags: String = flags.map(|(name, on)| format!("#define {name} {}\n", u8::from(on))).collect();

@@ -12,7 +12,7 @@ pub struct Face<R, const D: usize> {
     pub area: R,
     /// One over the distance between the two cells' centres along the normal.
     pub inverse_gap: R,
-    /// The step from the first centre to the second, times `inverse_gap`.
+    /// The step from the first centre to the second.
     pub step: Vector<R, D>,
     /// Each cell's weight in the face's gradients and eddy viscosity: 1/2, or 0 on a no-slip wall.
     pub weight: R,
@@ -78,7 +78,7 @@ impl<R: Real, const D: usize> Face<R, D> {
     pub fn normal_gradients<const N: usize>(&self, cells: [State<R, D, N>; 2]) -> Gradients<R, D, N> {
         Gradients::from_rows(
             #[inline(always)]
-            |v| self.normal * self.normal_slope(cells, v),
+            |v| self.normal * ((cells[1].0[v] - cells[0].0[v]) * self.inverse_gap),
         )
     }
 
@@ -96,7 +96,7 @@ impl<R: Real, const D: usize> Face<R, D> {
                 let weight =
                     if is_omega { self.weight * sst::evenness(cells[0].0[v], cells[1].0[v]) } else { self.weight };
                 let mean = (gradients[0].0[v] + gradients[1].0[v]) * weight;
-                self.normal.mul_add(self.normal_slope(cells, v) - mean.dot(self.step), mean)
+                self.normal.mul_add((cells[1].0[v] - cells[0].0[v] - mean.dot(self.step)) * self.inverse_gap, mean)
             },
         )
     }
@@ -138,10 +138,5 @@ impl<R: Real, const D: usize> Face<R, D> {
     #[inline(always)]
     fn viscosities(&self, [a, b]: [&Medium<R>; 2]) -> [R; 2] {
         [(a.viscosity + b.viscosity) * 0.5, (a.eddy_viscosity + b.eddy_viscosity) * self.weight]
-    }
-
-    #[inline(always)]
-    fn normal_slope<const N: usize>(&self, cells: [State<R, D, N>; 2], v: usize) -> R {
-        (cells[1].0[v] - cells[0].0[v]) * self.inverse_gap
     }
 }

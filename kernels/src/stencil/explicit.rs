@@ -8,7 +8,6 @@ use super::transfers::Place;
 use crate::device::{Device, Result};
 use crate::equations::{Equations, Marching, specialise};
 use crate::launch::{CellContext, CellKernel, Context, FaceKernel, Kernel, Reduction, Scalar, Site};
-use crate::memory::Buffer;
 use crate::physics::{Gas, State};
 use crate::real::{Real, each, unroll};
 
@@ -55,9 +54,9 @@ impl ExplicitFlow {
         self.has_rates = false;
         let grid = &self.grid;
         assert_eq!(values.len(), grid.unknowns() * grid.cell_count());
-        let from = Buffer::from_slice(&grid.device, grid.unknowns(), values)?;
+        self.register.write(values, grid.single)?;
         in_precision!(grid, {
-            let kernel = Place::<_, N> { from: from.field(), to: *M::field(&grid.state.pair()) };
+            let kernel = Place::<_, N> { from: *M::field(&self.register.pair()), to: *M::field(&grid.state.pair()) };
             grid.device.cells(&grid.domain, &kernel).map(drop)
         })
     }
@@ -97,7 +96,7 @@ impl ExplicitFlow {
             self.grid.sweep::<M, D, N>(kernel.mode, &|device, domain| device.faces(domain, &kernel))
         })?;
         std::mem::swap(&mut self.grid.state, &mut self.next);
-        Ok(())
+        self.next.discard().and(self.grid.discard_derived())
     }
 }
 

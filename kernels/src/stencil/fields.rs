@@ -3,7 +3,8 @@
 use super::mesh::{CellGeometry, FaceGeometry};
 use super::mode::{Mode, Number, Pair, Value};
 use crate::equations::Equations;
-use crate::launch::{Context, Scalar};
+use crate::launch::{Context, Scalar, Site};
+use crate::memory::Field;
 use crate::physics::face::Face;
 use crate::physics::turbulence::sst::Closure;
 use crate::physics::viscous::Gradients;
@@ -16,6 +17,7 @@ pub struct Fields<const D: usize, const N: usize> {
     pub gas: Gas<Scalar>,
     pub equations: Equations,
     pub faces: Pair,
+    pub centres: Field<f64>,
     pub cells: Pair,
     pub state: Pair,
     /// For each cell of a viscous flow, its [`Medium`], Menter's [`Closure`] and its [`Gradients`]; then the strength of
@@ -23,6 +25,7 @@ pub struct Fields<const D: usize, const N: usize> {
     pub derived: Pair,
 }
 
+const DENSITY: usize = 1;
 pub const EDDY_VISCOSITY: usize = 2;
 const BLEND: usize = 3;
 const LIMIT: usize = 4;
@@ -34,7 +37,7 @@ pub const fn first_gradient(dimensions: usize, unknowns: usize) -> usize {
     } else if unknowns == dimensions + 3 {
         BLEND
     } else {
-        EDDY_VISCOSITY
+        DENSITY
     }
 }
 
@@ -74,12 +77,15 @@ impl<const D: usize, const N: usize> Fields<D, N> {
         unroll!(N, |v| M::store(context, &self.state, v, at, state.0[v]));
     }
 
+    /// A laminar flow keeps only the viscosity, and has zeros for the rest.
     #[inline(always)]
     pub fn medium<M: Mode, C: Context>(&self, context: C, at: C::Index) -> Medium<Number<M, C>> {
-        let [density, viscosity] = each!(|entry| M::load(context, &self.derived, entry, at));
-        let eddy_viscosity =
-            if Self::TURBULENT { M::load(context, &self.derived, EDDY_VISCOSITY, at) } else { density.constant(0.0) };
-        let blend = if Self::SST { M::load(context, &self.derived, BLEND, at) } else { density.constant(0.0) };
+        let (viscosity, first) = (M::load(context, &self.derived, 0, at), first_gradient(D, N));
+        let [density, eddy_viscosity, blend] = each!(|n| if DENSITY + n < first {
+            M::load(context, &self.derived, DENSITY + n, at)
+        } else {
+            viscosity.constant(0.0)
+        });
         Medium { density, viscosity, eddy_viscosity, blend }
     }
 
@@ -115,7 +121,7 @@ impl<const D: usize, const N: usize> Fields<D, N> {
         closure: Closure<Number<M, C>>,
     ) {
         let medium = self.gas::<M, C>(context).medium(self.state::<M, C>(context, at), closure);
-        let entries = [medium.density, medium.viscosity, medium.eddy_viscosity, closure.blend, closure.limit];
+        let entries = [medium.viscosity, medium.density, medium.eddy_viscosity, closure.blend, closure.limit];
         let first = first_gradient(D, N);
         unroll!(5, |entry| if entry < first {
             M::store(context, &self.derived, entry, at, entries[entry]);
@@ -139,19 +145,60 @@ impl<const D: usize, const N: usize> Fields<D, N> {
         Some(a + b - a * b)
     }
 
-    /// The face across `axis` that comes before the cell at `at`.
+    /// The face across `axis` between the cells at `at - stride` and `at`.
     #[inline(always)]
-    pub fn face<M: Mode, C: Context>(&self, context: C, axis: usize, at: C::Index) -> Face<Number<M, C>, D> {
+    pub fn face<M: Mode, C: Context>(
+        &self,
+        context: C,
+        axis: usize,
+        at: C::Index,
+        stride: C::Index,
+    ) -> Face<Number<M, C>, D> {
         let first = axis * FaceGeometry::size(D, self.is_viscous());
         let area = M::constant(context, &self.faces, first + FaceGeometry::AREA, at);
         let normal = Vector(each!(|a| M::constant(context, &self.faces, first + FaceGeometry::NORMAL + a, at)));
         if !self.is_viscous() {
             return Face { normal, area, inverse_gap: area.constant(0.0), step: normal, weight: area.constant(0.5) };
         }
-        let more = first + FaceGeometry::size(D, false);
-        let [weight, inverse_gap] = each!(|entry| M::constant(context, &self.faces, more + entry, at));
-        let step = Vector(each!(|a| M::constant(context, &self.faces, more + 2 + a, at)));
-        Face { normal, area, inverse_gap, step, weight }
+        let signed = M::constant(context, &self.faces, first + FaceGeometry::size(D, false), at);
+        let weight = Real::select(signed.below(0.0), area.constant(0.0), area.constant(0.5));
+        let step = Vector(each!(|a| M::fixed(context.rise(&self.centres, a, [at - stride, at]))));
+        Face { normal, area, inverse_gap: signed.abs(), step, weight }
+    }
+
+    /// A stencil reads too many arrays at once for a processor to see that each is read in order. So the faces across each
+    /// axis name their own geometry, and share out the rest: the state of the next layer, and all else of the next row.
+    #[inline(always)]
+    pub fn look_ahead<M: Mode, C: Context>(&self, context: C, axis: usize, at: C::Index, stride: C::Index) {
+        let size = FaceGeometry::size(D, self.is_viscous());
+        for entry in 0..size {
+            context.look_ahead(M::Plain::field(&self.faces), axis * size + entry, at);
+        }
+        if axis + 1 == D {
+            unroll!(N, |v| M::look_ahead(context, &self.state, v, at + stride));
+        }
+        if axis == 1 && self.is_viscous() {
+            unroll!(D, |a| context.look_ahead(&self.centres, a, at + stride));
+            for entry in 0..viscous_size(D, N) {
+                M::look_ahead(context, &self.derived, entry, at + stride);
+            }
+        }
+    }
+
+    /// The same for what a cell's gradients read and write.
+    #[inline(always)]
+    pub fn look_ahead_for_gradients<M: Mode, C: Context>(&self, context: C, site: Site<C::Index>) {
+        unroll!(N, |v| M::look_ahead(context, &self.state, v, site.beside(D - 1, 1)));
+        unroll!(D, |axis| for entry in 0..FaceGeometry::size(D, false) {
+            context.look_ahead(
+                M::Plain::field(&self.faces),
+                axis * FaceGeometry::size(D, true) + entry,
+                site.beside(axis, 1),
+            );
+        });
+        for entry in 0..viscous_size(D, N) {
+            context.look_ahead(M::field(&self.derived), entry, site.at);
+        }
     }
 
     /// One of a cell's [`CellGeometry`] entries.

@@ -5,8 +5,9 @@ use super::grid::Grid;
 use super::jacobian::Assemble;
 use super::mesh::Mesh;
 use super::mode::{Derivative, Slope, Value};
+use super::norms::{Measure, Scales, Trial};
 use super::residual::{Backward, Product, Residual};
-use super::steps::{Advance, Age, Begin, Direction, Measure, Seed, Trial};
+use super::steps::{Advance, Age, Begin, Direction, Seed};
 use super::transfers::{FromMatrix, Interpolate, Keep, Place, Tilt, ToMatrix};
 use crate::algebra::{KrylovVector, Matrix};
 use crate::device::{Device, Queue, Result};
@@ -25,7 +26,7 @@ pub struct FlowField {
     folds: Folds,
     sources: Option<Buffer<f64>>,
     time: Option<Time>,
-    residual: Buffer<f64>,
+    squares: Buffer<f64>,
     weighted: KrylovVector,
     /// The state at the start of a step.
     start: Buffer<f64>,
@@ -90,7 +91,7 @@ impl FlowField {
             folds: Folds::new(device, equations, mesh)?,
             sources: None,
             time: None,
-            residual: Buffer::zeros(device, n, cells)?,
+            squares: Buffer::zeros(device, 3, cells)?,
             weighted: KrylovVector::zeros(device, n, cells)?,
             start: Buffer::zeros(device, n, cells)?,
             caution: Buffer::from_slice(device, 1, &vec![1.0; cells])?,
@@ -199,8 +200,10 @@ impl FlowField {
         self.write_state(state)
     }
 
-    pub fn read_residual(&self) -> Result<Vec<f64>> {
-        self.residual.read()
+    /// Evaluates the residual, and gives it without weights.
+    pub fn read_residual(&mut self) -> Result<Vec<f64>> {
+        let plain = self.cell_buffer(0)?;
+        self.evaluate_into(Some(plain.field()), false).and_then(|_| plain.read())
     }
 
     /// The residual, with each equation weighted as in the norms.
@@ -210,16 +213,20 @@ impl FlowField {
 
     /// Computes the residual. With `trial`, also judges the step from the last [`begin`](Self::begin).
     pub fn evaluate(&mut self, trial: bool) -> Result<Norms> {
-        let (residual, weighted) = (self.residual.field(), self.weighted.values.field());
+        self.evaluate_into(None, trial)
+    }
+
+    fn evaluate_into(&mut self, plain: Option<Field<f64>>, trial: bool) -> Result<Norms> {
         let trial = trial.then(|| Trial { start: self.start.field(), inertia: self.inertia.field() });
+        let scales = Scales { weighted: self.weighted.values.field(), squares: self.squares.field(), trial };
         let time = self.time.as_ref().map(|time| Backward { rate: Scalar(time.rate), past: time.past.field() });
-        let [flow, turbulence, trial] = specialise!(self.grid.equations, {
+        specialise!(self.grid.equations, {
             let (fields, sources) = (self.grid.fields::<D, N>(), self.sources.as_ref().map(Buffer::field));
-            let kernel = Residual { fields, sources, time, residual };
-            self.grid.sweep::<_, D, N>(Value, &|device, domain| device.faces(domain, &kernel))?;
-            self.map(&Measure { fields, residual, weighted, trial })?.map(f64::sqrt)
-        });
-        Ok(Norms { flow, turbulence, trial })
+            let kernel = Residual { fields, sources, time, scales, plain };
+            self.grid.sweep::<_, D, N>(Value, &|device, domain| device.faces(domain, &kernel))
+        })?;
+        let [flow, turbulence, trial] = self.map(&Measure(scales))?.map(f64::sqrt);
+        self.squares.discard().map(|()| Norms { flow, turbulence, trial })
     }
 
     /// The weighted residual's derivative along `vector`, with the pseudo-time term of the last
@@ -252,6 +259,11 @@ impl FlowField {
             })?;
             self.folds.apply(self.grid.boundaries.conditions(fields), matrix)
         })
+    }
+
+    /// Says that the [wall slopes](Grid::wall_slopes) of the last product will not be asked for.
+    pub fn discard_slopes(&mut self) -> Result<()> {
+        self.grid.discard_derived()
     }
 
     /// Makes a weighted residual the matrix's right-hand side.

@@ -34,6 +34,7 @@ impl<M: Mode, const D: usize, const N: usize> CellKernel for Derive<M, D, N> {
         if !fields.is_viscous() {
             return [];
         }
+        fields.look_ahead_for_gradients::<M, C>(context, site);
         let own = fields.state::<M, C>(context, site.at);
         let zero = own.pressure().constant(0.0);
         let sum = fields.green_gauss::<M, C>(context, site);
@@ -79,7 +80,12 @@ impl<const D: usize, const N: usize> Fields<D, N> {
         side: usize,
     ) -> Vector<Number<M, C>, D> {
         let share = self.geometry::<M, C>(context, CellGeometry::VOLUME, site.cell).recip() * 0.5;
-        let face = self.face::<M, C>(context, axis, if side == 1 { site.beside(axis, 1) } else { site.at });
+        let face = self.face::<M, C>(
+            context,
+            axis,
+            if side == 1 { site.beside(axis, 1) } else { site.at },
+            site.strides[axis],
+        );
         face.normal * (face.area * if side == 1 { share } else { -share })
     }
 }

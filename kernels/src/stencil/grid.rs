@@ -44,6 +44,7 @@ pub struct Grid {
     /// The cells that can be worked on while other ranks' values travel, and the rest; if that is done.
     core_and_rim: Option<[Domain; 2]>,
     faces: Buffers,
+    centres: Buffer<f64>,
     cells: Buffers,
     derived: Buffers,
     /// The first layer of the ghosts at interfaces, and all layers.
@@ -64,13 +65,17 @@ impl Grid {
         let packed = Part::pack(dimensions, ghosts, mesh.parts.iter().map(|part| part.cells));
         assert_eq!(packed, (mesh.parts.clone(), places));
         assert_eq!(mesh.faces.dim(), (dimensions * FaceGeometry::size(dimensions, equations.viscous), places));
+        assert_eq!(mesh.centres.dim(), (dimensions, if equations.viscous { places } else { 0 }));
         assert_eq!(mesh.cells.dim(), (CellGeometry::size(equations), domain.cell_count));
         let upload = |array: &ndarray::Array2<f64>| {
             Buffers::from_slice(device, array.nrows(), array.as_slice().expect("rows are contiguous"), single)
         };
+        let derived = derived_size(equations);
         let halves = [!single, single || equations.scheme.marching != Marching::Explicit];
         let (near, deep) = (Copies::new(device, &mesh.near, places)?, Copies::new(device, &mesh.deep, places)?);
-        let overlaps = deep.remote.overlaps() && !mesh.thin && !deep.has_turns();
+        // A rim is too thin to share among threads.
+        let has_one_worker = device.is_gpu() || rayon::current_num_threads() == 1;
+        let overlaps = deep.remote.overlaps() && has_one_worker && !mesh.thin && !deep.has_turns();
         let core_and_rim = || Domain::core_and_rim(device, [dimensions, ghosts], &mesh.parts, &mesh.exposed);
         let walls = |groups: &[_]| groups.iter().map(|group| Wall::new(device, group, places)).collect::<Result<_>>();
         Ok(Self {
@@ -84,8 +89,9 @@ impl Grid {
             parts: mesh.parts.clone(),
             core_and_rim: overlaps.then(core_and_rim).transpose()?,
             faces: upload(&mesh.faces)?,
+            centres: Buffer::from_slice(device, dimensions, mesh.centres.as_slice().expect("rows are contiguous"))?,
             cells: upload(&mesh.cells)?,
-            derived: Buffers::zeros(device, derived_size(equations).max(1), places, halves)?,
+            derived: Buffers::zeros(device, derived.max(1), derived.min(1) * places, halves)?,
             near,
             deep,
             thin: mesh.thin,
@@ -119,12 +125,17 @@ impl Grid {
     }
 
     pub fn read_state(&self) -> Result<Vec<f64>> {
-        self.read(&self.state, 0..self.unknowns())
+        let mut values = vec![0.0; self.unknowns() * self.cell_count()];
+        self.read_state_into(&mut values).map(|()| values)
     }
 
-    pub fn read_eddy_viscosity(&self) -> Result<Vec<f64>> {
+    pub fn read_state_into(&self, values: &mut [f64]) -> Result<()> {
+        self.read(&self.state, 0..self.unknowns(), values)
+    }
+
+    pub fn read_eddy_viscosity_into(&self, values: &mut [f64]) -> Result<()> {
         assert!(self.equations.turbulence.is_some());
-        self.read(&self.derived, EDDY_VISCOSITY..EDDY_VISCOSITY + 1)
+        self.read(&self.derived, EDDY_VISCOSITY..EDDY_VISCOSITY + 1, values)
     }
 
     /// The loads on each of the mesh's groups of wall faces.
@@ -202,11 +213,20 @@ impl Grid {
         copies.remote.exchange(field, || launch(&self.device, core), |urgent| launch(urgent, rim)).map(|()| false)
     }
 
+    /// Says that the slopes of the last product, or the derived field of an explicit stage, have served.
+    pub(super) fn discard_derived(&mut self) -> Result<()> {
+        if self.equations.scheme.marching == Marching::Explicit {
+            return self.derived.discard();
+        }
+        self.state.single.discard().and(self.derived.single.discard())
+    }
+
     pub(super) fn fields<const D: usize, const N: usize>(&self) -> Fields<D, N> {
         Fields {
             gas: self.gas.map(|&value| Scalar(value)),
             equations: self.equations,
             faces: self.faces.pair(),
+            centres: self.centres.field(),
             cells: self.cells.pair(),
             state: self.state.pair(),
             derived: self.derived.pair(),
@@ -214,24 +234,23 @@ impl Grid {
     }
 
     /// Some components of a field, without its ghosts.
-    fn read(&self, buffers: &Buffers, components: Range<usize>) -> Result<Vec<f64>> {
-        if self.single {
-            self.read_half(&buffers.single, components)
-        } else {
-            self.read_half(&buffers.double, components)
-        }
+    fn read(&self, buffers: &Buffers, components: Range<usize>, values: &mut [f64]) -> Result<()> {
+        assert_eq!(values.len(), components.len() * self.cell_count());
+        components.zip(values.chunks_mut(self.cell_count().max(1))).try_for_each(|(component, cells)| {
+            if self.single {
+                self.read_half(&buffers.single, component, cells)
+            } else {
+                self.read_half(&buffers.double, component, cells)
+            }
+        })
     }
 
-    fn read_half<T: Float>(&self, buffer: &Buffer<T>, components: Range<usize>) -> Result<Vec<f64>> {
-        let mut cells = Vec::with_capacity(components.len() * self.cell_count());
-        for component in components {
-            let values = buffer.read_components(component..component + 1)?;
-            for part in &self.parts {
-                for (k, j) in ndarray::indices((part.cells[2], part.cells[1])) {
-                    cells.extend(values[part.at([0, j, k])..][..part.cells[0]].iter().map(|value| value.to_f64()));
-                }
-            }
-        }
-        Ok(cells)
+    fn read_half<T: Float>(&self, buffer: &Buffer<T>, component: usize, cells: &mut [f64]) -> Result<()> {
+        let values = buffer.read_components(component..component + 1)?;
+        Part::fill_rows(&self.parts, cells, |number, [j, k], row| {
+            let values = &values[self.parts[number].at([0, j, k])..];
+            row.iter_mut().zip(values).for_each(|(cell, value)| *cell = value.to_f64());
+        });
+        Ok(())
     }
 }

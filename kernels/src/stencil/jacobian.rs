@@ -78,7 +78,8 @@ impl<const D: usize, const N: usize> CellKernel for Assemble<D, N> {
         for side in 0..2 * D {
             let (axis, high) = (side / 2, side % 2 == 1);
             let beyond = site.beside(axis, side % 2);
-            let mut face = fields.face::<Unseeded, C>(context, axis, if high { beyond } else { site.at });
+            let mut face =
+                fields.face::<Unseeded, C>(context, axis, if high { beyond } else { site.at }, site.strides[axis]);
             face.normal = face.normal * gas.gamma.constant(if high { 1.0 } else { -1.0 });
             let (normal, area) = (Vector(each!(|a| face.normal[a].value)), face.area.value);
             wave_speeds = (own.state.velocity().dot(normal).abs() + sound).mul_add(area, wave_speeds);

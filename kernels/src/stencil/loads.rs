@@ -106,7 +106,7 @@ impl<M: Mode, const D: usize, const N: usize> ListKernel<9> for Loads<M, D, N> {
         let [at, stride] = each!(|entry| context.lookup(&self.places, entry, item));
         let sign = M::fixed(context.load(&self.geometry, 3, item));
         let zero = sign.constant(0.0);
-        let face = fields.face::<M, C>(context, self.axis, at);
+        let face = fields.face::<M, C>(context, self.axis, at, stride);
         let crossing = fields.crossing::<M, C, false>(context, &face, at, stride);
         let pressure = crossing.inviscid.velocity().dot(face.normal);
         let friction = crossing.viscous.velocity() * sign;
@@ -117,7 +117,8 @@ impl<M: Mode, const D: usize, const N: usize> ListKernel<9> for Loads<M, D, N> {
                 let [a, b] = [at - stride, at].map(|place| fields.medium::<M, C>(context, place));
                 let shear = face.normal.mul_add(-friction.dot(face.normal), friction).square().sqrt();
                 let gap = face.inverse_gap.at_least(f64::MIN_POSITIVE).recip();
-                yplus = (shear * (a.density + b.density) * 0.5).sqrt() * gap / (a.viscosity + b.viscosity);
+                let density = |place| fields.gas::<M, C>(context).density(fields.state::<M, C>(context, place));
+                yplus = (shear * (density(at - stride) + density(at)) * 0.5).sqrt() * gap / (a.viscosity + b.viscosity);
             }
             let [a, b] = [at - stride, at].map(|place| fields.state::<M, C>(context, place).velocity());
             let heat = crossing.viscous.0[D + 1] * sign - friction.dot(a + b) * 0.5;

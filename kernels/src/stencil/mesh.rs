@@ -15,6 +15,8 @@ pub struct Mesh {
     /// For each axis, a [`FaceGeometry`] at the place of the cell after the face; indexed `[axis * size + entry,
     /// place]`.
     pub faces: Array2<f64>,
+    /// The centres of the cells and of the first ghosts, indexed `[axis, place]`. An inviscid flow needs none.
+    pub centres: Array2<f64>,
     /// A [`CellGeometry`] for each cell, indexed `[entry, cell]`.
     pub cells: Array2<f64>,
     pub boundaries: Vec<BoundaryGroup>,
@@ -57,8 +59,6 @@ pub struct FaceGeometry {
     pub area: f64,
     /// One over the distance between the cells' centres along the normal; zero if the face has no area.
     pub inverse_gap: f64,
-    /// The step from one centre to the next, times `inverse_gap`.
-    pub step: [f64; 3],
     pub no_slip: bool,
 }
 
@@ -66,20 +66,18 @@ impl FaceGeometry {
     pub(crate) const AREA: usize = 0;
     pub(crate) const NORMAL: usize = 1;
 
-    /// An inviscid flow has only the area and the normal. The weight, the inverse gap and the step follow those.
+    /// An inviscid flow has only the area and the normal. The inverse gap follows those, negated on a no-slip wall.
     pub const fn size(dimensions: usize, viscous: bool) -> usize {
-        Self::NORMAL + dimensions + if viscous { 2 + dimensions } else { 0 }
+        Self::NORMAL + dimensions + viscous as usize
     }
 
     /// As many entries as there is room for.
     #[inline]
     pub fn store(&self, dimensions: usize, mut entries: ArrayViewMut1<f64>) {
-        let more = Self::size(dimensions, false);
         entries[Self::AREA] = self.area;
         (0..dimensions).for_each(|a| entries[Self::NORMAL + a] = self.normal[a]);
-        if entries.len() > more {
-            (entries[more], entries[more + 1]) = (if self.no_slip { 0.0 } else { 0.5 }, self.inverse_gap);
-            (0..dimensions).for_each(|a| entries[more + 2 + a] = self.step[a]);
+        if let Some(entry) = entries.get_mut(Self::size(dimensions, false)) {
+            *entry = if self.no_slip { -self.inverse_gap } else { self.inverse_gap };
         }
     }
 }

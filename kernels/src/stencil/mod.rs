@@ -16,6 +16,7 @@ mod loads;
 mod mesh;
 mod mode;
 mod monitors;
+mod norms;
 mod residual;
 mod sources;
 mod spin;

@@ -1,5 +1,7 @@
 //! What a kernel computes: values in either precision, or their derivatives.
 
+use rayon::prelude::*;
+
 use crate::device::{Device, Result};
 use crate::launch::Context;
 use crate::memory::{Buffer, Field, Float};
@@ -32,12 +34,19 @@ impl Buffers {
     /// The values in one precision.
     pub fn from_slice(device: &Device, components: usize, values: &[f64], single: bool) -> Result<Self> {
         let mut buffers = Self::zeros(device, components, values.len() / components, [!single, single])?;
+        buffers.write(values, single).map(|()| buffers)
+    }
+
+    pub fn write(&mut self, values: &[f64], single: bool) -> Result<()> {
         if single {
-            buffers.single.write(&values.iter().map(|&value| value as f32).collect::<Vec<_>>())?;
+            self.single.write(&values.par_iter().map(|&value| value as f32).collect::<Vec<_>>())
         } else {
-            buffers.double.write(values)?;
+            self.double.write(values)
         }
-        Ok(buffers)
+    }
+
+    pub fn discard(&mut self) -> Result<()> {
+        self.double.discard().and(self.single.discard())
     }
 
     pub fn pair(&self) -> Pair {
@@ -72,6 +81,14 @@ pub trait Mode: Copy + Sync + 'static {
             Self::moving(context.load(&pair.double, component, at), context.load(&pair.single, component, at))
         } else {
             Self::constant(context, pair, component, at)
+        }
+    }
+
+    #[inline(always)]
+    fn look_ahead<C: Context>(context: C, pair: &Pair, component: usize, at: C::Index) {
+        context.look_ahead(Self::field(pair), component, at);
+        if Self::SLOPES {
+            context.look_ahead(&pair.double, component, at);
         }
     }
 

@@ -3,6 +3,7 @@
 use super::fields::Fields;
 use super::mesh::CellGeometry;
 use super::mode::{Mode, Number, Slope, Value};
+use super::norms::Scales;
 use crate::launch::{Context, FaceKernel, Kernel, Scalar, Site};
 use crate::memory::Field;
 use crate::physics::convection::Convection;
@@ -48,7 +49,8 @@ impl<const D: usize, const N: usize> Fields<D, N> {
         at: C::Index,
         stride: C::Index,
     ) -> [[C::Real; N]; 2] {
-        let face = self.face::<M, C>(context, axis, at);
+        self.look_ahead::<M, C>(context, axis, at, stride);
+        let face = self.face::<M, C>(context, axis, at, stride);
         let crossing = self.crossing::<M, C, true>(context, &face, at, stride);
         each!(|side| {
             let terms = crossing.residual(side, face.area);
@@ -83,12 +85,15 @@ pub struct Residual<const D: usize, const N: usize> {
     /// Given sources, in a unit volume.
     pub sources: Option<Field<f64>>,
     pub time: Option<Backward>,
-    pub residual: Field<f64>,
+    pub scales: Scales,
+    /// For the residual without its weights, if that is wanted.
+    pub plain: Option<Field<f64>>,
 }
 
 impl<const D: usize, const N: usize> Kernel for Residual<D, N> {
     fn variant(&self) -> usize {
-        self.fields.equations.variant(usize::from(self.time.is_some()) + 2 * usize::from(self.sources.is_some()))
+        let options = [self.time.is_some(), self.sources.is_some(), self.scales.trial.is_some(), self.plain.is_some()];
+        self.fields.equations.variant(options.into_iter().fold(0, |bits, is_on| 2 * bits + usize::from(is_on)))
     }
 }
 
@@ -116,7 +121,10 @@ impl<const D: usize, const N: usize> FaceKernel<D, N> for Residual<D, N> {
                 stored.0[v].mul_add(context.scalar(rate), past).mul_add(volume, sum[v])
             });
         }
-        unroll!(N, |v| context.store(&self.residual, v, site.cell, sum[v]));
+        if let Some(plain) = &self.plain {
+            unroll!(N, |v| context.store(plain, v, site.cell, sum[v]));
+        }
+        self.scales.weigh(context, fields, site, sum);
     }
 }
 

@@ -1,63 +1,13 @@
-//! Kernels that measure the residual and move the state.
+//! Kernels that move the state.
 
 use super::fields::Fields;
 use super::mesh::CellGeometry;
-use super::mode::{Unseeded, Value};
+use super::mode::Value;
 use crate::launch::{CellContext, CellKernel, Kernel, Reduction, Scalar, Site};
 use crate::memory::Field;
 use crate::physics::turbulence::sst;
 use crate::physics::{State, step};
-use crate::real::{Dual, Real, each, unroll};
-
-/// Stores the weighted residual, and sums its squares: for the flow, for turbulence, and for a trial step.
-#[derive(Clone, Copy)]
-pub struct Measure<const D: usize, const N: usize> {
-    pub fields: Fields<D, N>,
-    pub residual: Field<f64>,
-    pub weighted: Field<f32>,
-    pub trial: Option<Trial>,
-}
-
-/// A step that is judged by its residual with the pseudo-time term, in the weights of its start.
-#[derive(Clone, Copy)]
-pub struct Trial {
-    pub start: Field<f64>,
-    pub inertia: Field<f32>,
-}
-
-impl<const D: usize, const N: usize> Kernel for Measure<D, N> {
-    fn variant(&self) -> usize {
-        usize::from(self.trial.is_some())
-    }
-}
-
-impl<const D: usize, const N: usize> CellKernel<3> for Measure<D, N> {
-    type Precision = f64;
-
-    #[inline(always)]
-    fn run<C: CellContext>(&self, context: C, site: Site<C::Index>) -> [C::Real; 3] {
-        let fields = &self.fields;
-        let state = fields.state::<Value, C>(context, site.at);
-        let residual: [_; N] = each!(|v| context.load(&self.residual, v, site.cell));
-        let weights = fields.weights(context, site.cell, state);
-        let mut squares = [residual[0].constant(0.0); 3];
-        unroll!(N, |v| {
-            let (weighted, total) = (residual[v] * weights[v], usize::from(v > D + 1));
-            context.store(&self.weighted, v, site.cell, weighted);
-            squares[total] = weighted.mul_add(weighted, squares[total]);
-        });
-        if let Some(trial) = &self.trial {
-            let start = State::<_, D, N>(each!(|v| context.load(&trial.start, v, site.cell)));
-            let moving = State::<_, D, N>(each!(|v| Dual::new(start.0[v], state.0[v] - start.0[v])));
-            let stored = fields.gas::<Unseeded, C>(context).stored(moving);
-            let (inertia, weights) =
-                (context.load(&trial.inertia, 0, site.cell), fields.weights(context, site.cell, start));
-            unroll!(N, |v| squares[2] =
-                squares[2] + (stored.0[v].slope().mul_add(inertia, residual[v]) * weights[v]).square());
-        }
-        squares
-    }
-}
+use crate::real::{Real, each, unroll};
 
 /// A direction to move the state in: `vector` times `scale`.
 #[derive(Clone, Copy)]

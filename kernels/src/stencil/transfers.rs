@@ -11,14 +11,14 @@ use crate::real::{each, unroll};
 /// Copies a field of cells into one with ghost layers.
 #[derive(Clone, Copy)]
 pub struct Place<T, const N: usize> {
-    pub from: Field<f64>,
+    pub from: Field<T>,
     pub to: Field<T>,
 }
 
 impl<T: Float, const N: usize> Kernel for Place<T, N> {}
 
 impl<T: Float, const N: usize> CellKernel for Place<T, N> {
-    type Precision = f64;
+    type Precision = T;
 
     #[inline(always)]
     fn run<C: CellContext>(&self, context: C, site: Site<C::Index>) -> [C::Real; 0] {

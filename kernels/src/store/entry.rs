@@ -11,7 +11,7 @@ use crate::traffic::{Cargo, Traffic, Way};
 /// Where a component's values are.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Valid {
-    /// They have never been written, and the host has their zeros.
+    /// They have never been written, or are not needed any more. A slot gets zeros for them.
     Blank,
     Host,
     Device,
@@ -104,17 +104,22 @@ impl Entry {
         (self.launched, self.copied, self.is_held) = (Some(launched.clone()), None, false);
     }
 
-    /// Gives up the slot. It is free for the next upload, or at the mark if it has changed values that are `kept`.
-    pub fn move_out(&mut self, mover: &Device, kept: bool) -> Result<Option<Mark>> {
+    /// Gives up the slot, after copying back the changed values if they are `kept`. It is free at the mark; uploads need not
+    /// wait for that while there is other room.
+    pub fn move_out(&mut self, mover: &Device, kept: bool) -> Result<Mark> {
         let changed = self.runs(|n| kept && self.valid[n] == Valid::Device);
-        let queue = if changed.is_empty() { Queue::Upload } else { Queue::Download };
+        let queue = if changed.is_empty() { Queue::Output } else { Queue::Download };
         self.after(mover, queue, |entry| {
             changed.into_iter().try_for_each(|run| entry.copy(mover, Way::Down, Cargo::Streamed, run))?;
             entry.valid.iter_mut().filter(|valid| **valid != Valid::Blank).for_each(|valid| *valid = Valid::Host);
             entry.slot.take().into_iter().for_each(|slot| slot.free_on(mover, queue));
             Ok(())
         })?;
-        (queue == Queue::Download).then(|| mover.mark(queue)).transpose()
+        mover.mark(queue)
+    }
+
+    pub fn forget(&mut self) {
+        self.valid.fill(Valid::Blank);
     }
 
     pub fn has_changed(&self) -> bool {

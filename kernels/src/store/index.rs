@@ -10,7 +10,7 @@ pub struct Index {
     pub entries: HashMap<usize, Entry>,
     pub launches: u64,
     pub room: usize,
-    /// Once the memory has been full, so many bytes are kept clear, so that an upload need not wait for a download.
+    /// Once the memory has been full, so many bytes are kept clear, so that an upload need not wait for a slot.
     headroom: usize,
     /// The bytes of the slots and of the claims.
     pub taken: usize,
@@ -65,10 +65,10 @@ impl Index {
         self.is_crowded |= self.taken > self.room;
         while self.is_crowded && self.taken + self.headroom > self.room {
             // What has changed crosses the link twice.
-            let wait = |&(&address, entry): &(&usize, &Entry)| {
+            let wait = |(&address, entry): (&usize, &Entry)| {
                 (entry.forecast.wait(self.launches) >> u8::from(entry.has_changed()), address)
             };
-            let Some((&address, _)) = self.movable().max_by_key(wait) else { break };
+            let Some((_, address)) = self.movable().map(wait).max() else { break };
             self.move_out(mover, address, true)?;
         }
         let mut in_use = self.taken + self.leaving.iter().map(|(_, bytes)| bytes).sum::<usize>();
@@ -84,8 +84,17 @@ impl Index {
         let entry = self.entry(address);
         if entry.is_resident() {
             let (bytes, mark) = (entry.bytes(), entry.move_out(mover, kept)?);
-            self.leaving.extend(mark.map(|mark| (mark, bytes)));
+            self.leaving.push_back((mark, bytes));
             self.taken -= bytes;
+        }
+        Ok(())
+    }
+
+    /// Forgets a buffer's values, and frees its slot if room is short.
+    pub fn discard(&mut self, mover: &Device, address: usize) -> Result<()> {
+        if self.is_crowded {
+            self.move_out(mover, address, false)?;
+            self.entry(address).forget();
         }
         Ok(())
     }

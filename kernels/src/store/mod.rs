@@ -105,7 +105,8 @@ impl Store {
         wanted.sort_unstable();
         wanted.dedup();
         let bytes: usize = wanted.iter().map(|address| index.entries[address].bytes()).sum();
-        while index.immovable() + bytes > index.room && index.entries.values().any(|entry| entry.is_held) {
+        let is_in = wanted.iter().all(|address| index.entries[address].is_resident());
+        while !is_in && index.immovable() + bytes > index.room && index.entries.values().any(|entry| entry.is_held) {
             index = self.returned.wait(index).expect("no launch panicked");
         }
 
@@ -160,6 +161,10 @@ impl Lodger {
 
     pub fn write(&self, offset: usize, bytes: &[u8]) -> Result<()> {
         self.store.index().entry(self.address).write(offset, bytes)
+    }
+
+    pub fn discard(&self) -> Result<()> {
+        self.store.index().discard(&self.store.mover, self.address)
     }
 
     pub fn read(&self, offset: usize, bytes: &mut [u8]) -> Result<()> {

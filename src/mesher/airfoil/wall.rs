@@ -4,6 +4,7 @@ use glam::DVec2;
 
 use crate::mesher::section::Section;
 use crate::mesher::spacing::{cluster, position, scale_for};
+use crate::mesher::stretch::Measure;
 
 /// How the cells of one side are shared between an even spread and clusters at its two ends.
 pub struct Clustering {
@@ -61,24 +62,17 @@ pub fn nose_pitch(section: &Section) -> f64 {
 struct Side<'a> {
     section: &'a Section,
     sign: f64,
-    /// The arc length at even steps of the section's parameter.
-    arcs: Vec<f64>,
+    /// The arc length along the section's parameter.
+    arcs: Measure,
     /// The weight and the core's size of the clusters at the nose and at the tail.
     nose: (f64, f64),
     tail: (f64, f64),
 }
 
 impl<'a> Side<'a> {
-    const STEPS: usize = 4096;
-
     fn new(section: &'a Section, sign: f64, clustering: &Clustering) -> Self {
-        let points: Vec<_> = (0..=Self::STEPS).map(|n| section.point(sign * n as f64 / Self::STEPS as f64)).collect();
-        let mut arcs = vec![0.0];
-        for step in 0..Self::STEPS {
-            arcs.push(arcs[step] + points[step].distance(points[step + 1]));
-        }
-        let (nose, length) =
-            ((clustering.nose_weight, clustering.nose_scale * nose_radius(section)), arcs[Self::STEPS]);
+        let arcs = Measure::new(|from, to| section.point(sign * from).distance(section.point(sign * to)));
+        let (nose, length) = ((clustering.nose_weight, clustering.nose_scale * nose_radius(section)), arcs.total());
         let mut side = Self { section, sign, arcs, nose, tail: (clustering.tail_weight, 0.0) };
         let from_tail = |s, scale| side.count(length, scale) - side.count(length - s, scale);
         side.tail.1 = scale_for(from_tail, length, clustering.tail_pitch);
@@ -86,14 +80,12 @@ impl<'a> Side<'a> {
     }
 
     fn count(&self, arc: f64, tail_scale: f64) -> f64 {
-        let to_tail = self.arcs[Self::STEPS] - arc;
+        let to_tail = self.arcs.total() - arc;
         arc + self.nose.0 * cluster(arc, self.nose.1) - self.tail.0 * cluster(to_tail, tail_scale)
     }
 
     fn point(&self, fraction: f64) -> DVec2 {
-        let arc = position(|arc| self.count(arc, self.tail.1), self.arcs[Self::STEPS], fraction);
-        let step = self.arcs[1..Self::STEPS].partition_point(|&start| start <= arc);
-        let within = (arc - self.arcs[step]) / (self.arcs[step + 1] - self.arcs[step]);
-        self.section.point(self.sign * (step as f64 + within) / Self::STEPS as f64)
+        let arc = position(|arc| self.count(arc, self.tail.1), self.arcs.total(), fraction);
+        self.section.point(self.sign * self.arcs.place_of(arc))
     }
 }

@@ -73,6 +73,11 @@ impl Section {
         Self::new(name, table::read(&path).and_then(|text| trace(&text)))
     }
 
+    /// Whether this name is that of a NACA section with a sharp trailing edge, and so of no file.
+    pub(crate) fn is_sharp_naca(name: &str) -> bool {
+        Naca::parse(name).is_some_and(|naca| naca.is_ok_and(|naca| !naca.blunt))
+    }
+
     /// The section in the text of a coordinate file. `name` is for messages.
     pub fn from_coordinates(name: &str, text: &str) -> Result<Self, MeshError> {
         Self::new(name, trace(text))

@@ -33,7 +33,7 @@ pub(super) struct Naca {
     camber: Camber,
     /// Half the thickness, in the terms of [`ORIGINAL`].
     thickness: [f64; 5],
-    blunt: bool,
+    pub blunt: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -4,7 +4,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::case::Reference;
-use crate::mesher::recipe::{Context, Generator, counts};
+use crate::mesher::limits::counts;
+use crate::mesher::recipe::{Context, Generator};
 use crate::mesher::section::{Section, SectionSpec};
 use crate::mesher::{self, AirfoilSpec, Mesh, MeshError, Topology};
 

@@ -9,8 +9,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::case::{BoundaryEntry, Condition, Reference};
 use crate::grid::Block;
+use crate::mesher::limits::{counts, positive};
 use crate::mesher::mesh::{WALL, boundary, part_of_side, side, stream_inflow};
-use crate::mesher::recipe::{Context, Generator, counts, positive};
+use crate::mesher::recipe::{Context, Generator};
 use crate::mesher::spacing::share;
 use crate::mesher::stretch::{Measure, between, from_wall, sample};
 use crate::mesher::{Mesh, MeshError};

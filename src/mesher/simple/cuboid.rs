@@ -8,8 +8,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::case::{BoundaryEntry, Condition, Reference};
 use crate::grid::{Block, Face, MAX_BLOCKS, Point};
+use crate::mesher::limits::{counts, node_limit, positive, require, within};
 use crate::mesher::mesh::{boundary, side};
-use crate::mesher::recipe::{Context, Generator, counts, node_limit, positive, require, within};
+use crate::mesher::recipe::{Context, Generator};
 use crate::mesher::{Mesh, MeshError};
 
 /// Each list has a number for each of one, two or three dimensions.
@@ -94,7 +95,7 @@ impl Shape {
         let corner = |step: usize| from_fn::<_, 3, _>(|a| (place[a] + step) * self.cells[a] / self.blocks[a]);
         let (first, last) = (corner(0), corner(1));
         let size = from_fn(|axis| if axis == 2 && self.dimensions < 3 { 1 } else { last[axis] - first[axis] + 1 });
-        Block::from_fn(size, |index| self.node(from_fn(|axis| first[axis] + index[axis])))
+        Block::par_from_fn(size, |index| self.node(from_fn(|axis| first[axis] + index[axis])))
     }
 
     /// The wave vanishes on every side, so that opposite sides stay flat and match.

@@ -15,7 +15,8 @@ pub use ramp::Ramp;
 pub use span::Span;
 
 use super::MeshError;
-use super::recipe::{Context, positive};
+use super::limits::positive;
+use super::recipe::Context;
 use super::stretch::wall_unit;
 
 /// The count of layers at which a wall spacing from the Reynolds number is one wall unit.

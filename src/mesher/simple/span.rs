@@ -5,8 +5,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::case::{Condition, Reference};
 use crate::grid::Block;
+use crate::mesher::limits::{counts, node_limit, positive, refusal, require, within};
 use crate::mesher::mesh::{boundary, side};
-use crate::mesher::recipe::{counts, node_limit, positive, refusal, require, within};
 use crate::mesher::{Mesh, MeshError};
 
 /// Even cells between the symmetry planes `zmin` and `zmax`. Give `width` or `degrees`.

@@ -59,7 +59,7 @@ impl Lattice {
         let ring: Vec<_> = (0..=2 * side).map(|i| self.spoke(i)).collect();
         let squeezes: Vec<_> = ring.iter().map(|&spoke| 1.0 - self.shoulder_width(tip, spoke) / tip_width).collect();
 
-        let wrap = Block::from_fn([2 * side + 1, rows + 1, heights.len()], |[i, j, k]| {
+        let wrap = Block::par_from_fn([2 * side + 1, rows + 1, heights.len()], |[i, j, k]| {
             let (plane, node) = (&planes[j.min(rows - shoulder)], |on| self.node(on, ring[i], rises[k][j], heights[k]));
             let inboard = (tip.y - plane.y) / (tip.y - band.y);
             if inboard <= 0.0 || inboard >= 1.0 {
@@ -70,7 +70,7 @@ impl Lattice {
             node(tip).lerp(node(band), inboard * (1.0 - squeeze)).into()
         });
         let across: Vec<_> = (0..=2 * shoulder).map(|j| ring[side + shoulder - j].z).collect();
-        let cap = Block::from_fn([side - 2 * shoulder + 1, across.len(), heights.len()], |[i, j, k]| {
+        let cap = Block::par_from_fn([side - 2 * shoulder + 1, across.len(), heights.len()], |[i, j, k]| {
             self.node(tip, Spoke { z: across[j], ..ring[side + shoulder + i] }, rises[k][rows], heights[k]).into()
         });
         vec![wrap, cap]

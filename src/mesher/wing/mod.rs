@@ -16,8 +16,9 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::airfoil::{FARFIELD_LIMITS, REYNOLDS_LIMITS, viscous_pitch};
+use super::limits::{counts, node_limit, positive, refusal, require, within};
 use super::mesh::{WALL, boundary, side};
-use super::recipe::{Context, Generator, counts, node_limit, positive, refusal, require, within};
+use super::recipe::{Context, Generator};
 use super::section::{Section, SectionSpec};
 use super::spacing::{position, scale_for};
 use super::stretch::sample;

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::case::Reference;
 use crate::mesher::MeshError;
-use crate::mesher::recipe::{positive, require, within};
+use crate::mesher::limits::{positive, require, within};
 use crate::mesher::section::SectionSpec;
 
 /// A streamwise section of the wing. Angles are in degrees.

@@ -10,7 +10,7 @@ use super::plane::{Foci, Plane};
 use super::planform::{Planform, Rib};
 use super::ring::Ring;
 use crate::mesher::MeshError;
-use crate::mesher::recipe::refusal;
+use crate::mesher::limits::refusal;
 use crate::mesher::spacing::bisect;
 use crate::mesher::stretch::between;
 

@@ -9,6 +9,7 @@ use super::identity::Change;
 use super::{NODES, group_name};
 use crate::case::{BoundaryEntry, Case, Condition, Selector};
 use crate::grid::{self, Block, Face, Grid};
+use crate::mesher::section::Section;
 
 /// The keys that the mesher reads. It also asks whether the model is viscous.
 const INPUTS: [&str; 3] = ["grid", "flow.reynolds", "flow.reynolds_length"];
@@ -20,10 +21,8 @@ pub(super) fn shapes_the_grid(change: &Change) -> bool {
 /// Whether a resolved case's keys are all that its grid is made from. A file could have changed under the same name,
 /// and the old grid would then be that of another shape.
 pub(super) fn needs_no_file(case: &Value) -> bool {
-    let name = case["grid"]["airfoil"].as_str().unwrap_or_default().to_lowercase();
-    let name = name.replace(|letter: char| letter.is_whitespace() || "-_".contains(letter), "");
-    let digits = name.strip_prefix("naca").map(|rest| rest.trim_end_matches("tmr"));
-    digits.is_some_and(|digits| digits.bytes().all(|digit| digit.is_ascii_digit()))
+    // A blunt section's grid has another layout.
+    case["grid"]["airfoil"].as_str().is_some_and(Section::is_sharp_naca)
 }
 
 /// The C-grid or O-grid in a checkpoint, with the case's conditions on it.

@@ -79,7 +79,7 @@ impl Topology {
     }
 
     /// For each block, the numbers of its patches.
-    pub(super) fn patches_by_block(&self) -> Vec<Vec<usize>> {
+    pub fn patches_by_block(&self) -> Vec<Vec<usize>> {
         let mut numbers = vec![Vec::new(); self.cells.len()];
         for (number, patch) in self.patches.iter().enumerate() {
             numbers[patch.block].push(number);

@@ -130,7 +130,7 @@ fn nvrtc_compiles_every_kernel() {
     }
     // Each skeleton also with every setting changed.
     let changed = device.transcript("threads=192,registers=96,loads=textures,bypass=4,persistent=1").into_iter();
-    let samples = ["Residual<2, 4>", "Product<3, 5>", "Measure<2, 4>", "Sweep<2, 4>", "Factor<2, 4>", "Exchange<f64>"];
+    let samples = ["Residual<2, 4>", "Product<3, 5>", "Measure", "Sweep<2, 4>", "Factor<2, 4>", "Exchange<f64>"];
     sources.extend(changed.filter(|source| samples.iter().any(|name| source.lines().next().unwrap().ends_with(name))));
     sources.par_iter().for_each(|source| {
         let code = compile_for_test(source, 90).unwrap().unwrap_or_else(|error| panic!("{error}"));

@@ -1,9 +1,12 @@
 //! How a run ends.
 
+use fulmar_kernels::Device;
+
 use super::grids::{Shape, seeded};
-use super::{assert_same_forces, at_centres, converge, devices, problem, run_to_end, start};
-use crate::case::{Condition, Model};
-use crate::solver::{SolverError, Status};
+use super::{assert_same_forces, at_centres, converge, devices, in_time, problem, run_to_end, start};
+use crate::case::{Condition, Method, Model};
+use crate::solver::controls::StageControls;
+use crate::solver::{SolverError, Stage, Status};
 
 #[test]
 fn a_flow_with_no_steady_state_stalls_or_diverges_at_its_cause() {
@@ -106,4 +109,37 @@ fn a_snapshot_at_any_step_goes_on_bit_for_bit() {
         }
     }
     assert_eq!(lagged_levels.len(), 2, "some steps on each grid reuse their preconditioner");
+}
+
+#[test]
+fn thorough_smoothing_lasts_across_a_resume_and_saves_cycles() {
+    let (grid, problem) = (Shape::channel([32, 24, 8]).whole(), problem(Model::SaNeg, 0.5, 0.0, 3e3));
+    let mut first = start(&grid, &problem, &Device::cpu());
+    while first.step().unwrap().stage != Stage::Newton {}
+    let mut snapshot = first.snapshot().unwrap();
+    let [usual, thorough] = [false, true].map(|is_thorough| {
+        snapshot.controls.stage = StageControls::Newton { cfl: 1e6, is_thorough };
+        let mut solver = start(&grid, &problem, &Device::cpu());
+        solver.resume(&snapshot).unwrap();
+        assert_eq!(solver.freeze().unwrap().stage, snapshot.controls.stage);
+        converge(solver)
+    });
+    assert_same_forces(&usual, &thorough, 1e-8);
+    assert!(thorough.linear_iterations < usual.linear_iterations, "{}", thorough.linear_iterations);
+}
+
+#[test]
+fn a_last_step_in_time_that_stalled_has_not_finished_on_a_resume() {
+    let grid = Shape::channel([8, 8, 0]).whole();
+    let problem = in_time(problem(Model::Laminar, 0.5, 0.0, 1e2), Method::Dual, 0.1, 0.1);
+    let mut first = start(&grid, &problem, &Device::cpu());
+    first.step().unwrap();
+    let mut snapshot = first.snapshot().unwrap();
+    for (has_stalled, status) in [(false, Status::Finished), (true, Status::Stalled)] {
+        let StageControls::Time { clock, .. } = &mut snapshot.controls.stage else { panic!("it is in time") };
+        clock.has_stalled = has_stalled;
+        let mut solver = start(&grid, &problem, &Device::cpu());
+        solver.resume(&snapshot).unwrap();
+        assert_eq!(run_to_end(solver).status, status);
+    }
 }

@@ -71,7 +71,6 @@ impl Sample {
 
     fn residual(&mut self, state: &[f64]) -> Vec<f64> {
         self.flow.write_state(state).unwrap();
-        self.flow.evaluate(false).unwrap();
         self.flow.read_residual().unwrap()
     }
 }

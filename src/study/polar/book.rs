@@ -95,7 +95,7 @@ impl<'a> Book<'a> {
             goal: task.goal,
             status,
             alpha: if alpha.is_finite() { alpha } else { task.problem.flow.alpha },
-            forces: has_flow.then(|| coefficients.into()),
+            forces: has_flow.then_some(coefficients),
             loads: has_flow.then(|| Loads::new(task.setup, outcome)),
             residual_drop: Some(outcome.residual_drop).filter(|drop| drop.is_finite()),
             iterations,

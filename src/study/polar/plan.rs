@@ -52,8 +52,11 @@ impl Plan {
     /// `loaded` is the case's own set-up.
     pub fn new(case: &Case, loaded: &Setup, points: &[Wish]) -> Result<Self, CaseError> {
         // A generator sets its inflow from the Mach number, and its wall spacing from the Reynolds number.
-        let has_inflow =
-            loaded.grid.boundaries.iter().any(|boundary| matches!(boundary.condition, Condition::Inflow { .. }));
+        let has_inflow = loaded
+            .grid
+            .boundaries
+            .iter()
+            .any(|boundary| matches!(boundary.condition, Condition::Inflow { .. } | Condition::SupersonicInflow));
         let follows_mach =
             case.settings().grid.file.is_none() && (has_inflow || case.settings().flow.altitude.is_some());
         let stream = |points: &[Wish]| {

@@ -116,10 +116,11 @@ fn cases(case: &Case, Family { levels, finer }: Family) -> Result<Vec<Case>, Cas
     };
     let finer = finer.unwrap_or(usize::from(cells.iter().filter(|&&count| count > 1).count() < 3));
     let coarser = levels - 1 - finer;
-    if cells.iter().any(|&count| count > 1 && count % (1 << coarser) != 0) {
+    if cells.iter().any(|&count| count > 1 && (count % (1 << coarser) != 0 || count >> coarser < 2)) {
         return refusal(&format!(
-            "the cells {cells:?} cannot be halved {coarser} time(s): take multiples of {}",
-            1 << coarser
+            "the cells {cells:?} cannot be halved {coarser} time(s): take multiples of {}, from {} on",
+            1 << coarser,
+            2 << coarser
         ));
     }
     let scaled = |level: usize| {

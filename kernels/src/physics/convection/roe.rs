@@ -23,9 +23,11 @@ impl<R: Real, const D: usize> Waves<R, D> {
     /// Acoustic speeds stay above about half of `fix` times the speed of sound.
     #[inline(always)]
     pub fn new<const N: usize>(gas: &Gas<R>, [left, right]: [State<R, D, N>; 2], n: Vector<R, D>, fix: f64) -> Self {
-        let (left_density, right_density) = (gas.density(left), gas.density(right));
-        let density = (left_density * right_density).sqrt();
-        let share = density / (left_density + density);
+        // In proportion to the roots of the two densities, and formed with no division, which would hold up all that follows.
+        let light = left.pressure() * right.temperature();
+        let heavy = (light * (right.pressure() * left.temperature())).sqrt();
+        let inverse = (light * (light + heavy)).recip() * heavy;
+        let (share, density) = (inverse * light, gas.density(left) * (light + heavy) * inverse);
         let jump = right.velocity() - left.velocity();
         let velocity = jump.mul_add(share, left.velocity());
         let left_enthalpy = gas.excess_enthalpy(left.velocity(), left.temperature());

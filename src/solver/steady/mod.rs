@@ -1,10 +1,12 @@
 //! One rank's part in a steady run: the sequence of grids.
 
+mod points;
+
 use fulmar_kernels::{Device, release_freed_memory};
 use rayon::prelude::*;
 
 use super::attempt::Attempt;
-use super::continuation::{self, Continuation};
+use super::continuation::Continuation;
 use super::controls::Controls;
 use super::course::{self, Course, Findings, Pending};
 use super::discretisation::{Discretisation, Draft};
@@ -128,55 +130,6 @@ impl Steady {
         Ok(())
     }
 
-    /// Goes to the free stream of another point, from its coarsest grid.
-    fn start_cold(&mut self) -> Result<()> {
-        (self.attempt, self.is_warm) = (None, false);
-        self.grids.extend(self.spare.drain(..).rev());
-        self.grids.iter_mut().try_for_each(|grid| grid.change(&self.setting))
-    }
-
-    /// Begins a point that the last one [can become](Setting::can_become). If it `continues` from the last points,
-    /// they were at the same Mach number.
-    pub fn begin_point(&mut self, setting: Setting, continues: bool) -> Result<()> {
-        (self.setting, self.iterations) = (setting, 0);
-        self.multigrid.change(&self.setting.scales);
-        self.start_cold()?;
-        if !continues {
-            self.continuation = Continuation::default();
-        }
-        let predicted = self.continuation.predict(&self.setting, self.grids[0].surface.thin_wing_slope());
-        self.is_warm = predicted.is_some();
-        predicted.map_or(Ok(()), |(alpha, state)| self.start_at(alpha, &state))
-    }
-
-    /// Takes a step on a point, and says how that has ended, if it has. A warm start must lead straight to a plain flow:
-    /// otherwise it might find another steady state than a run of its own would, so the point starts again as that does.
-    pub fn step_point(&mut self) -> Result<Option<Status>> {
-        self.multigrid.may_lag = self.is_warm;
-        let status = self.step()?.1;
-        let is_straight = self.attempt.as_ref().is_some_and(|attempt| !attempt.has_handed_back());
-        if status.is_none() && (is_straight || !self.is_warm) {
-            return Ok(None);
-        }
-        let Discretisation { flow, surface, .. } = &mut self.grids[0];
-        let has_converged = status == Some(Status::Converged) && is_straight;
-        if has_converged && continuation::is_plain(&surface.faces(&mut flow.grid)?, &self.setting, self.ranks) {
-            let (state, cl) = (flow.grid.read_state()?, self.grids[0].coefficients()?.cl);
-            self.continuation.add(self.grids[0].alpha(), cl, state);
-            return Ok(status);
-        }
-        self.continuation = Continuation::default();
-        if !self.is_warm {
-            return Ok(status);
-        }
-        self.setting.max_iterations = self.setting.max_iterations.saturating_add(self.iterations);
-        self.start_cold().map(|()| None)
-    }
-
-    pub fn is_warm(&self) -> bool {
-        self.is_warm
-    }
-
     /// Ends a run or a point. A coarser grid's state is interpolated to the finest.
     pub fn findings(&mut self, status: Option<Status>) -> Result<Findings> {
         let mut attempt = self.take_attempt()?;
@@ -210,7 +163,7 @@ impl Course for Steady {
         energy.iter_mut().zip(&mass[..cells]).for_each(|(energy, mass)| *energy -= scales.gas.enthalpy * mass);
         sources.iter_mut().for_each(|source| *source *= scales.length);
         for (level, grid) in self.grids.iter_mut().enumerate() {
-            grid.flow.write_sources(&report::from_finest(&self.hierarchy, level, sources.clone()))?;
+            grid.flow.write_sources(&self.hierarchy.back_from_finest(level, sources.clone()))?;
         }
         Ok(())
     }
@@ -223,7 +176,7 @@ impl Course for Steady {
     fn resume(&mut self, controls: &Controls, values: Vec<f64>) -> Result<()> {
         self.grids.truncate(controls.level.saturating_add(1));
         let (mut attempt, level) = (self.begin()?, self.level());
-        let values = report::from_finest(&self.hierarchy, level, values);
+        let values = self.hierarchy.back_from_finest(level, values);
         attempt.resume(&mut self.grids[level], &mut self.multigrid, controls, &values)?;
         self.attempt = Some(attempt);
         Ok(())
@@ -236,7 +189,7 @@ impl Course for Steady {
         if level == 0 {
             return Ok((controls, values));
         }
-        let values = report::to_finest(&self.hierarchy, level, values()?);
+        let values = self.hierarchy.to_finest(level, values()?);
         Ok((controls, Box::new(|| Ok(values))))
     }
 
@@ -282,7 +235,7 @@ impl Course for Steady {
         let findings = self.findings(status)?;
         self.multigrid.release();
         let Discretisation { flow, wall_distances, .. } = &self.grids[0];
-        Ok((findings, course::results(&flow.grid, wall_distances, &self.setting.scales)?))
+        Ok((findings, course::results(&flow.grid, wall_distances, &[], &self.setting.scales)?))
     }
 
     fn as_steady(&mut self) -> Option<&mut Steady> {

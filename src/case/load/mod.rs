@@ -1,0 +1,178 @@
+//! From a case file to the grid and the problem that the solver takes.
+
+mod defaults;
+mod source;
+
+use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
+
+use super::document::{Document, read_text};
+use super::fault::Fault;
+use super::{BoundaryEntry, CaseBuilder, CaseError, Measured, Problem, Reference, Schema, Settings, Size, air, check};
+use crate::grid::Grid;
+use crate::mesher::{self, Mesh};
+use defaults::resolve;
+
+/// A case whose keys and values are valid. Its grid has not been read yet.
+#[derive(Clone, Debug)]
+pub struct Case {
+    document: Document,
+    folder: PathBuf,
+    settings: Settings,
+    entries: Vec<BoundaryEntry>,
+}
+
+/// A case that is ready to solve.
+#[derive(Clone, Debug)]
+pub struct Setup {
+    pub grid: Grid,
+    pub problem: Problem,
+    /// The resolved case: overrides applied, and every default filled in.
+    pub settings: Settings,
+    /// The tables of `output.measured`.
+    pub measured: Vec<Measured>,
+}
+
+impl Setup {
+    pub fn size(&self) -> Size {
+        Size::new(self.grid.cell_count(), self.grid.dimensions, self.problem.flow.model, self.problem.time.as_ref())
+    }
+}
+
+impl Case {
+    /// The keys and values of a case file.
+    pub fn schema() -> &'static Schema {
+        static SCHEMA: LazyLock<Schema> = LazyLock::new(Schema::of::<Settings>);
+        &SCHEMA
+    }
+
+    /// Reads a case file, and applies overrides of the form `table.key=value` in order.
+    pub fn read(path: &Path, overrides: &[&str]) -> Result<Self, CaseError> {
+        Self::parse(&read_text(path, "case file")?, path, overrides)
+    }
+
+    /// The same for text in memory. `path` need not exist: it names the case in messages, and other paths are
+    /// relative to its folder.
+    pub fn parse(text: &str, path: &Path, overrides: &[&str]) -> Result<Self, CaseError> {
+        Self::of(Document::new(&path.to_string_lossy(), text, overrides), path.parent().unwrap_or(path))
+    }
+
+    /// For a case with no file.
+    pub fn builder() -> CaseBuilder {
+        CaseBuilder::default()
+    }
+
+    /// This case with further overrides.
+    pub fn with(&self, overrides: &[&str]) -> Result<Self, CaseError> {
+        Self::of(self.document.with(overrides), &self.folder)
+    }
+
+    fn of(document: Document, folder: &Path) -> Result<Self, CaseError> {
+        let (settings, entries) = checked(&document).map_err(|fault| document.report(fault))?;
+        Ok(Self { document, folder: folder.to_owned(), settings, entries })
+    }
+
+    /// This case at its own angle of attack, whatever lift that gives.
+    pub(crate) fn without_target(mut self) -> Self {
+        self.settings.flow.target_cl = None;
+        self
+    }
+
+    /// A refusal that shows where a key was written.
+    pub(crate) fn refusal(&self, key: &str, message: &str) -> CaseError {
+        self.document.report(Fault::at(key, message))
+    }
+
+    /// As [`load`](Self::load), with the grid of a case that differs from this one only in `[flow]`.
+    pub(crate) fn load_on(&self, other: &Setup) -> Result<Setup, CaseError> {
+        let mut settings = Settings { flow: self.settings.flow.clone(), ..other.settings.clone() };
+        air::descend(&mut settings);
+        let problem = resolve(&mut settings, other.problem.reference).and_then(|problem| {
+            super::directions::check(&other.grid, &problem)
+                .and(check::inflow_speed(&self.entries, &other.grid, &settings))
+                .map(|()| problem)
+        });
+        Ok(Setup { problem: problem.map_err(|fault| self.document.report(fault))?, settings, ..other.clone() })
+    }
+
+    /// The keys as they were given, overrides included.
+    pub fn settings(&self) -> &Settings {
+        &self.settings
+    }
+
+    /// The `[[boundary]]` tables.
+    pub(crate) fn entries(&self) -> &[BoundaryEntry] {
+        &self.entries
+    }
+
+    /// Where `initial.checkpoint` leads. The file need not exist: a run that resumes does not read it.
+    pub fn initial_checkpoint(&self) -> Option<PathBuf> {
+        Some(self.folder.join(self.settings.initial.as_ref()?.checkpoint.as_ref()?))
+    }
+
+    /// The counts that `grid.cells` would replace; nothing for a grid file.
+    pub(crate) fn generated_cells(&self) -> Result<Option<Vec<usize>>, CaseError> {
+        let table = &self.settings.grid;
+        match self.recipe()? {
+            Some(file) => file.recipe.cells().map(Some).map_err(|error| self.blame(&file, error)),
+            None => Ok(table.airfoil.as_ref().map(|_| table.cells.clone().unwrap_or(mesher::DEFAULT_CELLS.into()))),
+        }
+    }
+
+    /// The size of a generated grid, without the cost of generating it. A generator may add
+    /// cells to those.
+    pub fn size(&self) -> Option<Size> {
+        let counts = self.generated_cells().ok()??;
+        let dimensions = counts.iter().filter(|&&count| count > 1).count().clamp(2, 3);
+        let cells = counts.into_iter().fold(1, usize::saturating_mul);
+        Some(Size::new(cells, dimensions, self.settings.flow.model, self.settings.time.as_ref()))
+    }
+
+    /// Whether the grid will load in a few hundredths of a second, as far as that can be told at once.
+    pub(crate) fn is_quick_to_load(&self) -> bool {
+        match &self.settings.grid.file {
+            Some(file) => self.folder.join(file).metadata().is_ok_and(|file| file.len() < 2 << 20),
+            None => self.size().is_none_or(|size| size.cells < 100_000),
+        }
+    }
+
+    /// Reads or generates the grid, puts the boundary conditions on it, and fills in the defaults.
+    pub fn load(&self) -> Result<Setup, CaseError> {
+        let mut settings = self.settings.clone();
+        let mesh = match self.recipe()? {
+            Some(recipe) => Some(self.follow(&recipe, &mut settings)?),
+            None => None,
+        };
+        air::descend(&mut settings);
+        self.setup(mesh, settings).map_err(|fault| self.document.report(fault))
+    }
+
+    /// `mesh` is the recipe's, if the case has one.
+    fn setup(&self, mesh: Option<Mesh>, mut settings: Settings) -> Result<Setup, Fault> {
+        let (grid, supplied) = match (mesh, &self.settings.grid.file) {
+            (Some(mesh), _) => self.assemble(mesh)?,
+            (_, Some(file)) => (self.read_grid(file)?, Reference { area: 1.0, length: 1.0, moment_center: [0.0; 3] }),
+            _ => self.assemble(self.generate_grid(&mut settings)?)?,
+        };
+        check::conditions(&self.entries, &grid, &settings)?;
+        super::physics::suits(&settings, &grid)?;
+        let problem = resolve(&mut settings, supplied)?;
+        super::directions::check(&grid, &problem)?;
+        let read = |(path, number)| {
+            Measured::read(&self.folder.join(path))
+                .map_err(|problem| Fault::at(format!("output.measured.{number}"), problem))
+        };
+        let measured = settings.output.measured.iter().zip(1..).map(read).collect::<Result<_, _>>()?;
+        Ok(Setup { grid, problem, settings, measured })
+    }
+}
+
+fn checked(document: &Document) -> Result<(Settings, Vec<BoundaryEntry>), Fault> {
+    let settings = document.read(Case::schema())?;
+    check::settings(&settings)?;
+    air::check(&settings)?;
+    super::physics::check(&settings)?;
+    let entries = settings.boundary.iter().zip(1..).map(|(table, number)| table.entry(&format!("boundary.{number}")));
+    let entries = entries.collect::<Result<_, _>>()?;
+    Ok((settings, entries))
+}
