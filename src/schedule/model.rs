@@ -63,7 +63,9 @@ struct Efficiency {
 const ON_CPU: [Efficiency; 2] =
     [Efficiency { bandwidth: 0.5, arithmetic: 0.42 }, Efficiency { bandwidth: 0.85, arithmetic: 0.4 }];
 const ON_GPU: [Efficiency; 2] =
-    [Efficiency { bandwidth: 0.85, arithmetic: 0.6 }, Efficiency { bandwidth: 0.68, arithmetic: 0.22 }];
+    [Efficiency { bandwidth: 1.0, arithmetic: 0.62 }, Efficiency { bandwidth: 0.68, arithmetic: 0.22 }];
+/// What a hybrid run loses to its rims and its waiting, in layers of cells: explicit, then implicit.
+const LOST_LAYERS: [f64; 2] = [28.0, 32.0];
 /// In 2-D, a CPU finds a line's neighbours in its cache.
 const IN_PLANE: f64 = 0.72;
 /// This share of a GPU's multiprocessors can use all its bandwidth.
@@ -179,6 +181,12 @@ impl Work {
             self.launches * speeds.launch + self.waits * speeds.round_trip + lines,
             0.0,
         ])
+    }
+
+    /// What devices lose by keeping in step, if the least busy one has this cost.
+    pub(super) fn keeping_step(&self, least: Cost) -> Cost {
+        let side = (self.size.cells as f64).powf((self.size.dimensions as f64).recip());
+        Cost(least.0.map(|seconds| seconds * LOST_LAYERS[usize::from(!self.size.explicit)] / side))
     }
 
     /// What a GPU adds to exchange the halos of a part of so many cells.

@@ -118,8 +118,8 @@ fn on_all(work: &Work, cpu: &Abilities, gpus: &[Card]) -> (Vec<f64>, Cost) {
     }
     let total: f64 = shares_within(long).sum();
     let shares: Vec<f64> = shares_within(long).map(|share| share / total).collect();
-    let costs = devices.iter().zip(&shares).map(|(&(device, _), &share)| cost(device, share));
-    let slowest = costs.max_by(|a, b| a.seconds().total_cmp(&b.seconds())).expect("there is a CPU");
+    let mut costs: Vec<_> = devices.iter().zip(&shares).map(|(&(device, _), &share)| cost(device, share)).collect();
+    costs.sort_by(|a, b| b.seconds().total_cmp(&a.seconds()));
     let halos = work.halos(&gpus[0].0, cells * shares[0].min(1.0 - shares[0]));
-    (shares, slowest.plus(halos))
+    (shares, costs[0].plus(work.keeping_step(costs[gpus.len()])).plus(halos))
 }
