@@ -2,6 +2,7 @@
 
 mod cases;
 
+use std::ops::ControlFlow;
 use std::time::Instant;
 
 use serde::Serialize;
@@ -9,7 +10,7 @@ use serde::Serialize;
 use crate::case::Setup;
 use crate::run::{self, Machine, RunError};
 use crate::schedule::{Abilities, Work};
-use crate::solver::{self, Device, Solver, SolverError, Status};
+use crate::solver::{self, Device, Iteration, Solver, SolverError, Status};
 use cases::Kind;
 pub use cases::{BENCHMARKS, Benchmark};
 
@@ -78,9 +79,13 @@ fn time(
     } else {
         let mut solver = Solver::new(grid, problem, device.again())?;
         let (ready, began) = (setup_seconds(), Instant::now());
-        while kind == Kind::Steady && steady.is_none() {
-            let iterations = solver.step()?.linear_iterations;
-            steady = solver.status().map(|status| (status, began.elapsed().as_secs_f64(), iterations));
+        if kind == Kind::Steady {
+            let mut iterations = 0;
+            let status = run::step_to_end(&mut solver, problem, started, &mut |step: Iteration| {
+                iterations = step.linear_iterations;
+                ControlFlow::Continue(())
+            })?;
+            steady = Some((status, began.elapsed().as_secs_f64(), iterations));
         }
         let seconds = steady.map_or_else(
             || each(|| solver.step().map(drop)),

@@ -70,7 +70,7 @@ impl Cut {
             stations = SHARES.map(|share| ((root + share * (tip - root)) * digits).round() / digits).into();
         }
         let cut = |&station: &f64| {
-            let cut = Self::at(skin, Plane::new((span_axis(grid), station), least), station);
+            let cut = Self::at(grid, skin, station);
             if cut.is_none() && settings.output.stations.is_some() {
                 tracing::warn!("no wall lies at the station {station}: the walls reach from {least} to {most}");
             }
@@ -93,7 +93,8 @@ impl Cut {
     }
 
     /// A face keeps its own values, so that a peak or a shock is not smeared, and takes only their slope from its nodes.
-    fn at(skin: &Skin, plane: Plane, station: f64) -> Option<Self> {
+    pub fn at(grid: &Grid, skin: &Skin, station: f64) -> Option<Self> {
+        let plane = Plane::new((span_axis(grid), station), skin.span(grid)[0]);
         let (mut pieces, mut xs) = (Vec::new(), Vec::new());
         for (face, nodes) in skin.iter() {
             let crossing = |n: usize| {

@@ -29,7 +29,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 pub(crate) use arrays::Arrays;
-pub(crate) use cuts::signed_friction;
+pub(crate) use cuts::{Cut, signed_friction};
 pub use folded::write_folded;
 pub use folder::{Earlier, Folder, FolderError, Frame};
 pub use frames::Frames;
@@ -41,6 +41,7 @@ pub use paraview::write_flow;
 pub use plot::{Panel, Points, write_plot};
 pub(crate) use report::{Exhibits, Profile};
 pub(crate) use signed::Signed;
+pub(crate) use skin::Skin;
 pub use summary::{CellPlace, Copies, Execution, Forces, Seconds, Summary};
 pub(crate) use surface::write_faces;
 pub use surface::write_surface;

@@ -6,11 +6,10 @@ use std::time::Instant;
 use ndarray::{Array4, ArrayView3, ArrayView4, Axis};
 
 use super::start::Origin;
-use super::{Machine, RunError, Summary, prepare, thread_pool};
+use super::{Machine, RunError, Summary, prepare, step_to_end, thread_pool};
 use crate::case::{Case, Setup};
 use crate::exchange;
 use crate::output::{Arrays, Execution, Layout, Seconds, Tally, writing};
-use crate::schedule::Balance;
 use crate::solver::{Device, Iteration, Solver, SolverError, Status, WallFace};
 
 /// A case that has been solved. Its axes, indices and units are those of the result files, but blocks and cells are
@@ -86,20 +85,13 @@ fn march(
     if let Origin::Initial(found) = origin {
         super::start::take_flow(&mut solver, grid, found)?;
     }
-    let (mut balance, copied, began) = (Balance::new(&solver, now()), solver.usage()?.1, now());
+    let (copied, began, mut time) = (solver.usage()?.1, now(), None);
     let average_from = problem.time.as_ref().and_then(|time| time.average_from);
-    let (status, time) = loop {
-        let step = solver.step()?;
+    let status = step_to_end(&mut solver, problem, started, &mut |step: Iteration| {
         tally.add(&step, average_from);
-        let is_interrupted = watch(&step).is_break() || solver.is_interrupted();
-        if let Some(status) = solver.status().or(super::march::reason_to_stop(problem, now(), is_interrupted)) {
-            break (status, step.moment.map(|moment| moment.time));
-        }
-        if let Some(balance) = &mut balance {
-            balance.record(&solver, &step);
-            balance.adjust(&mut solver)?;
-        }
-    };
+        time = step.moment.as_ref().map(|moment| moment.time);
+        watch(&step)
+    })?;
     let (solve, copied, outcome) = (now() - began, [copied, solver.usage()?.1], solver.conclude(status)?);
     let arrays = Arrays::new(
         setup,

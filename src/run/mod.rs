@@ -6,6 +6,7 @@ mod memory;
 mod prepare;
 mod saving;
 mod start;
+mod stepping;
 
 use std::num::NonZeroUsize;
 use std::path::Path;
@@ -23,6 +24,7 @@ pub use memory::{Solved, solve};
 pub(crate) use prepare::prepare;
 use saving::Saving;
 use start::Origin;
+pub(crate) use stepping::{heed, step_to_end};
 
 /// Where to solve. By default: in this process, on whatever devices suit the case.
 #[derive(Clone, Copy, Debug, Default)]

@@ -61,7 +61,7 @@ pub(crate) use orders::{Order, Reply};
 pub use quantities::Quantities;
 pub use results::{Coefficients, Iteration, Moment, Outcome, Stage, Status, WallFace, WorstCell};
 pub(crate) use surveyor::Surveyor;
-pub use whole::{Field, Snapshot, Solution};
+pub use whole::{Field, Solution};
 
 pub use crate::partition::Slab;
 

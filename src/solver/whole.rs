@@ -4,7 +4,7 @@ use std::ops::Deref;
 
 use ndarray::{Array4, Axis, Slice};
 
-use super::{Controls, Outcome, Purpose, Result, Solver, SolverError, Status};
+use super::{Outcome, Purpose, Result, Solver, SolverError, Status};
 use crate::grid::Grid;
 use crate::partition::Slab;
 
@@ -15,17 +15,6 @@ pub struct Field {
     pub unknowns: Vec<&'static str>,
     /// For each block, the values indexed `[unknown, k, j, i]`.
     pub blocks: Vec<Array4<f64>>,
-}
-
-/// All that a run needs to go on exactly as it would have.
-///
-/// While a coarser grid is being solved, each cell of the user's grid has its ancestor's values.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Snapshot {
-    pub field: Field,
-    /// For each block, the values of [`Quantities::memory`](super::Quantities::memory).
-    pub memory: Vec<Array4<f64>>,
-    pub controls: Controls,
 }
 
 /// An [`Outcome`] with its volume.
@@ -46,26 +35,9 @@ impl Deref for Solution {
 }
 
 impl Solver<'_> {
-    /// See [`Purpose::Sources`]. They are laid out as the blocks of a [`Field`].
-    pub fn add_sources(&mut self, sources: Vec<Array4<f64>>) -> Result<()> {
-        self.deal_whole(&[(&sources, self.quantities().unknowns.len())], Purpose::Sources)
-    }
-
     /// See [`Purpose::Start`].
     pub fn start_from(&mut self, field: &Field) -> Result<()> {
         self.deal_whole(&[self.checked(field)?], Purpose::Start)
-    }
-
-    /// See [`Purpose::Resume`].
-    pub fn resume(&mut self, Snapshot { field, memory, controls }: &Snapshot) -> Result<()> {
-        let parts = [self.checked(field)?, (memory, self.quantities().memory(controls).len())];
-        self.deal_whole(&parts, Purpose::Resume(controls.clone()))
-    }
-
-    pub fn snapshot(&mut self) -> Result<Snapshot> {
-        let controls = self.freeze()?;
-        let (field, memory) = self.collect(self.quantities().memory(&controls).len());
-        self.release().map(|()| Snapshot { field, memory, controls })
     }
 
     /// Ends the run as [`conclude`](Self::conclude) does, and collects its volume.
@@ -75,13 +47,13 @@ impl Solver<'_> {
         Ok(Solution { outcome, field, derived })
     }
 
-    fn checked<'f>(&self, field: &'f Field) -> Result<(&'f [Array4<f64>], usize)> {
+    pub(super) fn checked<'f>(&self, field: &'f Field) -> Result<(&'f [Array4<f64>], usize)> {
         let fits = field.unknowns == self.quantities().unknowns;
         fits.then_some((&field.blocks[..], field.unknowns.len())).ok_or(SolverError::ForeignField)
     }
 
     /// Each of `parts` is an array for every block, and the number of quantities that they must have.
-    fn deal_whole(&mut self, parts: &[(&[Array4<f64>], usize)], purpose: Purpose) -> Result<()> {
+    pub(super) fn deal_whole(&mut self, parts: &[(&[Array4<f64>], usize)], purpose: Purpose) -> Result<()> {
         if !parts.iter().all(|&(blocks, count)| blocks.iter().map(Array4::dim).eq(shapes(self.grid, count))) {
             return Err(SolverError::ForeignField);
         }
@@ -93,7 +65,7 @@ impl Solver<'_> {
     }
 
     /// The unknowns that the ranks have kept, and the `further` quantities after them.
-    fn collect(&mut self, further: usize) -> (Field, Vec<Array4<f64>>) {
+    pub(super) fn collect(&mut self, further: usize) -> (Field, Vec<Array4<f64>>) {
         let unknowns = self.quantities().unknowns;
         let [mut blocks, mut rest]: [Vec<_>; 2] =
             [unknowns.len(), further].map(|count| shapes(self.grid, count).map(Array4::zeros).collect());

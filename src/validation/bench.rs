@@ -1,12 +1,14 @@
 //! What a study works with: the device, the cases, the published data, and its findings so far.
 
 use std::path::{Path, PathBuf};
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::AtomicBool;
+use std::time::Instant;
 
 use super::data::Table;
 use super::{Check, Findings, Limit, Options, Result, ValidationError};
 use crate::case::{Case, Setup};
 use crate::output::Panel;
+use crate::run::{heed, step_to_end};
 use crate::schedule::{self, Work};
 use crate::solver::{Device, DeviceChoice, Field, GpuLimits, Iteration, Outcome, Solver, SolverError, Status};
 
@@ -100,22 +102,20 @@ impl<'a> Bench<'a> {
         start: Option<&Field>,
         end: impl FnOnce(Solver, Status) -> std::result::Result<(Outcome, T), SolverError>,
     ) -> Result<(Run, T)> {
-        let path = self.cases.join("validation").join(case);
+        let (started, path) = (Instant::now(), self.cases.join("validation").join(case));
         let setup = Case::read(&path, &keys.iter().map(String::as_str).collect::<Vec<_>>())?.load()?;
         let ((choice, limits), work) = (self.request, Work::new(setup.size(), &setup.settings));
         let device = schedule::arrange(self.device.again(), choice, limits, &work)?;
         device.admit(setup.size())?;
         let (mut solver, mut steps) = (Solver::new(&setup.grid, &setup.problem, device)?, Vec::new());
         start.map(|field| solver.start_from(field)).transpose()?;
-        let status = loop {
-            steps.push(solver.step()?);
-            if self.interrupt.load(Ordering::Relaxed) || solver.is_interrupted() {
-                return Err(ValidationError::Interrupted);
-            }
-            if let Some(status) = solver.status() {
-                break status;
-            }
-        };
+        let status = step_to_end(&mut solver, &setup.problem, started, &mut |step| {
+            steps.push(step);
+            heed(self.interrupt)
+        })?;
+        if status == Status::Interrupted {
+            return Err(ValidationError::Interrupted);
+        }
         let (outcome, more) = end(solver, status)?;
         let Outcome { iterations, linear_iterations, coefficients, .. } = outcome;
         tracing::debug!(

@@ -9,6 +9,7 @@ mod in_time;
 mod invariance;
 mod manufactured;
 mod residual;
+mod snapshots;
 
 use fulmar_kernels::Device;
 use ndarray::{Array3, Array4, Zip};

@@ -1,10 +1,9 @@
 //! The ONERA M6 wing.
 
-use std::collections::{BTreeMap, HashMap};
-
-use crate::output::{Panel, Points};
+use crate::grid::{Grid, Joins};
+use crate::output::{Cut, Panel, Points, Skin};
 use crate::validation::bench::{Bench, Run, keys};
-use crate::validation::curve::{at, mean, sides};
+use crate::validation::curve::{at, mean};
 use crate::validation::{Limit, Result, Study, Tier};
 
 pub const ATTACHED: Study = Study {
@@ -27,21 +26,13 @@ const CASE: &str = "../cases/onera_m6.toml";
 const SEMISPAN: f64 = 1.476_017_976_219_8;
 const STATIONS: [f64; 7] = [0.20, 0.44, 0.65, 0.80, 0.90, 0.96, 0.99];
 
-/// Cp against the share of the chord, from the trailing edge along the lower side and back along the upper.
-fn cut(run: &Run, station: f64) -> Points {
-    let y = station * SEMISPAN;
-    let faces = || run.outcome.surface.iter().filter(|face| face.block == 0);
-    let by_cell: HashMap<_, _> = faces().map(|face| (face.cell, face)).collect();
-    let (nose, chord) = (y * 29.999f64.to_radians().tan(), 1.0 - station * (1.0 - 0.562_515_985_266_8));
-    let between = faces().filter_map(|inner| {
-        let outer = by_cell.get(&[inner.cell[0], inner.cell[1] + 1, 0])?;
-        let share = (y - inner.center[1]) / (outer.center[1] - inner.center[1]);
-        let blend = |a: f64, b: f64| a + share * (b - a);
-        let point = [(blend(inner.center[0], outer.center[0]) - nose) / chord, blend(inner.cp, outer.cp)];
-        (0.0..1.0).contains(&share).then_some((inner.cell[0], point))
-    });
-    // Near the tip, a station passes through several rows.
-    between.collect::<BTreeMap<_, _>>().into_values().collect()
+/// Rows of the chord's share, z and Cp, round the section at a share of the span.
+fn cut(grid: &Grid, skin: &Skin, station: f64) -> Vec<[f64; 3]> {
+    let rows = |cut: Cut| {
+        let samples = cut.curves.iter().flatten();
+        samples.map(|sample| [cut.abscissa(sample), sample.position[grid.frame.up], sample.cp]).collect()
+    };
+    Cut::at(grid, skin, station * SEMISPAN).map(rows).unwrap_or_default()
 }
 
 /// The lower and the upper side of rows of the chord's share, z and Cp; each from the nose.
@@ -60,10 +51,13 @@ fn gap(curves: &[Points; 2], points: &[Points; 2]) -> f64 {
 fn compare(bench: &mut Bench, run: &Run, test: usize, cfl3d: Option<&str>) -> Result<()> {
     let taps = bench.table(&format!("onera_m6/experiment/case_{test}.dat"))?;
     let cfl3d = cfl3d.map(|file| bench.table(file)).transpose()?.flatten();
+    let grid = &run.setup.grid;
+    let skin = Skin::new(grid, &Joins::new(grid), &run.outcome.surface);
     for (station, number) in STATIONS.into_iter().zip(1..) {
-        let (name, round) = (format!("{:.0}% of the span", 100.0 * station), cut(run, station));
-        let (own, mut panel) = (sides(&round), Panel::new(&name, "x / c", "Cp").y_range(1.0..-1.6));
-        panel.line("Fulmar", round);
+        let (name, round) = (format!("{:.0}% of the span", 100.0 * station), cut(grid, &skin, station));
+        let mut panel = Panel::new(&name, "x / c", "Cp").y_range(1.0..-1.6);
+        panel.line("Fulmar", round.iter().map(|&[x, _, cp]| [x, cp]));
+        let own = by_side(round);
         let taps = taps.as_ref().map(|table| table.columns(&[&format!("section {number}")], [2, 3, 4]).map(by_side));
         let taps = taps.transpose()?;
         if let Some(table) = &cfl3d {
