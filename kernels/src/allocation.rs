@@ -171,7 +171,15 @@ impl Depot {
         if let (Self::Loose(pages), Some(gpu)) = (&mut *self, device.as_gpu()) {
             *self = Self::Pinned(gpu.pin(pages.take().expect("no pinning has failed"))?);
         }
-        Ok(if let Self::Pinned(pinned) = self { pinned.address_on_gpu() } else { self.pages().address() })
+        Ok(self.address_for(device))
+    }
+
+    /// The same, if it has been pinned for any GPU that it is to serve.
+    pub fn address_for(&self, device: &Device) -> usize {
+        match self {
+            Self::Pinned(pinned) if device.is_gpu() => pinned.address_on_gpu(),
+            _ => self.pages().address(),
+        }
     }
 
     /// Queues a copy between the same bytes of this memory and its twin: on the upload queue, or the download queue.

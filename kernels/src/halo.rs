@@ -85,7 +85,7 @@ impl Halo {
             if mailboxes.get(&route.rank).is_none_or(|mailbox| mailbox.size() < sent.max(received)) {
                 mailboxes.insert(route.rank, Mailbox::new(&self.device, cluster, route.rank, sent.max(received))?);
             }
-            mailboxes.entry(route.rank).and_modify(Mailbox::turn);
+            mailboxes.entry(route.rank).and_modify(|mailbox| mailbox.turn(&self.device, [sent, received]));
         }
         let boxes: Vec<_> = self.routes.iter().map(|route| &mailboxes[&route.rank]).collect();
 
@@ -216,7 +216,8 @@ mod tests {
         for (device, overlap) in
             [cpu.clone()].into_iter().chain(gpu).flat_map(|device| [(device.clone(), true), (device, false)])
         {
-            let cluster = Cluster { transport: Arc::new(Echo), ipc_group: None, device_pointers: false, overlap };
+            let cluster =
+                Cluster { transport: Arc::new(Echo), commons: None, ipc_group: None, device_pointers: false, overlap };
             let device = device.in_cluster(cluster);
             assert_ghosts_are_filled::<f32>(&device, 2);
             assert_ghosts_are_filled::<f64>(&device, 100_001);

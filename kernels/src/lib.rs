@@ -7,6 +7,7 @@
 mod algebra;
 mod allocation;
 pub mod cache;
+mod commons;
 mod cpu;
 mod cuda;
 mod device;
@@ -27,6 +28,7 @@ mod transport;
 
 pub use algebra::{Aggregates, Connectivity, KrylovVector, LineSet, Matrix};
 pub use allocation::take_peak_bytes;
+pub use commons::Commons;
 pub use cpu::{Heap, release_freed_memory};
 pub use cuda::{Absence, GpuIdentity, compile_for_test};
 pub use device::{Brake, Device, Error, Replay, Result};

@@ -1,6 +1,7 @@
 //! Where messages to and from one other rank wait.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use crate::allocation::{Allocation, Depot};
 use crate::cuda::{IPC_HANDLE_BYTES, IpcInbox, IpcOutbox, PlainMemory};
@@ -16,6 +17,9 @@ pub struct Mailbox {
     pub rank: usize,
     size: usize,
     kind: Kind,
+    /// Where ranks write into each other's inbox, the transport only says when they have. The two halves of an inbox then
+    /// take turns: a rank can be one message ahead of its neighbour's unpacking, but not two.
+    half: usize,
 }
 
 /// Each array is an outbox, then an inbox.
@@ -26,9 +30,10 @@ enum Kind {
     Direct(PlainMemory),
     /// The GPU's copy engines take the bytes through host memory.
     Staged { on_gpu: Allocation, on_host: Depot },
-    /// One GPU writes into the other's inbox, and the transport only says when it has. The two halves of an inbox take
-    /// turns: a rank can be one message ahead of its neighbour's unpacking, but not two.
-    Ipc { outbox: IpcOutbox, inbox: IpcInbox, half: usize },
+    /// One GPU writes into the other's inbox.
+    Ipc { outbox: IpcOutbox, inbox: IpcInbox },
+    /// Two ranks of one process do so in the host's memory. A GPU's kernels reach that through the link.
+    Common { _boxes: Arc<Depot>, outbox: usize, inbox: usize },
 }
 
 /// The bytes of one letter, within the messages each way.
@@ -41,18 +46,23 @@ impl Mailbox {
     pub fn new(device: &Device, cluster: &Cluster, rank: usize, size: usize) -> Result<Self> {
         // Room to spare, so that a pair agrees on few mailboxes in a run.
         let size = size.next_power_of_two().max(1 << 16);
-        let (kind, path) = match (agree_on_ipc(device, cluster, rank, size), device.as_gpu()) {
-            (Some((outbox, inbox)), _) => (Kind::Ipc { outbox, inbox, half: 0 }, "CUDA IPC"),
-            (None, Some(gpu)) if cluster.device_pointers => (Kind::Direct(gpu.plain(2 * size)?), "device pointers"),
-            (None, Some(_)) => {
+        let (kind, path) = match (agree_on_ipc(device, cluster, rank, size), &cluster.commons, device.as_gpu()) {
+            (Some((outbox, inbox)), ..) => (Kind::Ipc { outbox, inbox }, "CUDA IPC"),
+            (_, Some(commons), _) => {
+                let (boxes, own) = commons.boxes(rank, 2 * size)?;
+                let [outbox, inbox] = [2 * size - own, own].map(|start| boxes.address_for(device) + start);
+                (Kind::Common { _boxes: boxes, outbox, inbox }, "common memory")
+            }
+            (.., Some(gpu)) if cluster.device_pointers => (Kind::Direct(gpu.plain(2 * size)?), "device pointers"),
+            (.., Some(_)) => {
                 let mut on_host = Depot::zeros(2 * size)?;
                 on_host.pin(device)?;
                 (Kind::Staged { on_gpu: device.settled().allocate(1, 2 * size)?, on_host }, "pinned staging")
             }
-            (None, None) => (Kind::Host(device.settled().allocate(1, 2 * size)?), "host memory"),
+            (.., None) => (Kind::Host(device.settled().allocate(1, 2 * size)?), "host memory"),
         };
         tracing::debug!("halos of up to {size} bytes go to rank {rank} through {path}");
-        Ok(Self { rank, size, kind })
+        Ok(Self { rank, size, kind, half: 0 })
     }
 
     /// The most bytes of a message.
@@ -60,11 +70,13 @@ impl Mailbox {
         self.size
     }
 
-    /// Begins the next exchange.
-    pub fn turn(&mut self) {
-        if let Kind::Ipc { half, .. } = &mut self.kind {
-            *half = self.size - *half;
+    /// Begins the next exchange, of so many bytes each way.
+    pub fn turn(&mut self, device: &Device, [sent, received]: [usize; 2]) {
+        if device.is_gpu() && matches!(self.kind, Kind::Staged { .. } | Kind::Common { .. }) {
+            device.traffic().count(Way::Down, Cargo::Halos, sent);
+            device.traffic().count(Way::Up, Cargo::Halos, received);
         }
+        self.half = self.size - self.half;
     }
 
     /// The address that kernels pack a message to.
@@ -72,14 +84,16 @@ impl Mailbox {
         match &self.kind {
             Kind::Host(memory) | Kind::Staged { on_gpu: memory, .. } => memory.address(),
             Kind::Direct(memory) => memory.address(),
-            Kind::Ipc { outbox, half, .. } => outbox.address() + half,
+            Kind::Ipc { outbox, .. } => outbox.address() + self.half,
+            Kind::Common { outbox, .. } => outbox + self.half,
         }
     }
 
     /// The address that kernels unpack a message from.
     pub fn inbox(&self) -> usize {
         match &self.kind {
-            Kind::Ipc { inbox, half, .. } => inbox.address() + half,
+            Kind::Ipc { inbox, .. } => inbox.address() + self.half,
+            Kind::Common { inbox, .. } => inbox + self.half,
             _ => self.outbox() + self.size,
         }
     }
@@ -87,7 +101,8 @@ impl Mailbox {
     /// The pieces of messages of these lengths. The other rank finds the same, whatever kind its mailbox is.
     pub fn chunks(&self, sent: usize, received: usize) -> impl Iterator<Item = Chunk> + use<> {
         assert!(sent.max(received) <= self.size);
-        let (sent, received) = if matches!(self.kind, Kind::Ipc { .. }) { (0, 0) } else { (sent, received) };
+        let (sent, received) =
+            if matches!(self.kind, Kind::Ipc { .. } | Kind::Common { .. }) { (0, 0) } else { (sent, received) };
         let piece = |n: usize, length: usize| (n * CHUNK).min(length)..((n + 1) * CHUNK).min(length);
         (0..sent.max(received).div_ceil(CHUNK).max(1))
             .map(move |n| Chunk { sent: piece(n, sent), received: piece(n, received) })
@@ -99,7 +114,7 @@ impl Mailbox {
             if let Kind::Staged { on_host, .. } = &self.kind { on_host.pages().address() } else { self.outbox() };
         let inbox = start + self.size;
         let spans = [(start + sent.start, sent.len()), (inbox + received.start, received.len())];
-        Letter::of_spans(self.rank, spans, matches!(self.kind, Kind::Host(_) | Kind::Staged { .. }))
+        Letter::of_spans(self.rank, spans, !matches!(self.kind, Kind::Direct(_) | Kind::Ipc { .. }))
     }
 
     /// Queues what must happen between packing and sending a chunk, and gives the queue that then has it ready.
@@ -108,7 +123,6 @@ impl Mailbox {
         if sent.start == 0 {
             device.order(Queue::Urgent, Queue::Download)?;
         }
-        device.traffic().count(Way::Down, Cargo::Halos, sent.len());
         on_host.copy_pinned(device, Way::Down, on_gpu.resident(), sent.clone())?;
         Ok(Queue::Download)
     }
@@ -116,7 +130,6 @@ impl Mailbox {
     /// Queues what must happen between receiving a chunk and unpacking it.
     pub fn accept(&self, device: &Device, Chunk { received, .. }: &Chunk) -> Result<()> {
         let Kind::Staged { on_gpu, on_host } = &self.kind else { return Ok(()) };
-        device.traffic().count(Way::Up, Cargo::Halos, received.len());
         on_host.copy_pinned(
             device,
             Way::Up,

@@ -17,6 +17,8 @@ const LENGTH: usize = 1 << 24;
 const PER_THREAD: usize = 1 << 18;
 /// Eight chains of multiply-adds, of this length.
 const CHAIN: usize = 128;
+/// For the bandwidth and the rates. Each takes milliseconds, in which one late thread of a CPU shows.
+const TRIES: usize = 12;
 const TRANSFER_SIZES: [usize; 4] = [1 << 12, 1 << 16, 1 << 20, 1 << 26];
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -41,7 +43,7 @@ pub struct LinkSpeeds {
     pub pageable_down: f64,
 }
 
-/// The least seconds of a few tries, after one that loads the kernels.
+/// The least seconds of so many tries, after one that loads the kernels.
 fn least_seconds(tries: usize, mut work: impl FnMut() -> Result<()>) -> Result<f64> {
     work()?;
     (0..tries).try_fold(f64::INFINITY, |least, _| {
@@ -58,7 +60,7 @@ impl Device {
         let (triad, wait) = (Triad(arrays.field()), || self.mark(Queue::Main)?.wait());
         // Pages that were never written would all be the same page of zeros.
         self.cells(&all, &Fill(arrays.field()))?;
-        let streaming = least_seconds(4, || self.cells(&all, &triad).and_then(|[]| wait()))?;
+        let streaming = least_seconds(TRIES, || self.cells(&all, &triad).and_then(|[]| wait()))?;
         // Every thread of a CPU is woken.
         let boxes = vec![[16, 1, 1]; if self.is_gpu() { 1 } else { 2 * rayon::current_num_threads() }];
         let few = Domain::new(self, 2, Part::pack(2, 0, boxes).0.into_iter().map(Portion::whole))?;
@@ -114,7 +116,7 @@ impl Device {
         let length = if self.is_gpu() { length } else { PER_THREAD * rayon::current_num_threads() };
         let (values, all) = (Buffer::<T>::zeros(self, 1, length)?, Domain::flat(self, length)?);
         let kernel = Arithmetic { values: values.field(), factor: Scalar(0.5) };
-        let seconds = least_seconds(3, || self.cells(&all, &kernel).and_then(|[]| self.mark(Queue::Main)?.wait()))?;
+        let seconds = least_seconds(TRIES, || self.cells(&all, &kernel).and_then(|[]| self.mark(Queue::Main)?.wait()))?;
         Ok((2 * 8 * CHAIN * length) as f64 / seconds)
     }
 }

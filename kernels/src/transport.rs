@@ -3,6 +3,8 @@
 use std::marker::PhantomData;
 use std::sync::Arc;
 
+use crate::commons::Commons;
+
 /// How a device reaches the other ranks. All ranks make the same calls in the same order.
 pub trait Transport: Send + Sync {
     /// Sends and receives all the letters. Those between two ranks pair up in their order.
@@ -69,6 +71,8 @@ impl<'a> Letter<'a> {
 #[derive(Clone)]
 pub struct Cluster {
     pub transport: Arc<dyn Transport>,
+    /// Of ranks that are threads of one process.
+    pub commons: Option<Commons>,
     /// A number that only the ranks of one machine share, if their GPUs may write to each other's memory.
     pub ipc_group: Option<u64>,
     /// Whether the transport can read and write a GPU's memory.

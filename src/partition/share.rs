@@ -56,11 +56,12 @@ pub struct Deal<'a> {
 
 impl<'a> Deal<'a> {
     /// Cuts a grid for ranks with these weights.
-    pub fn new(grid: &'a Grid, weights: &[f64]) -> Self {
+    pub fn new(grid: &'a Grid, weights: &[f64], is_implicit: bool) -> Self {
         let cells = grid.blocks.iter().map(|block| block.cells()).collect();
         let (whole, axes) =
             (Topology { dimensions: grid.dimensions, cells, patches: grid.patches.clone() }, orientation::choose(grid));
-        let pieces = split(&whole, &axes.iter().map(|axes| axes[grid.dimensions - 1]).collect::<Vec<_>>(), weights);
+        let pieces =
+            split(&whole, &axes.iter().map(|axes| axes[grid.dimensions - 1]).collect::<Vec<_>>(), weights, is_implicit);
         let placing = |piece: &Piece| Placing {
             rank: piece.rank,
             axes: axes[piece.block],

@@ -92,11 +92,7 @@ fn streaming_gives_the_bits_of_the_same_batches_in_memory_and_keeps_to_its_limit
         let [alone, resident] =
             [1, 3].map(|batches| solve(&setup, crew((0..batches).map(|_| device.sibling().unwrap())), |_, _| {}));
         assert_same_answer(&alone, &resident, 1e-8);
-        // The mailboxes take most of a limit, at this size.
-        let mailboxes = 6 << 17;
-        for (batches, bytes, same) in
-            [(3, mailboxes + 1_500_000, &resident), (3, mailboxes + 200_000, &resident), (1, 400_000, &alone)]
-        {
+        for (batches, bytes, same) in [(3, 1_500_000, &resident), (3, 400_000, &resident), (1, 400_000, &alone)] {
             let limited = streamed(&device, bytes, batches, flow == EXPLICIT).unwrap();
             let own = limited.own().clone();
             let solution = solve(&setup, limited, |_, _| {});

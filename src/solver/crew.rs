@@ -4,6 +4,8 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::thread::{self, JoinHandle};
 
+use fulmar_kernels::Commons;
+
 use super::device::{Device, Seat, join_cluster};
 use super::hand::{Hand, dismiss};
 use super::{Result, SolverError};
@@ -30,9 +32,11 @@ impl Device {
     /// Whatever is done with it must be inside [`attempt`](crate::exchange::attempt).
     pub(crate) fn of_crew(members: Vec<Member>) -> Result<Self> {
         let (all, mut hands, mut seats) = (Ranks::crew(members.len()), Vec::new(), Vec::new());
-        for (&ranks, Member { device, threads, weight, gpu_memory }) in all.iter().zip(members) {
+        let commons = Commons::among(&Vec::from_iter(members.iter().map(|member| member.device.clone())));
+        for ((&ranks, commons), Member { device, threads, weight, gpu_memory }) in all.iter().zip(commons).zip(members)
+        {
             seats.push(Seat { weight: Some(weight), threads, ..Seat::new(&device, 0, gpu_memory) });
-            hands.push((Hand::new(ranks, Some(join_cluster(device, ranks))), threads));
+            hands.push((Hand::new(ranks, Some(join_cluster(device, ranks, commons))), threads));
         }
         let (mut hands, mut crew) = (hands.into_iter(), Crew { master: all[0], threads: Vec::new() });
         let (mut master, _) = hands.next().expect("a crew has a member");

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use fulmar_kernels::{Absence, Cluster, GpuIdentity};
+use fulmar_kernels::{Absence, Cluster, Commons, GpuIdentity};
 use serde::{Deserialize, Serialize};
 
 use super::hand::Hand;
@@ -229,10 +229,14 @@ pub fn open(
         _ => ranks.abort(format!("FULMAR_WEIGHT is `{text}`, but must be a number from 0.001 to 1000")),
     });
     let seat = Seat { passed_over, weight, ..Seat::new(&device, machine, limits.memory) };
-    Ok((join_cluster(device, ranks), seat))
+    Ok((join_cluster(device, ranks, None), seat))
 }
 
-pub(super) fn join_cluster(device: fulmar_kernels::Device, ranks: Ranks) -> fulmar_kernels::Device {
+pub(super) fn join_cluster(
+    device: fulmar_kernels::Device,
+    ranks: Ranks,
+    commons: Option<Commons>,
+) -> fulmar_kernels::Device {
     if ranks.count() == 1 {
         return device;
     }
@@ -241,5 +245,5 @@ pub(super) fn join_cluster(device: fulmar_kernels::Device, ranks: Ranks) -> fulm
     let device_pointers = device.is_gpu() && is_on("FULMAR_DEVICE_POINTERS") && ranks.takes_device_pointers();
     // A batch that is streamed would be brought in once for its core, and again for its rim.
     let overlap = is_on("FULMAR_OVERLAP") && device.peak_within_limit().is_none();
-    device.in_cluster(Cluster { transport: Arc::new(ranks), ipc_group, device_pointers, overlap })
+    device.in_cluster(Cluster { transport: Arc::new(ranks), commons, ipc_group, device_pointers, overlap })
 }

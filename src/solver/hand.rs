@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::thread::{self, JoinHandle};
 use std::time::Instant;
 
-use fulmar_kernels::{Marching, Transport};
+use fulmar_kernels::Transport;
 use ndarray::Array4;
 
 use super::course::{self, Course};
@@ -166,7 +166,7 @@ impl Hand {
             Order::Limit(bytes) => self.limit = bytes,
             Order::Start(start) => {
                 let ((setting, outline, nodes), whole) = (*start, self.device().clone());
-                let is_explicit = setting.scales.equations.scheme.marching == Marching::Explicit;
+                let is_explicit = !setting.is_implicit();
                 let device =
                     &self.limit.map_or(Ok(whole.clone()), |bytes| whole.within(bytes as usize, is_explicit))?;
                 // Its memory goes first.

@@ -13,7 +13,8 @@ use crate::partition::Hierarchy;
 
 /// Gives what evaluates the residual of a steady problem's first flow, with its ghosts, gradients and norm.
 pub fn residual_of(grid: &Grid, problem: &Problem, device: &Device) -> Result<impl FnMut() -> Result<()> + use<>> {
-    let (deal, setting, ranks) = (deal_for(grid, &[1.0])?, Setting::new(grid, problem), Ranks::alone());
+    let (setting, ranks) = (Setting::new(grid, problem), Ranks::alone());
+    let deal = deal_for(grid, &[1.0], &setting)?;
     let nodes = deal.nodes(0).unwrap_or_else(|error| ranks.abort(error));
     let hierarchy = Hierarchy::new(deal.outline, 0, setting.scales.equations.scheme.ghosts());
     let draft = Draft::new(&hierarchy.levels[0], &nodes, &setting, ranks);

@@ -42,7 +42,8 @@ pub struct Solver<'a> {
 impl<'a> Solver<'a> {
     pub fn new(grid: &'a Grid, problem: &Problem, device: Device) -> Result<Self> {
         let (weights, tenants, Device { mut hand, balances, .. }) = (device.weights(), device.tenants(), device);
-        let (deal, setting) = (deal_for(grid, &weights)?, Setting::new(grid, problem));
+        let setting = Setting::new(grid, problem);
+        let deal = deal_for(grid, &weights, &setting)?;
         if weights.len() > 1 && !hand.ranks.is_crew() {
             let largest = largest(&deal, &weights);
             tracing::info!("{} parts; the largest rank has {largest} cells", deal.outline.blocks.len());
@@ -79,7 +80,7 @@ impl<'a> Solver<'a> {
     /// Between steps, deals the grid anew for these weights, if the ranks surely have room for their new cells and
     /// `accept` likes their counts. The run goes on as one that resumes on other ranks does. Says whether it did so.
     pub(crate) fn redeal(&mut self, weights: &[f64], accept: impl FnOnce(&[usize]) -> bool) -> Result<bool> {
-        let deal = Deal::new(self.grid, weights);
+        let deal = Deal::new(self.grid, weights, self.setting.is_implicit());
         let cells = deal.cell_counts(weights.len());
         let tenant = |(tenant, &cells): (&Tenant, &usize)| Tenant { weight: cells as f64, ..*tenant };
         let tenants: Vec<_> = self.tenants.iter().zip(&cells).map(tenant).collect();
@@ -199,8 +200,8 @@ impl<'a> Solver<'a> {
     }
 }
 
-pub(super) fn deal_for<'a>(grid: &'a Grid, weights: &[f64]) -> Result<Deal<'a>> {
-    let deal = Deal::new(grid, weights);
+pub(super) fn deal_for<'a>(grid: &'a Grid, weights: &[f64], setting: &Setting) -> Result<Deal<'a>> {
+    let deal = Deal::new(grid, weights, setting.is_implicit());
     let largest = largest(&deal, weights);
     if largest > MAX_CELLS { Err(SolverError::TooLarge(largest)) } else { Ok(deal) }
 }

@@ -1,6 +1,6 @@
 //! What every rank knows of the problem.
 
-use fulmar_kernels::BoundaryKind;
+use fulmar_kernels::{BoundaryKind, Marching};
 use glam::{DAffine3, DQuat, DVec3};
 use serde::{Deserialize, Serialize};
 
@@ -117,6 +117,10 @@ impl Setting {
             Vec::from_iter(setting.conditions.iter().map(|outer| (outer.kind, outer.mass_flow, first_alike(outer))))
         };
         self.scales.equations == other.scales.equations && shape(self) == shape(other)
+    }
+
+    pub fn is_implicit(&self) -> bool {
+        self.scales.equations.scheme.marching != Marching::Explicit
     }
 
     pub fn has_mass_flow(&self) -> bool {

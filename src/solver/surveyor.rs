@@ -44,7 +44,7 @@ impl<'a> Surveyor<'a> {
         match &mut self.ready {
             Some((blocks, _, last)) if **blocks == grid.blocks && last.can_become(&setting) => *last = setting.clone(),
             ready => {
-                let deal = deal_for(grid, &self.weights)?;
+                let deal = deal_for(grid, &self.weights, &setting)?;
                 match &mut self.place {
                     Place::Here(hand, _) => hand.start(&setting, &deal)?,
                     Place::There(ranks, rank) => ranks.send(*rank, &Order::start(&setting, &deal, 0, *ranks)),

@@ -109,7 +109,7 @@ impl Gpu {
             let (table, tiles) = match tilings.entry(threads) {
                 Entry::Occupied(tiling) => tiling.into_mut(),
                 Entry::Vacant(slot) => {
-                    let tiles = tiles::cover(&domain.portions, threads);
+                    let tiles = tiles::cover(&domain.portions, threads, self.share.usable);
                     let mut table = GpuMemory::new(self.stream(self.queue), size_of_val(&tiles[..]))?;
                     table.write(0, bytemuck::cast_slice(&tiles))?;
                     table.move_to(self.stream(Queue::Main));

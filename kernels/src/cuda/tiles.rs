@@ -4,17 +4,17 @@ use crate::domain::Portion;
 
 /// The warp that closes a tile has a lane for each of its rows, and for each of its columns.
 const WARP: usize = 32;
-/// A tile marches through more layers while that leaves about so many tiles, which keeps every multiprocessor busy.
-const ENOUGH_TILES: usize = 2000;
+/// A tile marches through more layers while that leaves about so many tiles for each multiprocessor.
+const ENOUGH_TILES: usize = 15;
 const LAYERS: [usize; 2] = [2, 16];
 
 /// The entries of a tile.
 pub const TILE_WORDS: usize = 9;
 
 /// A `Tile` after another, for thread blocks of this size.
-pub fn cover(portions: &[Portion], threads: usize) -> Vec<u32> {
+pub fn cover(portions: &[Portion], threads: usize, multiprocessors: usize) -> Vec<u32> {
     let cells: usize = portions.iter().map(Portion::cell_count).sum();
-    let most_layers = (cells / (threads - WARP) / ENOUGH_TILES).clamp(LAYERS[0], LAYERS[1]);
+    let most_layers = (cells / (threads - WARP) / (ENOUGH_TILES * multiprocessors)).clamp(LAYERS[0], LAYERS[1]);
     let mut table = Vec::new();
     for Portion { part, cells } in portions {
         let [width, rows] = shape([cells[0].len(), cells[1].len()], threads - WARP);
@@ -55,7 +55,7 @@ mod tests {
             let part = Part::pack(3, 2, [size]).0[0];
             let (mut seen, mut threads) = (vec![0; part.cell_count()], 0);
             for &[cell, row, plane, .., width, rows, layers] in
-                cover(&[Portion::whole(part)], 256).as_chunks::<TILE_WORDS>().0
+                cover(&[Portion::whole(part)], 256, 132).as_chunks::<TILE_WORDS>().0
             {
                 assert!(width <= 32 && rows <= 32 && width * rows <= 224);
                 for (k, j, i) in ndarray::indices((layers as usize, rows as usize, width as usize)) {

@@ -20,6 +20,8 @@ const STEP_REACHES: [usize; 5] = [1, 2, 4, 8, 16];
 
 #[derive(Clone, Copy)]
 pub struct Rules {
+    /// Whether lines and multigrid count.
+    pub is_implicit: bool,
     pub whole_lines: bool,
     /// No cut leaves fewer layers of a chunk.
     pub thickness: usize,
@@ -220,7 +222,8 @@ impl<'a> Search<'a> {
         let below = self.cells_below(axis, |chunk| chunk.cells.section(axis));
         let [mut surface, mut harm] = [(); 2].map(|()| vec![0.0; below.len()]);
         for chunk in self.chunks {
-            let dearness = if axis == chunk.normal && !self.rules.whole_lines { ACROSS_LINES } else { 1.0 };
+            let Rules { is_implicit, whole_lines, .. } = self.rules;
+            let dearness = if is_implicit && !whole_lines && axis == chunk.normal { ACROSS_LINES } else { 1.0 };
             let area = dearness * chunk.cells.section(axis) as f64 / self.unit;
             let (start, end) = (chunk.cells.start[axis], chunk.cells.end[axis]);
             for at in start..=end {
@@ -229,7 +232,8 @@ impl<'a> Search<'a> {
                 surface[place] += if at == start || at == end { area / 2.0 } else { area };
                 if (1..chunk.cells.length(axis)).contains(&chunk.layers_below(axis, at, self.rules)) {
                     let (block, axis, plane) = chunk.block_plane(axis, at);
-                    harm[place] = f64::max(harm[place], NEW_PIECES + planes.harm(block, axis, plane));
+                    let to_multigrid = if is_implicit { planes.harm(block, axis, plane) } else { 0.0 };
+                    harm[place] = f64::max(harm[place], NEW_PIECES + to_multigrid);
                 }
             }
         }

@@ -31,10 +31,10 @@ const THICKNESS: usize = 4;
 
 /// Cuts the blocks into pieces, and gives each rank cells in proportion to its weight.
 ///
-/// `normals` has each block's wall-normal axis. Lines along it stay on one rank, also through interfaces, unless a rank
-/// would be over 25% above its share, or a 3-D grid has under 16 lines to a rank. The pieces are in the order of their
-/// ranks, then of their blocks.
-pub fn split(topology: &Topology, normals: &[usize], weights: &[f64]) -> Vec<Piece> {
+/// `normals` has each block's wall-normal axis. In a run that `is_implicit`, lines along it stay on one rank, also through
+/// interfaces, unless a rank would be over 25% above its share, or a 3-D grid has under 16 lines to a rank. The pieces are
+/// in the order of their ranks, then of their blocks.
+pub fn split(topology: &Topology, normals: &[usize], weights: &[f64], is_implicit: bool) -> Vec<Piece> {
     assert!(!weights.is_empty() && weights.iter().all(|weight| weight.is_finite() && *weight > 0.0));
     let (chunks, lines) = unfold::unfold(topology, normals);
     let planes = Planes::new(topology, |_| true);
@@ -45,7 +45,12 @@ pub fn split(topology: &Topology, normals: &[usize], weights: &[f64]) -> Vec<Pie
     let best = |whole_lines| {
         let mut best = Deal { pieces: Vec::new(), excess: f64::INFINITY };
         for (thrift, thickness) in [(0.5, THICKNESS), (1.0, THICKNESS), (3.0, THICKNESS), (1.0, 1), (3.0, 1)] {
-            let deal = Deal::new(chunks.clone(), planes.clone(), &shares, Rules { whole_lines, thickness, thrift });
+            let deal = Deal::new(
+                chunks.clone(),
+                planes.clone(),
+                &shares,
+                Rules { is_implicit, whole_lines, thickness, thrift },
+            );
             if deal.excess <= best.excess {
                 best = deal;
             }
@@ -56,7 +61,8 @@ pub fn split(topology: &Topology, normals: &[usize], weights: &[f64]) -> Vec<Pie
         best
     };
     let enough_lines = topology.dimensions == 2 || lines >= THICKNESS * THICKNESS * weights.len();
-    let whole = enough_lines.then(|| best(true)).filter(|deal| deal.excess <= TOLERANCE_FOR_WHOLE_LINES);
+    let whole =
+        (is_implicit && enough_lines).then(|| best(true)).filter(|deal| deal.excess <= TOLERANCE_FOR_WHOLE_LINES);
     joined(whole.unwrap_or_else(|| best(false)).pieces)
 }
 

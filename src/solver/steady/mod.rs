@@ -254,7 +254,7 @@ mod tests {
         let text = "grid = { airfoil = 'naca2412', cells = [96, 32] }\nflow = { model = 'sa-neg', mach = 0.3, reynolds = 1e6, target_cl = 0.5 }";
         let Setup { grid, problem, .. } = Case::parse(text, "case.toml".as_ref(), &[]).unwrap().load().unwrap();
         let [usual, lean] = [false, true].map(|is_lean| {
-            let (deal, setting) = (Deal::new(&grid, &[1.0]), Setting::new(&grid, &problem));
+            let (deal, setting) = (Deal::new(&grid, &[1.0], true), Setting::new(&grid, &problem));
             let (nodes, hierarchy) = (deal.nodes(0).unwrap(), Hierarchy::new(deal.outline, 0, 2));
             let mut steady = Steady::new(&Device::cpu(), Ranks::alone(), setting, hierarchy, nodes).unwrap();
             steady.multigrid.is_lean = is_lean;

@@ -23,7 +23,7 @@ struct Sample {
 
 impl Sample {
     fn new(grid: &Grid, problem: &Problem, device: &Device) -> Self {
-        let (deal, setting) = (Deal::new(grid, &[1.0]), Setting::new(grid, problem));
+        let (deal, setting) = (Deal::new(grid, &[1.0], true), Setting::new(grid, problem));
         let (level, nodes) = (
             &Hierarchy::new(deal.outline.clone(), 0, setting.scales.equations.scheme.ghosts()).levels[0],
             deal.nodes(0).unwrap(),

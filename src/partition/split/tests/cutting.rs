@@ -8,7 +8,7 @@ use crate::grid::{Beyond, Face, Patch};
 
 /// Staggered pieces, some of them one cell thick.
 fn random_pieces(shape: &Shape, random: &mut Random) -> Vec<Piece> {
-    let mut pieces = split(&shape.topology, &shape.normals, &[1.0]);
+    let mut pieces = split(&shape.topology, &shape.normals, &[1.0], true);
     for _ in 0..25 {
         let (number, axis) = (random.within(0..pieces.len()), random.within(0..3));
         let mut rest = pieces[number].clone();
@@ -48,7 +48,7 @@ fn every_step_reaches_the_same_cell_and_every_interface_has_a_mirror() {
     for _ in 0..5 {
         for shape in Shape::assorted(&mut random) {
             check(&shape.topology, &random_pieces(&shape, &mut random));
-            check(&shape.topology, &split(&shape.topology, &shape.normals, &[1.0; 7]));
+            check(&shape.topology, &split(&shape.topology, &shape.normals, &[1.0; 7], true));
         }
     }
 }
@@ -65,7 +65,7 @@ fn an_interface_whose_sides_are_divided_differently_gets_mirrors() {
 #[test]
 fn one_rank_has_the_blocks_as_they_are() {
     for Shape { topology, normals } in Shape::assorted(&mut Random::new(3)) {
-        let pieces = split(&topology, &normals, &[2.5]);
+        let pieces = split(&topology, &normals, &[2.5], true);
         let whole = |block: usize| Piece { block, cells: topology.cells[block].map(|count| 0..count), rank: 0 };
         assert_eq!(pieces, (0..topology.cells.len()).map(whole).collect::<Vec<_>>());
         assert_eq!(topology.cut(&pieces), topology);

@@ -10,7 +10,7 @@ use crate::grid::{Beyond, Face};
 const RANKS: [usize; 6] = [2, 3, 4, 7, 8, 16];
 
 fn evenly(shape: &Shape, ranks: usize) -> Vec<Piece> {
-    split(&shape.topology, &shape.normals, &vec![1.0; ranks])
+    split(&shape.topology, &shape.normals, &vec![1.0; ranks], true)
 }
 
 /// Each cell's rank, having checked that it has exactly one.
@@ -84,13 +84,13 @@ fn reasonable(random: &mut Random) -> Vec<Shape> {
 #[test]
 fn pieces_tile_the_blocks_repeatably_and_every_rank_has_some() {
     let mut random = Random::new(4);
-    for ranks in [2, 3, 7, 16, 50, 130] {
+    for (ranks, is_implicit) in [2, 3, 7, 16, 50, 130].into_iter().flat_map(|ranks| [(ranks, true), (ranks, false)]) {
         for shape in Shape::assorted(&mut random) {
             let weights: Vec<f64> = (0..ranks).map(|_| random.within(1..30).pow(2) as f64).collect();
-            let pieces = split(&shape.topology, &shape.normals, &weights);
+            let pieces = split(&shape.topology, &shape.normals, &weights, is_implicit);
             assert!(owners(&shape, &pieces).len() >= ranks && !loads(&pieces, ranks).contains(&0));
             assert!(pieces.is_sorted_by_key(|piece| (piece.rank, piece.block)));
-            assert_eq!(pieces, split(&shape.topology, &shape.normals, &weights));
+            assert_eq!(pieces, split(&shape.topology, &shape.normals, &weights, is_implicit));
         }
     }
 }
@@ -113,7 +113,7 @@ fn ranks_have_their_share_in_chunky_pieces() {
         for shape in reasonable(&mut random) {
             for heaviest in [1, 3] {
                 let weights: Vec<f64> = (0..ranks).map(|_| random.within(10..10 * heaviest + 1) as f64).collect();
-                let pieces = split(&shape.topology, &shape.normals, &weights);
+                let pieces = split(&shape.topology, &shape.normals, &weights, true);
                 assert!(imbalance(&pieces, &weights) < 0.05);
                 let axes = shape.topology.dimensions;
                 assert!(pieces.iter().all(|piece| piece.cells[..axes].iter().all(|range| range.len() >= 4)));
@@ -123,9 +123,19 @@ fn ranks_have_their_share_in_chunky_pieces() {
 }
 
 #[test]
+fn an_explicit_run_is_cut_across_its_slowest_axis_at_the_nearest_plane() {
+    let Shape { topology, .. } = Shape::lattice(3, [vec![160], vec![160], vec![160]]);
+    let pieces = split(&topology, &[2], &[83.2, 76.8], false);
+    assert_eq!(
+        Vec::from_iter(pieces.into_iter().map(|piece| piece.cells)),
+        [0..83, 83..160].map(|k| [0..160, 0..160, k])
+    );
+}
+
+#[test]
 fn a_slow_rank_beside_a_fast_one_has_its_share() {
     let (Shape { topology, normals }, weights) = (Shape::wing(16), [60.0, 1.0, 1.0, 1.0]);
-    assert!(imbalance(&split(&topology, &normals, &weights), &weights) < 0.05);
+    assert!(imbalance(&split(&topology, &normals, &weights, true), &weights) < 0.05);
 }
 
 #[test]
