@@ -65,7 +65,7 @@ const ON_CPU: [Efficiency; 2] =
 const ON_GPU: [Efficiency; 2] =
     [Efficiency { bandwidth: 1.0, arithmetic: 0.62 }, Efficiency { bandwidth: 0.68, arithmetic: 0.22 }];
 /// What a hybrid run loses to its rims and its waiting, in layers of cells: explicit, then implicit.
-const LOST_LAYERS: [f64; 2] = [28.0, 32.0];
+const LOST_LAYERS: [f64; 2] = [4.0, 12.0];
 /// In 2-D, a CPU finds a line's neighbours in its cache.
 const IN_PLANE: f64 = 0.72;
 /// This share of a GPU's multiprocessors can use all its bandwidth.
@@ -192,7 +192,7 @@ impl Work {
     /// What a GPU adds to exchange the halos of a part of so many cells.
     pub(super) fn halos(&self, gpu: &Abilities, cells: f64) -> Cost {
         let (d, n) = (self.size.dimensions as f64, self.size.unknowns as f64);
-        let bytes = 2.0 * (d - 1.0) * cells.powf(1.0 - d.recip()) * 100.0 * n * self.passes;
+        let bytes = 2.0 * (d - 1.0) * cells.powf(1.0 - d.recip()) * 40.0 * n * self.passes;
         Cost([0.0, 0.0, self.exchanges * 5.0 * gpu.speeds.round_trip, 2.0 * bytes / gpu.link()])
     }
 
