@@ -35,6 +35,7 @@ pub mod grid;
 pub mod inspect;
 pub mod mesher;
 pub mod output;
+mod ownership;
 mod partition;
 pub mod run;
 pub mod schedule;

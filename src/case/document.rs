@@ -58,6 +58,11 @@ impl Document {
         Self { pieces: pieces.collect() }
     }
 
+    /// The file's name.
+    pub fn origin(&self) -> &str {
+        &self.pieces[0].origin
+    }
+
     /// The same with further overrides.
     pub fn with(&self, overrides: &[&str]) -> Self {
         let earlier = self.pieces[1..].iter().map(|piece| piece.text.as_str());

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::vtk::{Array, DataSet};
-use super::{OutputError, writing};
+use super::{OutputError, replacing};
 use crate::grid::{BrokenCell, Point};
 
 /// VTK goes round a face, where a cell's corners have i fastest.
@@ -35,15 +35,17 @@ pub fn write_folded(folder: &Path, cells: &[BrokenCell]) -> Result<PathBuf, Outp
             ("CellData", arrays(&places)),
         ],
     };
-    writing(&folder.join("folded.vtu"), |path| {
+    let path = folder.join("folded.vtu");
+    replacing(&path, |path| {
         std::fs::create_dir_all(folder)?;
         let (file, mut cursors) = data.create(path)?;
         cursors[0].write(&file, points.as_flattened())?;
         for (cursor, (_, values)) in cursors[1..].iter_mut().zip(shape.iter().chain(&places)) {
             cursor.write(&file, values)?;
         }
-        Ok(path.to_owned())
-    })
+        Ok(())
+    })?;
+    Ok(path)
 }
 
 fn in_vtk_order(cell: &BrokenCell) -> impl Iterator<Item = Point> {

@@ -5,7 +5,9 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use super::signed::Signed;
-use super::{OutputError, writing};
+use super::{OutputError, removing, writing};
+use crate::case::Case;
+use crate::ownership::{self, Protected};
 
 pub(super) const SUMMARY: &str = "summary.json";
 pub(super) const HISTORY: &str = "history.csv";
@@ -19,8 +21,9 @@ pub(super) const PREVIOUS: &str = "checkpoint.previous.h5";
 pub(super) const XDMF: &str = "checkpoint.xdmf";
 /// The folder of the files that `flow.vtm` or `flow.pvd` leads to.
 pub(super) const PIECES: &str = "flow";
-/// Added to the name of a file while it is written.
-pub(super) const PARTIAL: &str = "part";
+/// What version 0.1.0 left of a checkpoint, if it was killed while writing one.
+const ABANDONED: &str = "checkpoint.h5.part";
+const SIGNED: [Signed; 3] = [Signed::RUN, Signed::CUTS, Signed::SPAN];
 const LOCK: &str = ".fulmar.lock";
 
 /// A numbered series of files in [`PIECES`].
@@ -107,6 +110,8 @@ pub enum FolderError {
     HoldsResults(PathBuf),
     #[error("the results in {} cannot be continued: {}; pass --overwrite to replace them, or another --out", .0.display(), .1)]
     Foreign(PathBuf, String),
+    #[error(transparent)]
+    Protected(#[from] Protected),
 }
 
 /// A writable results folder, which no other run can claim while this value lives.
@@ -117,22 +122,38 @@ pub struct Folder {
 }
 
 impl Folder {
+    /// Refuses a folder in which a run of `case` would replace a file that must stay. It changes nothing.
+    pub(crate) fn check(path: &Path, case: &Case, earlier: Earlier) -> Result<(), FolderError> {
+        let unwritable = |cause| FolderError::Unwritable { path: path.to_owned(), cause };
+        let time = case.settings().time.as_ref();
+        let names = [SUMMARY, HISTORY, SURFACE, CHECKPOINT, PREVIOUS, XDMF, time.map_or(FLOW, |_| COLLECTION)];
+        let names = names.into_iter().chain(time.filter(|time| !time.probes.is_empty()).map(|_| PROBES));
+        let mut written: Vec<_> = names.map(|name| path.join(name)).collect();
+        written.extend(SIGNED.map(|file| file.place(path)));
+        let pieces = pieces(path).map_err(unwritable)?.into_iter();
+        written.extend(pieces.filter(|piece| Frame::owning(piece).is_some() == time.is_some()));
+
+        // A run that resumes from its own checkpoint does not read the initial one.
+        let resumes = earlier == Earlier::Resume && [CHECKPOINT, PREVIOUS].iter().any(|name| path.join(name).exists());
+        let inputs = Vec::from_iter(case.inputs().into_iter().chain(case.initial_checkpoint().filter(|_| !resumes)));
+        Ok(ownership::check_all(&written, &results(path).map_err(unwritable)?, &inputs)?)
+    }
+
     /// Creates and locks the folder. Nothing in it is removed yet.
     pub fn claim(path: &Path, earlier: Earlier) -> Result<Self, FolderError> {
         let (folder, unwritable) =
             (Self::lock(path)?, |cause| FolderError::Unwritable { path: path.to_owned(), cause });
-        if earlier == Earlier::Refuse && !folder.results().map_err(unwritable)?.is_empty() {
+        if earlier == Earlier::Refuse && !results(path).map_err(unwritable)?.is_empty() {
             return Err(FolderError::HoldsResults(folder.path));
         }
-        folder.try_writing().map_err(unwritable)?;
+        folder.try_writing(&[CHECKPOINT.into(), Path::new(PIECES).join(Series::BLOCKS.name(0))])?;
         Ok(folder)
     }
 
     /// The same for a study of many runs, whose results have these names.
     pub(crate) fn claim_for(path: &Path, earlier: Earlier, names: &[&str]) -> Result<Self, FolderError> {
         let folder = Self::lock(path)?;
-        let is_refused =
-            earlier == Earlier::Refuse && names.iter().any(|name| path.join(name).symlink_metadata().is_ok());
+        let is_refused = earlier == Earlier::Refuse && names.iter().any(|name| ownership::is_own(&path.join(name)));
         if is_refused { Err(FolderError::HoldsResults(folder.path)) } else { Ok(folder) }
     }
 
@@ -162,51 +183,50 @@ impl Folder {
     }
 
     fn remove(&self, is_stale: impl Fn(&PathBuf) -> bool) -> Result<(), OutputError> {
-        let mut stale = writing(&self.path, |_| self.results())?.into_iter().filter(is_stale);
-        stale.try_for_each(|path| writing(&path, |path| fs::remove_file(path)))
+        let pieces = self.path.join(PIECES);
+        for path in writing(&pieces, entries)? {
+            if ownership::unfinished(&path).is_some_and(|whole| is_piece(&whole)) {
+                writing(&path, |path| fs::remove_file(path))?;
+            }
+        }
+        writing(&self.path, results)?.iter().filter(|path| is_stale(path)).try_for_each(|path| removing(path))
     }
 
     /// Puts the checkpoint before the newest in the newest's place, so that a damaged one cannot be kept in its stead.
     pub fn reinstate_previous(&self) -> Result<(), OutputError> {
-        writing(&self.path.join(CHECKPOINT), |newest| fs::rename(self.path.join(PREVIOUS), newest))
+        writing(&self.path.join(CHECKPOINT), |newest| ownership::rename(&self.path.join(PREVIOUS), newest))
     }
 
-    /// Whether `path` leads to one of this folder's checkpoints.
-    pub fn has_as_checkpoint(&self, path: &Path) -> bool {
-        let Ok(target) = path.canonicalize() else { return false };
-        [CHECKPOINT, PREVIOUS].iter().any(|name| self.path.join(name).canonicalize().is_ok_and(|own| own == target))
+    /// Makes the folders of these files, and tries whether they could be written.
+    pub(crate) fn try_writing(&self, names: &[PathBuf]) -> Result<(), FolderError> {
+        names.iter().map(|name| self.path.join(name)).try_for_each(|path| {
+            let folder = path.parent().unwrap_or(&self.path);
+            let tried = fs::create_dir_all(folder).and_then(|()| ownership::try_writing(&path));
+            tried.map_err(|cause| FolderError::Unwritable { path: folder.to_owned(), cause })
+        })
     }
+}
 
-    /// Fulmar's files that exist, in a safe order for removal: the summary must not outlive the results that it
-    /// vouches for, nor a checkpoint its history and frames, nor a list its files.
-    fn results(&self) -> io::Result<Vec<PathBuf>> {
-        let named = [SUMMARY, FLOW, SURFACE, XDMF, PREVIOUS, CHECKPOINT, HISTORY, PROBES, COLLECTION];
-        let mut paths: Vec<_> =
-            named.iter().map(|name| self.path.join(name)).filter(|path| path.symlink_metadata().is_ok()).collect();
-        paths.extend([Signed::RUN, Signed::CUTS, Signed::SPAN].into_iter().flat_map(|file| file.found(&self.path)));
-        let pieces = self.path.join(PIECES);
-        if pieces.is_dir() {
-            for entry in fs::read_dir(pieces)? {
-                let entry = entry?;
-                if Series::any_contains(&entry.file_name().to_string_lossy()) || Frame::owning(&entry.path()).is_some()
-                {
-                    paths.push(entry.path());
-                }
-            }
-        }
-        Ok(paths)
-    }
+/// Fulmar's files of a run, in a safe order for removal: the summary must not outlive the results that it vouches for,
+/// nor a checkpoint its history and frames, nor a list its files.
+fn results(folder: &Path) -> io::Result<Vec<PathBuf>> {
+    let named = [SUMMARY, FLOW, SURFACE, ABANDONED, PREVIOUS, CHECKPOINT, XDMF, HISTORY, PROBES, COLLECTION];
+    let signed = SIGNED.into_iter().flat_map(|file| file.found(folder));
+    let paths = named.iter().map(|name| folder.join(name)).chain(signed).chain(pieces(folder)?);
+    Ok(paths.filter(|path| ownership::is_own(path)).collect())
+}
 
-    /// Permission bits do not tell of a read-only mount or a full disk; writing does.
-    fn try_writing(&self) -> io::Result<()> {
-        fs::create_dir_all(self.path.join(PIECES))?;
-        for name in [CHECKPOINT, &format!("{PIECES}/{}", Series::BLOCKS.name(0))] {
-            let probe = self.path.join(name).with_added_extension(PARTIAL);
-            let written = fs::write(&probe, "\n");
-            written.and(fs::remove_file(&probe))?;
-        }
-        Ok(())
-    }
+/// Whatever has the name of a file that `flow.vtm` or `flow.pvd` could lead to.
+fn pieces(folder: &Path) -> io::Result<Vec<PathBuf>> {
+    Ok(entries(&folder.join(PIECES))?.into_iter().filter(|path| is_piece(path)).collect())
+}
+
+fn is_piece(path: &Path) -> bool {
+    Series::any_contains(&path.file_name().unwrap_or_default().to_string_lossy()) || Frame::owning(path).is_some()
+}
+
+fn entries(folder: &Path) -> io::Result<Vec<PathBuf>> {
+    if folder.is_dir() { fs::read_dir(folder)?.map(|entry| Ok(entry?.path())).collect() } else { Ok(Vec::new()) }
 }
 
 fn open_lock(folder: &Path) -> io::Result<File> {

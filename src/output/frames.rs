@@ -8,8 +8,9 @@ use ndarray::Array4;
 use super::folder::{COLLECTION, Folder, Frame};
 use super::paraview::{Sheet, write_pieces};
 use super::vtk::{collected, collection};
-use super::{OutputError, replacing, unless_absent, writing};
+use super::{OutputError, removing, replacing, writing};
 use crate::case::Setup;
+use crate::ownership;
 use crate::solver::{Slab, WallFace};
 
 pub struct Frames<'a> {
@@ -25,10 +26,9 @@ impl<'a> Frames<'a> {
     /// Keeps the folder's frames up to step `resumed`, if that is not the start, and removes the others.
     pub fn open(folder: &'a Folder, setup: &'a Setup, resumed: usize) -> Result<Self, OutputError> {
         let is_kept = |frame| resumed > 0 && matches!(frame, Frame::Step(step) if step <= resumed);
-        let mut text = String::new();
-        writing(&folder.path().join(COLLECTION), |path| {
-            unless_absent(fs::read(path).map(|bytes| text = String::from_utf8_lossy(&bytes).into_owned()))
-        })?;
+        let list = folder.path().join(COLLECTION);
+        let bytes = if ownership::is_own(&list) { writing(&list, |path| fs::read(path))? } else { Vec::new() };
+        let text = String::from_utf8_lossy(&bytes);
         let frames = collected(&text).filter_map(|(time, file)| Some((time, Frame::owning(Path::new(file))?)));
         let frames = frames.filter(|&(_, frame)| is_kept(frame)).collect();
         let mut frames = Self { folder: folder.path(), setup, frames, listed: 0 };
@@ -51,7 +51,7 @@ impl<'a> Frames<'a> {
         let has_moments = self.setup.problem.time.as_ref().is_some_and(|table| table.has_moments(time));
         let sheet = Sheet { frame: Some(frame), has_moments };
         let text = write_pieces(self.folder, self.setup, sheet, surface, fetch)?;
-        writing(&self.folder.join(frame.file()), |path| fs::write(path, text))?;
+        replacing(&self.folder.join(frame.file()), |path| fs::write(path, text))?;
         self.frames.push((time, frame));
         Ok(())
     }
@@ -63,7 +63,7 @@ impl<'a> Frames<'a> {
     fn list(&mut self) -> Result<(), OutputError> {
         let path = self.folder.join(COLLECTION);
         if self.frames.is_empty() {
-            return writing(&path, |path| unless_absent(fs::remove_file(path)));
+            return removing(&path);
         }
         let text = collection(self.frames.iter().map(|&(time, frame)| (time, frame.file())));
         replacing(&path, |path| fs::write(path, text))?;

@@ -1,12 +1,11 @@
 //! `history.csv` and `probes.csv`: a row per iteration.
 
-use std::fs;
 use std::path::Path;
 
 use super::folder::{HISTORY, PROBES};
 use super::layout::file_name;
 use super::table::Table;
-use super::{OutputError, unless_absent, writing};
+use super::{OutputError, removing};
 use crate::case::Setup;
 use crate::solver::{Iteration, Quantities, Stage};
 
@@ -28,7 +27,7 @@ impl History {
         let further = time.map(|_| IN_TIME).or(setup.problem.flow.target_cl.map(|_| ",alpha"));
         let steps = Table::open(folder.join(HISTORY), &[HEADER, further.unwrap_or("")].concat(), resumed)?;
         let probes = match time.map_or(0, |time| time.probes.len()) {
-            0 => writing(&folder.join(PROBES), |path| unless_absent(fs::remove_file(path))).map(|()| None)?,
+            0 => removing(&folder.join(PROBES)).map(|()| None)?,
             count => Some(Table::open(folder.join(PROBES), &probe_header(setup, count), resumed)?),
         };
         Ok(Self { steps, probes })

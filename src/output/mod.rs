@@ -28,6 +28,8 @@ mod xdmf;
 use std::io;
 use std::path::{Path, PathBuf};
 
+use crate::ownership;
+pub use crate::ownership::Protected;
 pub(crate) use arrays::Arrays;
 pub(crate) use cuts::{Cut, signed_friction};
 pub use folded::write_folded;
@@ -61,18 +63,17 @@ pub(crate) fn writing<T>(path: &Path, write: impl FnOnce(&Path) -> io::Result<T>
     write(path).map_err(|cause| OutputError { path: path.to_owned(), cause })
 }
 
-/// Lets a file that was to be moved or removed be absent.
+/// Lets a file that was to be read or moved be absent.
 pub(crate) fn unless_absent(result: io::Result<()>) -> io::Result<()> {
     result.or_else(|error| if error.kind() == io::ErrorKind::NotFound { Ok(()) } else { Err(error) })
 }
 
-/// Has `write` make the file under another name, then renames it, so that a reader never sees half of it.
+/// Writes a result whole or not at all, and never in the place of a file that is not Fulmar's.
 pub(crate) fn replacing(path: &Path, write: impl FnOnce(&Path) -> io::Result<()>) -> Result<(), OutputError> {
-    let partial = path.with_added_extension(folder::PARTIAL);
-    let written = writing(path, |path| write(&partial).and_then(|()| std::fs::rename(&partial, path)));
-    if written.is_err() {
-        // The first error is the one to report.
-        let _ = std::fs::remove_file(&partial);
-    }
-    written
+    writing(path, |path| ownership::replace(path, write))
+}
+
+/// Removes a result, if it is there and is Fulmar's.
+pub(crate) fn removing(path: &Path) -> Result<(), OutputError> {
+    writing(path, ownership::remove)
 }

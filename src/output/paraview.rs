@@ -13,7 +13,7 @@ use super::nodal::{Nodal, Window};
 use super::skin::{self, Skin, Values};
 use super::slice::{Plane, slice};
 use super::vtk::{Array, DataSet, PolyData, multiblock};
-use super::{OutputError, replacing, writing};
+use super::{OutputError, replacing};
 use crate::case::Setup;
 use crate::grid::{Grid, Joins};
 use crate::solver::{Slab, WallFace};
@@ -55,7 +55,7 @@ pub(super) fn write_pieces(
     let group = |series: Series, names: Vec<String>, write: &mut dyn FnMut(&Path, usize) -> io::Result<()>| {
         let listing = |(index, name)| {
             let file = prefix.clone() + &series.name(index);
-            writing(&base.join(&file), |path| write(path, index)).map(|()| (name, file))
+            replacing(&base.join(&file), |path| write(path, index)).map(|()| (name, file))
         };
         names.into_iter().enumerate().map(listing).collect::<Result<Vec<_>, _>>()
     };

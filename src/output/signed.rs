@@ -1,10 +1,11 @@
-//! Files whose names users may well give to their own. Fulmar knows its own by how they begin.
+//! Results that take a second name if the user, or another command, has a file with the first.
 
 use std::fs::{self, File};
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use super::{OutputError, replacing};
+use crate::ownership;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Signed {
@@ -31,18 +32,23 @@ impl Signed {
     pub fn found(self, folder: &Path) -> impl Iterator<Item = PathBuf> {
         let opens = move |path: &PathBuf| {
             let mut start = vec![0; self.opening.len()];
-            path.is_file()
+            ownership::is_own(path)
                 && File::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok()
                 && start == self.opening.as_bytes()
         };
         self.names.map(|name| folder.join(name)).into_iter().filter(opens)
     }
 
-    /// Writes the file with this after its opening, and gives its path.
-    pub fn write(self, folder: &Path, rest: &[u8]) -> Result<PathBuf, OutputError> {
+    /// Where it is to be written.
+    pub fn place(self, folder: &Path) -> PathBuf {
         let [usual, other] = self.names.map(|name| folder.join(name));
         let is_free = usual.symlink_metadata().is_err() || self.found(folder).any(|path| path == usual);
-        let path = if is_free { usual } else { other };
+        if is_free { usual } else { other }
+    }
+
+    /// Writes the file with this after its opening, and gives its path.
+    pub fn write(self, folder: &Path, rest: &[u8]) -> Result<PathBuf, OutputError> {
+        let path = self.place(folder);
         replacing(&path, |path| fs::write(path, [self.opening.as_bytes(), rest].concat())).map(|()| path)
     }
 

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::path::Path;
 
 use super::folder::SURFACE;
-use super::{OutputError, writing};
+use super::{OutputError, replacing};
 use crate::grid::Grid;
 use crate::solver::WallFace;
 
@@ -18,7 +18,7 @@ pub fn write_surface(folder: &Path, grid: &Grid, faces: &[WallFace]) -> Result<(
 pub(crate) fn write_faces(path: &Path, grid: &Grid, faces: &[WallFace]) -> Result<(), OutputError> {
     let frame = &grid.frame;
     let names: Vec<_> = grid.boundaries.iter().map(|boundary| as_text(&boundary.name)).collect();
-    writing(path, |path| {
+    replacing(path, |path| {
         let mut rows = csv::WriterBuilder::new().has_headers(false).buffer_capacity(1 << 16).from_path(path)?;
         rows.write_record(HEADER.split(','))?;
         for face in faces {

@@ -1,12 +1,14 @@
 //! A CSV file that grows by a row for each iteration, whose number is its first column.
 
-use std::fs::File;
+use std::fs::{self, File};
 use std::io::{self, BufRead, BufReader, Write};
+use std::os::unix::fs::MetadataExt;
 use std::path::PathBuf;
 
 use serde::Serialize;
 
 use super::{OutputError, writing};
+use crate::ownership;
 
 #[derive(Debug)]
 pub(super) struct Table {
@@ -21,6 +23,11 @@ impl Table {
     /// holds.
     pub fn open(path: PathBuf, header: &str, resumed: usize) -> Result<Self, OutputError> {
         let file = writing(&path, |path| {
+            ownership::check(path).map_err(io::Error::other)?;
+            // A backup made of hard links must not be cut and continued with it.
+            if path.metadata().is_ok_and(|file| file.nlink() > 1) {
+                ownership::replace(path, |copy| fs::copy(path, copy).map(drop))?;
+            }
             let (mut file, header) =
                 (File::options().create(true).read(true).append(true).open(path)?, format!("{header}\n"));
             let kept = bytes_to_keep(&file, &header, resumed)?;

@@ -16,7 +16,7 @@ use std::time::Instant;
 
 use crate::case::{Case, CaseError, Setup};
 use crate::exchange::{self, Ranks};
-use crate::output::checkpoint::{Before, Counts, ResumeError};
+use crate::output::checkpoint::{Counts, ResumeError};
 use crate::output::{self, Earlier, Execution, Exhibits, Folder, FolderError, OutputError, Seconds, Summary};
 use crate::solver::{Device, DeviceChoice, GpuLimits, Iteration, Outcome, Solver, SolverError, Status};
 use journal::Journal;
@@ -24,6 +24,7 @@ pub use memory::{Solved, solve};
 pub(crate) use prepare::prepare;
 use saving::Saving;
 use start::Origin;
+pub(crate) use start::check;
 pub(crate) use stepping::{heed, step_to_end};
 
 /// Where to solve. By default: in this process, on whatever devices suit the case.
@@ -109,7 +110,7 @@ pub(crate) fn run_and_show(
     let started = Instant::now();
     let pool = thread_pool(options.ranks, options.threads)?;
     let (mut setup, device) = pool.install(|| prepare(case, options.machine(), 1))?;
-    let folder = Folder::claim(options.out, options.earlier)?;
+    let folder = start::claim(case, options)?;
     let origin = Origin::find(case, &mut setup, &folder, options.earlier)?;
     let mut run = Run { setup: &setup, options, folder, started, before: Counts::default() };
     pool.install(|| exchange::attempt(|| run.solve(device, origin, watch))).map_err(SolverError::Crew)?
@@ -193,7 +194,7 @@ impl Run<'_> {
         solver: &mut Solver,
         journal: &Journal,
     ) -> Result<Saving<'s>, SolverError> {
-        Saving::begin(scope, self, solver, journal.counts, journal.tally.clone(), Before::Keep)
+        Saving::begin(scope, self, solver, journal.counts, journal.tally.clone())
     }
 
     fn write_results(

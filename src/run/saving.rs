@@ -10,7 +10,7 @@ use std::thread::{Scope, ScopedJoinHandle};
 use ndarray::Array4;
 
 use super::Run;
-use crate::output::checkpoint::{self, Before, Checkpoint, Counts};
+use crate::output::checkpoint::{self, Checkpoint, Counts};
 use crate::output::{self, OutputError, Tally};
 use crate::solver::{Slab, Solver, SolverError};
 
@@ -35,12 +35,11 @@ impl<'a> Saving<'a> {
         solver: &mut Solver,
         counts: Counts,
         tally: Tally,
-        before: Before,
     ) -> Result<Self, SolverError> {
         let (checkpoint, setup, folder) =
             (Checkpoint { controls: solver.freeze()?, counts, tally }, run.setup, run.folder.path());
         let (queue, state) = mpsc::sync_channel(QUEUE);
-        let writer = scope.spawn(move || checkpoint::write(folder, setup, &checkpoint, state.into_iter(), before));
+        let writer = scope.spawn(move || checkpoint::write(folder, setup, &checkpoint, state.into_iter()));
         Ok(Self { slabs: Box::new(output::slabs(&setup.grid)), waiting: None, queue: Some(queue), writer })
     }
 

@@ -2,17 +2,34 @@
 //!
 //! Earlier results go only when nothing is left that could refuse the new run.
 
-use std::thread;
-
 use ndarray::Axis;
+use tracing::subscriber::{NoSubscriber, with_default};
 
-use super::saving::Saving;
-use super::{Run, RunError};
+use super::{Options, Run, RunError, prepare, thread_pool};
 use crate::case::{Case, Setup};
 use crate::grid::Grid;
-use crate::output::checkpoint::{self, Before, Counts, Found, ResumeError};
-use crate::output::{Earlier, Folder, Tally};
+use crate::output::checkpoint::{self, Found, ResumeError};
+use crate::output::{Earlier, Folder, FolderError, Tally};
 use crate::solver::{Device, Purpose, Solver};
+
+pub(super) fn claim(case: &Case, options: &Options) -> Result<Folder, FolderError> {
+    Folder::check(options.out, case, options.earlier)?;
+    Folder::claim(options.out, options.earlier)
+}
+
+/// Refuses what a run of `case` would refuse: its grid, its size, its folder or its checkpoint. It changes no result,
+/// and leaves the logs to the run itself.
+pub(crate) fn check(case: &Case, options: &Options) -> Result<(), RunError> {
+    thread_pool(options.ranks, options.threads)?.install(|| {
+        with_default(NoSubscriber::new(), || {
+            let (mut setup, _) = prepare(case, options.machine(), 1)?;
+            if options.out.symlink_metadata().is_ok() {
+                Origin::find(case, &mut setup, &claim(case, options)?, options.earlier)?;
+            }
+            Ok(())
+        })
+    })
+}
 
 pub(super) enum Origin {
     Own(Found),
@@ -48,9 +65,10 @@ impl<'a> Run<'a> {
         let mut solver = Solver::new(grid, problem, device)?;
         match origin {
             Origin::Own(found) => return self.resume(&mut solver, found).map(|tally| (solver, tally)),
-            Origin::Initial(found) => self.start_from(&mut solver, found)?,
-            Origin::FreeStream => self.folder.clear(false)?,
+            Origin::Initial(found) => take_flow(&mut solver, grid, found)?,
+            Origin::FreeStream => {}
         }
+        self.folder.clear(false)?;
         Ok((solver, Tally::default()))
     }
 
@@ -65,23 +83,6 @@ impl<'a> Run<'a> {
             self.folder.reinstate_previous()?;
         }
         Ok(checkpoint.tally)
-    }
-
-    /// A flow from one of the folder's own checkpoints must be on disk at every moment. So they are not removed, but
-    /// replaced by the new case's checkpoint of that same flow.
-    fn start_from(&self, solver: &mut Solver, found: Found) -> Result<(), RunError> {
-        let path = found.path.clone();
-        take_flow(solver, &self.setup.grid, found)?;
-        let is_own = self.folder.has_as_checkpoint(&path);
-        self.folder.clear(is_own)?;
-        if !is_own {
-            return Ok(());
-        }
-        thread::scope(|scope| {
-            let mut saving = Saving::begin(scope, self, solver, Counts::default(), Tally::default(), Before::Discard)?;
-            saving.feed_all(solver)?;
-            Ok(saving.wait()?)
-        })
     }
 }
 

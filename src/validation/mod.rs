@@ -16,7 +16,8 @@ use std::time::Instant;
 
 use crate::case::{CaseError, nearest};
 use crate::exchange::{self, Ranks};
-use crate::output::{self, OutputError, Panel};
+use crate::output::{self, FolderError, OutputError, Panel};
+use crate::ownership;
 use crate::run::{self, RunError};
 use crate::solver::{Device, DeviceChoice, GpuLimits, SolverError};
 use bench::Bench;
@@ -103,7 +104,7 @@ macro_rules! by_way_of_run {
         }
     )*};
 }
-by_way_of_run!(RunError, CaseError, SolverError, OutputError);
+by_way_of_run!(RunError, CaseError, SolverError, OutputError, FolderError);
 
 type Result<T> = std::result::Result<T, ValidationError>;
 
@@ -112,6 +113,10 @@ pub fn validate(studies: &[&Study], options: &Options, mut report: impl FnMut(&S
     if let Some(data) = options.data.filter(|data| !data.is_dir()) {
         return Err(ValidationError::Data(data.into(), "this is no folder".into()));
     }
+    let (table, plot) =
+        (options.out.join("validation.csv"), |study: &Study| options.out.join(study.name).with_extension("svg"));
+    let written: Vec<_> = studies.iter().map(|study| plot(study)).chain([table.clone()]).collect();
+    ownership::check_all(&written, &[], &[]).map_err(FolderError::from)?;
     output::writing(options.out, |out| std::fs::create_dir_all(out))?;
     let (pool, cases) = (run::thread_pool(options.ranks, options.threads)?, cases::unpack()?);
     let carry_out = move || {
@@ -122,10 +127,10 @@ pub fn validate(studies: &[&Study], options: &Options, mut report: impl FnMut(&S
             (study.run)(&mut bench)?;
             let findings = Findings { seconds: started.elapsed().as_secs_f64(), ..bench.findings };
             if !findings.panels.is_empty() {
-                output::write_plot(&options.out.join(study.name).with_extension("svg"), &findings.panels)?;
+                output::write_plot(&plot(study), &findings.panels)?;
             }
             rows.extend(findings.checks.iter().map(|check| (study.name, check.clone())));
-            check::write_table(&options.out.join("validation.csv"), &rows)?;
+            check::write_table(&table, &rows)?;
             report(study, &findings);
         }
         Ok(())

@@ -63,7 +63,9 @@ fn a_field_that_is_not_finite_or_not_whole_leaves_the_last_checkpoint() {
     }
     State(written.0.clone(), written.1[..1].into()).write(folder.path(), &setup);
     assert_eq!(read(folder.path(), &[]), Some(written));
-    assert!(["checkpoint.previous.h5", "checkpoint.h5.part"].iter().all(|name| !folder.path().join(name).exists()));
+    assert!(
+        ["checkpoint.previous.h5", "checkpoint.h5.fulmar-part"].iter().all(|name| !folder.path().join(name).exists())
+    );
 }
 
 #[test]

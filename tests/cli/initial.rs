@@ -62,19 +62,18 @@ fn an_old_flow_that_does_not_fit_is_refused_before_results_go() {
 }
 
 #[test]
-fn an_old_flow_in_the_runs_own_folder_outlives_a_new_case_that_fails() {
-    let lift = steeper_lift();
-    for name in ["checkpoint.h5", "checkpoint.previous.h5"] {
-        let project = Project::new();
-        project.run("--set solver.residual_drop=6", 0);
-        project.run("--resume", 0);
-        let own = |name| format!("--set initial.checkpoint=results/../results/wing/{name}");
-        assert_mentions(project.run(&format!("{STEEPER} {}", own(name)), 2), &["--overwrite"]);
-        project.run(&format!("--overwrite --set turbulence.nu_tilde_ratio=1e100 {}", own(name)), 4);
-        assert!(!project.result("checkpoint.previous.h5").exists());
+fn a_copy_of_the_folders_own_checkpoint_starts_a_new_case_there() {
+    let (lift, project) = (steeper_lift(), Project::new());
+    project.run("--set solver.residual_drop=6", 0);
+    fs::hard_link(project.result("checkpoint.h5"), project.result("start.h5")).unwrap();
+    let (old, start) =
+        (fs::read(project.result("start.h5")).unwrap(), "--set initial.checkpoint=results/wing/start.h5");
+    assert_mentions(project.run(&format!("{STEEPER} {start}"), 2), &["--overwrite"]);
+    project.run(&format!("--overwrite --set turbulence.nu_tilde_ratio=1e100 {start}"), 4);
+    assert!(!project.result("checkpoint.previous.h5").exists());
 
-        project.run(&format!("--overwrite {STEEPER} {}", own("checkpoint.h5")), 0);
-        assert!((numbers(&project.result("history.csv"), "cl")[0] - lift).abs() < 0.1);
-        assert!((project.number("cl") - lift).abs() < 1e-8);
-    }
+    project.run(&format!("--overwrite {STEEPER} {start}"), 0);
+    assert!((numbers(&project.result("history.csv"), "cl")[0] - lift).abs() < 0.1);
+    assert!((project.number("cl") - lift).abs() < 1e-8);
+    assert!(fs::read(project.result("start.h5")).unwrap() == old);
 }

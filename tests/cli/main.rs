@@ -13,6 +13,7 @@ mod jobs;
 mod loads;
 mod memory;
 mod mistakes;
+mod ownership;
 mod polar;
 mod project;
 mod recipes;

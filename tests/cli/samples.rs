@@ -7,7 +7,7 @@ use std::path::Path;
 use fulmar::case::{Case, Setup};
 use fulmar::exchange::Ranks;
 use fulmar::grid::{Beyond, Block, Grid, Patch, Point};
-use fulmar::output::checkpoint::{self, Before, Checkpoint, Counts};
+use fulmar::output::checkpoint::{self, Checkpoint, Counts};
 use fulmar::solver::{Coefficients, Device, DeviceChoice, Outcome, Quantities, Slab, Solver, Status, WallFace};
 use ndarray::Array4;
 use serde_json::Value;
@@ -170,7 +170,7 @@ impl State {
     }
 
     pub fn write(&self, folder: &Path, setup: &Setup) {
-        checkpoint::write(folder, setup, &self.0, self.1.iter().cloned(), Before::Keep).unwrap();
+        checkpoint::write(folder, setup, &self.0, self.1.iter().cloned()).unwrap();
     }
 }
 

@@ -143,16 +143,19 @@ fn probes_and_averages_can_be_added_but_not_forgotten() {
 #[test]
 fn steady_runs_and_runs_in_time_start_from_each_other_but_do_not_resume_each_other() {
     let project = cylinder("");
-    let own = "--overwrite --set initial.checkpoint=results/wing/checkpoint.h5";
+    let go_on = |options: &str| {
+        fs::copy(project.result("checkpoint.h5"), project.path().join("start.h5")).unwrap();
+        project.run(&format!("--overwrite --set initial.checkpoint=start.h5 {options}"), 0);
+    };
     project.run("", 0);
     let drag = project.number("cd");
     for method in ["", DUAL] {
         let time = format!("--set time.end=0.05 --set time.average_from=0 {method}");
         assert_mentions(project.run(&format!("--resume {time}"), 2), &["of a steady run", "[initial] checkpoint"]);
-        project.run(&format!("{own} {time}"), 0);
+        go_on(&time);
         assert!((project.number("cd") / drag - 1.0).abs() < 0.05);
         assert_mentions(project.run("--resume", 2), &["of a run in time", "[initial] checkpoint"]);
-        project.run(own, 0);
+        go_on("");
         assert!((project.number("cd") - drag).abs() < 1e-7);
         assert_eq!(column(&project.result("history.csv"), "level")[0], "0");
         assert!(!project.result("flow.pvd").exists() && !project.result("flow/step-0.vtm").exists());

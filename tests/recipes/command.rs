@@ -56,29 +56,49 @@ fn every_form_holds_the_exact_nodes() {
 }
 
 #[test]
-fn no_file_is_replaced_unless_that_is_asked_for() {
+fn only_an_earlier_grid_is_replaced_and_only_if_that_is_asked_for() {
     let folder = Folder::with_recipe(BOX);
     for (file, out) in [("a.xyz", "a.xyz"), ("b.nmf", "b.xyz")] {
         fs::write(folder.file(file), "mine").unwrap();
-        assert!(write(&folder, &[out], 2).contains("--overwrite"));
+        assert!(write(&folder, &[out, "--overwrite"], 2).contains("not written by Fulmar"));
         assert_eq!(fs::read_to_string(folder.file(file)).unwrap(), "mine");
     }
     for out in ["recipe.toml", "c.nmf", "c.cgns", ".", "new/"] {
         assert!(write(&folder, &[out, "--overwrite"], 2).contains("not a name for a Plot3D grid"));
     }
+    fs::remove_file(folder.file("a.xyz")).unwrap();
+    write(&folder, &["a.xyz"], 0);
+    assert!(write(&folder, &["a.xyz"], 2).contains("--overwrite"));
     assert!(write(&folder, &["a.xyz", "--overwrite", "--set", "box.waviness=1"], 2).contains("waviness"));
-    assert_eq!(names(&folder), ["a.xyz", "b.nmf", "recipe.toml"]);
+    assert_eq!(names(&folder), ["a.nmf", "a.xyz", "b.nmf", "recipe.toml"]);
 
     assert!(write(&folder, &["a.xyz", "--overwrite", "--set", "box.cells=[4, 4, 4]"], 0).contains("64 cells"));
     assert_eq!(grid::read_blocks(&folder.file("a.xyz")).unwrap()[0].size(), [3, 3, 5]);
 }
 
 #[test]
+fn a_map_vouches_only_for_the_grids_that_were_written_with_it() {
+    let folder = Folder::with_recipe(BOX);
+    ["a.xyz", "a.fmt", "a.xyz", "a.fmt"].iter().for_each(|file| drop(write(&folder, &[file, "--overwrite"], 0)));
+    let edited = fs::read_to_string(folder.file("a.fmt")).unwrap().replacen("e0", "e-1", 1);
+    fs::write(folder.file("a.fmt"), edited).unwrap();
+    assert!(write(&folder, &["a.fmt", "--overwrite"], 2).contains("not written by Fulmar"));
+
+    // As version 0.1.0 wrote it.
+    let map = fs::read_to_string(folder.file("a.nmf")).unwrap();
+    fs::write(folder.file("a.nmf"), map.split_once("# CRC-32").unwrap().0).unwrap();
+    fs::write(folder.file("a.txt"), "1 0\n0 0\n1 0\n").unwrap();
+    assert!(write(&folder, &["a.txt", "--overwrite"], 2).contains("not written by Fulmar"));
+    write(&folder, &["a.xyz", "--overwrite"], 0);
+}
+
+#[test]
 fn an_interrupted_write_leaves_the_old_files_and_nothing_else() {
     let folder = Folder::with_recipe(BOX);
-    fs::write(folder.file("a.xyz"), "old").unwrap();
+    write(&folder, &["a.xyz", "--set", "box.waviness=0"], 0);
+    let old = fs::read(folder.file("a.xyz")).unwrap();
     let export = Export::new(&folder.file("a.xyz"), true).unwrap();
     assert!(export.write(&mesh(BOX), &AtomicBool::new(true)).unwrap_err().to_string().contains("interrupted"));
-    assert_eq!(names(&folder), ["a.xyz", "recipe.toml"]);
-    assert_eq!(fs::read_to_string(folder.file("a.xyz")).unwrap(), "old");
+    assert_eq!(names(&folder), ["a.nmf", "a.xyz", "recipe.toml"]);
+    assert_eq!(fs::read(folder.file("a.xyz")).unwrap(), old);
 }

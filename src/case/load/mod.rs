@@ -1,6 +1,7 @@
 //! From a case file to the grid and the problem that the solver takes.
 
 mod defaults;
+mod inputs;
 mod source;
 
 use std::path::{Path, PathBuf};

@@ -1,18 +1,23 @@
 //! NASA's neutral map file. That of a 2-D grid describes its twin, which has two nodes along k.
 
-use std::io::{self, Write};
+use std::fs::{self, File};
+use std::io::{self, BufReader, Write};
+use std::path::Path;
+
+use flate2::CrcWriter;
 
 use crate::case::{Condition, Selector};
-use crate::grid::{Beyond, CellMap, Face, Patch};
+use crate::grid::{self, Beyond, Block, CellMap, Face, Patch};
 use crate::mesher::Mesh;
+use crate::ownership;
+
+/// Begins a comment that identifies a grid which was written with the map. Plot3D itself has no room for a signature.
+const CHECKSUM: &str = "# CRC-32 of ";
 
 /// `patches` are those of the assembled grid, which tell its interfaces.
 pub fn write(mesh: &Mesh, patches: &[Patch], out: &mut dyn Write) -> io::Result<()> {
-    let sizes: Vec<_> = mesh.blocks.iter().map(|block| block.cells().map(|cells| cells + 1)).collect();
-    writeln!(out, "# blocks; then each block's number and nodes along i, j and k\n{}", sizes.len())?;
-    for ([ni, nj, nk], number) in sizes.iter().zip(1..) {
-        writeln!(out, "{number} {ni} {nj} {nk}")?;
-    }
+    let sizes = sizes(&mesh.blocks);
+    out.write_all(header(&sizes).as_bytes())?;
     writeln!(out, "# type block face s1 e1 s2 e2 [block face s1 e1 s2 e2 swap]")?;
     for entry in &mesh.boundaries {
         writeln!(out, "# {}", entry.name.as_deref().unwrap_or_default())?;
@@ -33,6 +38,44 @@ pub fn write(mesh: &Mesh, patches: &[Patch], out: &mut dyn Write) -> io::Result<
         }
     }
     Ok(())
+}
+
+fn sizes(blocks: &[Block]) -> Vec<[usize; 3]> {
+    blocks.iter().map(|block| block.cells().map(|cells| cells + 1)).collect()
+}
+
+fn header(sizes: &[[usize; 3]]) -> String {
+    let rows: String =
+        sizes.iter().zip(1..).map(|([ni, nj, nk], number)| format!("{number} {ni} {nj} {nk}\n")).collect();
+    format!("# blocks; then each block's number and nodes along i, j and k\n{}\n{rows}", sizes.len())
+}
+
+/// That of `grid`, whose content is still in `draft`; and from the old `map`, those of grids in other formats.
+pub fn write_checksums(map: &Path, grid: &Path, draft: &Path, out: &mut dyn Write) -> io::Result<()> {
+    let (old, label) = (fs::read_to_string(map).unwrap_or_default(), label(grid));
+    let mut others = old.lines().filter(|line| line.starts_with(CHECKSUM) && !line.starts_with(&label));
+    others.try_for_each(|line| writeln!(out, "{line}"))?;
+    writeln!(out, "{label}{}", checksum(draft)?)
+}
+
+/// Whether `map` shows that Fulmar wrote `grid`. One from version 0.1.0 has only the sizes of the blocks to go by.
+pub fn vouches_for(map: &Path, grid: &Path) -> bool {
+    let Some(text) = ownership::is_own(map).then(|| fs::read_to_string(map).unwrap_or_default()) else { return false };
+    if text.contains(CHECKSUM) {
+        checksum(grid).is_ok_and(|sum| text.lines().any(|line| line.starts_with(CHECKSUM) && line.ends_with(&sum)))
+    } else {
+        grid::read_blocks(grid).is_ok_and(|blocks| text.starts_with(&header(&sizes(&blocks))))
+    }
+}
+
+fn label(grid: &Path) -> String {
+    format!("{CHECKSUM}{:?}: ", grid.file_name().unwrap_or_default())
+}
+
+fn checksum(path: &Path) -> io::Result<String> {
+    let mut sum = CrcWriter::new(io::sink());
+    io::copy(&mut BufReader::with_capacity(1 << 20, File::open(path)?), &mut sum)?;
+    Ok(format!("{:08x}", sum.crc().sum()))
 }
 
 pub fn word(condition: Condition) -> &'static str {

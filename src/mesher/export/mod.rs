@@ -16,6 +16,7 @@ use tempfile::NamedTempFile;
 use super::Mesh;
 use crate::case::Condition;
 use crate::grid::{self, GridError};
+use crate::ownership::{self, Protected};
 
 /// Why a grid was not written.
 #[derive(Debug, thiserror::Error)]
@@ -24,6 +25,8 @@ pub enum ExportError {
     Name(PathBuf),
     #[error("{} exists: pass --overwrite to replace it", .0.display())]
     Exists(PathBuf),
+    #[error(transparent)]
+    Protected(#[from] Protected),
     #[error(transparent)]
     Grid(#[from] GridError),
     #[error("cannot write {}: {source}", path.display())]
@@ -42,7 +45,7 @@ pub struct Export {
 
 impl Export {
     /// The grid is text if its name ends in `fmt` or `.txt`, and is gzipped if `.gz` follows. Unless `overwrite` is
-    /// set, neither file may exist.
+    /// set, neither file may exist; and with it, only as an earlier export wrote it.
     pub fn new(grid: &Path, overwrite: bool) -> Result<Self, ExportError> {
         let ending = |path: &Path| path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
         let gzipped = ending(grid) == "gz";
@@ -52,6 +55,8 @@ impl Export {
         if is_folder || ["nmf", "toml", "cgns", "h5"].contains(&ending.as_str()) {
             return Err(ExportError::Name(grid.to_owned()));
         }
+        ownership::check_by(grid, |grid| map::vouches_for(&map, grid))?;
+        ownership::check(&map)?;
         if let Some(path) = [grid, &map].into_iter().find(|path| !overwrite && path.symlink_metadata().is_ok()) {
             return Err(ExportError::Exists(path.to_owned()));
         }
@@ -67,7 +72,6 @@ impl Export {
     /// `interrupt` abandons them.
     pub fn write(&self, mesh: &Mesh, interrupt: &AtomicBool) -> Result<(), ExportError> {
         let patches = grid::assemble(mesh.blocks.clone(), mesh.up, &mesh.boundaries, &[])?.patches;
-        let map = draft(&self.map, |out| map::write(mesh, &patches, out))?;
         let grid = draft(&self.grid, |out| {
             if !self.gzipped {
                 return plot3d::write(&mesh.blocks, self.text, out, interrupt);
@@ -75,6 +79,10 @@ impl Export {
             let mut packed = BufWriter::new(GzEncoder::new(out, Compression::fast()));
             plot3d::write(&mesh.blocks, self.text, &mut packed, interrupt)?;
             packed.into_inner().map_err(io::IntoInnerError::into_error)?.try_finish()
+        })?;
+        let map = draft(&self.map, |out| {
+            map::write(mesh, &patches, out)?;
+            map::write_checksums(&self.map, &self.grid, grid.path(), out)
         })?;
         for (draft, path) in [(map, &self.map), (grid, &self.grid)] {
             let renamed = if self.overwrite { draft.persist(path) } else { draft.persist_noclobber(path) };

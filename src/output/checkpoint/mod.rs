@@ -10,7 +10,7 @@ mod write;
 
 pub(crate) use identity::Identity;
 pub use read::{Found, ResumeError, read, read_initial};
-pub use write::{Before, write};
+pub use write::write;
 
 use super::Tally;
 use crate::solver::Controls;

@@ -13,16 +13,9 @@ use super::{Checkpoint, TALLY, builder, identity};
 use crate::case::Setup;
 use crate::output::folder::{CHECKPOINT, COLLECTION, HISTORY, PREVIOUS, PROBES, XDMF};
 use crate::output::layout::Layout;
-use crate::output::{OutputError, replacing, unless_absent, writing, xdmf};
+use crate::output::{OutputError, replacing, unless_absent, xdmf};
+use crate::ownership;
 use crate::solver::{Controls, Quantities};
-
-/// What becomes of the checkpoints that the folder already has, once the new one is whole.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Before {
-    /// The newest stays, as the one before.
-    Keep,
-    Discard,
-}
 
 /// Why a checkpoint was given up, though the disk would have taken it.
 #[derive(Debug, thiserror::Error)]
@@ -43,14 +36,13 @@ pub fn write(
     setup: &Setup,
     checkpoint: &Checkpoint,
     state: impl Iterator<Item = Array4<f64>>,
-    before: Before,
 ) -> Result<(), OutputError> {
     let (newest, previous) = (folder.join(CHECKPOINT), folder.join(PREVIOUS));
     let quantities = Quantities::new(&setup.grid, &setup.problem);
     let written = replacing(&newest, |path| {
         write_file(path, setup, &quantities, checkpoint, state).map_err(plain_error)?;
         File::open(path)?.sync_all()?;
-        if before == Before::Keep { unless_absent(fs::rename(&newest, &previous)) } else { Ok(()) }
+        unless_absent(ownership::rename(&newest, &previous))
     });
     if let Some(reason) = written.as_ref().err().and_then(|error| error.cause.get_ref()?.downcast_ref::<GivenUp>()) {
         if matches!(reason, GivenUp::NotFinite) {
@@ -59,9 +51,6 @@ pub fn write(
         return Ok(());
     }
     written?;
-    if before == Before::Discard {
-        writing(&previous, |path| unless_absent(fs::remove_file(path)))?;
-    }
     for path in [folder, &folder.join(HISTORY), &folder.join(PROBES), &folder.join(COLLECTION)] {
         // Some file systems cannot sync a folder. If its renames are then lost to a power cut, the old file is back.
         let _ = File::open(path).and_then(|file| file.sync_all());

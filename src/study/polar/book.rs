@@ -12,8 +12,10 @@ use super::{Goal, Point};
 use crate::case::{Case, Setup};
 use crate::output::checkpoint::Identity;
 use crate::output::{
-    self, Earlier, Folder, FolderError, Loads, OutputError, Profile, Signed, replacing, unless_absent, writing,
+    self, Earlier, Folder, FolderError, Loads, OutputError, Profile, Signed, removing, replacing, unless_absent,
+    writing,
 };
+use crate::ownership;
 use crate::run::{Options, RunError};
 use crate::solver::{Outcome, Status};
 
@@ -44,6 +46,11 @@ impl<'a> Book<'a> {
         wanted: &[Wish],
         watch: &'a mut (dyn FnMut(&Point) + Send),
     ) -> Result<Self, RunError> {
+        let (out, inputs) = (options.out, case.inputs());
+        let named = [out.join(TABLE), out.join(JOURNAL), Signed::POLAR.place(out)];
+        let written: Vec<_> = named.into_iter().chain(wanted.iter().map(|&wish| out.join(surface(wish)))).collect();
+        let mut stale: Vec<_> = Signed::POLAR.found(out).collect();
+        ownership::check_all(&written, &stale, &inputs).map_err(FolderError::from)?;
         let folder = Folder::claim_for(options.out, options.earlier, &[TABLE, JOURNAL])?;
         let (path, mut text) = (folder.path().join(JOURNAL), String::new());
         writing(&path, |path| {
@@ -53,8 +60,8 @@ impl<'a> Book<'a> {
         let mut earlier: Vec<Point> = text.lines().skip(1).filter_map(|line| serde_json::from_str(line).ok()).collect();
         let identity = writing(&path, |_| Identity::of_sweep(case, setup))?;
         if options.earlier == Earlier::Overwrite {
-            let surfaces = earlier.drain(..).map(|point| folder.path().join(surface(&point)));
-            surfaces.into_iter().try_for_each(|path| writing(&path, |path| unless_absent(fs::remove_file(path))))?;
+            stale.extend(earlier.drain(..).map(|point| out.join(surface((point.mach, point.goal)))));
+            ownership::check_all(&[], &stale, &inputs).map_err(FolderError::from)?;
         } else if let Some(head) = text.lines().next() {
             let difference = match serde_json::from_str::<(u32, Identity)>(head) {
                 Ok((FORMAT, then)) => then.difference(&identity),
@@ -62,12 +69,11 @@ impl<'a> Book<'a> {
             };
             difference.map_or(Ok(()), |difference| Err(FolderError::Foreign(options.out.to_owned(), difference)))?;
         }
-        Signed::POLAR.found(folder.path()).try_for_each(|path| writing(&path, |path| fs::remove_file(path)))?;
+        folder.try_writing(&[JOURNAL.into(), surface(wanted[0])])?;
+        stale.iter().try_for_each(|path| removing(path))?;
         let lines: String = [line(&(FORMAT, identity))].into_iter().chain(earlier.iter().map(line)).collect();
         replacing(&path, |path| fs::write(path, lines).and(File::open(path)?.sync_all()))?;
-        let journal = writing(&path, |path| {
-            fs::create_dir_all(folder.path().join(SURFACES)).and(File::options().append(true).open(path))
-        })?;
+        let journal = writing(&path, |path| File::options().append(true).open(path))?;
 
         let named = |point: &Point| name((point.mach, point.goal));
         let mut seen: HashSet<_> = wanted.iter().copied().map(name).collect();
@@ -104,7 +110,11 @@ impl<'a> Book<'a> {
             seconds,
             profile: Profile::middle(task.setup, &outcome.surface).filter(|_| has_flow),
         };
-        output::write_faces(&self.folder.path().join(surface(&point)), &task.setup.grid, &outcome.surface)?;
+        output::write_faces(
+            &self.folder.path().join(surface((task.mach, task.goal))),
+            &task.setup.grid,
+            &outcome.surface,
+        )?;
         writing(&self.folder.path().join(JOURNAL), |_| self.journal.write_all(line(&point).as_bytes()))?;
         (self.watch)(&point);
         self.points.insert(name((task.mach, task.goal)), point);
@@ -146,7 +156,7 @@ impl<'a> Book<'a> {
                     lateral,
                     target,
                     work,
-                    surface(point),
+                    surface((mach, point.goal)),
                 ))?;
             }
             Ok(())
@@ -158,8 +168,8 @@ impl<'a> Book<'a> {
 }
 
 /// From the results folder.
-fn surface(point: &Point) -> PathBuf {
-    [SURFACES, &(name((point.mach, point.goal)) + ".csv")].iter().collect()
+fn surface(wish: Wish) -> PathBuf {
+    [SURFACES, &(name(wish) + ".csv")].iter().collect()
 }
 
 fn line(value: &impl serde::Serialize) -> String {

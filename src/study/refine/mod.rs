@@ -9,7 +9,8 @@ use std::path::PathBuf;
 use serde::{Serialize, Serializer};
 
 use crate::case::{Case, CaseError};
-use crate::output::{self, Folder, Forces, OutputError, Signed, Summary, replacing, unless_absent, writing};
+use crate::output::{self, Folder, FolderError, Forces, OutputError, Signed, Summary, removing, replacing};
+use crate::ownership;
 use crate::run::{self, Options, RunError};
 use crate::solver::{Iteration, Status};
 pub use estimate::{Convergence, Estimate};
@@ -56,22 +57,23 @@ pub fn refine(
 ) -> Result<Refinement, RunError> {
     super::require_steady(case, "a grid-convergence study")?;
     let cases = cases(case, family)?;
-    // The coarsest grid is the likeliest to be refused, and the quickest to load.
-    cases[0].load()?;
     let names: Vec<_> = (1..=cases.len()).rev().map(|level| format!("level-{level}")).collect();
-    let own: Vec<_> = [TABLE, RECORD].into_iter().chain(names.iter().map(String::as_str)).collect();
-    let folder = Folder::claim_for(options.out, options.earlier, &own)?;
-    let stale =
-        [TABLE, RECORD].map(|name| folder.path().join(name)).into_iter().chain(Signed::REFINE.found(folder.path()));
+    let (tables, report) = ([TABLE, RECORD].map(|name| options.out.join(name)), Signed::REFINE.place(options.out));
+    let stale: Vec<_> = tables.iter().cloned().chain(Signed::REFINE.found(options.out)).collect();
+    ownership::check_all(&[&tables[..], &[report]].concat(), &stale, &case.inputs()).map_err(FolderError::from)?;
+    // A study that is refused leaves no folder behind.
+    let claim = || Folder::claim_for(options.out, options.earlier, &[TABLE, RECORD]);
+    let held = options.out.exists().then(claim).transpose()?;
+    for (case, name) in cases.iter().zip(&names) {
+        run::check(case, &Options { out: &options.out.join(name), ..*options })?;
+    }
+    let folder = held.map_or_else(claim, Ok)?;
+    folder.try_writing(&[TABLE.into()])?;
     let (mut stale, mut levels, mut exhibits) = (Some(stale), Vec::new(), Vec::new());
     for (case, name) in cases.iter().zip(names) {
         let (summary, shown) =
             run::run_and_show(case, &Options { out: &folder.path().join(&name), ..*options }, &mut watch)?;
-        stale
-            .take()
-            .into_iter()
-            .flatten()
-            .try_for_each(|path| writing(&path, |path| unless_absent(fs::remove_file(path))))?;
+        stale.take().into_iter().flatten().try_for_each(|path| removing(&path))?;
         let is_interrupted = summary.status == Status::Interrupted;
         levels.push(Level { folder: name, summary });
         exhibits.push(shown);
