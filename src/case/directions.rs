@@ -3,12 +3,10 @@
 use glam::DVec3;
 
 use super::fault::{Fault, Place, require};
-use super::symmetry::{check_flat, normal, planes};
-use super::{Condition, Flow, Problem};
-use crate::grid::{Beyond, Grid};
-
-/// The sine of an angle that is no more than the rounding of a grid file.
-const GRAZING: f64 = 1e-4;
+use super::symmetry::{GRAZING, check_flat, normal, planes};
+use super::whole_body::AXIAL;
+use super::{Condition, Flow, Problem, Symmetry};
+use crate::grid::{Beyond, Boundary, Grid};
 
 pub(super) fn check(grid: &Grid, problem: &Problem) -> Result<(), Fault> {
     let imposes_stream = grid.boundaries.iter().any(|boundary| boundary.condition.follows_stream());
@@ -16,7 +14,7 @@ pub(super) fn check(grid: &Grid, problem: &Problem) -> Result<(), Fault> {
     if problem.flow.target_cl.is_none() {
         return Ok(());
     }
-    let has_wall = grid.boundaries.iter().any(|boundary| boundary.condition.is_wall() && boundary.in_forces);
+    let has_wall = grid.boundaries.iter().any(Boundary::is_counted);
     require(
         imposes_stream && has_wall,
         "flow.target_cl",
@@ -27,14 +25,29 @@ pub(super) fn check(grid: &Grid, problem: &Problem) -> Result<(), Fault> {
     check_stream(grid, &turned, true).map_err(blame)
 }
 
-fn check_stream(grid: &Grid, Problem { flow, reference, .. }: &Problem, imposes_stream: bool) -> Result<(), Fault> {
-    let [stream, _] = flow.wind_axes(grid.frame.up).map(DVec3::from);
-    if imposes_stream && grid.motions.iter().any(|motion| motion.transform_vector3(stream).distance(stream) > GRAZING) {
-        let help = "the free stream is along +x, turned by `flow.alpha` and `flow.beta`";
-        return Err(
-            Fault::at("flow.alpha", "the free stream must lie along the axis of a periodic rotation").help(help)
-        );
+/// Refuses a free stream that `offends`, at the angle that makes it so.
+fn forbid(grid: &Grid, flow: &Flow, offends: impl Fn(DVec3) -> bool, message: &str) -> Result<(), Fault> {
+    let is_wrong = |flow: Flow| offends(flow.wind_axes(grid.frame.up)[0].into());
+    if !is_wrong(*flow) {
+        Ok(())
+    } else if is_wrong(Flow { beta: 0.0, ..*flow }) {
+        let help = "the free stream is along +x, turned by `flow.alpha` towards `grid.up`";
+        Err(Fault::at("flow.alpha", message).help(help))
+    } else {
+        Err(Fault::at("flow.beta", message).help("sideslip needs a grid of the whole body: here `flow.beta` must be 0"))
     }
+}
+
+fn check_stream(grid: &Grid, problem: &Problem, imposes_stream: bool) -> Result<(), Fault> {
+    let Problem { flow, reference, .. } = problem;
+    let [stream, _] = flow.wind_axes(grid.frame.up).map(DVec3::from);
+    let forbid = |offends: &dyn Fn(DVec3) -> bool, message: &str| {
+        forbid(grid, flow, |stream| imposes_stream && offends(stream), message)
+    };
+    forbid(
+        &|stream| grid.motions.iter().any(|motion| motion.transform_vector3(stream).distance(stream) > GRAZING),
+        "the free stream must lie along the axis of a periodic rotation",
+    )?;
     for patch in &grid.patches {
         let Beyond::Boundary(index) = patch.beyond else { continue };
         let boundary = &grid.boundaries[index];
@@ -44,12 +57,11 @@ fn check_stream(grid: &Grid, Problem { flow, reference, .. }: &Problem, imposes_
             Condition::Symmetry => {
                 let planes = planes(grid, patch);
                 planes.iter().try_for_each(|plane| check_flat(grid, plane, &place, reference.length))?;
-                if imposes_stream && planes.iter().any(|plane| normal(grid, plane).dot(stream).abs() > GRAZING) {
-                    let message = format!("the free stream passes through the symmetry plane {place}");
-                    let help = "the free stream is along +x, turned by `flow.alpha` towards `grid.up`; \
-                        it must lie in the plane";
-                    return Err(Fault::at("flow.alpha", message).help(help));
-                }
+                let normals = Vec::from_iter(planes.iter().map(|plane| normal(grid, plane)));
+                forbid(
+                    &|stream| normals.iter().any(|normal| normal.dot(stream).abs() > GRAZING),
+                    &format!("the free stream passes through the symmetry plane {place}"),
+                )?;
             }
             Condition::Inflow { direction, .. }
                 if direction.map_or(stream, DVec3::from).dot(normal(grid, patch)) > -GRAZING =>
@@ -78,5 +90,8 @@ fn check_stream(grid: &Grid, Problem { flow, reference, .. }: &Problem, imposes_
             _ => {}
         }
     }
-    Ok(())
+    // A stream at incidence only grazes the sides of a thin sector.
+    Symmetry::of(grid, problem).axis().map_or(Ok(()), |axis| {
+        forbid(&|stream| stream.cross(axis).length() > AXIAL, "the free stream must lie along the axis of the wedge")
+    })
 }

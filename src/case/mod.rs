@@ -32,6 +32,7 @@ mod schema;
 mod settings;
 mod symmetry;
 mod time;
+mod whole_body;
 
 pub use air::Air;
 pub use boundary::{BoundaryEntry, Condition, Motion, Selector};
@@ -50,3 +51,4 @@ pub use recipe::RecipeFile;
 pub use schema::Schema;
 pub use settings::{FlowTable, GridTable, List, ReferenceTable, Settings, Up};
 pub use time::{Method, Time};
+pub(crate) use whole_body::Symmetry;

@@ -145,8 +145,8 @@ pub struct Reference {
 #[serde(default, deny_unknown_fields)]
 pub struct Limits {
     /// Orders of magnitude by which the flow's and the turbulence model's residuals must each fall below the free
-    /// stream's, unless they reach round-off first.
-    #[schemars(extend("exclusiveMinimum" = 0))]
+    /// stream's, unless they reach round-off first. It counts orders: for a fall to 1e-6, write 6.
+    #[schemars(range(min = 1))]
     pub residual_drop: f64,
     /// Iterations of this run, or steps in time; a resumed run has as many again. By default 2000, and in time no limit.
     #[serde(skip_serializing_if = "Option::is_none")]

@@ -5,6 +5,8 @@ use glam::DVec3;
 use super::fault::{Fault, Place};
 use crate::grid::{Grid, Patch};
 
+/// The sine of an angle that is no more than the rounding of a grid file.
+pub(super) const GRAZING: f64 = 1e-4;
 /// Mirror planes meet at a right angle or a sharper one. This is the cosine between their normals, with a margin.
 const CORNER: f64 = 0.01;
 /// A node may leave its plane by these parts of the reference length, of its distance along the plane, and of its

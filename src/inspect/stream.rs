@@ -3,7 +3,7 @@
 use glam::DVec3;
 use serde::Serialize;
 
-use crate::case::{Air, Problem, Setup};
+use crate::case::{Air, Problem, Setup, Symmetry};
 use crate::grid::Point;
 
 /// Unit vectors.
@@ -15,13 +15,16 @@ pub struct Directions {
     /// The axis of a nose-up moment.
     pub pitch: Point,
     pub moment_center: Point,
+    /// How many of the meshed part make the whole body, whose loads the totals are.
+    pub copies: f64,
 }
 
 impl Directions {
     pub(super) fn of(Setup { grid, problem, .. }: &Setup) -> Self {
         let [drag, lift] = problem.flow.wind_axes(grid.frame.up).map(|axis| grid.frame.to_file(axis));
         let pitch = DVec3::from(grid.frame.to_file(DVec3::AXES[grid.frame.up].into())).cross(DVec3::X).into();
-        Self { drag, lift, pitch, moment_center: problem.reference.moment_center }
+        let copies = Symmetry::of(grid, problem).copies();
+        Self { drag, lift, pitch, moment_center: problem.reference.moment_center, copies }
     }
 }
 

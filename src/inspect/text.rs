@@ -123,6 +123,9 @@ impl Report {
             [directions.drag, directions.lift, directions.pitch, directions.moment_center].map(vector);
         writeln!(out, "Forces\n  flow and drag along {drag}, lift along {lift}")?;
         writeln!(out, "  nose-up moment about the axis {pitch} through {center}")?;
+        if directions.copies > 1.0 {
+            writeln!(out, "  the totals are the whole body's, of which the grid holds 1/{}", Short(directions.copies))?;
+        }
         let (reference, projected) = (Short(areas.reference), vector(areas.projected));
         writeln!(out, "  reference area {reference}; the walls seen along x, y and z have {projected}")?;
 

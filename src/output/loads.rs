@@ -5,15 +5,15 @@ use std::collections::BTreeMap;
 use glam::DVec3;
 use serde::{Deserialize, Serialize};
 
-use crate::case::{Air, Flow, Setup};
+use crate::case::{Air, Flow, Setup, Symmetry};
 use crate::solver::{Outcome, WallFace};
 
 /// As coefficients, or in SI units.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Loads {
-    /// Of the walls that count towards the forces.
+    /// Of the whole body, from the walls that count towards the forces.
     pub total: Load,
-    /// Of every wall, by its name.
+    /// Of every wall as it is meshed, by its name.
     pub boundaries: BTreeMap<String, Load>,
     /// What leaves through each inflow and outflow.
     pub mass_flows: BTreeMap<String, f64>,
@@ -65,6 +65,8 @@ pub struct Dimensional {
     pub dynamic_pressure: f64,
     #[serde(rename = "per_metre_of_span")]
     pub is_for_a_metre: bool,
+    /// How many of the meshed part make the whole body: 2 for a half model.
+    pub copies: f64,
     #[serde(flatten)]
     pub loads: Loads,
 }
@@ -76,6 +78,8 @@ struct Units {
     moments: [f64; 3],
     heat: f64,
     mass: f64,
+    /// For the total alone.
+    copies: f64,
 }
 
 /// Force and moment, of pressure and of friction; and heat.
@@ -93,10 +97,12 @@ impl Loads {
         let (area, length) = (setup.problem.reference.area, setup.problem.reference.length);
         let span = setup.settings.reference.span.unwrap_or(length);
         let moments = [span, length, span].map(|arm| (area * arm).recip());
-        Self::of(setup, outcome, &Units { force: area.recip(), moments, heat: area.recip(), mass: 1.0 })
+        // The reference area is the meshed part's, so it grows with the copies as the loads do.
+        let units = Units { force: area.recip(), moments, heat: area.recip(), mass: 1.0, copies: 1.0 };
+        Self::of(setup, outcome, Symmetry::of(&setup.grid, &setup.problem), &units)
     }
 
-    fn of(Setup { grid, problem, .. }: &Setup, outcome: &Outcome, units: &Units) -> Self {
+    fn of(Setup { grid, problem, .. }: &Setup, outcome: &Outcome, symmetry: Symmetry, units: &Units) -> Self {
         let mut centre = DVec3::from(grid.frame.to_solver(problem.reference.moment_center));
         centre.z = if grid.dimensions == 3 { centre.z } else { 0.0 };
         let (mut total, mut walls) = (Sums::default(), BTreeMap::<_, Sums>::new());
@@ -116,8 +122,8 @@ impl Loads {
             let along = |[aft, up]: [DVec3; 2]| {
                 let (right, [roll, pitch, yaw]) = (up.cross(aft), units.moments);
                 (
-                    [aft, right, up].map(|axis| force.dot(axis) * units.force),
-                    [-aft * roll, right * pitch, -up * yaw].map(|axis| moment.dot(axis)),
+                    [aft, right, up].map(|axis| force.dot(axis) * units.force + 0.0),
+                    [-aft * roll, right * pitch, -up * yaw].map(|axis| moment.dot(axis) + 0.0),
                 )
             };
             let ([axial, side, normal], [roll, pitch, yaw]) = along([DVec3::X, DVec3::AXES[grid.frame.up]]);
@@ -131,8 +137,9 @@ impl Loads {
             friction: components(friction),
             heat: heat * units.heat,
         };
+        let whole = total.0.map(|load| symmetry.mean_load(load).map(|vector| vector * units.copies));
         Self {
-            total: load(total),
+            total: load(Sums(whole, total.1 * units.copies)),
             boundaries: walls.into_iter().map(|(name, sums)| (name.clone(), load(sums))).collect(),
             mass_flows: outcome
                 .mass_flows
@@ -149,14 +156,15 @@ impl Dimensional {
         let air = Air::of(&problem.flow, settings).filter(|_| settings.output.dimensional)?;
         let (metres, density) = (settings.grid.metres_per_unit?, air.density?);
         let (dynamic_pressure, area) = (0.5 * density * air.speed.powi(2), metres.powi(grid.dimensions as i32 - 1));
-        let force = dynamic_pressure * area;
-        let units =
-            Units { force, moments: [force * metres; 3], heat: force * air.speed, mass: density * air.speed * area };
+        let (force, symmetry) = (dynamic_pressure * area, Symmetry::of(grid, problem));
+        let (mass, copies) = (density * air.speed * area, symmetry.copies());
+        let units = Units { force, moments: [force * metres; 3], heat: force * air.speed, mass, copies };
         Some(Self {
             air,
             dynamic_pressure,
             is_for_a_metre: grid.dimensions == 2,
-            loads: Loads::of(setup, outcome, &units),
+            copies,
+            loads: Loads::of(setup, outcome, symmetry, &units),
         })
     }
 }

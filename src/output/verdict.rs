@@ -86,7 +86,8 @@ fn forces(summary: &Summary) -> Vec<String> {
     ];
     if let Some(si) = &summary.dimensional {
         let wind = si.loads.total.whole.wind;
-        let span = if si.is_for_a_metre { ", for a metre of span" } else { "" };
+        let whole = if si.copies > 1.0 { ", for the whole body" } else { "" };
+        let span = if si.is_for_a_metre { ", for a metre of span" } else { whole };
         lines.push(format!(
             "At {:.2} m/s: lift {:.5e} N, drag {:.5e} N, pitching moment {:.5e} N m{span}.",
             si.air.speed, wind.lift, wind.drag, wind.pitch

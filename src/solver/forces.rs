@@ -9,6 +9,7 @@ use glam::DVec3;
 use super::Result;
 use super::results::{Coefficients, WallFace};
 use super::setting::Setting;
+use crate::case::Symmetry;
 use crate::exchange::Ranks;
 use crate::grid::Beyond;
 use crate::partition::{Ghosts, Level, Metrics, OuterFace};
@@ -23,6 +24,7 @@ pub struct Surface {
     lift: DVec3,
     pitch: DVec3,
     speed: f64,
+    symmetry: Symmetry,
     /// Of the walls that count, seen from above, over the reference area.
     planform: f64,
 }
@@ -70,7 +72,8 @@ impl Surface {
     }
 
     /// Takes the axes and the dynamic pressure of this setting's free stream.
-    pub fn face(&mut self, Setting { scales, area, length, .. }: &Setting) {
+    pub fn face(&mut self, Setting { scales, area, length, symmetry, .. }: &Setting) {
+        self.symmetry = *symmetry;
         let per_force = scales.area() / (scales.dynamic_pressure() * area);
         (self.drag, self.lift, self.speed) = (scales.stream * per_force, scales.lift * per_force, scales.gas.speed);
         self.pitch = scales.pitch * (per_force * scales.length / length);
@@ -90,7 +93,7 @@ impl Surface {
 
     /// The lift coefficient's derivative along the vector of the last product.
     pub fn lift_slope(&self, grid: &mut Grid) -> Result<f64> {
-        Ok(self.sum(&grid.wall_slopes()?, |group| group.in_forces).cl)
+        Ok(self.sum(&grid.wall_slopes()?, self.symmetry, |group| group.in_forces).cl)
     }
 
     /// The index of each port, and the mass that leaves through this rank's faces of it, over that of the free stream
@@ -103,16 +106,17 @@ impl Surface {
         Ok(flows.collect())
     }
 
-    /// The coefficients of the walls that count towards the forces.
+    /// The whole body's coefficients, from the walls that count towards the forces.
     pub fn total(&self, grid: &mut Grid) -> Result<Coefficients> {
-        Ok(self.sum(&grid.wall_totals()?, |group| group.in_forces))
+        Ok(self.sum(&grid.wall_totals()?, self.symmetry, |group| group.in_forces))
     }
 
-    /// The index and coefficients of each wall.
+    /// The index and coefficients of each wall, as it is meshed.
     pub fn by_boundary(&self, grid: &mut Grid) -> Result<Vec<(usize, Coefficients)>> {
         let totals = grid.wall_totals()?;
         let boundaries = self.groups.chunk_by(|a, b| a.boundary == b.boundary).map(|groups| groups[0].boundary);
-        Ok(boundaries.map(|boundary| (boundary, self.sum(&totals, |group| group.boundary == boundary))).collect())
+        let own = |boundary| self.sum(&totals, Symmetry::None, |group| group.boundary == boundary);
+        Ok(boundaries.map(|boundary| (boundary, own(boundary))).collect())
     }
 
     /// This rank's faces.
@@ -129,7 +133,7 @@ impl Surface {
         Ok(loaded.collect())
     }
 
-    fn sum(&self, totals: &[WallTotals], counts: impl Fn(&Group) -> bool) -> Coefficients {
+    fn sum(&self, totals: &[WallTotals], symmetry: Symmetry, counts: impl Fn(&Group) -> bool) -> Coefficients {
         let sum = |load: fn(&WallTotals) -> [f64; 3]| -> DVec3 {
             self.groups
                 .iter()
@@ -139,8 +143,11 @@ impl Surface {
                 .sum()
         };
         let (pressure, viscous) = (sum(|totals| totals.pressure_force), sum(|totals| totals.viscous_force));
-        let (cd_pressure, cd_viscous) = (pressure.dot(self.drag), viscous.dot(self.drag));
-        let (cl, cm) = ((pressure + viscous).dot(self.lift), sum(|totals| totals.moment).dot(self.pitch));
+        let [force, moment] = symmetry.mean_load([pressure + viscous, sum(|totals| totals.moment)]);
+        let [cd_pressure, cd_viscous] =
+            [pressure, viscous].map(|part| symmetry.mean_load([part, DVec3::ZERO])[0].dot(self.drag));
+        // Adding zero drops the sign of a negative one.
+        let (cl, cm) = (force.dot(self.lift) + 0.0, moment.dot(self.pitch) + 0.0);
         Coefficients { cl, cd: cd_pressure + cd_viscous, cd_pressure, cd_viscous, cm }
     }
 }

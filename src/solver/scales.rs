@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::equations;
 use super::setting::Outer;
 use crate::case::{Condition, Problem};
-use crate::grid::{Beyond, Frame, Grid};
+use crate::grid::{Frame, Grid};
 
 /// The free stream's k in NASA's reference results.
 const REFERENCE_K: f64 = 9e-9;
@@ -114,18 +114,6 @@ impl Scales {
 
 /// The corners of a box round the walls, or round the whole grid if it has none.
 pub fn body(grid: &Grid) -> [DVec3; 2] {
-    let corners = |walls_only: bool| {
-        let (mut low, mut high) = (DVec3::INFINITY, DVec3::NEG_INFINITY);
-        for patch in &grid.patches {
-            if !walls_only
-                || matches!(patch.beyond, Beyond::Boundary(index) if grid.boundaries[index].condition.is_wall())
-            {
-                for &node in grid.patch_nodes(patch) {
-                    (low, high) = (low.min(node.into()), high.max(node.into()));
-                }
-            }
-        }
-        low.distance(high).is_normal().then_some([low, high])
-    };
-    corners(true).or_else(|| corners(false)).unwrap_or([DVec3::ZERO, DVec3::X])
+    let walls = grid.bounds_of(|boundary| boundary.condition.is_wall());
+    walls.or_else(|| grid.bounds_round(grid.patches.iter())).unwrap_or([DVec3::ZERO, DVec3::X])
 }

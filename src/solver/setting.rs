@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::clock::Schedule;
 use super::initial::Initial;
 use super::scales::{Scales, body};
-use crate::case::{Condition, Problem};
+use crate::case::{Condition, Problem, Symmetry};
 use crate::grid::Grid;
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -32,6 +32,8 @@ pub struct Setting {
     /// In the solver's axes and units; likewise where the far field's vortex stands, if it has one.
     pub moment_centre: DVec3,
     pub vortex: Option<DVec3>,
+    /// In the solver's units.
+    pub symmetry: Symmetry,
     pub trip: Option<Trip>,
     pub initial: Option<Initial>,
     /// Of a run in time.
@@ -81,6 +83,7 @@ impl Setting {
             length: reference.length,
             moment_centre: DVec3::from(grid.frame.to_solver(reference.moment_center)) / scales.length,
             vortex: problem.numerics.point_vortex.then(|| quarter_chord(body(grid)) / scales.length),
+            symmetry: Symmetry::of(grid, problem).in_units_of(scales.length),
             trip: turbulence.trip.map(|upper| Trip {
                 x: [upper, turbulence.trip_lower.unwrap_or(upper)],
                 slope: turbulence.trip_sweep.unwrap_or(0.0).to_radians().tan(),

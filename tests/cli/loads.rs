@@ -10,18 +10,18 @@ const BODY: [&str; 6] = ["axial", "side", "normal", "roll", "pitch", "yaw"];
 const WIND: [&str; 6] = ["drag", "side", "lift", "roll", "pitch", "yaw"];
 
 /// In body axes and then in wind axes.
-fn components(load: &Value) -> Vec<f64> {
+pub fn components(load: &Value) -> Vec<f64> {
     let axes = [("body", BODY), ("wind", WIND)];
     axes.iter().flat_map(|(axes, names)| names.map(|name| load[axes][name].as_f64().unwrap())).collect()
 }
 
-fn solved(project: &Project, options: &str) -> Vec<f64> {
+pub fn solved(project: &Project, options: &str) -> Vec<f64> {
     project.run(&format!("--overwrite {options}"), 0);
     components(&project.summary()["loads"]["total"])
 }
 
 #[track_caller]
-fn assert_close(found: &[f64], expected: &[f64], tolerance: f64) {
+pub fn assert_close(found: &[f64], expected: &[f64], tolerance: f64) {
     let is_close = found.len() == expected.len() && found.iter().zip(expected).all(|(a, b)| (a - b).abs() <= tolerance);
     assert!(is_close, "{found:?} against {expected:?}");
 }
@@ -29,10 +29,12 @@ fn assert_close(found: &[f64], expected: &[f64], tolerance: f64) {
 #[test]
 fn a_half_wing_agrees_with_its_mirrored_whole() {
     for (model, tolerance) in [("euler", 1e-8), ("sa-neg", 1e-5)] {
-        let [half, whole] =
-            [false, true].map(|is_whole| solved(&wing(is_whole, "z"), &format!("--set flow.model={model}")));
+        let projects = [false, true].map(|is_whole| wing(is_whole, "z"));
+        let [total, whole] = projects.each_ref().map(|project| solved(project, &format!("--set flow.model={model}")));
+        let half = components(&projects[0].summary()["loads"]["boundaries"][AWKWARD_NAME]);
         let symmetric: Vec<_> = half.iter().zip([1.0, 0.0].iter().cycle()).map(|(value, kept)| value * kept).collect();
         assert_close(&whole, &symmetric, tolerance);
+        assert_close(&total, &symmetric, 1e-15);
         assert!(half[2] > 0.2 && half[3] < -0.04, "the right wing's lift raises it: {half:?}");
     }
 }
@@ -51,7 +53,8 @@ fn opposite_sideslips_mirror_each_other_whichever_axis_is_up() {
 #[test]
 fn every_file_of_a_wing_sums_to_its_forces() {
     let project = wing(false, "z");
-    let total = solved(&project, "--set output.stations=[0.0,1.0] --set output.slices=[{y=0.0},{y=0.7},{x=0.9}]");
+    project.run("--set output.stations=[0.0,1.0] --set output.slices=[{y=0.0},{y=0.7},{x=0.9}]", 0);
+    let total = components(&project.summary()["loads"]["boundaries"][AWKWARD_NAME]);
     let (of, summary) = (|file: &str, name: &str| numbers(&project.result(file), name), project.summary());
     let [cp, areas @ ..] = ["cp", "area_x", "area_y", "area_z"].map(|name| of("surface.csv", name));
     let sum = |axis: usize| {

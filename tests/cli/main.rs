@@ -27,4 +27,5 @@ mod silent_errors;
 mod time;
 mod time_resume;
 mod validate;
+mod whole_body;
 mod wing;

@@ -171,3 +171,11 @@ fn a_damaged_case_never_panics() {
     }
     assert!(refused > text.len());
 }
+
+#[test]
+fn a_residual_drop_counts_orders() {
+    for drop in ["1e-6", "0.5", "-6"] {
+        let wrong = format!("solver.residual_drop={drop}");
+        assert_mentions(refusal(AIRFOIL, &[&wrong]), &[&wrong, "at least 1", "counts orders", "1e-6, write 6"]);
+    }
+}
