@@ -1,6 +1,7 @@
 //! NASA's neutral map files: the blocks' sizes, then a row for each patch.
 //!
-//! A row is `type block face s1 e1 s2 e2`, and an interface's goes on `block face s1 e1 s2 e2 swap`.
+//! A row is `type block face s1 e1 s2 e2`, and an interface's goes on `block face s1 e1 s2 e2 swap`. After a wall,
+//! Construct2D says whether it counts towards the forces; after a pole, NASA's generators give its direction.
 
 use super::declared::{Declared, Meaning};
 use super::error::extent;
@@ -11,13 +12,21 @@ use super::report::{ANY_TYPE, INFLOW, OUTFLOW};
 use super::{Block, Face};
 use crate::case::Condition;
 
+/// For faces 1 and 2, 3 and 4, and 5 and 6: the axis across them, then those of their two ranges.
+type Faces = &'static [[usize; 3]];
+const FACES: Faces = &[[2, 0, 1], [0, 1, 2], [1, 2, 0]];
+/// Those of Construct2D's 2-D maps. Their face 1 has no cells under the usual numbers, so the two cannot be confused.
+const PLANE_FACES: Faces = &[[0, 1, 2], [1, 0, 2]];
+
 /// What a type other than an interface stands for.
-fn meaning(name: &str) -> Meaning {
+fn meaning(name: &str, in_forces: bool) -> Meaning {
     let condition = match name {
-        "viscous_solid" | "viscous_wall" | "viscous_surface" | "no_slip" | "noslip" | "wall" => {
+        "viscous" | "viscous_solid" | "viscous_wall" | "viscous_surface" | "no_slip" | "noslip" | "wall" => {
             Condition::Wall { temperature_ratio: None }
         }
-        "tangency" | "inviscid_solid" | "inviscid_wall" | "inviscid_surface" | "slip_wall" => Condition::SlipWall,
+        "tangency" | "inviscid" | "inviscid_solid" | "inviscid_wall" | "inviscid_surface" | "slip_wall" => {
+            Condition::SlipWall
+        }
         "farfield" | "far_field" | "farfield_riem" | "farfield_roe" | "riemann" | "freestream" => Condition::Farfield,
         "extrapolate" | "extrapolation" | "farfield_extr" => Condition::Extrapolate,
         "supersonic_inflow" => Condition::SupersonicInflow,
@@ -32,7 +41,7 @@ fn meaning(name: &str) -> Meaning {
         _ if name.starts_with("symmetry_") => Condition::Symmetry,
         _ => return Meaning::Incomplete(ANY_TYPE),
     };
-    Meaning::Boundary { condition, in_forces: true }
+    Meaning::Boundary { condition, in_forces: in_forces || !condition.is_wall() }
 }
 
 /// Reads a map, which describes the blocks or, if they are 2-D, may describe their twins that are one cell thick.
@@ -53,11 +62,23 @@ pub(super) fn parse(text: &str, blocks: &[Block]) -> Result<Vec<Declared>, Strin
         let (number, line) = lines.next().ok_or(format!("ends before the size of block {}", index + 1))?;
         shapes.push(Shape::new(&line, block, index).map_err(at(number))?);
     }
-    let rows = lines.map(|(number, line)| row(&line, number, &shapes).map_err(at(number)));
-    rows.filter_map(Result::transpose).collect()
+    let lines: Vec<_> = lines.collect();
+    let rows = |shapes: &[Shape]| -> Result<Vec<Declared>, String> {
+        lines.iter().filter_map(|(number, line)| row(line, *number, shapes).map_err(at(*number)).transpose()).collect()
+    };
+    rows(&shapes).or_else(|problem| {
+        let names_face_5_or_6 = lines.iter().any(|(_, line)| matches!(line.words.get(2), Some(&("5" | "6"))));
+        if names_face_5_or_6 || shapes.iter().any(|shape| shape.size[2] > 1) {
+            return Err(problem);
+        }
+        shapes.iter_mut().for_each(|shape| shape.faces = PLANE_FACES);
+        rows(&shapes)
+    })
 }
 
 /// The words of a line, less its comment and closing backslash. The first may be quoted.
+///
+/// A Fortran logical that was written as text leaves zero bytes for false.
 struct Line<'a> {
     words: Vec<&'a str>,
 }
@@ -68,7 +89,7 @@ impl<'a> Line<'a> {
         let line = line.trim();
         let (name, rest) = line.strip_prefix(quotes).and_then(|rest| rest.split_once(quotes)).unwrap_or(("", line));
         let data = rest.split(['#', '!']).next().unwrap_or_default();
-        let words = [name].into_iter().chain(data.split(|c: char| c.is_whitespace() || ",;\\".contains(c)));
+        let words = [name].into_iter().chain(data.split(|c: char| c.is_whitespace() || ",;\\\0".contains(c)));
         Self { words: words.filter(|word| !word.is_empty()).collect() }
     }
 }
@@ -82,6 +103,7 @@ struct Shape {
     size: [usize; 3],
     /// For a 2-D block, the map's axes for its i, its j and the span.
     order: Option<[usize; 3]>,
+    faces: Faces,
 }
 
 impl Shape {
@@ -97,15 +119,16 @@ impl Shape {
             let (mapped, actual) = (extent(&size), extent(&actual[..block.dimensions()]));
             return Err(format!("block {} has {mapped} nodes in the map, but {actual} in the grid", index + 1));
         }
-        Ok(Self { size, order })
+        Ok(Self { size, order, faces: FACES })
     }
 }
 
 /// One side of a row, in the map's axes.
 struct Side {
     region: Region,
-    /// Whether each of the two ranges descends.
+    /// Whether the range along each of the face's tangents descends, and whether the row has them in the other order.
     descending: [bool; 2],
+    is_transposed: bool,
 }
 
 impl Side {
@@ -114,13 +137,16 @@ impl Side {
             return Err("a patch should be six numbers: block, face and two ranges".into());
         };
         let shape = shapes.get(block.wrapping_sub(1)).ok_or(format!("there is no block {block}"))?;
-        if !(1..=6).contains(&face) {
-            return Err(format!("there is no face {face}; they run from 1 to 6"));
-        }
-        let face = Face { axis: [2, 0, 1][(face - 1) / 2], high: face % 2 == 0 };
-        let ([u, v], mut nodes) = (face.tangents(), [None; 3]);
+        let Some(&[axis, u, v]) = shape.faces.get(face.wrapping_sub(1) / 2) else {
+            return Err(format!("there is no face {face}; they run from 1 to {}", 2 * shape.faces.len()));
+        };
+        let (face, mut nodes) = (Face { axis, high: face % 2 == 0 }, [None; 3]);
         (nodes[u], nodes[v]) = (Some([s1, e1]), Some([s2, e2]));
-        Ok(Self { region: Region::between(block - 1, face, shape.size, nodes)?, descending: [s1 > e1, s2 > e2] })
+        Ok(Self {
+            region: Region::between(block - 1, face, shape.size, nodes)?,
+            descending: face.tangents().map(|axis| nodes[axis].is_some_and(|[start, end]| start > end)),
+            is_transposed: face.tangents() != [u, v],
+        })
     }
 
     /// The facet at which both ranges start.
@@ -145,25 +171,39 @@ fn row(line: &Line, number: usize, shapes: &[Shape]) -> Result<Option<Declared>,
     let (name, words) = (spelling(line.words[0]), &line.words[1..]);
     let (meaning, sides) = match name.as_str() {
         "one_to_one" | "onetoone" | "1_to_1" => interface(words, shapes)?,
-        "periodic" if words.len() > 6 => (meaning(&name), interface(words, shapes)?.1),
+        "periodic" if words.len() > 7 => (meaning(&name, true), interface(words, shapes)?.1),
         "patched" => return Err("patched interfaces, whose nodes do not match, are not supported".into()),
         "unprocessed" => return Ok(None),
-        _ => (meaning(&name), vec![Side::new(words, shapes)?]),
+        _ => {
+            let (patch, rest) = words.split_at(words.len().min(6));
+            let in_forces = match rest {
+                [] => true,
+                ["1" | "2" | "3"] if meaning(&name, true) == Meaning::Collapsed => true,
+                [word] => logical(word)?,
+                _ => return Err("a patch should be six numbers, and at most a true or false after them".into()),
+            };
+            (meaning(&name, in_forces), vec![Side::new(patch, shapes)?])
+        }
     };
     let regions = sides.iter().filter_map(|side| side.on_grid(shapes)).collect();
     Ok(Some(Declared::new(format!("line {number} of the map ({name:?})"), name, meaning, regions)))
 }
 
+fn logical(word: &str) -> Result<bool, String> {
+    match word.trim_matches(['.', '\'', '"']).to_lowercase().as_str() {
+        "false" | "f" | "0" => Ok(false),
+        "true" | "t" | "1" => Ok(true),
+        _ => Err(format!("{word:?} should be true or false")),
+    }
+}
+
 fn interface(words: &[&str], shapes: &[Shape]) -> Result<(Meaning, Vec<Side>), String> {
-    if words.len() != 13 {
+    if !matches!(words.len(), 12 | 13) {
         return Err("an interface should be two patches of six numbers each, then true or false".into());
     }
     let (from, to) = (Side::new(&words[..6], shapes)?, Side::new(&words[6..12], shapes)?);
-    let pairing = match words[12].trim_matches('.').to_lowercase().as_str() {
-        "false" | "f" | "0" => [0, 1],
-        "true" | "t" | "1" => [1, 0],
-        _ => return Err(format!("{:?} should be true or false", words[12])),
-    };
+    let swap = words.get(12).map_or(Ok(false), |word| logical(word))?;
+    let pairing = if swap ^ from.is_transposed ^ to.is_transposed { [1, 0] } else { [0, 1] };
     let axes = pairing.map(|range| to.region.face.tangents()[range]);
     let lengths = |side: &Side, axes: [usize; 2]| axes.map(|axis| side.region.cells[axis].len() + 1);
     let (near, far) = (lengths(&from, from.region.face.tangents()), lengths(&to, axes));

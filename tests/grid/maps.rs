@@ -4,6 +4,7 @@ use fulmar::case::{BoundaryEntry, Condition};
 use fulmar::grid::{Block, Grid, GridError, Source, load};
 use proptest::prelude::*;
 
+use crate::common::reference;
 use crate::support::*;
 use crate::writers::plot3d::Records;
 use crate::writers::saved;
@@ -54,9 +55,47 @@ fn a_twins_map_serves_the_2d_grid_however_it_is_written() {
         format!("{TWIN}\n'one-to-one' 1 1 2 1 13 17 1 1 2 1 5 1 false"),
         TWIN.replace('\n', "\r"),
         span_in_k.to_owned(),
+        TWIN.replace("false", "\0\0\0\0"),
     ] {
         assert_eq!(outline(&with_map(&[slit(1)], &map, &[]).unwrap()), expected, "{map}");
     }
+}
+
+#[test]
+fn construct2d_numbers_the_faces_of_a_plane_in_its_own_way() {
+    let c_grid = "1\n1 17 4 1\nFARFIELD 1 1 1 4 1 1\nFARFIELD 1 2 1 4 1 1\nONE_TO_ONE 1 3 1 5 1 1 1 3 17 13 1 1 FALSE\n\
+                  VISCOUS 1 3 5 13 1 1 TRUE\nFARFIELD 1 4 1 17 1 1";
+    let with = |from, to| with_map(&[slit(1)], &c_grid.replace(from, to), &[]);
+    let expected = ["1 imin 1-4 farfield", "1 jmax 1-17 farfield", "1 jmin 1-5 to 1", "1 jmin 5-13 viscous"];
+    for (flag, in_forces) in [("TRUE", true), ("FALSE", false)] {
+        let grid = with("TRUE", flag).unwrap();
+        assert_has(&grid, &expected);
+        let wall = grid.boundaries.iter().find(|boundary| boundary.name == "viscous").unwrap();
+        assert_eq!((wall.condition, wall.in_forces), (WALL, in_forces));
+    }
+    refused(with("17 13", "13 17"), &["line 5", "do not meet"]);
+    refused(with("5 13", "5 23"), &["line 6", "i = [5, 23] is outside"]);
+    refused(with("TRUE", "300"), &["line 6", "true or false"]);
+
+    let ring = Block::from_fn([9, 4, 1], |[i, j, _]| {
+        let (sin, cos) = (-(i as f64) * std::f64::consts::FRAC_PI_4).sin_cos();
+        [(1 + j) as f64 * cos, (1 + j) as f64 * sin, 0.0]
+    });
+    let o_grid = "1\n1 9 4 1\nONE_TO_ONE 1 1 1 4 1 1 1 2 1 4 1 1 FALSE\nVISCOUS 1 3 1 9 1 1 TRUE\nFARFIELD 1 4 1 9 1 1";
+    assert_has(
+        &with_map(&[ring], o_grid, &[]).unwrap(),
+        &["1 imin 1-4 to 1", "1 jmin 1-9 viscous", "1 jmax 1-9 farfield"],
+    );
+}
+
+/// The row of its pole ends in a direction.
+#[test]
+fn the_map_of_nasas_hemisphere_cylinder_reads() {
+    let Some(folder) = reference("suite/hemisphere_cylinder") else { return };
+    let source = Source { file: folder.join("level4.p3d.gz"), map: Some(folder.join("level4.nmf")), up: Some(2) };
+    let exit = entry(Condition::Outflow { pressure_ratio: 1.0 }, named("back_pressure"));
+    let grid = load(&source, &[exit]).inspect(assert_sound).unwrap();
+    assert_has(&grid, &["1 jmin 1-21 1-17 viscous_solid", "1 imax 1-37 1-17 back_pressure"]);
 }
 
 #[test]
