@@ -129,12 +129,16 @@ impl<'a> Claims<'a> {
         let mut wanting = rectangles(self.blocks, |facet| self.row(facet).and_then(|row| Some((row, keys(row)?))));
         wanting.sort_by_key(|(_, (row, _))| *row);
         let tables = wanting.into_iter().map(|(region, (row, keys))| {
-            let Declared { name, kind, .. } = &self.declared[row];
+            let Declared { name, kind, unapplied, .. } = &self.declared[row];
             let by_name = !mixed.contains(&spelling(name));
             let on =
                 if by_name { toml::Value::from(name.as_str()).to_string() } else { selector(self.blocks, &region) };
-            table(keys, &on)
-                + &if by_name && kind == name { String::new() } else { format!("  # {kind:?} in the file") }
+            let remark = match &unapplied[..] {
+                [] if by_name && kind == name => String::new(),
+                [] => format!("  # {kind:?} in the file"),
+                _ => format!("  # {kind:?} in the file, with {}, which Fulmar does not apply", unapplied.join(", ")),
+            };
+            table(keys, &on) + &remark
         });
         let tables: Vec<_> = tables.filter(|table| offered.insert(table.clone())).collect();
         let heading = "the grid has types whose conditions the case must give. Add, with your values:";

@@ -18,6 +18,8 @@ pub(super) struct Declared {
     /// Another name that selects it, and its type in the words of its file.
     pub alias: String,
     pub kind: String,
+    /// What else its file prescribes, which is not applied.
+    pub unapplied: Vec<String>,
     /// Whether the user chose the name.
     pub named: bool,
     pub meaning: Meaning,
@@ -44,7 +46,16 @@ pub(super) enum Meaning {
 impl Declared {
     /// A declaration whose name is also its type.
     pub fn new(origin: String, name: String, meaning: Meaning, regions: Vec<Region>) -> Self {
-        Self { origin, alias: name.clone(), kind: name.clone(), name, named: false, meaning, regions }
+        Self {
+            origin,
+            alias: name.clone(),
+            kind: name.clone(),
+            unapplied: Vec::new(),
+            name,
+            named: false,
+            meaning,
+            regions,
+        }
     }
 
     pub fn condition(&self) -> Option<Condition> {

@@ -71,7 +71,7 @@ fn twin_nodes(file: &File, zone: usize, node: &Node, points: &Points) -> Result<
 /// Files differ in the unit of the angles, whatever they declare, in the motion's sense, and in how three angles
 /// combine. So the reading is taken that carries the nodes to their twins.
 fn motion(periodic: &Node, twins: [(DVec3, DVec3); 2]) -> Result<DAffine3> {
-    let vector = |name| periodic.child(name)?.map_or(Ok(Vec::new()), |node| node.values(3));
+    let vector = |name| periodic.child(name)?.map_or(Ok(Vec::new()), |node| node.converted(3));
     let padded = |values: Vec<f64>| DVec3::from_slice(&[&values[..], &[0.0; 3]].concat());
     let (center, shift) = (padded(vector("RotationCenter")?), padded(vector("Translation")?));
     let angles = match vector("RotationAngle")? {

@@ -1,13 +1,15 @@
 //! Structured grids in CGNS.
 //!
 //! `adf` and `hdf` read the two containers into one `tree`. Of that, only the nodes that describe the zones, their
-//! `conditions` and their `connections` are looked into.
+//! `conditions` and their `connections` are looked into, and those that would change the `physics`.
 
 mod adf;
 mod conditions;
 mod connections;
+mod data_sets;
 mod guard;
 mod hdf;
+mod physics;
 mod places;
 mod tree;
 mod zone;
@@ -52,7 +54,8 @@ struct Row {
 enum Role {
     Condition {
         kind: String,
-        has_values: bool,
+        /// The names of what else it prescribes.
+        unapplied: Vec<String>,
     },
     /// With its motion, if it is periodic.
     Connection(Option<DAffine3>),
@@ -60,12 +63,12 @@ enum Role {
 
 impl From<Row> for Declared {
     fn from(Row { origin, name, alias, role, regions }: Row) -> Self {
-        let (meaning, kind) = match role {
-            Role::Condition { kind, has_values } => (conditions::meaning(&kind, has_values), kind),
-            Role::Connection(None) => (Meaning::Joined, "connection".into()),
-            Role::Connection(motion) => (Meaning::Periodic(motion), "connection".into()),
+        let (meaning, kind, unapplied) = match role {
+            Role::Condition { kind, unapplied } => (conditions::meaning(&kind, !unapplied.is_empty()), kind, unapplied),
+            Role::Connection(None) => (Meaning::Joined, "connection".into(), Vec::new()),
+            Role::Connection(motion) => (Meaning::Periodic(motion), "connection".into(), Vec::new()),
         };
-        Self { origin, name, alias, kind, named: false, meaning, regions }
+        Self { origin, name, alias, kind, unapplied, named: false, meaning, regions }
     }
 }
 
@@ -102,26 +105,47 @@ impl Contents {
         let (mut contents, mut bases) = (Self::default(), Vec::new());
         for base in root.labelled("CGNSBase_t")? {
             let [cell, physical] = base.integers(2)?[..] else { return Err(base.fault("its dimensions are missing")) };
-            let mut zones = Vec::new();
+            let (mut zones, mut others) = (Vec::new(), Vec::new());
             for child in base.children() {
                 match child? {
                     (label, zone) if label == "Zone_t" => zones.push(zone),
                     (label, family) if label == "Family_t" => {
                         drop(contents.families.insert(family.path.clone(), family))
                     }
-                    _ => {}
+                    other => others.push(other),
                 }
             }
             zones.sort_by(|a, b| a.name.cmp(&b.name));
-            bases.extend((!zones.is_empty() && matches!(cell, 2 | 3)).then_some((cell, physical, zones)));
+            bases.extend((!zones.is_empty() && matches!(cell, 2 | 3)).then_some((cell, physical, zones, others)));
         }
         let most = bases.iter().map(|base| base.0).max().ok_or("is not a CGNS grid: it has no 2-D or 3-D zone")?;
-        for (cell, physical, zones) in bases.into_iter().filter(|base| base.0 == most) {
+        for (cell, physical, zones, others) in bases.into_iter().filter(|base| base.0 == most) {
+            others.iter().try_for_each(|(label, node)| physics::check(label, node))?;
             for node in zones {
                 contents.zones.push(Zone::new(node, cell, physical)?);
             }
         }
+        for zone in &contents.zones {
+            for family in contents.families_of(zone, &zone.families)? {
+                family.children().flatten().try_for_each(|(label, node)| physics::check(&label, &node))?;
+            }
+        }
         Ok(contents)
+    }
+
+    /// The families that a zone or one of its nodes names, each after those that it is nested in.
+    fn families_of(&self, zone: &Zone, names: &[String]) -> Result<Vec<Node>> {
+        let mut all = Vec::new();
+        for path in names.iter().map(|name| zone.path_to(name)) {
+            let outermost = path.match_indices('/').nth(2).map_or(path.len(), |(at, _)| at);
+            let mut family = self.families.get(&path[..outermost]).cloned();
+            for inner in path[outermost..].split('/').skip(1) {
+                all.extend(family.clone());
+                family = family.map_or(Ok(None), |family| family.child(inner))?;
+            }
+            all.extend(family);
+        }
+        Ok(all)
     }
 }
 

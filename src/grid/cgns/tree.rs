@@ -149,7 +149,29 @@ impl Node {
         values(&*self.array()?, most).map_err(|problem| self.fault(problem))
     }
 
-    /// The same for values that must be whole and not negative.
+    /// The scale and the offset that turn its values into dimensional ones.
+    pub fn conversion(&self) -> Result<[f64; 2]> {
+        let Some(node) = self.child("DataConversion")? else { return Ok([1.0, 0.0]) };
+        match node.values(2)?[..] {
+            [scale, offset] if scale.is_normal() && offset.is_finite() => Ok([scale, offset]),
+            _ => Err(node.fault("it should be a scale other than zero, and an offset")),
+        }
+    }
+
+    /// Its [values](Self::values), after their conversion.
+    pub fn converted(&self, most: usize) -> Result<Vec<f64>> {
+        let [scale, offset] = self.conversion()?;
+        Ok(self.values(most)?.iter().map(|value| value * scale + offset).collect())
+    }
+
+    /// Whether all its values are zero, however many they are.
+    pub fn is_zero(&self) -> Result<bool> {
+        let ([scale, offset], mut is_zero) = (self.conversion()?, true);
+        let read = self.array()?.read(&mut |batch| is_zero &= batch.iter().all(|value| value * scale + offset == 0.0));
+        read.map(|()| is_zero).map_err(|problem| self.fault(problem))
+    }
+
+    /// [All its values](Self::values), which must be whole and not negative.
     pub fn integers(&self, most: usize) -> Result<Vec<usize>> {
         let whole = |value: f64| match (0.0..1e15).contains(&value) && value.fract() == 0.0 {
             true => Ok(value as usize),

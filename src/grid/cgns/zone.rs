@@ -3,6 +3,7 @@
 use std::array::from_fn;
 
 use super::connections::one_to_one;
+use super::physics;
 use super::tree::{Node, Result};
 use crate::grid::Block;
 use crate::grid::block::{Builder, index_at};
@@ -19,6 +20,8 @@ pub(super) struct Zone {
     physical: usize,
     pub size: [usize; 3],
     pub connections: Vec<Node>,
+    /// The names of those that it belongs to.
+    pub families: Vec<String>,
 }
 
 impl Zone {
@@ -32,19 +35,21 @@ impl Zone {
         if sizes.len() != 3 * dimensions || sizes[..dimensions].contains(&0) {
             return Err(node.fault(format!("these are not the sizes of a structured {dimensions}-D zone")));
         }
-        let mut connections = Vec::new();
+        let (mut connections, mut families) = (Vec::new(), Vec::new());
         for (name, child) in node.children_except(&["ZoneType", "GridCoordinates", "ZoneBC"]) {
             match child {
                 Ok((label, child)) if label == "ZoneGridConnectivity_t" => {
                     connections.extend(one_to_one(&node, &child)?)
                 }
+                Ok((label, child)) if label.ends_with("FamilyName_t") => families.push(child.text()?),
+                Ok((label, child)) => physics::check(&label, &child)?,
                 // Solutions are often links to files that are not at hand, so only a connectivity has to open.
                 Err(problem) if name.contains("Connectivity") => return Err(problem),
                 _ => {}
             }
         }
         let size = from_fn(|axis| if axis < dimensions { sizes[axis] } else { 1 });
-        Ok(Self { node, dimensions, physical, size, connections })
+        Ok(Self { node, dimensions, physical, size, connections, families })
     }
 
     /// The path of a zone or a family that this zone's nodes name: in the same base, unless the name has its own.
@@ -53,7 +58,7 @@ impl Zone {
         format!("{}{}", if name.contains('/') { "/" } else { base }, name.trim_start_matches('/'))
     }
 
-    /// Reads the coordinates, less any rind planes.
+    /// Reads the coordinates, converted if the file says so, and less any rind planes.
     pub fn block(&self) -> Result<Block> {
         let grid = self.node.required("GridCoordinates")?;
         let nodes = COORDINATES.iter().map(|name| grid.child(name)).collect::<Result<Vec<_>>>()?;
@@ -79,7 +84,12 @@ impl Zone {
         let mut builder = Builder::new(self.size);
         for (axis, node, array) in arrays {
             let mut core = Core { stored, start: from_fn(|axis| rind[2 * axis]), size: self.size, place: 0 };
-            let read = array.read(&mut |values| core.pass(values, |row| builder.extend(axis, row)));
+            let [scale, offset] = node.conversion()?;
+            let mut keep = |row: &[f64]| match [scale, offset] {
+                [1.0, 0.0] => builder.extend(axis, row),
+                _ => builder.extend(axis, &Vec::from_iter(row.iter().map(|value| value * scale + offset))),
+            };
+            let read = array.read(&mut |values| core.pass(values, &mut keep));
             read.map_err(|problem| node.fault(problem))?;
         }
         Ok(builder.finish())

@@ -2,6 +2,7 @@
 
 mod conditions;
 mod connections;
+mod physics;
 mod program;
 mod published;
 mod tree;
