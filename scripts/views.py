@@ -6,8 +6,10 @@ With no display, start it through `xvfb-run`.
 
 import argparse
 import json
+import zlib
 from collections.abc import Sequence
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 from paraview import simple  # type: ignore[import-not-found]
@@ -18,6 +20,11 @@ Proxy = Any
 
 SIZE = (1400, 800)
 AXES = ([1.0, 0.0, 0.0], [0.0, 1.0, 0.0], [0.0, 0.0, 1.0])
+# A text chunk marks the pictures that this script may replace. It stands before the chunk that ends a PNG file.
+TEXT = b"tEXtSoftware\0Fulmar views"
+MARK = (len(TEXT) - 4).to_bytes(4, "big") + TEXT + zlib.crc32(TEXT).to_bytes(4, "big")
+END_BYTES = 12
+IN_PLANE, ON_WALLS = ("mach", "eddy_viscosity"), ("cp", "cf", "yplus")
 
 
 class Run:
@@ -63,7 +70,12 @@ class Run:
         target, direction, view.CameraViewUp, view.CameraParallelScale = camera
         view.CameraParallelProjection, view.CameraFocalPoint = 1, target
         view.CameraPosition = [at - 10 * camera[3] * step for at, step in zip(target, direction, strict=True)]
-        simple.SaveScreenshot(str(path), view, ImageResolution=SIZE)
+        with TemporaryDirectory(dir=path.parent) as folder:
+            draft = Path(folder) / path.name
+            simple.SaveScreenshot(str(draft), view, ImageResolution=SIZE)
+            picture = draft.read_bytes()
+            draft.write_bytes(picture[:-END_BYTES] + MARK + picture[-END_BYTES:])
+            draft.replace(path)
         simple.Delete(view)
         print(path)
 
@@ -74,6 +86,16 @@ def box(source: Proxy, time: float) -> tuple[list[float], list[float]]:
     bounds = source.GetDataInformation().GetBounds()
     ends = list(zip(bounds[::2], bounds[1::2], strict=True))
     return [(low + high) / 2 for low, high in ends], [high - low for low, high in ends]
+
+
+def check_pictures(out: Path) -> None:
+    """Refuse a folder in which a picture would replace a file that this script did not write."""
+    for name in [*IN_PLANE, *(f"wall-{array}" for array in ON_WALLS)]:
+        path = out / f"{name}.png"
+        is_own = path.is_file() and path.read_bytes()[:-END_BYTES].endswith(MARK)
+        if path.is_symlink() or (path.exists() and not is_own):
+            message = f"{path} was not written by this script: move it, or pass another --out"
+            raise SystemExit(message)
 
 
 def render_all(run: Run, out: Path) -> None:
@@ -95,12 +117,12 @@ def render_all(run: Run, out: Path) -> None:
         centre, extent = box(cut(walls), run.time) if walls and not is_flat else (middle, size)
         height = (1.0 if walls else 0.55) * max(extent[0] * SIZE[1] / SIZE[0], extent[up])
         plane = volume if is_flat else cut(volume)
-        for array in ("mach", "eddy_viscosity"):
+        for array in IN_PLANE:
             run.render(plane, array, (centre, right, AXES[up], height), out / f"{array}.png")
     if walls is not None and not is_flat:
         down, forward = [-step for step in AXES[up]], [-1.0, 0.0, 0.0]
         height = 0.65 * max(size[0], size[span] * SIZE[1] / SIZE[0])
-        for array in ("cp",) if run.case["flow"]["model"] == "euler" else ("cp", "cf", "yplus"):
+        for array in ("cp",) if run.case["flow"]["model"] == "euler" else ON_WALLS:
             run.render(walls, array, (middle, down, forward, height), out / f"wall-{array}.png")
 
 
@@ -116,5 +138,6 @@ if __name__ == "__main__":
     parser.add_argument("--out", type=Path, help="the folder for the pictures; by default, RESULTS/views")
     arguments = parser.parse_args()
     opened, pictures = Run(arguments.results), arguments.out or arguments.results / "views"
+    check_pictures(pictures)
     pictures.mkdir(parents=True, exist_ok=True)
     render_all(opened, pictures)
