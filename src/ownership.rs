@@ -69,7 +69,7 @@ fn has_signature(path: &Path) -> bool {
     let (name, mut head) = (path.file_name().unwrap_or_default().to_string_lossy(), Vec::new());
     if File::open(path).and_then(|file| file.take(HEAD).read_to_end(&mut head)).is_err() {
         return false;
-    } else if head.starts_with(b"\x89HDF") {
+    } else if head.starts_with(b"\x89HDF") || head.starts_with(&[0; 8]) {
         return name.starts_with("checkpoint.") && is_checkpoint(path);
     }
     let head = String::from_utf8_lossy(&head);
@@ -78,7 +78,7 @@ fn has_signature(path: &Path) -> bool {
         .any(|(ending, start, mark)| name.ends_with(ending) && head.starts_with(start) && head.contains(mark))
 }
 
-/// One that is too damaged to open is known by the other files of its run.
+/// One that is too damaged to open, as when a power cut has left zeros, is known by the other files of its run.
 fn is_checkpoint(path: &Path) -> bool {
     let file = hdf5::File::with_options().with_fapl(|access| access.file_locking(false)).open(path);
     match file.and_then(|file| file.attr_names()) {

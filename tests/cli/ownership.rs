@@ -73,6 +73,15 @@ fn files_of_other_programs_in_the_same_formats_are_not_taken_for_results() {
 }
 
 #[test]
+fn a_checkpoint_of_zeros_is_still_the_runs_own() {
+    let project = Project::new();
+    solve(&project, "run", 3);
+    solve(&project, "run --resume", 3);
+    fs::write(project.result("checkpoint.h5"), [0; 4096]).unwrap();
+    assert_mentions(solve(&project, "run --resume", 3), &["damaged", "resuming after iteration 1\n"]);
+}
+
+#[test]
 fn files_that_a_run_has_no_need_to_replace_stay() {
     let names = ["probes.csv", "flow.pvd", "report.html", "cuts.csv", "summary.json.part", "checkpoint.h5.part"];
     let project = Project::new();
