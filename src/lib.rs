@@ -42,6 +42,7 @@ pub mod schedule;
 pub mod solver;
 pub mod study;
 pub mod validation;
+pub mod warnings;
 
 pub use case::{Case, CaseError};
 /// The version whose views [`Solved`] gives.

@@ -42,7 +42,11 @@ impl From<Status> for Exit {
     fn from(status: Status) -> Self {
         match status {
             Status::Converged | Status::Finished => Self::Success,
-            Status::IterationLimit | Status::TimeLimit | Status::Interrupted | Status::Stalled => Self::StoppedEarly,
+            Status::IterationLimit
+            | Status::TimeLimit
+            | Status::Interrupted
+            | Status::Stalled
+            | Status::BeyondStall => Self::StoppedEarly,
             Status::Diverged => Self::Diverged,
         }
     }

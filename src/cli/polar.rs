@@ -6,6 +6,7 @@ use std::sync::atomic::AtomicBool;
 
 use clap::Args;
 use fulmar::exchange::Ranks;
+use fulmar::output::warning_lines;
 use fulmar::solver::Status;
 use fulmar::study::{self, MOST_POINTS, Point, Sweep};
 
@@ -64,15 +65,17 @@ pub fn polar(arguments: &PolarArguments, ranks: Ranks, interrupt: &AtomicBool) -
         .map(Exit::from)
         .max();
     let exit = exit.unwrap_or(Exit::Success);
-    let advice = if exit == Exit::Success {
+    let is_final = |point: &Point| matches!(point.status, Status::Converged | Status::BeyondStall);
+    let advice = if polar.unsolved == 0 && polar.points.iter().all(is_final) {
         ""
     } else {
         "Run again with --resume to solve the points that have not converged.\n"
     };
     let _ = print(&format!(
-        "{}{}\nResults are in {}: see polar.csv and {}\n{advice}",
+        "{}{}\n{}Results are in {}: see polar.csv and {}\n{advice}",
         columns(&rows),
         polar.headline(),
+        warning_lines(&polar.warnings()),
         out.display(),
         super::file_name(&polar.report)
     ));

@@ -4,6 +4,7 @@ use std::sync::atomic::AtomicBool;
 
 use clap::Args;
 use fulmar::exchange::Ranks;
+use fulmar::output::warning_lines;
 use fulmar::study::{self, Estimate, Family, Level};
 
 use super::arguments::RunArguments;
@@ -67,9 +68,10 @@ pub fn refine(
         columns(&Vec::from_iter(titles.into_iter().chain(study.estimates.iter().map(estimate)))),
     ];
     let _ = print(&format!(
-        "{}{}\nResults are in {}: see refine.csv and {}\n",
+        "{}{}\n{}Results are in {}: see refine.csv and {}\n",
         tables.join("\n"),
         study.verdict().join("\n"),
+        warning_lines(&study.warnings),
         out.display(),
         file_name(&study.report)
     ));

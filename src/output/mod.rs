@@ -3,6 +3,7 @@
 mod arrays;
 pub mod checkpoint;
 mod cuts;
+mod doubts;
 mod folded;
 mod folder;
 mod frames;
@@ -45,10 +46,11 @@ pub(crate) use report::{Exhibits, Profile};
 pub(crate) use signed::Signed;
 pub(crate) use skin::Skin;
 pub use summary::{CellPlace, Copies, Execution, Forces, Seconds, Summary};
-pub(crate) use surface::write_faces;
 pub use surface::write_surface;
+pub(crate) use surface::{as_text, write_faces};
 pub(crate) use table::rows;
 pub use tally::{Averages, Spread, Tally};
+pub use verdict::warning_lines;
 
 /// A result that could not be written.
 #[derive(Debug, thiserror::Error)]

@@ -11,7 +11,7 @@ use super::folder::SUMMARY;
 use super::{Averages, Dimensional, Loads, OutputError, Spread, Tally, replacing};
 use crate::case::{Settings, Setup};
 use crate::grid::{Grid, Point};
-use crate::solver::{Coefficients, Device, Outcome, Solver, SolverError, Status};
+use crate::solver::{Coefficients, Device, LiftPeak, Outcome, Solver, SolverError, Status};
 
 /// The content of `summary.json`. A number that is not finite is written as `null`.
 #[derive(Clone, Debug, Serialize)]
@@ -19,13 +19,19 @@ pub struct Summary {
     pub status: Status,
     #[serde(flatten)]
     pub forces: Forces,
+    /// All that the run warned of.
+    pub warnings: Vec<String>,
     /// Of a run in time: the time that it has reached, and its forces since `time.average_from`.
     pub time: Option<f64>,
     pub averages: Option<Averages>,
     /// Of a steady run that stalled, or reached its iteration limit, on the user's grid.
     pub spread: Option<Spread>,
-    /// The least and greatest CL of a steady run whose flow is probably unsteady, whether or not it converged.
+    /// The least and greatest CL of a steady run that has not converged, and whose flow is probably unsteady.
     pub restless_cl: Option<[f64; 2]>,
+    /// The share of the walls' area with reversed flow.
+    pub separated_fraction: f64,
+    /// Of a run whose target lift is beyond the stall.
+    pub lift_peak: Option<LiftPeak>,
     pub mach: f64,
     pub alpha: f64,
     pub iterations: usize,
@@ -135,11 +141,14 @@ impl Summary {
         let worst_cell = outcome.worst_cell.map(|worst| CellPlace::new(grid, worst.block, worst.cell));
         Self {
             status: outcome.status,
+            warnings: Vec::new(),
             forces: outcome.coefficients,
             time: None,
             averages: None,
             spread: None,
             restless_cl: None,
+            separated_fraction: outcome.separated_fraction,
+            lift_peak: outcome.lift_peak,
             mach: problem.flow.mach,
             alpha: outcome.alpha,
             iterations: outcome.iterations,
@@ -156,10 +165,12 @@ impl Summary {
         }
     }
 
-    /// With what the steps have told.
-    pub(crate) fn after(self, time: Option<f64>, tally: &Tally) -> Self {
+    /// With what the steps have told, and with the warnings so far, to which those about the solution are added.
+    pub(crate) fn after(self, time: Option<f64>, tally: &Tally, warnings: Vec<String>) -> Self {
         let spread = tally.spread().filter(|_| matches!(self.status, Status::Stalled | Status::IterationLimit));
-        Self { time, averages: tally.averages(), spread, restless_cl: tally.restless_lift(), ..self }
+        let restless_cl = tally.restless_lift().filter(|_| spread.is_some_and(|spread| spread.swings()));
+        let summary = Self { time, averages: tally.averages(), spread, restless_cl, ..self };
+        Self { warnings: [warnings, summary.doubts()].concat(), ..summary }
     }
 
     /// Writes `summary.json` in `folder`.

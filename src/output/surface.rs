@@ -41,6 +41,6 @@ pub(crate) fn write_faces(path: &Path, grid: &Grid, faces: &[WallFace]) -> Resul
 }
 
 /// Puts an apostrophe before a name that a spreadsheet would run as a formula.
-pub(super) fn as_text(name: &str) -> Cow<'_, str> {
+pub(crate) fn as_text(name: &str) -> Cow<'_, str> {
     if name.trim_start().starts_with(['=', '+', '-', '@']) { format!("'{name}").into() } else { name.into() }
 }

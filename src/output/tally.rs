@@ -64,7 +64,9 @@ impl Tally {
         } else if step.level == 0 && row.iter().all(|value| value.is_finite()) {
             self.last.push_back(row);
             self.last.drain(..self.last.len().saturating_sub(LAST));
-            if self.lift.is_some() || (self.has_newton && step.stage == Stage::DefectCorrection) {
+            // The search for a target lift changes the lift on purpose.
+            if self.lift.is_some() || (self.has_newton && step.stage == Stage::DefectCorrection && step.alpha.is_none())
+            {
                 self.lift = Some(self.lift.map_or([cl; 2], |[least, greatest]| [least.min(cl), greatest.max(cl)]));
             }
             self.has_newton |= step.stage == Stage::Newton;

@@ -5,18 +5,14 @@ use std::path::Path;
 use super::{Averages, Forces, Spread, Summary};
 use crate::solver::Status;
 
-const UNSTEADY: &str = "The forces still swing, so this flow may have no steady state.";
-const NO_AVERAGE: &str = "These numbers are no time average: for one, run the case with [time], and with this run's\n\
-                          checkpoint as [initial] checkpoint.";
-
 impl Summary {
     /// How the run ended, its forces, and where its results are.
     pub fn describe(&self, out: &Path) -> String {
         let (status, mut lines) = (self.status, [vec![self.headline()], self.remarks()].concat());
         if status != Status::Diverged && (self.time.is_none() || !self.boundaries.is_empty()) {
-            lines.extend(forces(self).into_iter().chain(self.doubts()));
+            lines.extend(forces(self));
         }
-        lines.push(format!("Results are in {}", out.display()));
+        lines.push(format!("{}Results are in {}", warning_lines(&self.warnings), out.display()));
         if matches!(status, Status::IterationLimit | Status::TimeLimit | Status::Interrupted) {
             lines.push("Run again with --resume to continue.".into());
         } else if self.time.is_some() && status != Status::Finished {
@@ -36,6 +32,7 @@ impl Summary {
             Status::TimeLimit => short("reached solver.max_seconds"),
             Status::Interrupted => short("interrupted"),
             Status::Stalled => short("stalled"),
+            Status::BeyondStall => short("found the target lift to be beyond the stall"),
             Status::Diverged => short("diverged"),
         };
         let place =
@@ -51,20 +48,16 @@ impl Summary {
         );
         let angle = self.case.flow.target_cl.map(|target| match self.status {
             Status::Converged => format!("CL is {target} at an angle of attack of {:.6} degrees.", self.alpha),
+            Status::BeyondStall => format!("The results are those of the lift's peak, at {:.2} degrees.", self.alpha),
             _ => format!("The angle for a CL of {target} has not been found; the last was {:.4} degrees.", self.alpha),
         });
         [worst, is_steady.then(|| residual(self)), angle].into_iter().flatten().collect()
     }
+}
 
-    /// Reasons to think that the flow is not steady.
-    pub(super) fn doubts(&self) -> Vec<String> {
-        let swings = self.status == Status::Stalled && self.spread.is_some_and(|spread| spread.swings());
-        let swung = self.restless_cl.map(|[least, greatest]| {
-            format!("CL swung between {least:.4} and {greatest:.4} on the way, so this flow is probably unsteady.")
-        });
-        let advice = (swings || swung.is_some()).then(|| NO_AVERAGE.into());
-        [swings.then(|| UNSTEADY.into()), swung, advice].into_iter().flatten().collect()
-    }
+/// As the console shows them when a command ends.
+pub fn warning_lines(warnings: &[String]) -> String {
+    warnings.iter().map(|warning| format!("Warning: {warning}\n")).collect()
 }
 
 fn residual(Summary { status, residual_drop, case, .. }: &Summary) -> String {
@@ -120,6 +113,8 @@ mod tests {
 
     use super::*;
 
+    const UNSTEADY: &str = "the forces still swing, so this flow may have no steady state";
+
     /// The message for a run whose lift was first far off, and then went up and down by `swing`.
     fn stalled(swing: f64) -> String {
         let (mut tally, coefficients) = (Tally::default(), Coefficients::default());
@@ -149,14 +144,15 @@ mod tests {
             boundaries: Vec::new(),
             mass_flows: Vec::new(),
             alpha: 0.0,
+            lift_peak: None,
+            separated_fraction: 0.0,
             iterations: 80,
             linear_iterations: 0,
             residual_drop: 2.0,
             worst_cell: None,
             surface: Vec::new(),
         };
-        let summary = Summary { spread: tally.spread(), ..Summary::new(&setup, &outcome, Execution::default()) };
-        summary.describe(Path::new("out"))
+        Summary::new(&setup, &outcome, Execution::default()).after(None, &tally, Vec::new()).describe(Path::new("out"))
     }
 
     #[test]

@@ -11,6 +11,7 @@ use crate::case::{Case, Setup};
 use crate::exchange;
 use crate::output::{Arrays, Execution, Layout, Seconds, Tally, writing};
 use crate::solver::{Device, Iteration, Solver, SolverError, Status, WallFace};
+use crate::warnings::Warnings;
 
 /// A case that has been solved. Its axes, indices and units are those of the result files, but blocks and cells are
 /// counted from 0.
@@ -65,10 +66,11 @@ pub fn solve(
     machine: Machine,
     mut watch: impl FnMut(&Iteration) -> ControlFlow<()> + Send,
 ) -> Result<Solved, RunError> {
-    let (started, pool) = (Instant::now(), thread_pool(machine.ranks, machine.threads)?);
-    let (mut setup, device) = pool.install(|| prepare(case, machine, 1))?;
-    let origin = Origin::initial(case, &mut setup)?;
-    pool.install(|| exchange::attempt(|| march(&setup, device, origin, started, &mut watch)))
+    let (started, warnings) = (Instant::now(), Warnings::new());
+    let pool = warnings.during(|| thread_pool(machine.ranks, machine.threads))?;
+    let (mut setup, device) = pool.install(|| prepare(case, machine))?;
+    let origin = warnings.during(|| Origin::initial(case, &mut setup))?;
+    pool.install(|| exchange::attempt(|| march(&setup, device, origin, started, &warnings, &mut watch)))
         .map_err(SolverError::Crew)?
 }
 
@@ -77,6 +79,7 @@ fn march(
     device: Device,
     origin: Origin,
     started: Instant,
+    warnings: &Warnings,
     watch: &mut dyn FnMut(&Iteration) -> ControlFlow<()>,
 ) -> Result<Solved, RunError> {
     let (Setup { grid, problem, .. }, execution, now) =
@@ -110,7 +113,7 @@ fn march(
         WallFace { center, area, cf, cell: cell.map(|index| index - 1), face: side, ..*face }
     };
     Ok(Solved {
-        summary: Summary::new(setup, &outcome, execution).after(time, &tally),
+        summary: Summary::new(setup, &outcome, execution).after(time, &tally, warnings.texts()),
         boundaries: grid.boundaries.iter().map(|boundary| boundary.name.clone()).collect(),
         surface: outcome.surface.iter().map(in_file).collect(),
         names: arrays.names,

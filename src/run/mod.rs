@@ -19,9 +19,10 @@ use crate::exchange::{self, Ranks};
 use crate::output::checkpoint::{Counts, ResumeError};
 use crate::output::{self, Earlier, Execution, Exhibits, Folder, FolderError, OutputError, Seconds, Summary};
 use crate::solver::{Device, DeviceChoice, GpuLimits, Iteration, Outcome, Solver, SolverError, Status};
+use crate::warnings::{self, Warnings};
 use journal::Journal;
 pub use memory::{Solved, solve};
-pub(crate) use prepare::prepare;
+pub(crate) use prepare::{prepare, prepare_points};
 use saving::Saving;
 use start::Origin;
 pub(crate) use start::check;
@@ -107,12 +108,12 @@ pub(crate) fn run_and_show(
     options: &Options,
     watch: &mut (dyn FnMut(&Iteration) + Send),
 ) -> Result<(Summary, Exhibits), RunError> {
-    let started = Instant::now();
-    let pool = thread_pool(options.ranks, options.threads)?;
-    let (mut setup, device) = pool.install(|| prepare(case, options.machine(), 1))?;
-    let folder = start::claim(case, options)?;
-    let origin = Origin::find(case, &mut setup, &folder, options.earlier)?;
-    let mut run = Run { setup: &setup, options, folder, started, before: Counts::default() };
+    let (started, warnings) = (Instant::now(), Warnings::new());
+    let pool = warnings.during(|| thread_pool(options.ranks, options.threads))?;
+    let (mut setup, device) = pool.install(|| prepare(case, options.machine()))?;
+    let folder = warnings.during(|| start::claim(case, options))?;
+    let origin = warnings.during(|| Origin::find(case, &mut setup, &folder, options.earlier))?;
+    let mut run = Run { setup: &setup, options, folder, started, warnings, before: Counts::default() };
     pool.install(|| exchange::attempt(|| run.solve(device, origin, watch))).map_err(SolverError::Crew)?
 }
 
@@ -122,9 +123,12 @@ pub fn serve(ranks: Ranks, threads: Option<NonZeroUsize>, interrupt: &AtomicBool
     Ok(thread_pool(ranks, threads)?.install(|| crate::solver::serve(ranks, interrupt)))
 }
 
-/// With this rank's share of the cores, unless a number is given.
+/// With this rank's share of the cores, unless a number is given. Its threads log as the caller does.
 pub fn thread_pool(ranks: Ranks, threads: Option<NonZeroUsize>) -> Result<rayon::ThreadPool, RunError> {
-    Ok(rayon::ThreadPoolBuilder::new().num_threads(threads.map_or(ranks.default_threads(), usize::from)).build()?)
+    let spawn =
+        |thread: rayon::ThreadBuilder| thread::Builder::new().spawn(warnings::inheriting(|| thread.run())).map(drop);
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads.map_or(ranks.default_threads(), usize::from));
+    Ok(pool.spawn_handler(spawn).build()?)
 }
 
 /// A valid case with a folder of its own.
@@ -133,6 +137,7 @@ struct Run<'a> {
     options: &'a Options<'a>,
     folder: Folder,
     started: Instant,
+    warnings: Warnings,
     /// The work of the runs that this one resumes.
     before: Counts,
 }
@@ -156,7 +161,8 @@ impl Run<'_> {
 
         let execution =
             execution.ended(&mut solver, [started, solved], Seconds { setup, solve, total: self.seconds() })?;
-        let mut summary = Summary::new(self.setup, &outcome, execution).after(journal.time, &journal.tally);
+        let mut summary =
+            Summary::new(self.setup, &outcome, execution).after(journal.time, &journal.tally, self.warnings.texts());
         let reported = exhibits.report(self.folder.path(), &summary, &journal.stages);
         summary.execution.seconds.total = self.seconds();
         summary.write(self.folder.path()).and(reported)?;

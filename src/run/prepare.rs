@@ -6,9 +6,17 @@ use super::{Machine, RunError};
 use crate::case::{Case, Setup};
 use crate::schedule::{self, Work};
 use crate::solver::{Device, DeviceChoice, Shortage};
+use crate::warnings::inheriting;
 
-/// Called inside the run's pool. The devices must have room for the case, of which so many points are to be solved.
-pub(crate) fn prepare(case: &Case, machine: Machine, points: usize) -> Result<(Setup, Device), RunError> {
+/// Called inside the run's pool. The devices must have room for the case.
+pub(crate) fn prepare(case: &Case, machine: Machine) -> Result<(Setup, Device), RunError> {
+    let (setup, device) = prepare_points(case, machine, 1)?;
+    crate::inspect::warnings(&setup).iter().for_each(|warning| tracing::warn!("{warning}"));
+    Ok((setup, device))
+}
+
+/// The same for so many points, which have conditions and warnings of their own.
+pub(crate) fn prepare_points(case: &Case, machine: Machine, points: usize) -> Result<(Setup, Device), RunError> {
     let (setup, device) = open(case, machine, points)?;
     let device = schedule::arrange(
         device,
@@ -17,8 +25,7 @@ pub(crate) fn prepare(case: &Case, machine: Machine, points: usize) -> Result<(S
         &Work::new(setup.size(), &setup.settings).repeated(points),
     )?;
     device.log();
-    let doubt = device.admit(setup.size())?.map(|shortage| shortage.to_string());
-    crate::inspect::warnings(&setup).into_iter().chain(doubt).for_each(|warning| tracing::warn!("{warning}"));
+    device.admit(setup.size())?.inspect(|shortage| tracing::warn!("{shortage}"));
     Ok((setup, device))
 }
 
@@ -44,7 +51,7 @@ pub(crate) fn open(case: &Case, machine: Machine, points: usize) -> Result<(Setu
     }
     // Opening a GPU is mostly waiting for the driver, so it takes no thread from the pool.
     let (device, setup) = thread::scope(|scope| {
-        let (opening, setup) = (scope.spawn(|| open(machine.device)), case.load());
+        let (opening, setup) = (scope.spawn(inheriting(|| open(machine.device))), case.load());
         (opening.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)), setup)
     });
     let (setup, mut device) = (setup?, device?);

@@ -13,6 +13,7 @@ use super::Run;
 use crate::output::checkpoint::{self, Checkpoint, Counts};
 use crate::output::{self, OutputError, Tally};
 use crate::solver::{Slab, Solver, SolverError};
+use crate::warnings::inheriting;
 
 /// The slabs that may wait for the disk.
 const QUEUE: usize = 6;
@@ -39,7 +40,7 @@ impl<'a> Saving<'a> {
         let (checkpoint, setup, folder) =
             (Checkpoint { controls: solver.freeze()?, counts, tally }, run.setup, run.folder.path());
         let (queue, state) = mpsc::sync_channel(QUEUE);
-        let writer = scope.spawn(move || checkpoint::write(folder, setup, &checkpoint, state.into_iter()));
+        let writer = scope.spawn(inheriting(move || checkpoint::write(folder, setup, &checkpoint, state.into_iter())));
         Ok(Self { slabs: Box::new(output::slabs(&setup.grid)), waiting: None, queue: Some(queue), writer })
     }
 

@@ -22,7 +22,7 @@ pub(super) fn claim(case: &Case, options: &Options) -> Result<Folder, FolderErro
 pub(crate) fn check(case: &Case, options: &Options) -> Result<(), RunError> {
     thread_pool(options.ranks, options.threads)?.install(|| {
         with_default(NoSubscriber::new(), || {
-            let (mut setup, _) = prepare(case, options.machine(), 1)?;
+            let (mut setup, _) = prepare(case, options.machine())?;
             if options.out.symlink_metadata().is_ok() {
                 Origin::find(case, &mut setup, &claim(case, options)?, options.earlier)?;
             }

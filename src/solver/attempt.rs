@@ -8,7 +8,7 @@ use super::discretisation::Discretisation;
 use super::multigrid::Multigrid;
 use super::newton::{FIRST_CFL, Newton};
 use super::progress::{Progress, Record};
-use super::results::{Stage, Status};
+use super::results::{Coefficients, Stage, Status};
 use super::setting::Setting;
 use super::stream::LIFT_TOLERANCE;
 use super::{Result, SolverError};
@@ -29,10 +29,15 @@ const FAILED_CFL: f64 = 0.1;
 const BOLD_ROUNDS: usize = 3;
 const RESTLESS: f64 = 1e-4;
 const WILD: f64 = 0.5;
+/// The forces have settled if a good Newton step, at a CFL number of at least the second, changes them by under this share.
+const FORCE_TOLERANCE: f64 = 1e-4;
+const LONG_STEP_CFL: f64 = 1e3;
 
 pub struct Attempt {
     method: Method,
     pub progress: Progress,
+    /// Those of the present state.
+    pub coefficients: Coefficients,
     change: KrylovVector,
     /// How often Newton's method has handed back to defect correction.
     rounds: usize,
@@ -44,15 +49,16 @@ enum Method {
 }
 
 impl Attempt {
-    /// Starts from the free stream, whose residual is the measure of all later ones.
-    pub fn new(grid: &mut Discretisation, setting: &Setting, cells: usize) -> Result<Self> {
+    /// Starts from the free stream, whose residual is the measure of all later ones, and must fall by `orders`.
+    pub fn new(grid: &mut Discretisation, setting: &Setting, orders: f64, cells: usize) -> Result<Self> {
         grid.flow.grid.throttle(false);
         grid.flow.fill(&setting.scales.free_stream())?;
         grid.turn_to(setting.alpha)?;
-        let mut progress = Progress::new(grid.evaluate(false)?, setting.residual_drop, cells, &setting.scales.gas);
-        progress.is_off_target = is_off_target(grid)?;
+        let mut progress = Progress::new(grid.evaluate(false)?, orders, cells, &setting.scales.gas);
+        let coefficients = grid.coefficients()?;
+        (progress.is_off_target, progress.have_forces_settled) = (is_off_target(grid, coefficients), false);
         let method = Method::DefectCorrection(DefectCorrection::new(&grid.flow, defect_correction::Controls::cold())?);
-        Ok(Self { method, progress, rounds: 0, change: grid.flow.weighted_residual().sibling()? })
+        Ok(Self { method, progress, coefficients, rounds: 0, change: grid.flow.weighted_residual().sibling()? })
     }
 
     /// Starts instead from the state that the flow has been given.
@@ -89,6 +95,7 @@ impl Attempt {
         controls.alpha.map_or(Ok(()), |alpha| grid.turn_to(alpha))?;
         self.judge(grid.evaluate(false)?, grid)?;
         (self.progress.record, self.rounds) = (controls.record, controls.rounds);
+        self.progress.have_forces_settled = controls.have_forces_settled;
         Ok(())
     }
 
@@ -102,11 +109,10 @@ impl Attempt {
             }
             Method::Newton(method) => StageControls::Newton { cfl: method.cfl, is_thorough: method.is_thorough },
         };
-        Ok((
-            Controls { level, stage, record: self.progress.record, rounds: self.rounds, alpha: grid.found_alpha() },
-            grid.flow.remember()?,
-            linearised,
-        ))
+        let (Progress { record, have_forces_settled, .. }, rounds, alpha) =
+            (self.progress, self.rounds, grid.found_alpha());
+        let controls = Controls { level, stage, record, rounds, alpha, lift_curve: None, have_forces_settled };
+        Ok((controls, grid.flow.remember()?, linearised))
     }
 
     /// Takes a step, unless the flow has converged.
@@ -114,12 +120,15 @@ impl Attempt {
         if self.progress.has_converged() {
             return Ok(());
         }
-        let [before, _] = self.progress.each_relative();
+        let ([before, _], forces, (_, cfl)) = (self.progress.each_relative(), self.coefficients, self.stage());
         let norms = match &mut self.method {
             Method::DefectCorrection(method) => method.step(grid, multigrid, &mut self.change)?,
             Method::Newton(method) => method.step(grid, multigrid, &mut self.change, &self.progress)?,
         };
         self.judge(norms, grid)?;
+        // Newton's method cuts its CFL number after any step that is not good.
+        let is_good = matches!(&self.method, Method::Newton(method) if method.cfl >= cfl && cfl >= LONG_STEP_CFL);
+        self.progress.have_forces_settled = is_good && are_close(forces, self.coefficients);
         match &mut self.method {
             Method::DefectCorrection(method) => {
                 if self.progress.each_relative()[0] > before.max(WILD) && !multigrid.strong_shocks {
@@ -138,12 +147,14 @@ impl Attempt {
 
     fn judge(&mut self, norms: Norms, grid: &mut Discretisation) -> Result<()> {
         self.progress.update(norms);
-        is_off_target(grid).map(|is_off| self.progress.is_off_target = is_off)
+        self.coefficients = grid.coefficients()?;
+        self.progress.is_off_target = is_off_target(grid, self.coefficients);
+        Ok(())
     }
 
-    /// Whether Newton's method has ever lost its way.
-    pub fn has_handed_back(&self) -> bool {
-        self.rounds > 0
+    /// How often Newton's method has lost its way.
+    pub fn fallbacks(&self) -> usize {
+        self.rounds
     }
 
     fn hand_back(&mut self, flow: &FlowField) -> Result<()> {
@@ -197,12 +208,20 @@ impl Attempt {
     /// Whether defect correction has done what it can.
     pub fn is_spent(&self) -> bool {
         let Method::DefectCorrection(method) = &self.method else { return false };
-        self.progress.relative() < HANDOVER && self.rounds == 0
+        self.progress.relative() < HANDOVER && (self.rounds == 0 || self.progress.has_dropped())
             || method.controls.is_spent()
             || self.verdict().is_some()
     }
 }
 
-fn is_off_target(grid: &mut Discretisation) -> Result<bool> {
-    Ok(grid.lift_miss()?.is_some_and(|miss| miss.abs() > LIFT_TOLERANCE))
+fn is_off_target(grid: &Discretisation, forces: Coefficients) -> bool {
+    grid.target_cl().is_some_and(|target| (target - forces.cl).abs() > LIFT_TOLERANCE)
+}
+
+/// Lift and moment are judged against the whole force, and drag against itself, or a hundredth of the lift. Forces that
+/// are all but zero have no such measure.
+fn are_close(a: Coefficients, b: Coefficients) -> bool {
+    let (force, drag) = (b.cl.hypot(b.cd), b.cd.hypot(0.01 * b.cl));
+    let changes = [(a.cl - b.cl, force), (a.cd - b.cd, drag), (a.cm - b.cm, force.hypot(b.cm))];
+    changes.iter().all(|(change, size)| change.abs() <= FORCE_TOLERANCE * size.max(1e-5))
 }

@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::clock::Clock;
 use super::defect_correction;
 use super::progress::Record;
+use super::steady::LiftCurve;
 use crate::case::Method;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -18,6 +19,11 @@ pub struct Controls {
     /// The angle of attack, if the run is finding it.
     #[serde(default)]
     pub(super) alpha: Option<f64>,
+    /// Once that has met a separated flow.
+    #[serde(default)]
+    pub(super) lift_curve: Option<LiftCurve>,
+    #[serde(default)]
+    pub(super) have_forces_settled: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -44,6 +50,8 @@ impl Controls {
             record: Record::default(),
             rounds: 0,
             alpha: None,
+            lift_curve: None,
+            have_forces_settled: false,
         }
     }
 

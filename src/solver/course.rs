@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::controls::Controls;
 use super::forces::Surface;
-use super::results::{Coefficients, Iteration, Status, WallFace};
+use super::results::{Coefficients, Iteration, LiftPeak, Status, WallFace};
 use super::scales::Scales;
 use super::setting::Setting;
 use super::steady::Steady;
@@ -54,6 +54,8 @@ pub struct Findings {
     pub boundaries: Vec<(usize, Coefficients)>,
     pub mass_flows: Vec<(usize, f64)>,
     pub alpha: f64,
+    pub lift_peak: Option<LiftPeak>,
+    pub separated_fraction: f64,
     pub iterations: usize,
     pub linear_iterations: usize,
     pub residual_drop: f64,
@@ -89,10 +91,11 @@ pub fn apply_formulas(setting: &Setting, centres: &[Point], mut state: Vec<f64>,
 }
 
 /// The findings that the loads make.
-pub fn loads(grid: &mut Grid, surface: &Surface) -> Result<Findings> {
+pub fn loads(grid: &mut Grid, surface: &mut Surface) -> Result<Findings> {
     let (coefficients, boundaries, mass_flows) =
         (surface.total(grid)?, surface.by_boundary(grid)?, surface.mass_flows(grid)?);
-    Ok(Findings { coefficients, boundaries, mass_flows, surface: surface.faces(grid)?, ..Findings::default() })
+    let (separated_fraction, surface) = (surface.separated_fraction(grid)?, surface.faces(grid)?);
+    Ok(Findings { coefficients, boundaries, mass_flows, separated_fraction, surface, ..Findings::default() })
 }
 
 /// The unknowns, with what is derived from them; and then the `moments`.

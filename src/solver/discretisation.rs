@@ -8,8 +8,9 @@ use super::course::apply_formulas;
 use super::forces::Surface;
 use super::results::Coefficients;
 use super::scales::Scales;
+use super::separation::WallCells;
 use super::setting::{Outer, Setting};
-use super::stream::{Given, Stream};
+use super::stream::{ATTACHED, Given, Incidence, Stream};
 use super::vortex::Vortex;
 use super::walls;
 use crate::exchange::Ranks;
@@ -54,27 +55,45 @@ impl Discretisation {
         self.stream.alpha
     }
 
-    /// The same, if it is being found.
+    /// The same, if the case has a target lift.
     pub fn found_alpha(&self) -> Option<f64> {
-        self.stream.target().map(|_| self.alpha())
+        self.stream.has_target().then(|| self.alpha())
     }
 
-    /// Changes nothing unless there is a target. The flow must then be evaluated.
+    /// Says which angles the stream may be turned to from now on.
+    pub fn confine(&mut self, incidence: Incidence) {
+        self.stream.incidence = incidence;
+    }
+
+    /// Changes nothing unless the case has a target lift. The flow must then be evaluated.
     pub fn turn_to(&mut self, alpha: f64) -> Result<()> {
-        self.stream.target().map_or(Ok(()), |_| self.stream.turn_to(alpha, &mut self.flow.grid, &mut self.surface))
+        self.found_alpha().map_or(Ok(()), |_| self.stream.turn_to(alpha, &mut self.flow.grid, &mut self.surface))
     }
 
-    /// What the lift is short of its target, if it has one.
+    /// The lift that the angle is to be changed for.
+    pub fn target_cl(&self) -> Option<f64> {
+        self.stream.target()
+    }
+
+    /// What the lift is short of that.
     pub fn lift_miss(&mut self) -> Result<Option<f64>> {
-        self.stream.target().map(|target| Ok(target - self.coefficients()?.cl)).transpose()
+        self.target_cl().map(|target| Ok(target - self.coefficients()?.cl)).transpose()
     }
 
-    /// An angle that takes the lift some way towards its target.
+    /// An angle that takes the lift some way towards its target. A coarse grid stalls early, and the finer ones would not
+    /// recover from an angle beyond their own stall, so a flow that must stay attached is not loaded once it separates.
     pub fn steered(&mut self) -> Result<f64> {
-        Ok(self
-            .lift_miss()?
-            .filter(|miss| miss.is_finite())
-            .map_or(self.alpha(), |miss| self.stream.steered(miss, &self.surface)))
+        let (Some(target), Some(miss)) = (self.target_cl(), self.lift_miss()?) else { return Ok(self.alpha()) };
+        let must_stay_attached = self.stream.incidence == Incidence::Attached && miss * (target - miss) > 0.0;
+        if !miss.is_finite() || must_stay_attached && self.separated_fraction()? > ATTACHED {
+            return Ok(self.alpha());
+        }
+        Ok(self.stream.steered(miss, &self.surface))
+    }
+
+    /// All ranks call this together.
+    pub fn separated_fraction(&mut self) -> Result<f64> {
+        self.surface.separated_fraction(&self.flow.grid)
     }
 
     pub fn lift_slope(&mut self) -> Result<f64> {
@@ -90,6 +109,7 @@ pub struct Draft<'a> {
     near: Interfaces,
     deep: Interfaces,
     thin: bool,
+    ranks: Ranks,
     pub metrics: Metrics<'a>,
 }
 
@@ -99,7 +119,7 @@ impl<'a> Draft<'a> {
         let (ghosts, motions) = (Ghosts::new(level, setting.walls.len()), &setting.motions[..]);
         let [near, deep] = [1, level.ghosts].map(|layers| ghosts.interfaces(level, layers, motions, ranks));
         let metrics = Metrics::new(level, &nodes.own, (setting.scales.length, motions), &ghosts, &near, ranks);
-        Self { level, nodes, thin: !ranks.all(!ghosts.thin), ghosts, near, deep, metrics }
+        Self { level, nodes, thin: !ranks.all(!ghosts.thin), ranks, ghosts, near, deep, metrics }
     }
 
     /// For the implicit solver.
@@ -128,7 +148,8 @@ impl<'a> Draft<'a> {
         if !cells.row(CellGeometry::VOLUME).iter().all(|&volume| volume > 0.0) {
             return Ok(None);
         }
-        let (surface, [walls, ports]) = Surface::new(level, ghosts, metrics, setting);
+        let (mut surface, [walls, ports]) = Surface::new(level, ghosts, metrics, setting);
+        surface.cells = WallCells::new(level, ghosts, metrics, setting, self.ranks);
         let groups = self.groups(setting);
         let vortex = Vortex::new(setting, &groups, metrics);
         let given: Vec<_> = groups.iter().map(|(boundary, faces)| self.given(*boundary, faces, setting)).collect();

@@ -8,6 +8,7 @@ use glam::DVec3;
 
 use super::Result;
 use super::results::{Coefficients, WallFace};
+use super::separation::WallCells;
 use super::setting::Setting;
 use crate::case::Symmetry;
 use crate::exchange::Ranks;
@@ -27,6 +28,7 @@ pub struct Surface {
     symmetry: Symmetry,
     /// Of the walls that count, seen from above, over the reference area.
     planform: f64,
+    pub cells: WallCells,
 }
 
 struct Group {
@@ -109,6 +111,11 @@ impl Surface {
     /// The whole body's coefficients, from the walls that count towards the forces.
     pub fn total(&self, grid: &mut Grid) -> Result<Coefficients> {
         Ok(self.sum(&grid.wall_totals()?, self.symmetry, |group| group.in_forces))
+    }
+
+    /// All ranks call this together.
+    pub fn separated_fraction(&mut self, grid: &Grid) -> Result<f64> {
+        self.cells.separated_fraction(grid, self.drag.normalize())
     }
 
     /// The index and coefficients of each wall, as it is meshed.

@@ -219,16 +219,17 @@ impl Hand {
         let (ranks, started) = (self.ranks, Instant::now());
         let steady = self.course().as_steady().expect("points are steady");
         steady.begin_point(setting, continues)?;
+        let mut steps = Vec::new();
         let status = loop {
             let is_late = seconds.is_some_and(|limit| started.elapsed().as_secs_f64() >= limit);
             let stops = [(interrupt.load(Ordering::Relaxed), Status::Interrupted), (is_late, Status::TimeLimit)];
             if let Some((_, status)) = stops.into_iter().find(|(stops, _)| !ranks.all(!stops)) {
                 break status;
-            } else if let Some(status) = steady.step_point()? {
+            } else if let Some(status) = steady.step_point(&mut steps)? {
                 break status;
             }
         };
-        Ok(Reply::Solved(status, steady.is_warm(), Box::new(steady.findings(Some(status))?)))
+        Ok(Reply::Solved(status, steady.is_warm(), steps, Box::new(steady.findings(Some(status))?)))
     }
 
     fn take_up(&mut self, purpose: Purpose) -> Result<()> {

@@ -51,10 +51,10 @@ pub struct DualTime {
 }
 
 impl Integrator {
-    pub fn parts(&mut self) -> (&mut Grid, &Surface, &mut Vec<f64>) {
+    pub fn parts(&mut self) -> (&mut Grid, &mut Surface, &mut Vec<f64>) {
         match self {
-            Self::Explicit(grid, _) => (&mut grid.flow.grid, &grid.surface, &mut grid.wall_distances),
-            Self::Dual(dual) => (&mut dual.grid.flow.grid, &dual.grid.surface, &mut dual.grid.wall_distances),
+            Self::Explicit(grid, _) => (&mut grid.flow.grid, &mut grid.surface, &mut grid.wall_distances),
+            Self::Dual(dual) => (&mut dual.grid.flow.grid, &mut dual.grid.surface, &mut dual.grid.wall_distances),
         }
     }
 

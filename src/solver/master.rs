@@ -228,8 +228,17 @@ pub(super) fn outcome(deal: &Deal, status: Status, findings: impl Iterator<Item 
         let Cell { block, index } = deal.user_cell(cell);
         WorstCell { block, cell: index, position: deal.grid.blocks[block].centre(index) }
     });
-    let Findings { coefficients, boundaries, alpha, iterations, linear_iterations, residual_drop, .. } =
-        agreed.expect("there is a rank");
+    let Findings {
+        coefficients,
+        boundaries,
+        alpha,
+        lift_peak,
+        separated_fraction,
+        iterations,
+        linear_iterations,
+        residual_drop,
+        ..
+    } = agreed.expect("there is a rank");
     let mass_flows = mass_flows.into_iter().collect();
     Outcome {
         status,
@@ -237,6 +246,8 @@ pub(super) fn outcome(deal: &Deal, status: Status, findings: impl Iterator<Item 
         boundaries,
         mass_flows,
         alpha,
+        lift_peak,
+        separated_fraction,
         iterations,
         linear_iterations,
         residual_drop,

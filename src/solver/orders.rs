@@ -76,8 +76,8 @@ pub enum Reply {
     Opened(std::result::Result<Seat, String>),
     Fetched(Vec<Array4<f64>>),
     Shown(Box<Findings>),
-    /// With whether the point had a warm start.
-    Solved(Status, bool, Box<Findings>),
+    /// With whether the point had a warm start, and its steps.
+    Solved(Status, bool, Vec<Iteration>, Box<Findings>),
     Probed(Box<Abilities>),
     /// The most bytes of the host's memory so far, and what a GPU has copied.
     Measured(Option<u64>, Transfers),

@@ -10,16 +10,23 @@ const ROUND_OFF: [f64; 2] = [1e-15, 1e-17];
 const BLOWN_UP: f64 = 1e6;
 /// A run has stalled if this many steps in a row fail to take a tenth off the lowest residual so far.
 const PATIENCE: usize = 60;
+/// A residual that has fallen by so many orders vouches for the forces. A larger one does not: half a degree at the far
+/// field changes the residual by less than a thousandth of the free stream's.
+const CONCLUSIVE_DROP: f64 = 8.0;
 
 /// The residuals of one grid.
+#[derive(Clone, Copy)]
 pub struct Progress {
-    /// For the flow and for turbulence: the free stream's, and those at which the run has converged.
+    /// For the flow and for turbulence: the free stream's, and those that are asked for, and those that vouch for the forces.
     reference: [f64; 2],
     goals: [f64; 2],
+    conclusive: [f64; 2],
     norms: [f64; 2],
     pub record: Record,
     /// Whether the lift has yet to meet a target.
     pub is_off_target: bool,
+    /// Whether the last step showed that the forces no longer change, or that need not be shown.
+    pub have_forces_settled: bool,
 }
 
 /// The lowest norm so far, and the steps since.
@@ -36,8 +43,10 @@ impl Progress {
         let floors =
             ROUND_OFF.map(|floor| floor * (cells as f64).sqrt() * gas.speed.max(1.0).powi(3) * gas.inverse_slowness);
         let reference = [0, 1].map(|n| norms[n].max(floors[n]));
-        let goals = [0, 1].map(|n| (reference[n] * 10f64.powf(-orders)).max(floors[n]));
-        Self { reference, goals, norms, record: Record::default(), is_off_target: false }
+        let [goals, conclusive] = [orders, orders.max(CONCLUSIVE_DROP)]
+            .map(|orders| [0, 1].map(|n| (reference[n] * 10f64.powf(-orders)).max(floors[n])));
+        let record = Record::default();
+        Self { reference, goals, conclusive, norms, record, is_off_target: false, have_forces_settled: true }
     }
 
     /// Takes the norms after a step.
@@ -66,7 +75,21 @@ impl Progress {
 
     /// The [`norm`](Self::norm) at which the run would have converged, if all equations fell alike.
     pub fn goal(&self) -> f64 {
-        self.norm() * (self.goals[0] / self.norms[0]).min(self.goals[1] / self.norms[1])
+        let goals = self.present_goals();
+        self.norm() * (goals[0] / self.norms[0]).min(goals[1] / self.norms[1])
+    }
+
+    fn present_goals(&self) -> [f64; 2] {
+        if self.have_forces_settled { self.goals } else { self.conclusive }
+    }
+
+    fn is_within(&self, goals: [f64; 2]) -> bool {
+        self.norms[0] <= goals[0] && self.norms[1] <= goals[1]
+    }
+
+    /// Whether the residual has fallen as far as was asked, whatever the forces do.
+    pub fn has_dropped(&self) -> bool {
+        self.is_within(self.goals) && !self.is_off_target
     }
 
     pub fn steps_since_lowest(&self) -> usize {
@@ -74,7 +97,7 @@ impl Progress {
     }
 
     pub fn has_converged(&self) -> bool {
-        self.norms[0] <= self.goals[0] && self.norms[1] <= self.goals[1] && !self.is_off_target
+        self.is_within(self.present_goals()) && !self.is_off_target
     }
 
     pub fn has_blown_up(&self) -> bool {

@@ -15,6 +15,8 @@ pub enum Status {
     TimeLimit,
     Interrupted,
     Stalled,
+    /// A target lift lies beyond the first peak of the lift curve.
+    BeyondStall,
     Diverged,
 }
 
@@ -34,6 +36,16 @@ pub struct Coefficients {
     pub cd_viscous: f64,
     /// Nose-up positive.
     pub cm: f64,
+}
+
+/// The end of the rising part of a lift curve; for a target below the curve's origin, of its falling part.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct LiftPeak {
+    /// In degrees.
+    pub alpha: f64,
+    pub cl: f64,
+    /// Whether a steady flow with less lift was found just beyond. Otherwise no steady flow was.
+    pub lift_falls: bool,
 }
 
 /// The kind of step that an iteration took.
@@ -126,6 +138,10 @@ pub struct Outcome {
     pub mass_flows: Vec<(usize, f64)>,
     /// The angle of attack in degrees.
     pub alpha: f64,
+    /// Given when a target lift is beyond the stall.
+    pub lift_peak: Option<LiftPeak>,
+    /// The share of the walls' area with reversed flow.
+    pub separated_fraction: f64,
     pub iterations: usize,
     pub linear_iterations: usize,
     /// Orders of magnitude below the free stream's residual: the lesser of the flow's and the turbulence model's.

@@ -12,14 +12,29 @@ pub const LIFT_TOLERANCE: f64 = 1e-8;
 /// Defect correction turns the stream by this share of what would meet the target, and by at most so many degrees.
 const GAIN: f64 = 0.25;
 const STEADIEST: f64 = 0.5;
-/// The most degrees from the first guess. A target beyond the stall would turn the stream for ever.
+/// The most degrees from the first guess.
 const FARTHEST: f64 = 45.0;
+/// A flow with no larger a separated fraction has not stalled. Up to half of this lies between the stagnation point and
+/// the nose.
+pub const ATTACHED: f64 = 0.08;
+
+/// The angles of attack that a case with a target lift may take, in degrees.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Incidence {
+    /// Any at which the flow is attached.
+    Attached,
+    /// Those between two, in either order.
+    Between(f64, f64),
+    /// One, whatever lift it gives.
+    Held(f64),
+}
 
 pub struct Stream {
     /// At the case's own angle of attack.
     setting: Setting,
     /// The present one, in degrees.
     pub alpha: f64,
+    pub incidence: Incidence,
     groups: Vec<Given>,
     pub vortex: Option<Vortex>,
 }
@@ -44,11 +59,16 @@ impl Given {
 
 impl Stream {
     pub fn new(setting: &Setting, groups: Vec<Given>, vortex: Option<Vortex>) -> Self {
-        Self { setting: setting.clone(), alpha: setting.alpha, groups, vortex }
+        Self { setting: setting.clone(), alpha: setting.alpha, incidence: Incidence::Attached, groups, vortex }
     }
 
+    pub fn has_target(&self) -> bool {
+        self.setting.target_cl.is_some()
+    }
+
+    /// Nothing while the angle is held.
     pub fn target(&self) -> Option<f64> {
-        self.setting.target_cl
+        self.setting.target_cl.filter(|_| !matches!(self.incidence, Incidence::Held(_)))
     }
 
     /// The setting at the present angle.
@@ -65,7 +85,11 @@ impl Stream {
     }
 
     pub fn turn_to(&mut self, alpha: f64, grid: &mut Grid, surface: &mut Surface) -> Result<()> {
-        self.alpha = alpha.clamp(self.setting.alpha - FARTHEST, self.setting.alpha + FARTHEST);
+        self.alpha = match self.incidence {
+            Incidence::Attached => alpha.clamp(self.setting.alpha - FARTHEST, self.setting.alpha + FARTHEST),
+            Incidence::Between(a, b) => alpha.clamp(a.min(b), a.max(b)),
+            Incidence::Held(alpha) => alpha,
+        };
         self.impose(grid, surface, false)
     }
 

@@ -6,7 +6,7 @@ use super::hand::Hand;
 use super::master::{deal_for, outcome};
 use super::orders::{Order, Reply};
 use super::setting::Setting;
-use super::{Device, Outcome, Result, Status};
+use super::{Device, Iteration, Outcome, Result, Status};
 use crate::case::Problem;
 use crate::exchange::Ranks;
 use crate::grid::{Block, Grid};
@@ -17,6 +17,13 @@ pub struct Surveyor<'a> {
     weights: Vec<f64>,
     /// What has been set up: the blocks, how they are dealt, and the last point's setting.
     ready: Option<(&'a [Block], Deal<'a>, Setting)>,
+}
+
+pub struct SolvedPoint {
+    pub outcome: Outcome,
+    /// Whether it started from the points before it.
+    pub is_warm: bool,
+    pub steps: Vec<Iteration>,
 }
 
 enum Place {
@@ -61,22 +68,23 @@ impl<'a> Surveyor<'a> {
         Ok(())
     }
 
-    /// The outcome of the point that was begun, once there is one, and whether it had a warm start.
-    pub fn poll(&mut self) -> Option<(Outcome, bool)> {
-        let replies = match &mut self.place {
+    /// The outcome of the point that was begun, once there is one.
+    pub fn poll(&mut self) -> Option<SolvedPoint> {
+        let mut replies = match &mut self.place {
             Place::Here(_, replies) => std::mem::take(replies),
             Place::There(ranks, rank) => vec![ranks.try_receive(*rank)?],
         };
-        let &Reply::Solved(status, was_warm, _) = replies.first()? else {
+        let &mut Reply::Solved(status, is_warm, ref mut steps, _) = replies.first_mut()? else {
             unreachable!("an order has one kind of reply")
         };
+        let steps = std::mem::take(steps);
         let findings = replies.into_iter().map(|reply| match reply {
-            Reply::Solved(_, _, findings) => *findings,
+            Reply::Solved(.., findings) => *findings,
             _ => unreachable!("an order has one kind of reply"),
         });
         let outcome = outcome(&self.ready.as_ref()?.1, status, findings);
         // Whatever is not finite must not reach the next point.
         self.ready.take_if(|_| status == Status::Diverged);
-        Some((outcome, was_warm))
+        Some(SolvedPoint { outcome, is_warm, steps })
     }
 }

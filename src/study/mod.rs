@@ -2,6 +2,7 @@
 
 mod polar;
 mod refine;
+mod warnings;
 
 pub use polar::{Goal, MOST_POINTS, Point, Polar, Sweep, polar};
 pub use refine::{Convergence, Estimate, Family, Level, Refinement, refine};

@@ -88,41 +88,6 @@ fn every_file_of_a_wing_sums_to_its_forces() {
 }
 
 #[test]
-fn a_target_lift_is_met_at_the_angle_that_gives_it_for_little_more_work() {
-    let project = Project::new();
-    project.run("", 0);
-    let [cl, cd, work] = ["cl", "cd", "linear_iterations"].map(|key| project.number(key));
-    let target = format!("--set flow.alpha=0 --set flow.target_cl={cl}");
-    assert_mentions(project.run(&format!("--overwrite {target}"), 0), &["at an angle of attack of 4.00000"]);
-    assert_close(&["cl", "cd", "alpha"].map(|key| project.number(key)), &[cl, cd, 4.0], 1e-6);
-    assert!(project.number("linear_iterations") <= 1.5 * work);
-
-    let (angles, whole) = (numbers(&project.result("history.csv"), "alpha"), project.number("alpha"));
-    for stop in [10, angles.len() - 7, angles.len() - 2] {
-        assert_mentions(
-            project.run(&format!("--overwrite {target} --set solver.max_iterations={stop}"), 3),
-            &["not been found"],
-        );
-        project.run(&format!("--resume {target}"), 0);
-        assert!(
-            project.number("alpha") == whole && numbers(&project.result("history.csv"), "alpha") == angles,
-            "{stop}"
-        );
-    }
-}
-
-#[test]
-fn a_lift_beyond_the_stall_is_never_reported_as_met() {
-    let project = Project::new();
-    let ended = project
-        .command("run wing.toml --device cpu --set flow.target_cl=4 --set solver.max_iterations=150")
-        .output()
-        .unwrap();
-    assert!(matches!(ended.status.code(), Some(3 | 4)));
-    assert_mentions(String::from_utf8_lossy(&ended.stdout), &["Not converged", "has not been found"]);
-}
-
-#[test]
 fn an_altitude_gives_the_standard_atmosphere_and_loads_in_newtons() {
     let case = "[grid]\nairfoil = 'naca0012'\ncells = [96, 32]\nmetres_per_unit = 2\n[output]\ndimensional = true\n\
                 [flow]\nmodel = 'sa-neg'\nmach = 0.3\nalpha = 2\naltitude = 11000";

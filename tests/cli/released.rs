@@ -1,4 +1,4 @@
-//! Checkpoints that version 0.1.0 wrote keep opening. Those in `released/` are never to be written again.
+//! Checkpoints and polars that releases wrote keep opening. Those in `released/` are never to be written again.
 
 use std::fs;
 use std::path::Path;
@@ -61,4 +61,18 @@ fn other_grid_keys_are_not_taken_for_another_version_of_the_mesher() {
     for change in ["flow.reynolds=2e5", "reference.length=2", "flow.model=euler"] {
         assert_mentions(run(format!("--overwrite --set initial.checkpoint=old.h5 --set {change}")), &["another grid"]);
     }
+}
+
+#[test]
+fn a_polar_of_format_1_keeps_its_points_and_gains_others() {
+    let project = stopped_long_ago("airfoil");
+    let stored = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/cli/released/airfoil.jsonl");
+    fs::copy(&stored, project.result("polar.jsonl")).unwrap();
+    let text = printed(&mut project.command("polar wing.toml --resume --alpha=1,2 --cl=0.3"), 0);
+    assert_eq!(text.matches("degrees: CL").count(), 1, "{text}");
+    let first: serde_json::Value =
+        serde_json::from_str(fs::read_to_string(stored).unwrap().lines().nth(1).unwrap()).unwrap();
+    let table = project.result("polar.csv");
+    assert_eq!(column(&table, "cd")[0], first["forces"]["cd"].to_string());
+    assert_eq!(column(&table, "status"), ["converged"; 3]);
 }

@@ -137,6 +137,8 @@ pub fn outcome(Setup { grid, problem, .. }: &Setup) -> Outcome {
     let patches = grid.patches.iter().filter(|patch| patch.beyond == Beyond::Boundary(wall));
     let coefficients = Coefficients { cl: 0.5, cd: 0.03, cd_pressure: 0.01, cd_viscous: 0.02, cm: -0.1 };
     Outcome {
+        lift_peak: None,
+        separated_fraction: 0.0,
         status: Status::Converged,
         coefficients,
         boundaries: vec![(wall, coefficients)],

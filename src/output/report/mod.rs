@@ -19,6 +19,7 @@ pub(crate) struct Page<'a> {
     pub title: String,
     /// The first line says how it ended.
     pub verdict: Vec<String>,
+    pub warnings: Vec<String>,
     pub is_good: bool,
     pub case: &'a Settings,
 }
@@ -37,6 +38,9 @@ impl Page<'_> {
                 body {
                     h1 { (self.title) }
                     div.verdict.bad[!self.is_good] { @for line in &self.verdict { p { (line) } } }
+                    @if !self.warnings.is_empty() {
+                        div.verdict.warnings { p { "Warnings" } ul { @for warning in &self.warnings { li { (warning) } } } }
+                    }
                     @for (title, content) in sections.iter().filter(|(_, content)| !content.0.is_empty()) { h2 { (title) } (content) }
                     h2 { "The case" }
                     details { summary { "Every key" } pre { (toml::to_string(self.case).unwrap_or_default()) } }

@@ -47,7 +47,8 @@ impl Exhibits {
         let (case, seconds, has_walls) = (&summary.case, summary.execution.seconds, !summary.boundaries.is_empty());
         let page = Page {
             title: format!("{}: Mach {}, {}°", subject(case), summary.mach, summary.alpha as f32),
-            verdict: [summary.headline()].into_iter().chain(summary.remarks()).chain(summary.doubts()).collect(),
+            verdict: [summary.headline()].into_iter().chain(summary.remarks()).collect(),
+            warnings: summary.warnings.clone(),
             is_good: matches!(summary.status, Status::Converged | Status::Finished) && summary.doubts().is_empty(),
             case,
         };

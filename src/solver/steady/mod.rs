@@ -1,6 +1,8 @@
 //! One rank's part in a steady run: the sequence of grids.
 
+mod lift_curve;
 mod points;
+mod target_lift;
 
 use fulmar_kernels::{Device, release_freed_memory};
 use rayon::prelude::*;
@@ -16,6 +18,8 @@ use super::setting::Setting;
 use super::{Result, defect_correction, report};
 use crate::exchange::Ranks;
 use crate::partition::{Hierarchy, Links, Nodes};
+pub use lift_curve::LiftCurve;
+use target_lift::LiftSearch;
 
 pub struct Steady {
     hierarchy: Hierarchy,
@@ -23,19 +27,28 @@ pub struct Steady {
     multigrid: Multigrid,
     /// The grids still to be solved on, from the finest to the present one.
     grids: Vec<Discretisation>,
-    /// Those that are kept for further points, from the coarsest.
+    /// Those that are kept for further solves, from the coarsest.
     spare: Vec<Discretisation>,
     ranks: Ranks,
     continuation: Continuation,
     /// Whether the present point began from earlier ones.
     is_warm: bool,
+    /// Once a target lift has met a separated flow.
+    search: Option<LiftSearch>,
     /// The work on the present grid, once it has begun.
     attempt: Option<Attempt>,
     iterations: usize,
 }
 
 impl Steady {
-    pub fn new(device: &Device, ranks: Ranks, setting: Setting, hierarchy: Hierarchy, nodes: Nodes) -> Result<Self> {
+    pub fn new(
+        device: &Device,
+        ranks: Ranks,
+        mut setting: Setting,
+        hierarchy: Hierarchy,
+        nodes: Nodes,
+    ) -> Result<Self> {
+        setting.keeps_grids |= setting.target_cl.is_some();
         let sequence = hierarchy.sequence(nodes);
         let drafts: Vec<_> = hierarchy
             .levels
@@ -58,14 +71,14 @@ impl Steady {
         let mut grids: Vec<_> =
             grids?.into_iter().map_while(|grid| ranks.all(grid.is_some()).then_some(grid).flatten()).collect();
         assert!(!grids.is_empty(), "a checked grid has no folded cell");
-        if setting.target_cl.is_some() || setting.keeps_grids {
+        if setting.keeps_grids {
             grids.iter_mut().for_each(|grid| grid.surface.measure_planform(&setting, ranks));
         }
         tracing::debug!("{} grids in the sequence, {} multigrid levels", grids.len(), hierarchy.levels.len());
         drop(sequence);
         release_freed_memory();
         let mut steady = {
-            let (spare, continuation, is_warm, attempt, iterations) = Default::default();
+            let (spare, continuation, is_warm, search, attempt, iterations) = Default::default();
             Self {
                 multigrid: multigrid?,
                 hierarchy,
@@ -75,6 +88,7 @@ impl Steady {
                 ranks,
                 continuation,
                 is_warm,
+                search,
                 attempt,
                 iterations,
             }
@@ -100,9 +114,10 @@ impl Steady {
 
     /// Begins the present grid from the free stream.
     fn begin(&mut self) -> Result<Attempt> {
-        let level = self.level();
+        let (level, (incidence, orders)) = (self.level(), self.aim());
         self.multigrid.serve(level);
-        Attempt::new(&mut self.grids[level], &self.setting, self.hierarchy.levels[level].whole_cell_count())
+        self.grids[level].confine(incidence);
+        Attempt::new(&mut self.grids[level], &self.setting, orders, self.hierarchy.levels[level].whole_cell_count())
     }
 
     /// Goes to the next finer grid. A coarse grid that has diverged is no start for it.
@@ -119,8 +134,14 @@ impl Steady {
         Ok(attempt)
     }
 
+    /// Leaves out the grids that are coarser than this one.
+    fn skip_to(&mut self, level: usize) {
+        let coarser = self.grids.drain(level.min(self.level()) + 1..);
+        self.spare.extend(coarser.rev().filter(|_| self.setting.keeps_grids));
+    }
+
     fn start_at(&mut self, alpha: f64, state: &[f64]) -> Result<()> {
-        self.spare.extend(self.grids.drain(1..).rev().filter(|_| self.setting.keeps_grids));
+        self.skip_to(0);
         let mut attempt = self.begin()?;
         self.grids[0].flow.write_state(state)?;
         self.grids[0].turn_to(alpha)?;
@@ -137,11 +158,13 @@ impl Steady {
             attempt = self.refine(attempt)?;
         }
         let ([flow_residual, turbulence_residual], alpha) = (attempt.progress.each_relative(), self.grids[0].alpha());
+        let lift_peak = self.lift_peak().filter(|_| status == Some(Status::BeyondStall));
         let Discretisation { flow, surface, .. } = &mut self.grids[0];
         let failed = matches!(status, Some(Status::Stalled | Status::Diverged));
         let residual = if failed { flow.weighted_residual().read()? } else { Vec::new() };
         Ok(Findings {
             alpha,
+            lift_peak,
             iterations: self.iterations,
             linear_iterations: self.multigrid.applications(),
             residual_drop: report::orders(flow_residual, turbulence_residual),
@@ -174,7 +197,8 @@ impl Course for Steady {
 
     /// Other ranks or cuts may give a shorter sequence; the run then goes on from its coarsest grid.
     fn resume(&mut self, controls: &Controls, values: Vec<f64>) -> Result<()> {
-        self.grids.truncate(controls.level.saturating_add(1));
+        self.skip_to(controls.level);
+        self.search = controls.lift_curve.clone().map(LiftSearch::from);
         let (mut attempt, level) = (self.begin()?, self.level());
         let values = self.hierarchy.back_from_finest(level, values);
         attempt.resume(&mut self.grids[level], &mut self.multigrid, controls, &values)?;
@@ -185,6 +209,7 @@ impl Course for Steady {
     fn save(&mut self) -> Result<(Controls, Pending)> {
         let (attempt, level) = (self.take_attempt()?, self.level());
         let (controls, present, linearised) = self.attempt.insert(attempt).save(&self.grids[level], level)?;
+        let controls = Controls { lift_curve: self.search.as_ref().map(|search| search.curve.clone()), ..controls };
         let values = course::followed_by(present, linearised);
         if level == 0 {
             return Ok((controls, values));
@@ -215,19 +240,20 @@ impl Course for Steady {
             turbulence_residual: self.setting.scales.equations.turbulence.map(|_| turbulence),
             cfl,
             linear_iterations: self.multigrid.applications(),
-            coefficients: self.grids[level].coefficients()?,
+            coefficients: attempt.coefficients,
             alpha: self.grids[level].found_alpha(),
             moment: None,
         };
         let at_limit = (self.iterations >= self.setting.max_iterations).then_some(Status::IterationLimit);
         // With a mass flow to keep, the first stage solves another problem.
         let is_final = level == 0 && (stage == Stage::Newton || !self.setting.has_mass_flow());
-        let status = attempt.verdict().filter(|_| is_final).or(at_limit);
-        if status.is_some() {
-            // The results take the place of the Krylov vectors.
-            attempt.free_scratch();
+        let mut status = self.attempt.insert(attempt).verdict().filter(|_| is_final);
+        if let Some(target) = self.setting.target_cl.filter(|_| is_final) {
+            status = self.seek_lift(target, stage, status)?;
         }
-        self.attempt = Some(attempt);
+        let status = status.or(at_limit);
+        // The results take the place of the Krylov vectors.
+        self.attempt.iter_mut().filter(|_| status.is_some()).for_each(Attempt::free_scratch);
         Ok((iteration, status))
     }
 

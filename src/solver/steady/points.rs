@@ -3,13 +3,12 @@
 use super::Steady;
 use crate::solver::continuation::{self, Continuation};
 use crate::solver::course::Course;
-use crate::solver::discretisation::Discretisation;
 use crate::solver::setting::Setting;
-use crate::solver::{Result, Status};
+use crate::solver::{Iteration, Result, Status};
 
 impl Steady {
     /// Goes to the free stream of another point, from its coarsest grid.
-    fn start_cold(&mut self) -> Result<()> {
+    pub(super) fn start_cold(&mut self) -> Result<()> {
         (self.attempt, self.is_warm) = (None, false);
         self.grids.extend(self.spare.drain(..).rev());
         self.grids.iter_mut().try_for_each(|grid| grid.change(&self.setting))
@@ -18,7 +17,7 @@ impl Steady {
     /// Begins a point that the last one [can become](Setting::can_become). If it `continues` from the last points,
     /// they were at the same Mach number.
     pub fn begin_point(&mut self, setting: Setting, continues: bool) -> Result<()> {
-        (self.setting, self.iterations) = (setting, 0);
+        (self.setting, self.iterations, self.search) = (setting, 0, None);
         self.multigrid.change(&self.setting.scales);
         self.start_cold()?;
         if !continues {
@@ -31,17 +30,18 @@ impl Steady {
 
     /// Takes a step on a point, and says how that has ended, if it has. A warm start must lead straight to a plain flow:
     /// otherwise it might find another steady state than a run of its own would, so the point starts again as that does.
-    pub fn step_point(&mut self) -> Result<Option<Status>> {
+    /// `steps` keeps those since the last start.
+    pub fn step_point(&mut self, steps: &mut Vec<Iteration>) -> Result<Option<Status>> {
         self.multigrid.may_lag = self.is_warm;
-        let status = self.step()?.1;
-        let is_straight = self.attempt.as_ref().is_some_and(|attempt| !attempt.has_handed_back());
+        let (step, status) = self.step()?;
+        steps.push(step);
+        let is_straight = self.attempt.as_ref().is_some_and(|attempt| attempt.fallbacks() == 0);
         if status.is_none() && (is_straight || !self.is_warm) {
             return Ok(None);
         }
-        let Discretisation { flow, surface, .. } = &mut self.grids[0];
         let has_converged = status == Some(Status::Converged) && is_straight;
-        if has_converged && continuation::is_plain(&surface.faces(&mut flow.grid)?, &self.setting, self.ranks) {
-            let (state, cl) = (flow.grid.read_state()?, self.grids[0].coefficients()?.cl);
+        if has_converged && continuation::is_plain(&mut self.grids[0], &self.setting, self.ranks)? {
+            let (state, cl) = (self.grids[0].flow.grid.read_state()?, self.grids[0].coefficients()?.cl);
             self.continuation.add(self.grids[0].alpha(), cl, state);
             return Ok(status);
         }
@@ -50,6 +50,7 @@ impl Steady {
             return Ok(status);
         }
         self.setting.max_iterations = self.setting.max_iterations.saturating_add(self.iterations);
+        steps.clear();
         self.start_cold().map(|()| None)
     }
 

@@ -17,14 +17,15 @@ use crate::output::{
 };
 use crate::ownership;
 use crate::run::{Options, RunError};
-use crate::solver::{Outcome, Status};
+use crate::solver::{Outcome, SolvedPoint, Status};
+use crate::study::warnings;
 
 const TABLE: &str = "polar.csv";
 const JOURNAL: &str = "polar.jsonl";
 const SURFACES: &str = "polar";
 const FORMAT: u32 = 1;
 const HEADER: &str = "mach,alpha,cl,cd,cm,status,cd_pressure,cd_viscous,cy,roll,yaw,target_cl,residual_drop,iterations,\
-                      linear_iterations,start,seconds,surface";
+                      linear_iterations,start,seconds,surface,separated_fraction,warnings";
 /// Rewriting the table takes at most this share of the time.
 const EFFORT: u32 = 20;
 
@@ -93,7 +94,8 @@ impl<'a> Book<'a> {
         self.points.get(&name((mach, goal))).is_some_and(|point| point.status == Status::Converged)
     }
 
-    pub fn add(&mut self, task: &Task, outcome: &Outcome, is_warm: bool, seconds: f64) -> Result<(), OutputError> {
+    pub fn add(&mut self, task: &Task, solved: &SolvedPoint, seconds: f64) -> Result<(), OutputError> {
+        let &SolvedPoint { ref outcome, is_warm, ref steps } = solved;
         let &Outcome { status, alpha, iterations, linear_iterations, coefficients, .. } = outcome;
         let has_flow = status != Status::Diverged && (coefficients.cl + coefficients.cd + coefficients.cm).is_finite();
         let point = Point {
@@ -107,6 +109,9 @@ impl<'a> Book<'a> {
             iterations,
             linear_iterations,
             is_warm,
+            separated_fraction: has_flow.then_some(outcome.separated_fraction),
+            lift_peak: outcome.lift_peak,
+            warnings: task.warnings(outcome, steps),
             seconds,
             profile: Profile::middle(task.setup, &outcome.surface).filter(|_| has_flow),
         };
@@ -157,6 +162,8 @@ impl<'a> Book<'a> {
                     target,
                     work,
                     surface((mach, point.goal)),
+                    point.separated_fraction,
+                    warnings::in_cell(&point.warnings),
                 ))?;
             }
             Ok(())

@@ -5,6 +5,7 @@ mod plan;
 mod report;
 mod workers;
 
+use std::fmt;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::sync::Mutex;
@@ -13,11 +14,12 @@ use std::time::Instant;
 use serde::{Deserialize, Serialize};
 
 use crate::case::Case;
-use crate::exchange;
 use crate::output::{Execution, Forces, Loads, Profile, Seconds};
 use crate::run::{self, Options, RunError};
 use crate::schedule::{self, Work};
-use crate::solver::{SolverError, Status};
+use crate::solver::{LiftPeak, SolverError, Status};
+use crate::warnings::Warnings;
+use crate::{exchange, inspect};
 use book::Book;
 use plan::Plan;
 
@@ -58,6 +60,15 @@ pub struct Point {
     /// Whether it started from the points before it.
     pub is_warm: bool,
     pub seconds: f64,
+    /// The share of the walls' area with reversed flow.
+    #[serde(default)]
+    pub separated_fraction: Option<f64>,
+    /// Of a lift that is beyond the stall.
+    #[serde(default)]
+    pub lift_peak: Option<LiftPeak>,
+    /// Those that a run of its own would give.
+    #[serde(default)]
+    pub warnings: Vec<String>,
     profile: Option<Profile>,
 }
 
@@ -81,12 +92,17 @@ pub fn polar(
 ) -> Result<Polar, RunError> {
     super::require_steady(case, "a polar")?;
     let (started, machine, wanted) = (Instant::now(), options.machine(), plan::points(case, sweep)?);
+    let warnings = Warnings::new();
     let solve = || {
-        let (setup, device) = run::prepare(&case.clone().without_target(), machine, wanted.len())?;
-        let plan = Plan::new(case, &setup, &wanted)?;
+        let (setup, device) = run::prepare_points(&case.clone().without_target(), machine, wanted.len())?;
+        let plan = Plan::new(case, &setup, &wanted, warnings.texts())?;
         let book = Book::open(options, case, &setup, &wanted, &mut watch)?;
         let pending: Vec<_> =
             plan.in_solving_order().filter(|task| !book.has_converged(task.mach, task.goal)).collect();
+        // The user may want to stop, so what can be said of each Mach number is said first.
+        for tasks in pending.chunk_by(|a, b| a.mach == b.mach) {
+            inspect::warnings(&tasks[0].own_setup()).iter().for_each(|warning| tracing::warn!("{warning}"));
+        }
         let (execution, work) = (Execution::on(&device), Work::new(setup.size(), &setup.settings));
         let workers = schedule::workers(&device, &work, pending.len(), sweep.workers);
         let (book, began) = (Mutex::new(book), started.elapsed().as_secs_f64());
@@ -99,10 +115,32 @@ pub fn polar(
         polar.report = report::write(options.out, &polar, case.settings(), &setup.measured)?;
         Ok(polar)
     };
-    run::thread_pool(machine.ranks, machine.threads)?.install(|| exchange::attempt(solve)).map_err(SolverError::Crew)?
+    let pool = warnings.during(|| run::thread_pool(machine.ranks, machine.threads))?;
+    pool.install(|| exchange::attempt(solve)).map_err(SolverError::Crew)?
+}
+
+impl Point {
+    /// Such as `Mach 0.7, CL 0.5`.
+    fn label(&self) -> String {
+        format!("Mach {}, {}", self.mach, self.goal)
+    }
+}
+
+impl fmt::Display for Goal {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Alpha(alpha) => write!(formatter, "{alpha}°"),
+            Self::Cl(cl) => write!(formatter, "CL {cl}"),
+        }
+    }
 }
 
 impl Polar {
+    /// Those of all points, each once.
+    pub fn warnings(&self) -> Vec<String> {
+        super::warnings::merged(self.points.iter().map(|point| (point.label(), &point.warnings)))
+    }
+
     /// How it ended.
     pub fn headline(&self) -> String {
         let converged = self.points.iter().filter(|point| point.status == Status::Converged).count();

@@ -4,6 +4,9 @@ use std::collections::HashSet;
 
 use super::{Goal, MOST_POINTS, Sweep};
 use crate::case::{Case, CaseError, Condition, Problem, Setup};
+use crate::inspect;
+use crate::output::{Execution, Summary, Tally};
+use crate::solver::{Iteration, Outcome};
 
 /// A Mach number and a goal.
 pub(super) type Wish = (f64, Goal);
@@ -11,6 +14,8 @@ pub(super) type Wish = (f64, Goal);
 pub(super) struct Plan {
     /// For each Mach number: a set-up with the grid, and the problem of each goal.
     streams: Vec<(Setup, Vec<(Goal, Problem)>)>,
+    /// The warnings that hold for all points.
+    warnings: Vec<String>,
 }
 
 #[derive(Clone, Copy)]
@@ -20,6 +25,25 @@ pub(super) struct Task<'a> {
     /// At the task's Mach number, but at any angle.
     pub setup: &'a Setup,
     pub problem: &'a Problem,
+    shared_warnings: &'a [String],
+}
+
+impl Task<'_> {
+    /// As a run of its own would have it.
+    pub fn own_setup(&self) -> Setup {
+        let mut setup = Setup { problem: self.problem.clone(), ..self.setup.clone() };
+        (setup.settings.flow.alpha, setup.settings.flow.target_cl) =
+            (self.problem.flow.alpha, self.problem.flow.target_cl);
+        setup
+    }
+
+    /// Those that a run of its own would give.
+    pub fn warnings(&self, outcome: &Outcome, steps: &[Iteration]) -> Vec<String> {
+        let (setup, mut tally) = (self.own_setup(), Tally::default());
+        steps.iter().for_each(|step| tally.add(step, None));
+        let before = [self.shared_warnings, &inspect::warnings(&setup)].concat();
+        Summary::new(&setup, outcome, Execution::default()).after(None, &tally, before).warnings
+    }
 }
 
 /// In the user's order, each once.
@@ -49,8 +73,8 @@ pub(super) fn name((mach, goal): Wish) -> String {
 }
 
 impl Plan {
-    /// `loaded` is the case's own set-up.
-    pub fn new(case: &Case, loaded: &Setup, points: &[Wish]) -> Result<Self, CaseError> {
+    /// `loaded` is the case's own set-up, and `warnings` are those that making it gave.
+    pub fn new(case: &Case, loaded: &Setup, points: &[Wish], warnings: Vec<String>) -> Result<Self, CaseError> {
         // A generator sets its inflow from the Mach number, and its wall spacing from the Reynolds number.
         let has_inflow = loaded
             .grid
@@ -74,13 +98,20 @@ impl Plan {
             problems.sort_by(|a, b| a.0.partial_cmp(&b.0).expect("checked goals are numbers"));
             Ok((setup, problems))
         };
-        Ok(Self { streams: points.chunk_by(|a, b| a.0 == b.0).map(stream).collect::<Result<_, _>>()? })
+        Ok(Self { streams: points.chunk_by(|a, b| a.0 == b.0).map(stream).collect::<Result<_, _>>()?, warnings })
     }
 
     /// Neighbours follow one another.
     pub fn in_solving_order(&self) -> impl Iterator<Item = Task<'_>> {
-        self.streams.iter().flat_map(|(setup, problems)| {
-            problems.iter().map(move |(goal, problem)| Task { mach: problem.flow.mach, goal: *goal, setup, problem })
+        let shared_warnings = &self.warnings;
+        self.streams.iter().flat_map(move |(setup, problems)| {
+            problems.iter().map(move |(goal, problem)| Task {
+                mach: problem.flow.mach,
+                goal: *goal,
+                setup,
+                problem,
+                shared_warnings,
+            })
         })
     }
 }

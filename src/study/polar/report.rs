@@ -5,7 +5,7 @@ use std::slice::from_ref;
 
 use maud::html;
 
-use super::{Goal, Point, Polar};
+use super::{Point, Polar};
 use crate::case::{Column, Measured, Settings};
 use crate::output::report::{Page, plots, row, subject, table, times, wall_plots};
 use crate::output::{Forces, OutputError, Panel, Signed};
@@ -40,17 +40,14 @@ pub(super) fn write(
     let page = Page {
         title: format!("{}: polar", subject(case)),
         verdict,
+        warnings: polar.warnings(),
         is_good: good.len() == polar.points.len() + polar.unsolved,
         case,
     };
 
-    let goal = |point: &Point| match point.goal {
-        Goal::Alpha(alpha) => format!("{alpha}°"),
-        Goal::Cl(cl) => format!("CL {cl}"),
-    };
     let (by_mach, by_goal) = (
         groups(&good, |point| format!("Mach {}", point.mach), |point| point.alpha),
-        groups(&good, goal, |point| point.mach),
+        groups(&good, |point| point.goal.to_string(), |point| point.mach),
     );
     let (groups, along) = if by_goal.len() < by_mach.len() { (&by_goal, MACH) } else { (&by_mach, ALPHA) };
     let panel = |[x, y]: [Quantity; 2]| {
@@ -67,8 +64,7 @@ pub(super) fn write(
         panel
     };
     let shown = good.iter().step_by(good.len().div_ceil(MOST_LINES - 2).max(1));
-    let flows = shown
-        .filter_map(|point| Some((format!("Mach {}, {}", point.mach, goal(point)), from_ref(point.profile.as_ref()?))));
+    let flows = shown.filter_map(|point| Some((point.label(), from_ref(point.profile.as_ref()?))));
     let point_row = |point: &Point| {
         let forces = point.forces.map_or([f64::NAN; 5], |of| [of.cl, of.cd, of.cd_pressure, of.cd_viscous, of.cm]);
         let work = [point.status.word(), point.linear_iterations.to_string(), format!("{:.2}", point.seconds)];

@@ -89,13 +89,13 @@ impl Worker<'_, '_> {
             self.since = Some(Instant::now());
             self.surveyor.begin(&task.setup.grid, task.problem, continues, self.interrupt)?;
         }
-        let Some((outcome, is_warm)) = self.surveyor.poll() else { return Ok(true) };
+        let Some(solved) = self.surveyor.poll() else { return Ok(true) };
         let seconds = self.since.take().map_or(0.0, |since| since.elapsed().as_secs_f64());
         self.ended += 1;
-        if outcome.status == Status::Interrupted {
+        if solved.outcome.status == Status::Interrupted {
             return Ok(false);
         }
-        self.book.lock().expect("no worker has panicked").add(task, &outcome, is_warm, seconds)?;
+        self.book.lock().expect("no worker has panicked").add(task, &solved, seconds)?;
         Ok(true)
     }
 }

@@ -8,11 +8,13 @@ use std::path::PathBuf;
 
 use serde::{Serialize, Serializer};
 
+use super::warnings;
 use crate::case::{Case, CaseError};
 use crate::output::{self, Folder, FolderError, Forces, OutputError, Signed, Summary, removing, replacing};
 use crate::ownership;
 use crate::run::{self, Options, RunError};
 use crate::solver::{Iteration, Status};
+use crate::warnings::Warnings;
 pub use estimate::{Convergence, Estimate};
 
 const TABLE: &str = "refine.csv";
@@ -44,12 +46,24 @@ pub struct Refinement {
     /// By the name of the coefficient, from the three finest grids. There are none unless those have converged.
     #[serde(serialize_with = "as_map")]
     pub estimates: Vec<(&'static str, Estimate)>,
+    /// Those of all grids, each once.
+    pub warnings: Vec<String>,
     #[serde(skip)]
     pub report: PathBuf,
 }
 
 /// Runs the case on each grid, in a folder of its own, and writes the study. `watch` sees every iteration.
 pub fn refine(
+    case: &Case,
+    family: Family,
+    options: &Options,
+    watch: impl FnMut(&Iteration) + Send,
+) -> Result<Refinement, RunError> {
+    // So that the log has a warning once, and not for every grid.
+    Warnings::new().during(|| solve_family(case, family, options, watch))
+}
+
+fn solve_family(
     case: &Case,
     family: Family,
     options: &Options,
@@ -92,7 +106,9 @@ pub fn refine(
             .map(|(n, (name, _))| (*name, Estimate::new(values.each_ref().map(|values| values[n].1))))
             .collect()
     });
-    let mut study = Refinement { levels, estimates, report: PathBuf::new() };
+    let warnings =
+        warnings::merged(levels.iter().map(|of| (format!("{} cells", of.summary.cells), &of.summary.warnings)));
+    let mut study = Refinement { levels, estimates, warnings, report: PathBuf::new() };
     study.report = report::write(folder.path(), &study, case.settings(), &exhibits)?;
     study.write(&folder)?;
     Ok(study)
@@ -171,7 +187,9 @@ impl Refinement {
 
     fn write(&self, folder: &Folder) -> Result<(), OutputError> {
         let rows = output::rows(|rows| {
-            rows.write_record("coefficient,finest,order,extrapolated,error,gci,low,high,convergence".split(','))?;
+            rows.write_record(
+                "coefficient,finest,order,extrapolated,error,gci,low,high,convergence,warnings".split(','),
+            )?;
             self.estimates.iter().try_for_each(|(name, of)| {
                 rows.serialize((
                     name,
@@ -182,6 +200,7 @@ impl Refinement {
                     of.gci,
                     of.interval,
                     of.convergence,
+                    warnings::in_cell(&self.warnings),
                 ))
             })
         });

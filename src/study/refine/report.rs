@@ -18,7 +18,13 @@ pub(super) fn write(
 ) -> Result<PathBuf, OutputError> {
     let is_good = !estimates.is_empty()
         && estimates.iter().all(|(_, of)| matches!(of.convergence, Convergence::Asymptotic | Convergence::Unchanged));
-    let page = Page { title: format!("{}: grid convergence", subject(case)), verdict: study.verdict(), is_good, case };
+    let page = Page {
+        title: format!("{}: grid convergence", subject(case)),
+        verdict: study.verdict(),
+        warnings: study.warnings.clone(),
+        is_good,
+        case,
+    };
     let (names, finest) = (
         Vec::from_iter(levels.iter().map(|level| format!("{} cells", level.summary.cells))),
         &exhibits[exhibits.len() - 1],
