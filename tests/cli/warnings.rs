@@ -67,12 +67,13 @@ fn a_run_and_a_row_of_a_polar_have_the_same_warnings_as_the_console_and_the_repo
 
 #[test]
 fn what_is_logged_on_the_way_reaches_the_summary_and_a_grid_study_once() {
-    let project = Project::new();
-    let options = "--set flow.reynolds=6e6 --set numerics.flux=jst --set numerics.reconstruction=first-order --set grid.cells=[64,16]";
-    let text = printed(&mut project.command(&format!("refine wing.toml --threads 1 --finer 2 {options}")), 0);
+    let case = "grid = { airfoil = 'naca0012', cells = [64, 16] }\nflow = { model = 'euler', mach = 0.5, alpha = 1 }\n\
+                boundary = [{ type = 'wall', temperature_ratio = 2, on = ['airfoil'] }]";
+    let project = Project::with(case, &[]);
+    let text = printed(&mut project.command("refine wing.toml --threads 1 --finer 2"), 0);
     let study = read_json(&project.result("refine.json"));
     let warning = study["warnings"][0].as_str().unwrap();
-    assert!(warning.contains("no effect on JST") && text.matches(warning).count() == 2, "{text}");
+    assert!(warning.contains("no effect in an Euler run") && text.matches(warning).count() == 2, "{text}");
     assert!(study["levels"].as_array().unwrap().iter().all(|level| level["warnings"][0] == warning));
     assert!(column(&project.result("refine.csv"), "warnings").iter().all(|cell| cell.starts_with(warning)));
 }
