@@ -76,16 +76,31 @@ pub struct Turbulence {
     /// For SST: the eddy viscosity over the molecular one.
     #[schemars(range(min = 1e-6, max = 1e4))]
     pub viscosity_ratio: f64,
-    /// The x ahead of which no turbulence is produced; by default, the flow is turbulent everywhere.
+    /// The share of the local chord ahead of which no turbulence is produced. With no trip, the flow is turbulent
+    /// everywhere.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(range(min = 0, max = 1))]
+    pub trip_x_over_c: Option<f64>,
+    /// The same below the body, if it differs.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(range(min = 0, max = 1))]
+    pub trip_lower_x_over_c: Option<f64>,
+    /// A trip at this x in grid units, in place of `trip_x_over_c`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub trip: Option<f64>,
     /// The same below the body, if it differs.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub trip_lower: Option<f64>,
-    /// The angle in degrees by which the trips lean downstream, on both sides of the plane of zero span.
+    /// The angle in degrees by which `trip` and `trip_lower` lean downstream, on both sides of the plane of zero span.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schemars(range(min = -85, max = 85))]
     pub trip_sweep: Option<f64>,
+}
+
+impl Turbulence {
+    pub fn has_trip(&self) -> bool {
+        self.trip.or(self.trip_x_over_c).is_some()
+    }
 }
 
 impl Default for Turbulence {
@@ -94,6 +109,8 @@ impl Default for Turbulence {
             nu_tilde_ratio: 3.0,
             intensity: None,
             viscosity_ratio: 0.009,
+            trip_x_over_c: None,
+            trip_lower_x_over_c: None,
             trip: None,
             trip_lower: None,
             trip_sweep: None,

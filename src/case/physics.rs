@@ -31,16 +31,10 @@ pub(super) fn check(Settings { flow, turbulence, numerics, time, initial, .. }: 
         format!("below Mach {SLOWEST_FOR_ANY_FLUX}, only an implicit run with Roe's flux is free of false drag");
     require(suits_speed, "flow.mach", &message)?;
 
-    let has_trip = turbulence.trip.is_some();
-    require(!has_trip || flow.model.is_turbulent(), "turbulence.trip", "a trip needs a turbulence model")?;
-    require(has_trip || turbulence.trip_lower.is_none(), "turbulence.trip_lower", "this needs `trip` too")?;
-    require(has_trip || turbulence.trip_sweep.is_none(), "turbulence.trip_sweep", "this needs `trip` too")
+    super::trip::check(turbulence, flow.model)
 }
 
 pub(super) fn suits(Settings { flow, numerics, output, .. }: &Settings, grid: &Grid) -> Result<(), Fault> {
-    if numerics.flux == Flux::Jst && numerics.reconstruction == Reconstruction::Weno5Z {
-        tracing::warn!("`numerics.reconstruction` has no effect on JST, which is of second order");
-    }
     for (plane, number) in output.slices.iter().zip(1..) {
         let ((axis, at), key) = (plane.place(), format!("output.slices.{number}"));
         require(grid.dimensions == 3, &key, "slices are for 3-D grids")?;

@@ -4,6 +4,7 @@ use std::io::{self, Write};
 use std::sync::{Arc, Mutex};
 
 use fulmar::inspect::Report;
+use fulmar::schedule::large_grid;
 use tracing::Level;
 
 use super::arguments::CheckArguments;
@@ -12,7 +13,11 @@ use super::{Exit, Failure, end_on_signals, print};
 pub fn check(arguments: &CheckArguments) -> Result<Exit, Failure> {
     end_on_signals()?;
     let logged = Warnings::collect();
-    let loaded = arguments.case.read().and_then(|case| case.load());
+    let loaded = arguments.case.read().and_then(|case| {
+        // With the stream closed, the check still goes on.
+        let _ = large_grid(&case).map(|cost| writeln!(io::stderr(), "{cost}"));
+        case.load()
+    });
     let setup = loaded.map_err(|error| Failure::of_case(&error, &arguments.case.out()))?;
     let unreadable = |error| Failure(Exit::Failed, format!("cannot read the grid back: {error}"));
     let mut report = Report::new(&setup).map_err(unreadable)?;

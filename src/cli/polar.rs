@@ -32,8 +32,9 @@ pub struct PolarArguments {
     workers: Option<NonZeroUsize>,
 }
 
+/// The numbers, and warnings about the ranges that gave them.
 #[derive(Clone, Debug, PartialEq)]
-struct Values(Vec<f64>);
+struct Values(Vec<f64>, Vec<String>);
 
 pub fn polar(arguments: &PolarArguments, ranks: Ranks, interrupt: &AtomicBool) -> Result<Exit, Failure> {
     let (out, all) =
@@ -46,6 +47,8 @@ pub fn polar(arguments: &PolarArguments, ranks: Ranks, interrupt: &AtomicBool) -
         workers: arguments.workers,
     };
     progress::log_to(io::stderr, true);
+    let lists = [&arguments.mach, &arguments.alpha, &arguments.cl].into_iter().flatten();
+    lists.flat_map(|list| &list.1).for_each(|warning| tracing::warn!("{warning}"));
     let watch = |point: &Point| {
         let [mach, alpha, cl, cd, _, status] = cells(point);
         // A polar goes on if nobody reads its progress.
@@ -90,7 +93,7 @@ fn cells(point: &Point) -> [String; 6] {
 }
 
 fn values(text: &str) -> Result<Values, String> {
-    let mut values = Vec::new();
+    let (mut values, mut warnings) = (Vec::new(), Vec::new());
     for part in text.split(',').map(str::trim).filter(|part| !part.is_empty()) {
         let number = |word: &str| {
             word.trim().parse().ok().filter(|number: &f64| number.is_finite()).ok_or(format!("`{word}` is no number"))
@@ -103,6 +106,7 @@ fn values(text: &str) -> Result<Values, String> {
                 if values.len() as f64 + steps >= MOST_POINTS as f64 {
                     return Err(format!("a polar can have at most {MOST_POINTS} points"));
                 }
+                warnings.extend(misordered(part, [first, last, step.abs()], steps)?);
                 // So that 0.1:0.5:0.1 has the 0.3 that one would type.
                 values.extend((0..=steps as u32).map(|n| ((first + f64::from(n) * step) * 1e10).round() / 1e10));
             }
@@ -113,7 +117,30 @@ fn values(text: &str) -> Result<Values, String> {
             }
         }
     }
-    if values.is_empty() { Err("expected numbers or ranges, such as -4:16:2".into()) } else { Ok(Values(values)) }
+    if values.is_empty() {
+        Err("expected numbers or ranges, such as -4:16:2".into())
+    } else {
+        Ok(Values(values, warnings))
+    }
+}
+
+/// Doubts a range of so many `steps` that looks like MATLAB's FIRST:STEP:LAST, and refuses it if it takes no step.
+fn misordered(range: &str, [first, last, step]: [f64; 3], steps: f64) -> Result<Option<String>, String> {
+    let end = step.copysign(if last < 0.0 { -1.0 } else { 1.0 });
+    let other_steps = (end - first) / last;
+    let is_other = other_steps.is_finite() && other_steps > steps + 0.5;
+    let cure = if is_other {
+        format!("; for steps of {} to {end}, write {first}:{end}:{}", last.abs(), last.abs())
+    } else {
+        String::new()
+    };
+    let is_whole = |count: f64| (count - count.round()).abs() < 1e-6;
+    if steps == 0.0 && (first != last || (is_other && other_steps > 1.5)) {
+        return Err(format!("`{range}` has only one value, since a range is FIRST:LAST:STEP{cure}"));
+    }
+    let is_odd = steps == 1.0 || !is_whole((last - first) / step);
+    Ok((is_other && is_whole(other_steps) && is_odd)
+        .then(|| format!("`{range}` has only {} values, since a range is FIRST:LAST:STEP{cure}", steps + 1.0)))
 }
 
 #[cfg(test)]
@@ -129,9 +156,22 @@ mod tests {
             ("2:0:1,9", &[2.0, 1.0, 0.0, 9.0]),
             ("3:3:1", &[3.0]),
         ];
-        given.into_iter().for_each(|(text, expected)| assert_eq!(values(text), Ok(Values(expected.into()))));
+        given.into_iter().for_each(|(text, expected)| assert_eq!(values(text).unwrap().0, expected));
         for text in ["", "1:2", "0:4:0", "0:4:-1", "a", "nan", "0:1:1e-9", "0:1e308:1e-308"] {
             assert!(values(text).is_err(), "{text}");
+        }
+    }
+
+    #[test]
+    fn a_range_with_its_step_in_the_middle_is_caught() {
+        for (text, cure) in [("-4:2:16", "-4:16:2"), ("2:2:16", "2:16:2"), ("0.5:0.05:0.8", "0.5:0.8:0.05")] {
+            assert!(values(text).unwrap_err().ends_with(cure), "{text}");
+        }
+        for (text, cure) in [("-10:2:10", "-10:10:2"), ("-10:5:15", "-10:15:5"), ("16:-2:-4", "16:-4:2")] {
+            assert!(values(text).unwrap().1[0].ends_with(cure), "{text}");
+        }
+        for text in ["-4:16:2", "0:15:2", "-10:2:4", "0:1:1", "-2:2:2", "8:-4:2", "8:-4:-2", "-4:0:4", "0.5:0.8:0.05"] {
+            assert_eq!(values(text).unwrap().1, [""; 0], "{text}");
         }
     }
 }

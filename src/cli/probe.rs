@@ -44,9 +44,7 @@ pub fn probe(arguments: &ProbeArguments, ranks: Ranks) -> Result<Exit, Failure> 
     progress::log_to(std::io::stderr, true);
     let (machine, set) = (&arguments.machine, Vec::from_iter(arguments.set.iter().map(String::as_str)));
     let setup = arguments.case.as_ref().map(|path| Case::read(path, &set)?.load()).transpose();
-    let work = setup
-        .map_err(|error| Failure(Exit::BadInput, error.to_string()))?
-        .map(|setup| Work::new(setup.size(), &setup.settings));
+    let work = setup.map_err(|error| Failure(Exit::BadInput, error.to_string()))?.map(|setup| Work::of(&setup));
     let mut rival = std::env::current_exe().ok().map(Command::new);
     rival.as_mut().map(|rival| rival.args(["probe", "--rival"]));
     let measure = || schedule::probe((machine.device, machine.gpu_limits()), ranks, work.as_ref(), rival);

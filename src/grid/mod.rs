@@ -44,6 +44,7 @@ pub(crate) use joins::{Joins, Node};
 pub use load::{Source, assemble, load, read_blocks};
 pub(crate) use names::type_name;
 pub use patch::{Beyond, Boundary, CellMap, Face, Patch};
+pub(crate) use store::folder as temporary_folder;
 
 /// A checked multi-block grid in the solver's axes.
 ///

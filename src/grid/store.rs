@@ -13,7 +13,7 @@ const PAGE: usize = 1 << 15;
 const RESIDENT: usize = 4 << 20;
 
 /// Where temporary files go. `/var/tmp` comes before `/tmp`, which is often memory.
-pub(super) fn folder() -> PathBuf {
+pub(crate) fn folder() -> PathBuf {
     let on_disk = Path::new("/var/tmp");
     let unset = env::var_os("TMPDIR").is_none();
     if unset && tempfile::tempfile_in(on_disk).is_ok() { on_disk.into() } else { env::temp_dir() }

@@ -3,7 +3,10 @@
 //! Mistakes that would give wrong forces are refused when a case is [loaded](crate::case::Case::load). Those that only
 //! might are the [`warnings`] here, which a run gives too.
 
+mod body;
+mod keys;
 mod quality;
+mod shape;
 mod stream;
 mod text;
 mod topology;
@@ -17,11 +20,18 @@ pub use crate::case::Air;
 use crate::case::Setup;
 use crate::grid::Grid;
 use crate::output::CellPlace;
+use crate::schedule::{Forecast, Roughly, Work, time_steps};
 use crate::solver::{Need, Room, Shortage};
 pub use quality::Quality;
+pub use shape::Areas;
+use shape::Shape;
 pub use stream::{Directions, FreeStream};
 pub use topology::{BoundaryFacts, Interface, Side};
-pub use walls::{Areas, YPlus};
+pub use walls::YPlus;
+
+/// An explicit run is held back by its thinnest cells if it takes this many steps in all, and this many while the stream
+/// passes the reference length.
+const MANY_STEPS: [f64; 2] = [1e5, 2e4];
 
 /// All that `fulmar check` finds, in the axes and indices of the user's grid. Its `Display` is the short form.
 #[derive(Clone, Debug, Serialize)]
@@ -39,6 +49,8 @@ pub struct Report {
     pub directions: Directions,
     pub free_stream: FreeStream,
     pub memory: Memory,
+    /// Of a run on this machine's CPU.
+    pub forecast: Forecast,
     pub warnings: Vec<String>,
 }
 
@@ -65,18 +77,34 @@ impl Report {
             interfaces: topology::interfaces(grid),
             collapsed: topology::collapsed(grid),
             boundaries: topology::boundaries(setup),
-            areas: Areas::of(setup),
+            areas: Shape::of(setup).areas,
             directions: Directions::of(setup),
             free_stream: FreeStream::of(setup),
             memory: Memory { need: Need::of(setup.size()), free: room.machine.into_iter().chain(room.process).min() },
+            forecast: Forecast::new(setup, &[Work::of(setup)], &[Some(rayon::current_num_threads())]),
             warnings: warnings(setup).into_iter().chain(shortage.map(|shortage| shortage.to_string())).collect(),
         })
     }
 }
 
-/// What may make the forces wrong. It looks at the walls alone.
+/// What may make the forces wrong, or the run needlessly long. It looks at the keys and the boundaries alone.
 pub fn warnings(setup: &Setup) -> Vec<String> {
-    Areas::of(setup).warning().into_iter().chain(walls::coarse_walls(setup)).collect()
+    let shape = Shape::of(setup);
+    let of_grid = [shape.area_warning(), walls::coarse_walls(setup), short_steps(setup)].into_iter().flatten();
+    keys::warnings(setup).chain(body::warnings(setup, &shape)).chain(of_grid).collect()
+}
+
+fn short_steps(setup @ Setup { problem, .. }: &Setup) -> Option<String> {
+    let time = problem.time.as_ref().filter(|time| time.step.is_none())?;
+    let (steps, passes) = (time_steps(setup)?, time.end / problem.reference.length);
+    (steps > MANY_STEPS[0].max(MANY_STEPS[1] * passes)).then(|| {
+        format!(
+            "this run needs about {} explicit steps, since its thinnest cells limit them: for far fewer, write \
+             `time.method = \"dual\"` and a `time.step` such as {}",
+            Roughly(steps),
+            text::Short((0.01 * problem.reference.length).min(0.01 * time.end))
+        )
+    })
 }
 
 /// An extreme value, and the cell that has it.

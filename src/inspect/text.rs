@@ -80,6 +80,7 @@ impl Display for Report {
         self.write_flow(out)?;
         let free = self.memory.free.map(|bytes| format!("; this machine has {} free", Bytes(bytes as f64)));
         writeln!(out, "Memory: {}, on a CPU or on a GPU{}", self.memory.need, free.unwrap_or_default())?;
+        writeln!(out, "Time: {}", self.forecast)?;
         self.warnings.iter().try_for_each(|warning| writeln!(out, "\nWarning: {warning}"))?;
         if self.warnings.is_empty() { writeln!(out, "\nNo problem found.") } else { Ok(()) }
     }

@@ -1,72 +1,38 @@
-//! The walls' size against the reference area, and their first cells against the boundary layer.
+//! The walls' first cells against the boundary layer.
 
 use glam::DVec3;
 use serde::Serialize;
 
-use super::text::Short;
 use super::topology::by_boundary;
 use super::{Peak, Worst};
 use crate::case::{Condition, Model, Problem, Setup};
-use crate::grid::{Grid, Patch, Point};
+use crate::grid::{Grid, Patch};
 
-/// The reference areas, over a projected one, that raise no doubt. A fuselage and a tail add to a wing's projection;
-/// a factor of two either way is a half model taken for a whole one, or the reverse.
-const PLAUSIBLE: std::ops::RangeInclusive<f64> = 0.52..=1.6;
-/// A body that is this much smaller from two sides than from the third is a wing or a plate.
-const FLAT: f64 = 0.3;
 /// A wall is too coarse if its y+ is above this on more than a share of its area.
 const COARSE: f64 = 3.0;
 const COARSE_SHARE: f64 = 0.1;
 
-/// Each face of some patches: its block, its cell, its area vector, and the height of the cell's centre above it.
-fn faces(grid: &Grid, patches: &[&Patch]) -> impl Iterator<Item = (usize, [usize; 3], DVec3, f64)> {
+/// A cell at a wall.
+pub(super) struct WallCell {
+    block: usize,
+    index: [usize; 3],
+    /// Of its face, whose area points into the flow.
+    pub centre: DVec3,
+    pub area: DVec3,
+    /// Of its own centre above the face.
+    height: f64,
+}
+
+pub(super) fn wall_cells(grid: &Grid, patches: &[&Patch]) -> impl Iterator<Item = WallCell> {
     patches.iter().flat_map(move |patch| {
         patch.indices().map(move |index| {
             let cell = grid.blocks[patch.block].outer_cell(patch.face, index);
             let (area, span) = (DVec3::from(cell.area(patch.face)), DVec3::from(cell.span(patch.face.axis)));
-            let along = area.dot(span);
-            let into_flow = if (along > 0.0) == patch.face.high { -area } else { area };
-            (patch.block, index, into_flow, 0.5 * along.abs() / area.length())
+            let (centre, along) = (cell.face_center(patch.face).into(), area.dot(span));
+            let area = if (along > 0.0) == patch.face.high { -area } else { area };
+            WallCell { block: patch.block, index, centre, area, height: 0.5 * along.abs() / area.length() }
         })
     })
-}
-
-/// In grid units, and per unit span in 2-D.
-#[derive(Clone, Copy, Debug, Serialize)]
-pub struct Areas {
-    pub reference: f64,
-    /// Of the walls in the forces, seen along x, y and z: the larger of the sums that face towards and away.
-    pub projected: Point,
-}
-
-impl Areas {
-    pub(super) fn of(Setup { grid, problem, .. }: &Setup) -> Self {
-        let walls = grid.boundaries.iter().zip(by_boundary(grid));
-        let counted = walls.filter(|(boundary, _)| boundary.condition.is_wall() && boundary.in_forces);
-        let patches: Vec<_> = counted.flat_map(|(_, patches)| patches).collect();
-        let (towards, away) = faces(grid, &patches).fold((DVec3::ZERO, DVec3::ZERO), |(towards, away), face| {
-            (towards + face.2.max(DVec3::ZERO), away - face.2.min(DVec3::ZERO))
-        });
-        Self { reference: problem.reference.area, projected: grid.frame.to_file(towards.max(away).into()) }
-    }
-
-    /// The largest projection is a wing's reference area. Any of them may be a bluff or a round body's.
-    pub(super) fn warning(&self) -> Option<String> {
-        let mut sorted = self.projected;
-        sorted.sort_by(f64::total_cmp);
-        let largest = sorted[2];
-        let candidates = &sorted[if sorted[1] < FLAT * largest { 2 } else { 0 }..];
-        let is_plausible = largest == 0.0 || candidates.iter().any(|area| PLAUSIBLE.contains(&(self.reference / area)));
-        (!is_plausible).then(|| {
-            format!(
-                "the reference area, {}, is {} times the walls' projected area, {}: it should be in grid units, of \
-                 the part that is meshed (half, for a half model), and per unit span in 2-D",
-                Short(self.reference),
-                Short(self.reference / largest),
-                Short(largest)
-            )
-        })
-    }
 }
 
 /// The estimated y+ of the first cells' centres on one wall.
@@ -87,12 +53,12 @@ impl YPlus {
         };
         let per_height = (problem.flow.model != Model::Euler).then(|| wall_units(problem, temperature_ratio))?;
         let (mut whole, mut sum, mut coarse, mut peak) = (0.0, 0.0, 0.0, Peak::default());
-        for (block, cell, area, height) in faces(grid, patches) {
+        for WallCell { block, index, area, height, .. } in wall_cells(grid, patches) {
             let (area, yplus) = (area.length(), height * per_height);
             whole += area;
             sum += area * yplus;
             coarse += if yplus > COARSE { area } else { 0.0 };
-            peak.see(yplus, block, cell);
+            peak.see(yplus, block, index);
         }
         Some(Self { mean: sum / whole, largest: peak.worst(grid, f64::abs)?, coarse_share: coarse / whole })
     }

@@ -4,7 +4,7 @@ use std::thread;
 
 use super::{Machine, RunError};
 use crate::case::{Case, Setup};
-use crate::schedule::{self, Work};
+use crate::schedule::{self, Forecast, Work};
 use crate::solver::{Device, DeviceChoice, Shortage};
 use crate::warnings::inheriting;
 
@@ -18,14 +18,12 @@ pub(crate) fn prepare(case: &Case, machine: Machine) -> Result<(Setup, Device), 
 /// The same for so many points, which have conditions and warnings of their own.
 pub(crate) fn prepare_points(case: &Case, machine: Machine, points: usize) -> Result<(Setup, Device), RunError> {
     let (setup, device) = open(case, machine, points)?;
-    let device = schedule::arrange(
-        device,
-        machine.device,
-        machine.gpu,
-        &Work::new(setup.size(), &setup.settings).repeated(points),
-    )?;
+    let work = Work::of(&setup).repeated(points);
+    let device = schedule::arrange(device, machine.device, machine.gpu, &work)?;
     device.log();
     device.admit(setup.size())?.inspect(|shortage| tracing::warn!("{shortage}"));
+    let job = if points > 1 { format!("a polar of {points} points") } else { "the whole run".into() };
+    Forecast::on(&device, &setup, work).announce(&job);
     Ok((setup, device))
 }
 
@@ -34,6 +32,7 @@ pub(crate) fn open(case: &Case, machine: Machine, points: usize) -> Result<(Setu
     let (pool_threads, may_pass) =
         (rayon::current_num_threads(), machine.device == DeviceChoice::Auto && machine.ranks.count() == 1);
     let open = |choice| Device::open_within(choice, machine.gpu, machine.ranks);
+    schedule::large_grid(case).inspect(|cost| tracing::info!("{cost}"));
     if let Some(size) = case.size().filter(|&size| Shortage::on_this_cpu(size).is_some()) {
         // A grid that may be too large is not generated until every rank has said what it has.
         let device = open(machine.device)?;
@@ -41,12 +40,8 @@ pub(crate) fn open(case: &Case, machine: Machine, points: usize) -> Result<(Setu
         return Ok((case.load()?, device));
     } else if may_pass && case.is_quick_to_load() {
         let setup = case.load()?;
-        let choice = schedule::first_choice(
-            machine.device,
-            machine.gpu,
-            &Work::new(setup.size(), &setup.settings).repeated(points),
-            pool_threads,
-        );
+        let choice =
+            schedule::first_choice(machine.device, machine.gpu, &Work::of(&setup).repeated(points), pool_threads);
         return Ok((setup, open(choice)?));
     }
     // Opening a GPU is mostly waiting for the driver, so it takes no thread from the pool.

@@ -2,11 +2,12 @@
 //!
 //! Devices are measured once for each machine (`abilities`, `probe`). From that, a `model` predicts what an iteration
 //! costs on each, a `plan` chooses among the ways to use them, and `arrange` carries it out. While the run goes, `balance`
-//! corrects the division by measured times.
+//! corrects the division by measured times. A long job states its `cost` first.
 
 mod abilities;
 mod arrange;
 mod balance;
+mod cost;
 mod ledger;
 mod model;
 mod plan;
@@ -18,6 +19,8 @@ mod workers;
 pub use abilities::Abilities;
 pub(crate) use arrange::{arrange, first_choice};
 pub(crate) use balance::Balance;
+pub use cost::{Forecast, large_grid};
+pub(crate) use cost::{Roughly, time_steps};
 pub use model::{Limit, Prediction, Work};
 pub use plan::{Layout, Plan};
 pub use probe::{Findings, GpuFindings, Link, RankFindings, be_rival, probe};

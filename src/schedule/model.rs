@@ -6,7 +6,7 @@
 use serde::Serialize;
 
 use super::Abilities;
-use crate::case::{Flux, Method, Model, Precision, Reconstruction, Settings, Size};
+use crate::case::{Flux, Method, Model, Precision, Reconstruction, Settings, Setup, Size};
 use crate::solver::Need;
 
 /// What a case asks of a device. An iteration is a step of an explicit run; otherwise it is a linear iteration, with its
@@ -16,6 +16,8 @@ pub struct Work {
     pub size: Size,
     /// A guess at the whole run's.
     pub iterations: f64,
+    /// More than one in a polar.
+    pub(super) solves: f64,
     /// The bytes that the fields usually take, and at the most.
     pub(super) memory: f64,
     pub(super) most_memory: f64,
@@ -113,6 +115,7 @@ impl Work {
                 // Parts have ghosts of their own, and a start or a frame takes a copy of the state.
                 most_memory: 1.5 * memory,
                 iterations: steps.unwrap_or_default(),
+                solves: 1.0,
                 bytes: (passes * values + n + 3.0) * if is_single { 4.0 } else { 8.0 },
                 operations: if is_single { [0.0, operations] } else { [operations, 0.0] },
                 launches: 4.0 * passes * exchanges,
@@ -133,6 +136,7 @@ impl Work {
             memory: Need::of(size).usual(),
             most_memory: Need::of(size).utmost(size),
             iterations: steps.map_or(steady, |steps| 15.0 * steps),
+            solves: 1.0,
             bytes: all_sweeps * (2.0 * d * link + 8.0 * n * n + 128.0) + 12.0 * values + 80.0 * n,
             operations: [0.5 * residual, 2.5 * residual + all_sweeps * 24.0 * n * (2.0 * d + 2.0)],
             launches: 4.0 * sweeps * levels + 90.0,
@@ -144,9 +148,16 @@ impl Work {
         }
     }
 
+    /// With the steps that its grid allows, if it is explicit.
+    pub fn of(setup: &Setup) -> Self {
+        let guess = Self::new(setup.size(), &setup.settings);
+        let steps = guess.size.explicit.then(|| super::time_steps(setup)).flatten();
+        Self { iterations: steps.unwrap_or(guess.iterations), ..guess }
+    }
+
     /// For so many points of a polar, of which all but the first have a warm start.
     pub(crate) fn repeated(self, points: usize) -> Self {
-        Self { iterations: self.iterations * (points as f64 + 1.0) / 2.0, ..self }
+        Self { iterations: self.iterations * (points as f64 + 1.0) / 2.0, solves: points as f64, ..self }
     }
 
     /// The seconds of an iteration if either its bytes or its arithmetic went at the device's full speed.

@@ -31,7 +31,7 @@ pub fn choose(grid: &Grid, problem: &Problem) -> Equations {
         low_mach: flow.mach < SLOWEST && marching != Marching::Explicit && flux != Flux::Jst,
         strong_shocks: may_have_strong_shocks(grid, problem),
     };
-    let (viscous, tripped) = (model != Model::Euler, problem.turbulence.trip.is_some());
+    let (viscous, tripped) = (model != Model::Euler, problem.turbulence.has_trip());
     Equations { dimensions: grid.dimensions, viscous, turbulence: turbulence(model), tripped, scheme }
 }
 

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::clock::Schedule;
 use super::initial::Initial;
 use super::scales::{Scales, body};
-use crate::case::{Condition, Problem, Symmetry};
+use crate::case::{Condition, Problem, Symmetry, Trip};
 use crate::grid::Grid;
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -52,18 +52,9 @@ pub struct Outer {
     pub mass_flow: Option<f64>,
 }
 
-/// Where turbulence begins, in the grid's units.
-#[derive(Clone, Serialize, Deserialize)]
-pub struct Trip {
-    /// Above the body and below it, at zero span; and the rise with span.
-    pub x: [f64; 2],
-    pub slope: f64,
-    pub up: DVec3,
-}
-
 impl Setting {
     pub fn new(grid: &Grid, problem: &Problem) -> Self {
-        let (scales, Problem { reference, limits, turbulence, .. }) = (Scales::new(grid, problem), problem);
+        let (scales, Problem { reference, limits, .. }) = (Scales::new(grid, problem), problem);
         // The flow may carry on past a collapsed face, through which nothing passes.
         let conditions = grid.boundaries.iter().map(|boundary| boundary.condition).chain([Condition::Extrapolate]);
         let quarter_chord = |[low, high]: [DVec3; 2]| low + (high - low) * DVec3::new(0.25, 0.5, 0.5);
@@ -84,11 +75,7 @@ impl Setting {
             moment_centre: DVec3::from(grid.frame.to_solver(reference.moment_center)) / scales.length,
             vortex: problem.numerics.point_vortex.then(|| quarter_chord(body(grid)) / scales.length),
             symmetry: Symmetry::of(grid, problem).in_units_of(scales.length),
-            trip: turbulence.trip.map(|upper| Trip {
-                x: [upper, turbulence.trip_lower.unwrap_or(upper)],
-                slope: turbulence.trip_sweep.unwrap_or(0.0).to_radians().tan(),
-                up: DVec3::AXES[grid.frame.up],
-            }),
+            trip: Trip::of(grid, problem),
             initial: problem.initial.clone().map(|flow| Initial { flow, axes: grid.frame.axes }),
             schedule: Schedule::new(problem, &grid.frame),
             residual_drop: limits.residual_drop,

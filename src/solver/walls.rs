@@ -25,14 +25,12 @@ pub fn measure(nodes: &Nodes, metrics: &Metrics, setting: &Setting, cells: &mut 
     if let Some(trip) = &setting.trip {
         // A cell is below the body if rising would bring it nearer.
         let risen = |(&centre, distance): (&Point, &f64)| (DVec3::from(centre) + trip.up * (0.01 * distance)).into();
-        let probe = (trip.x[0] != trip.x[1] && !nodes.walls.is_empty())
+        let probe = (trip.places[0] != trip.places[1] && !nodes.walls.is_empty())
             .then(|| walls.distances(&centres.iter().zip(&distances).map(risen).collect::<Vec<_>>()));
         for (cell, onset) in cells.row_mut(CellGeometry::ONSET).iter_mut().enumerate() {
             let (centre, below) =
                 (DVec3::from(centres[cell]), probe.as_ref().is_some_and(|risen| risen[cell] < distances[cell]));
-            *onset = f64::from(
-                centre.x > trip.x[usize::from(below)] + centre.dot(DVec3::X.cross(trip.up)).abs() * trip.slope,
-            );
+            *onset = f64::from(centre.x > trip.x(centre, below));
         }
     }
     distances

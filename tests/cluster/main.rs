@@ -53,6 +53,16 @@ fn a_wing_has_the_serial_answer_on_any_ranks() {
 }
 
 #[test]
+fn a_trip_along_the_chords_of_a_half_wing_is_the_same_on_any_ranks() {
+    let case = "[grid]\nrecipe = 'a.toml'\n[flow]\nmodel = 'sa-neg'\nmach = 0.3\nalpha = 2.0\nreynolds = 1e6\n\
+        [turbulence]\ntrip_x_over_c = 0.1\ntrip_lower_x_over_c = 0.3\n";
+    let Some(job) = Job::new(case) else { return };
+    let stations = "station = [{ y = 0, chord = 2 }, { y = 4, chord = 1, sweep = 30 }]";
+    job.write("a.toml", &format!("[wing]\nsection = 'naca0008'\ncells = [32, 8, 24]\nfarfield = 20\n{stations}"));
+    job.run(3, "on-3", "", 0).assert_forces(&job.run(1, "serial", "", 0), 1e-8);
+}
+
+#[test]
 fn parts_one_cell_thick_and_ranks_with_no_cells_change_nothing() {
     let case = "[grid]\nfile = 'ramp.p2d'\n[reference]\narea = 1.0\nlength = 1.0\n\
         [flow]\nmodel = 'laminar'\nmach = 0.5\nreynolds = 50.0\n\

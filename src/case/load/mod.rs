@@ -129,10 +129,14 @@ impl Case {
         Some(Size::new(cells, dimensions, self.settings.flow.model, self.settings.time.as_ref()))
     }
 
+    pub(crate) fn grid_file_bytes(&self) -> Option<u64> {
+        Some(self.folder.join(self.settings.grid.file.as_ref()?).metadata().ok()?.len())
+    }
+
     /// Whether the grid will load in a few hundredths of a second, as far as that can be told at once.
     pub(crate) fn is_quick_to_load(&self) -> bool {
         match &self.settings.grid.file {
-            Some(file) => self.folder.join(file).metadata().is_ok_and(|file| file.len() < 2 << 20),
+            Some(_) => self.grid_file_bytes().is_some_and(|bytes| bytes < 2 << 20),
             None => self.size().is_none_or(|size| size.cells < 100_000),
         }
     }
@@ -159,6 +163,7 @@ impl Case {
         super::physics::suits(&settings, &grid)?;
         let problem = resolve(&mut settings, supplied)?;
         super::directions::check(&grid, &problem)?;
+        super::trip::suits(&grid, &problem)?;
         let read = |(path, number)| {
             Measured::read(&self.folder.join(path))
                 .map_err(|problem| Fault::at(format!("output.measured.{number}"), problem))

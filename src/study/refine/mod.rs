@@ -13,6 +13,7 @@ use crate::case::{Case, CaseError};
 use crate::output::{self, Folder, FolderError, Forces, OutputError, Signed, Summary, removing, replacing};
 use crate::ownership;
 use crate::run::{self, Options, RunError};
+use crate::schedule::Forecast;
 use crate::solver::{Iteration, Status};
 use crate::warnings::Warnings;
 pub use estimate::{Convergence, Estimate};
@@ -71,6 +72,8 @@ fn solve_family(
 ) -> Result<Refinement, RunError> {
     super::require_steady(case, "a grid-convergence study")?;
     let cases = cases(case, family)?;
+    let threads = vec![options.threads.map_or(options.ranks.default_threads(), usize::from); options.ranks.count()];
+    Forecast::of_family(&cases[0].load()?, cases.len(), options.device, &threads).announce("the whole study");
     let names: Vec<_> = (1..=cases.len()).rev().map(|level| format!("level-{level}")).collect();
     let (tables, report) = ([TABLE, RECORD].map(|name| options.out.join(name)), Signed::REFINE.place(options.out));
     let stale: Vec<_> = tables.iter().cloned().chain(Signed::REFINE.found(options.out)).collect();

@@ -1,0 +1,93 @@
+//! Keys whose values are valid, but hardly what was meant.
+
+use super::text::Short;
+use crate::case::{Condition, Flux, Gas, Limits, Model, Numerics, Problem, Reconstruction, Setup, Turbulence};
+
+/// In kelvin. Even a cryogenic tunnel has a warmer reservoir, and air condenses above the second.
+const COLDEST_TOTAL: f64 = 100.0;
+const COLDEST_AIR: f64 = 35.0;
+/// The reference temperatures of NASA's codes and of the standard atmosphere, in degrees Rankine.
+const USUAL_RANKINE: [f64; 5] = [460.0, 518.7, 520.0, 530.0, 540.0];
+/// Below this Mach number, the false drag of JST's dissipation grows quickly.
+const SLOWEST_FOR_JST: f64 = 0.15;
+/// No wind tunnel has this turbulence intensity, but many have as many percent.
+const STORMY: f64 = 0.1;
+
+pub(super) fn warnings(setup: &Setup) -> impl Iterator<Item = String> {
+    [temperature(&setup.problem), scheme(&setup.problem), intensity(setup)].into_iter().flatten().chain(unused(setup))
+}
+
+fn temperature(Problem { flow, gas, .. }: &Problem) -> Option<String> {
+    let given = flow.temperature;
+    let is_frozen = given * gas.total_temperature_ratio(flow.mach) < COLDEST_TOTAL
+        || (given < COLDEST_AIR && gas.gamma == Gas::default().gamma);
+    let (unit, kelvin) = if is_frozen {
+        ("Celsius", given + 273.15)
+    } else {
+        USUAL_RANKINE.iter().find(|usual| (given - *usual).abs() < 0.5).map(|_| ("Rankine", given / 1.8))?
+    };
+    Some(format!("`flow.temperature` is in kelvin: if {given} is in degrees {unit}, write {kelvin:.2}"))
+}
+
+fn scheme(Problem { flow, numerics, .. }: &Problem) -> Option<String> {
+    (numerics.flux == Flux::Jst && flow.mach < SLOWEST_FOR_JST).then(|| {
+        format!(
+            "the `jst` flux has no low-Mach scaling, so at Mach {} its dissipation adds false drag: below Mach \
+             {SLOWEST_FOR_JST}, write `numerics.flux = \"roe\"`",
+            flow.mach
+        )
+    })
+}
+
+fn intensity(Setup { grid, problem, .. }: &Setup) -> Option<String> {
+    let is_external = grid.boundaries.iter().any(|boundary| boundary.condition == Condition::Farfield);
+    let given = problem.turbulence.intensity.filter(|&given| given >= STORMY && is_external)?;
+    problem.flow.model.is_sst().then(|| {
+        format!("`turbulence.intensity` is a fraction: if {given} is in percent, write {}", Short(given / 100.0))
+    })
+}
+
+/// A key at its default is passed over, since a resolved case has them all. So are the free stream's Reynolds number and
+/// temperature, with which any case can be run as an inviscid one.
+fn unused(Setup { grid, problem, .. }: &Setup) -> impl Iterator<Item = String> {
+    let Problem { flow, gas, turbulence, numerics, limits, time, .. } = problem;
+    let (air, usual, scheme) = (Gas::default(), Turbulence::default(), Numerics::default());
+    let has = |wanted: fn(Condition) -> bool| grid.boundaries.iter().any(|boundary| wanted(boundary.condition));
+    let (model, name) = (flow.model, serde_json::json!(flow.model));
+    let with_model = |is_used: bool, cure: &str| (!is_used).then(|| format!("with `model = {name}`{cure}"));
+    let unless = |is_used: bool, reason: &str| (!is_used).then(|| reason.to_owned());
+    let (is_sa, is_viscous) = (model.is_turbulent() && !model.is_sst(), model != Model::Euler);
+    let of_sst = with_model(model.is_sst(), if is_sa { ", whose free stream `nu_tilde_ratio` sets" } else { "" });
+    let of_sa = with_model(
+        is_sa,
+        if model.is_sst() { ", whose free stream `intensity` and `viscosity_ratio` set" } else { "" },
+    );
+    let (of_turbulent, of_viscous) = (with_model(model.is_turbulent(), ""), with_model(is_viscous, ""));
+    let keys = [
+        ("`turbulence.intensity`", turbulence.intensity.is_some(), of_sst.clone()),
+        ("`turbulence.viscosity_ratio`", turbulence.viscosity_ratio != usual.viscosity_ratio, of_sst),
+        ("`turbulence.nu_tilde_ratio`", turbulence.nu_tilde_ratio != usual.nu_tilde_ratio, of_sa),
+        ("`numerics.turbulence_order`", numerics.turbulence_order != scheme.turbulence_order, of_turbulent.clone()),
+        ("`gas.turbulent_prandtl`", gas.turbulent_prandtl != air.turbulent_prandtl, of_turbulent),
+        ("`gas.prandtl`", gas.prandtl != air.prandtl, of_viscous.clone()),
+        ("`gas.sutherland_temperature`", gas.sutherland_temperature != air.sutherland_temperature, of_viscous.clone()),
+        ("a wall's `velocity`", has(|condition| matches!(condition, Condition::MovingWall { .. })), of_viscous),
+        (
+            "`numerics.reconstruction`",
+            numerics.reconstruction == Reconstruction::Weno5Z,
+            unless(numerics.flux != Flux::Jst, "on JST, which is of second order"),
+        ),
+        (
+            "`numerics.point_vortex`",
+            numerics.point_vortex,
+            unless(has(|condition| condition == Condition::Farfield), "on a grid with no `farfield` boundary"),
+        ),
+        (
+            "`solver.residual_drop`",
+            limits.residual_drop != Limits::default().residual_drop,
+            unless(time.is_none(), "on a run in time, whose dual steps `time.inner_drop` governs"),
+        ),
+    ];
+    let given = keys.into_iter().filter(|(_, is_given, _)| *is_given);
+    given.filter_map(|(key, _, reason)| Some(format!("{key} has no effect {}: remove it", reason?)))
+}
