@@ -40,15 +40,15 @@ pub fn polar(arguments: &PolarArguments, ranks: Ranks, interrupt: &AtomicBool) -
     let (out, all) =
         (arguments.run.case.out(), |lists: &[Values]| lists.iter().flat_map(|list| list.0.clone()).collect());
     let case = arguments.run.case.read().map_err(|error| Failure::of_case(&error, &out))?;
+    let lists = [&arguments.mach, &arguments.alpha, &arguments.cl].into_iter().flatten();
     let sweep = Sweep {
         mach: all(&arguments.mach),
         alpha: all(&arguments.alpha),
         cl: all(&arguments.cl),
         workers: arguments.workers,
+        warnings: lists.flat_map(|list| list.1.clone()).collect(),
     };
     progress::log_to(io::stderr, true);
-    let lists = [&arguments.mach, &arguments.alpha, &arguments.cl].into_iter().flatten();
-    lists.flat_map(|list| &list.1).for_each(|warning| tracing::warn!("{warning}"));
     let watch = |point: &Point| {
         let [mach, alpha, cl, cd, _, status] = cells(point);
         // A polar goes on if nobody reads its progress.

@@ -3,7 +3,7 @@
 use std::io::{BufRead, BufReader};
 use std::process::Stdio;
 
-use crate::project::{Project, from_recipe};
+use crate::project::{Project, from_recipe, printed};
 use crate::samples::{assert_mentions, numbers};
 
 /// `keys` are separated by spaces.
@@ -106,6 +106,15 @@ fn a_duct_may_have_any_reference_area_and_a_sector_any_but_the_whole_bodys() {
     assert_eq!(warnings(&cone, "flow.model=euler flow.mach=3"), [""; 0]);
     let whole = warnings(&cone, "flow.model=euler flow.mach=3 reference.area=3.1416");
     assert_mentions(whole.concat(), &["write `reference.area = 0.01745`"]);
+}
+
+#[test]
+fn a_range_in_the_wrong_order_is_refused_or_listed_with_the_points() {
+    let project = Project::new();
+    let polar = |range: &str| project.command(&format!("polar wing.toml --device cpu --threads 1 --alpha={range}"));
+    assert_mentions(printed(&mut polar("-4:2:16"), 2), &["FIRST:LAST:STEP", "write -4:16:2"]);
+    assert_mentions(printed(&mut polar("-4:2:4"), 0), &["write -4:4:2"]);
+    assert_mentions(std::fs::read_to_string(project.result("polar.csv")).unwrap(), &["write -4:4:2"]);
 }
 
 #[test]

@@ -34,6 +34,8 @@ pub struct Sweep {
     pub cl: Vec<f64>,
     /// How many points are solved at once on a machine. By default, as suits the case.
     pub workers: Option<NonZeroUsize>,
+    /// About the values themselves, for every point's list.
+    pub warnings: Vec<String>,
 }
 
 /// What a point is given besides its Mach number.
@@ -94,6 +96,7 @@ pub fn polar(
     let (started, machine, wanted) = (Instant::now(), options.machine(), plan::points(case, sweep)?);
     let warnings = Warnings::new();
     let solve = || {
+        sweep.warnings.iter().for_each(|warning| tracing::warn!("{warning}"));
         let (setup, device) = run::prepare_points(&case.clone().without_target(), machine, wanted.len())?;
         let plan = Plan::new(case, &setup, &wanted, warnings.texts())?;
         let book = Book::open(options, case, &setup, &wanted, &mut watch)?;
