@@ -24,7 +24,7 @@ pub(super) fn warnings(setup: &Setup, shape: &Shape) -> Vec<String> {
     let chords = setup.problem.flow.model.is_turbulent().then(|| Chords::of(&setup.grid, shape.symmetry)).flatten();
     let of_layers =
         chords.iter().flat_map(|chords| missed_trips(setup, chords).chain(low_reynolds(setup, shape, chords)));
-    lengths(setup).into_iter().chain(near_field(setup, shape)).chain(of_layers).collect()
+    lengths(setup, shape).into_iter().chain(near_field(setup, shape)).chain(of_layers).collect()
 }
 
 /// The chords to the far field, if the grid is from this generator.
@@ -33,11 +33,11 @@ fn generated_farfield(Settings { grid, .. }: &Settings, generator: &str) -> Opti
     grid.farfield.filter(|_| generator == "airfoil").or_else(of_recipe)
 }
 
-fn lengths(Setup { grid, problem: Problem { reference, .. }, settings, .. }: &Setup) -> Option<String> {
+fn lengths(Setup { grid, problem: Problem { reference, .. }, settings, .. }: &Setup, shape: &Shape) -> Option<String> {
     let lengths = [
         ("`reference.length`", Some(reference.length)),
         ("`flow.reynolds_length`", settings.flow.reynolds_length),
-        ("`reference.area`", Some(reference.area).filter(|_| grid.dimensions == 2)),
+        ("`reference.area`", Some(reference.area).filter(|_| grid.dimensions == 2 && shape.area_warning().is_none())),
     ];
     let doubted = |lengths: &[(&str, Option<f64>)], is_wrong: &dyn Fn(f64) -> bool| {
         let wrong = lengths.iter().filter_map(|&(key, value)| Some((key, value.filter(|&value| is_wrong(value))?)));
