@@ -3,7 +3,7 @@
 use std::ops::Deref;
 use std::sync::{Arc, Mutex};
 
-use cudarc::driver::{CudaEvent, CudaStream, sys};
+use cudarc::driver::{CudaEvent, CudaStream, DriverError, sys};
 
 use crate::device::Result;
 
@@ -38,4 +38,20 @@ impl Drop for Event {
     fn drop(&mut self) {
         self.1.0.lock().into_iter().for_each(|mut spares| spares.extend(self.0.take()));
     }
+}
+
+/// Waits for two events of one stream that were made for timing.
+///
+/// cudarc's own method calls `cuEventElapsedTime_v2`, which drivers before CUDA 12.8 lack. All have the first version.
+pub fn seconds_between(start: &CudaEvent, end: &CudaEvent) -> Result<f64> {
+    type ElapsedTime = unsafe extern "C" fn(*mut f32, sys::CUevent, sys::CUevent) -> sys::CUresult;
+    end.synchronize()?;
+    let mut milliseconds = 0.0;
+    // SAFETY: `cuda.h` declares the function so, and both events have happened.
+    unsafe {
+        let function = sys::culib().get::<ElapsedTime>(b"cuEventElapsedTime\0");
+        let function = function.map_err(|_| DriverError(sys::CUresult::CUDA_ERROR_NOT_FOUND))?;
+        function(&mut milliseconds, start.cu_event(), end.cu_event()).result()?;
+    }
+    Ok(f64::from(milliseconds) / 1e3)
 }

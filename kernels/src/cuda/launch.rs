@@ -12,7 +12,7 @@ use super::access::Reuse;
 use super::library::{Choice, Kernel, Module};
 use super::search::Signature;
 use super::tuning::{Loads, MOST_STREAMS, Tuning};
-use super::{Arguments, Gpu, GpuMemory, PinnedMemory, tiles};
+use super::{Arguments, Gpu, GpuMemory, PinnedMemory, event, tiles};
 use crate::cpu::HostMemory;
 use crate::device::{Lines, Queue, Result};
 use crate::domain::Domain;
@@ -181,7 +181,7 @@ impl Gpu {
         }
         let moment = || stream.record_event(Some(sys::CUevent_flags::CU_EVENT_DEFAULT));
         let (start, (), end) = (moment()?, launch(&launcher)?, moment()?);
-        library.record(&kernel, signature, f64::from(start.elapsed_ms(&end)?) / 1e3);
+        library.record(&kernel, signature, event::seconds_between(&start, &end)?);
         Ok(())
     }
 
