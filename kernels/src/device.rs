@@ -21,7 +21,7 @@ pub enum Error {
     OutOfMemory { device: &'static str, bytes: usize },
     #[error("the CUDA driver failed: {0}")]
     Driver(#[from] cudarc::driver::DriverError),
-    #[error("NVRTC failed: {0}")]
+    #[error("{0}")]
     Compile(String),
 }
 
@@ -206,6 +206,11 @@ impl Device {
 
     pub fn gpu_identity(&self) -> Option<GpuIdentity> {
         self.as_gpu().map(Gpu::identity)
+    }
+
+    /// The version and path of the library that compiles a GPU's kernels.
+    pub fn nvrtc(&self) -> Option<String> {
+        self.as_gpu().map(Gpu::nvrtc)
     }
 
     /// The bytes that a GPU has free.

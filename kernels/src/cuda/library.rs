@@ -7,10 +7,9 @@ use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
 use cudarc::driver::{CudaContext, CudaFunction};
-use cudarc::nvrtc::Ptx;
 
 use super::arguments::{Arguments, Key};
-use super::compile;
+use super::compile::{self, Compiler};
 use super::program::{Program, Shape};
 use super::search::{Progress, Search, Signature};
 use super::tuning::Tuning;
@@ -49,14 +48,14 @@ impl Wishes {
 
 pub struct Library {
     context: Arc<CudaContext>,
-    capability: i32,
+    compiler: Compiler,
     /// The GPU's model, which tunings are kept by.
     model: String,
     wishes: Wishes,
     opened: Instant,
     kernels: Mutex<HashMap<Key, Arc<Kernel>>>,
     /// Compiles for trials while the run goes on, for one kernel at a time.
-    compiler: Mutex<Option<(Key, JoinHandle<()>)>>,
+    background: Mutex<Option<(Key, JoinHandle<()>)>>,
 }
 
 pub struct Kernel {
@@ -96,13 +95,14 @@ pub struct Choice {
 }
 
 impl Library {
-    pub fn new(context: &Arc<CudaContext>, capability: i32, wishes: Wishes) -> Result<Self> {
+    pub fn new(context: &Arc<CudaContext>, compiler: Compiler, wishes: Wishes) -> Result<Self> {
         let (model, opened, context) = (context.name()?, Instant::now(), context.clone());
-        let (kernels, compiler) = Default::default();
-        let library = Self { context, capability, model, wishes, opened, kernels, compiler };
-        // NVRTC may be too old for this GPU, or too new for its driver.
-        library.load("extern \"C\" __global__ void run() {}", &["run".into()])?;
-        Ok(library)
+        let (kernels, background) = Default::default();
+        Ok(Self { context, compiler, model, wishes, opened, kernels, background })
+    }
+
+    pub fn compiler(&self) -> Compiler {
+        self.compiler
     }
 
     pub fn model(&self) -> &str {
@@ -131,7 +131,8 @@ impl Library {
         }
         let is_lines = kernel.program.shape == Shape::Lines;
         let entries = ["run", "prepare"].map(|entry| kernel.program.entry(entry));
-        let functions = self.load(&kernel.program.source(tuning), &entries[..=usize::from(is_lines)])?;
+        let functions =
+            self.compiler.load(&self.context, &kernel.program.source(tuning), &entries[..=usize::from(is_lines)])?;
         let with_room = |function: &CudaFunction| -> Result<_> {
             let threads = function.max_threads_per_block()? as u32;
             Ok((function.clone(), function.occupancy_max_active_blocks_per_multiprocessor(threads, 0, None)? as usize))
@@ -191,13 +192,12 @@ impl Library {
 
     /// Sees to it that these tunings reach the cache, and says whether they have.
     fn has_compiled(&self, kernel: &Kernel, uncompiled: &mut Vec<Tuning>) -> bool {
-        let mut compiler = self.compiler.lock().expect("no launch panicked");
-        compiler.take_if(|(_, thread)| thread.is_finished());
-        if compiler.is_none() && !uncompiled.is_empty() {
-            let (tunings, program, capability) = (std::mem::take(uncompiled), kernel.program.clone(), self.capability);
+        let mut background = self.background.lock().expect("no launch panicked");
+        background.take_if(|(_, thread)| thread.is_finished());
+        if background.is_none() && !uncompiled.is_empty() {
+            let (tunings, program, compiler) = (std::mem::take(uncompiled), kernel.program.clone(), self.compiler);
             // An error shows when the trial loads its code.
-            let compile =
-                move |tuning| drop(compile::with_machine_code(&program.source(tuning), capability, |_| Ok(())));
+            let compile = move |tuning| drop(compiler.with_machine_code(&program.source(tuning), |_| Ok(())));
             if self.wishes.is_urgent {
                 thread::scope(|scope| {
                     tunings.iter().for_each(|&tuning| {
@@ -208,28 +208,21 @@ impl Library {
                     })
                 });
             } else {
-                *compiler = Some((kernel.key, thread::spawn(move || tunings.into_iter().for_each(compile))));
+                *background = Some((kernel.key, thread::spawn(move || tunings.into_iter().for_each(compile))));
             }
         }
-        uncompiled.is_empty() && compiler.as_ref().is_none_or(|(key, _)| *key != kernel.key)
+        uncompiled.is_empty() && background.as_ref().is_none_or(|(key, _)| *key != kernel.key)
     }
 
     fn entry(&self, kernel: &Kernel) -> Option<PathBuf> {
         compile::entry_for(&[self.model.as_str(), &kernel.program.text].concat(), "tuning")
-    }
-
-    fn load(&self, source: &str, entries: &[String]) -> Result<Vec<CudaFunction>> {
-        compile::with_machine_code(source, self.capability, |code| {
-            let module = self.context.load_module(Ptx::from_binary(code))?;
-            entries.iter().map(|entry| Ok(module.load_function(entry)?)).collect()
-        })
     }
 }
 
 impl Drop for Library {
     /// NVRTC must not be at work when the process ends.
     fn drop(&mut self) {
-        let compiler = self.compiler.get_mut().ok().and_then(Option::take);
-        compiler.into_iter().for_each(|(_, thread)| drop(thread.join()));
+        let background = self.background.get_mut().ok().and_then(Option::take);
+        background.into_iter().for_each(|(_, thread)| drop(thread.join()));
     }
 }

@@ -9,6 +9,7 @@ mod graph;
 mod launch;
 mod library;
 mod memory;
+mod nvrtc;
 mod open;
 mod program;
 mod recorder;
@@ -114,17 +115,21 @@ impl Streams {
 
 impl Gpu {
     pub fn open(turn: usize) -> std::result::Result<Self, Absence> {
-        let (context, capability) = open::nth_gpu(turn)?;
+        let (context, target) = open::nth_gpu(turn)?;
+        let compiler = open::compiler(&context, target)?;
         let wishes = Wishes::read().map_err(Absence::Unusable)?;
         // SAFETY: streams are ordered by `order` and by marks. Tracking would serialise them, and break the capture of
         // graphs.
         unsafe { context.disable_event_tracking() };
         let start = || {
-            let mps = context.attribute(CUdevice_attribute::CU_DEVICE_ATTRIBUTE_MPS_ENABLED).is_ok_and(|on| on != 0);
+            // Only drivers from CUDA 12.3 on can tell.
+            let mps = context
+                .attribute(CUdevice_attribute::CU_DEVICE_ATTRIBUTE_MPS_ENABLED)
+                .map_or_else(|_| std::env::var_os("CUDA_MPS_PIPE_DIRECTORY").is_some(), |on| on != 0);
             let identity = GpuIdentity { ordinal: context.ordinal(), uuid: bytemuck::cast(context.uuid()?.bytes), mps };
             let multiprocessors =
                 context.attribute(CUdevice_attribute::CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT)? as usize;
-            let (library, textures) = (Library::new(&context, capability, wishes)?, Textures::new(&context)?.into());
+            let (library, textures) = (Library::new(&context, compiler, wishes)?, Textures::new(&context)?.into());
             let (own, share) =
                 (Streams::new(&context, multiprocessors)?, Share { usable: multiprocessors, reserved: 0 });
             let card = Arc::new(Card { context, identity, multiprocessors, library, textures });
@@ -151,6 +156,10 @@ impl Gpu {
 
     pub fn name(&self) -> &str {
         self.card.library.model()
+    }
+
+    pub fn nvrtc(&self) -> String {
+        self.card.library.compiler().nvrtc.to_string()
     }
 
     pub fn identity(&self) -> GpuIdentity {

@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use cudarc::driver::{CudaContext, DriverError, sys};
 
-use super::compile;
+use super::compile::Compiler;
+use super::nvrtc::{self, Target, Version};
 
 /// Why no GPU can be used.
 #[derive(Debug, thiserror::Error)]
@@ -20,9 +21,11 @@ pub enum Absence {
 
 /// The oldest GPUs that the skeletons are written for.
 const OLDEST_CAPABILITY: i32 = 70;
+/// The oldest driver that has every function that is called.
+const OLDEST_DRIVER: Version = Version(12, 0);
 
-/// The context and compute capability of a visible GPU, counting round them.
-pub fn nth_gpu(turn: usize) -> Result<(Arc<CudaContext>, i32), Absence> {
+/// The context of a visible GPU, counting round them, and what its code must suit.
+pub fn nth_gpu(turn: usize) -> Result<(Arc<CudaContext>, Target), Absence> {
     // SAFETY: this only tries to load NVIDIA's library. cudarc panics if it is called without one.
     if !unsafe { sys::is_culib_present() } {
         let missing = "its driver's library, libcuda.so.1, was not found";
@@ -40,11 +43,26 @@ pub fn nth_gpu(turn: usize) -> Result<(Arc<CudaContext>, i32), Absence> {
     if capability < OLDEST_CAPABILITY {
         return Err(Absence::Unusable(format!("its compute capability is {major}.{minor}, and 7.0 or more is needed")));
     }
-    if !compile::is_present() {
-        let missing = "NVRTC (libnvrtc.so.12 or .13) was not found: install it, and put its folder on LD_LIBRARY_PATH";
-        return Err(Absence::Unusable(missing.into()));
+    let driver = driver_version().map_err(cannot_start)?;
+    if driver < OLDEST_DRIVER {
+        let cure = format!("install NVIDIA's driver 525 or later, for CUDA {OLDEST_DRIVER} or later");
+        return Err(Absence::Unusable(format!("its driver is for CUDA {driver}: {cure}")));
     }
-    Ok((context, capability))
+    Ok((context, Target { capability, driver: Some(driver) }))
+}
+
+fn driver_version() -> Result<Version, DriverError> {
+    let mut number = 0;
+    // SAFETY: the driver's library is present, and writes one number.
+    unsafe { sys::cuDriverGetVersion(&mut number) }.result()?;
+    Ok(Version(number / 1000, number % 1000 / 10))
+}
+
+/// The first suitable NVRTC whose code the driver loads.
+pub fn compiler(context: &Arc<CudaContext>, target: Target) -> Result<Compiler, Absence> {
+    let with = |nvrtc| Compiler { nvrtc, capability: target.capability };
+    let trial = |nvrtc| with(nvrtc).load(context, "extern \"C\" __global__ void run() {}", &["run".into()]).map(drop);
+    nvrtc::choose(target, trial).map(with).map_err(Absence::Unusable)
 }
 
 /// The GPUs that the process sees.
