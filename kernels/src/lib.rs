@@ -1,8 +1,9 @@
 //! All that Fulmar runs per cell, and the two back ends that run it.
 //!
 //! The physics is written once, over the number types of `real`. Kernels (`stencil`, `algebra`) apply it to fields
-//! through the contexts of `launch`. The `cpu` back end runs a kernel in SIMD lanes; the `cuda` back end records it as
-//! CUDA C. The entry points are not generic, so an edit in a crate that uses them does not recompile the physics.
+//! through the contexts of `launch`. The `cpu` back end runs a kernel in SIMD lanes; the `cuda` back end records it on a
+//! `tape`, and prints that as CUDA C. The entry points are not generic, so an edit in a crate that uses them does not
+//! recompile the physics.
 
 mod algebra;
 mod allocation;
@@ -23,6 +24,7 @@ mod probe;
 mod real;
 mod stencil;
 mod store;
+mod tape;
 mod traffic;
 mod transport;
 

@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use crate::tape::operation::{Element, Expression, Operation};
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Use {
     Load,
@@ -12,12 +14,20 @@ pub enum Use {
 
 /// One recorded access.
 pub struct Touch {
-    /// The launch arguments that hold the field's address, stride and capacity.
-    pub words: [usize; 3],
-    /// Of an element, in bytes.
-    pub size: usize,
-    pub component: usize,
+    pub element: Element,
     pub kind: Use,
+}
+
+impl Touch {
+    pub fn of(operation: &Operation) -> Option<Self> {
+        let (element, kind) = match *operation {
+            Operation::Define { expression: Expression::Load(element), .. } => (element, Use::Load),
+            Operation::Define { expression: Expression::Reload { element, .. }, .. } => (element, Use::Reload),
+            Operation::Store { element, .. } => (element, Use::Store),
+            _ => return None,
+        };
+        Some(Self { element, kind })
+    }
 }
 
 /// How often a launch reads each value of a field, and so what a cache gains.
@@ -31,8 +41,9 @@ pub enum Reuse {
 /// All of a kernel's accesses to one field.
 #[derive(Clone, Debug)]
 pub struct Access {
-    /// As in a [`Touch`].
+    /// The launch arguments that hold the field's address, stride and capacity.
     pub words: [usize; 3],
+    /// Of an element, in bytes.
     pub size: usize,
     /// Components, in order.
     pub read: Vec<usize>,
@@ -43,7 +54,7 @@ pub struct Access {
 impl Access {
     pub fn of_each_field(touches: &[Touch]) -> Vec<Self> {
         let mut fields = BTreeMap::<_, Vec<_>>::new();
-        touches.iter().for_each(|touch| fields.entry(touch.words).or_default().push(touch));
+        touches.iter().for_each(|touch| fields.entry(touch.element.words).or_default().push(touch));
         fields.values().map(|touches| Self::new(touches)).collect()
     }
 
@@ -52,7 +63,7 @@ impl Access {
         let places = |stores: bool| {
             let mut places = BTreeMap::<_, usize>::new();
             for touch in touches.iter().filter(|touch| (touch.kind == Use::Store) == stores) {
-                *places.entry(touch.component).or_default() += 1;
+                *places.entry(touch.element.component).or_default() += 1;
             }
             places
         };
@@ -63,7 +74,7 @@ impl Access {
             Some(2..) => Reuse::Partly,
             _ => Reuse::Streamed,
         };
-        let Touch { words, size, .. } = *touches[0];
+        let (words, size) = (touches[0].element.words, touches[0].element.storage.size());
         Self { words, size, read: read.into_keys().collect(), written: written.into_keys().collect(), reuse }
     }
 }

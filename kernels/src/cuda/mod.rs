@@ -1,4 +1,4 @@
-//! The CUDA back end: kernels are recorded as CUDA C, compiled by NVRTC, and launched on a few streams.
+//! The CUDA back end: kernels are recorded, printed as CUDA C, compiled by NVRTC, and launched on a few streams.
 #![allow(unsafe_code)]
 
 mod access;
@@ -11,12 +11,11 @@ mod library;
 mod memory;
 mod nvrtc;
 mod open;
+mod print;
 mod program;
-mod recorder;
 mod search;
 mod sharing;
 pub mod source;
-mod tape;
 mod textures;
 mod tiles;
 mod tuning;

@@ -1,12 +1,13 @@
 //! A kernel's CUDA source: its recorded functions, inside the skeleton of its launch shape.
 
-use std::fmt::{Display, Write};
+use std::fmt::Display;
 use std::ops::AddAssign;
 
 use super::access::{Access, Reuse, Touch, Use};
-use super::tape;
+use super::print;
 use super::tuning::Tuning;
 use crate::memory::Float;
+use crate::tape;
 
 const COMMON: [&str; 3] = [
     include_str!("../../cuda/common.cu"),
@@ -41,13 +42,8 @@ pub struct Functions {
 impl Functions {
     #[inline(never)]
     pub fn record(signature: &dyn Display, body: &dyn Fn()) -> Self {
-        let mut functions = Self { text: format!("INLINE {signature} {{\n"), touches: Vec::new() };
-        for line in tape::record(body) {
-            writeln!(functions.text, "    {}", line.text).expect("a string takes any text");
-            functions.touches.extend(line.touch);
-        }
-        functions.text += "}\n\n";
-        functions
+        let tape = tape::record(body);
+        Self { text: print::function(signature, &tape), touches: tape.iter().filter_map(Touch::of).collect() }
     }
 }
 

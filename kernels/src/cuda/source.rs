@@ -3,10 +3,11 @@
 use std::fmt::Display;
 
 use super::program::{Functions, Heading, Program, Shape};
-use super::recorder::Recorder;
-use super::tape::{self, Index, Symbol};
 use crate::launch::{CellKernel, FaceKernel, Factors, LineKernel, Link, ListKernel, Pass, Reduction, RowKernel, Site};
 use crate::memory::Float;
+use crate::tape::operation::Expression::{Integer, Parameter, ParameterEntry};
+use crate::tape::operation::Operation;
+use crate::tape::{self, Index, Recorder, Symbol};
 
 const CELL_ITEM: &str =
     "void item(const Args& args, unsigned cell, unsigned at, unsigned stride_j, unsigned stride_k, real* values)";
@@ -18,12 +19,17 @@ pub fn cells<Kernel: CellKernel<K>, const K: usize>(kernel: &Kernel) -> Program 
 
 pub fn faces<Kernel: FaceKernel<D, N>, const D: usize, const N: usize>(kernel: &Kernel) -> Program {
     let mut functions = function(kernel, false, CELL_ITEM, |recorder| {
-        kernel.cell(recorder, site(), std::array::from_fn(|v| tape::real(format_args!("values[{v}]"))));
+        kernel.cell(recorder, site(), std::array::from_fn(|v| tape::real(ParameterEntry("values", v))));
     });
     for axis in 0..D {
         let signature = format!("void face_{axis}(const Args& args, unsigned at, unsigned stride, real* terms)");
         functions += function(kernel, false, signature, |recorder| {
-            set("terms", kernel.face(recorder, axis, tape::index("at"), tape::index("stride")).as_flattened());
+            set(
+                "terms",
+                kernel
+                    .face(recorder, axis, tape::index(Parameter("at")), tape::index(Parameter("stride")))
+                    .as_flattened(),
+            );
         });
     }
     let definitions = [("DIMENSIONS", D), ("UNKNOWNS", N)];
@@ -32,14 +38,14 @@ pub fn faces<Kernel: FaceKernel<D, N>, const D: usize, const N: usize>(kernel: &
 
 pub fn list<Kernel: ListKernel<K>, const K: usize>(kernel: &Kernel) -> Program {
     let item = function(kernel, false, "void item(const Args& args, unsigned index, real* values)", |recorder| {
-        set("values", &kernel.run(recorder, tape::index("index")));
+        set("values", &kernel.run(recorder, tape::index(Parameter("index"))));
     });
     map(heading::<Kernel, f64>(), false, K, Reduction::Sum, item)
 }
 
 pub fn rows<Kernel: RowKernel>(kernel: &Kernel) -> Program {
     let item = function(kernel, true, "void item(const Args& args, unsigned index, bool live)", |recorder| {
-        kernel.run(recorder, tape::index("index"));
+        kernel.run(recorder, tape::index(Parameter("index")));
     });
     Program::new(heading::<Kernel, f32>(), Shape::Rows, &[], item)
 }
@@ -47,7 +53,7 @@ pub fn rows<Kernel: RowKernel>(kernel: &Kernel) -> Program {
 pub fn lines<Kernel: LineKernel<N>, const N: usize>(kernel: &Kernel) -> Program {
     let of_slot = |name: &str, value: &dyn Fn(Recorder, Index) -> Symbol| {
         function(kernel, true, format_args!("real {name}(const Args& args, unsigned slot)"), |recorder| {
-            tape::statement(format_args!("return {};", value(recorder, tape::index("slot"))));
+            tape::push(Operation::Return(value(recorder, tape::index(Parameter("slot")))));
         })
     };
     let mut functions = of_slot("source", &|recorder, slot| kernel.source(recorder, slot));
@@ -59,17 +65,18 @@ pub fn lines<Kernel: LineKernel<N>, const N: usize>(kernel: &Kernel) -> Program 
             true,
             format_args!("void fetch_{name}(const Args& args, unsigned slot, real* held)"),
             |recorder| {
-                let Factors { link, inverse } = kernel.fetch(recorder, pass, tape::index("slot"));
+                let Factors { link, inverse } = kernel.fetch(recorder, pass, tape::index(Parameter("slot")));
                 set("held", &[&link.columns[..], &inverse, &[link.scale]].concat());
             },
         );
         let step = format!("real step_{name}(const Args& args, const real* held, real input, real carried)");
         functions += function(kernel, true, step, |recorder| {
-            let held = |n: usize| tape::real(format_args!("held[{n}]"));
+            let held = |n: usize| tape::real(ParameterEntry("held", n));
             let link = Link { columns: std::array::from_fn(held), scale: held(2 * N) };
             let factors = Factors { link, inverse: std::array::from_fn(|column| held(N + column)) };
-            let value = kernel.step(recorder, pass, &factors, tape::real("input"), tape::real("carried"));
-            tape::statement(format_args!("return {value};"));
+            let value =
+                kernel.step(recorder, pass, &factors, tape::real(Parameter("input")), tape::real(Parameter("carried")));
+            tape::push(Operation::Return(value));
         });
     }
     functions += function(
@@ -77,7 +84,12 @@ pub fn lines<Kernel: LineKernel<N>, const N: usize>(kernel: &Kernel) -> Program 
         true,
         "void finish(const Args& args, unsigned slot, bool live, real current, real result)",
         |recorder| {
-            kernel.finish(recorder, tape::index("slot"), tape::real("current"), tape::real("result"));
+            kernel.finish(
+                recorder,
+                tape::index(Parameter("slot")),
+                tape::real(Parameter("current")),
+                tape::real(Parameter("result")),
+            );
         },
     );
     Program::new(heading::<Kernel, f32>(), Shape::Lines, &[("HELD", 2 * N + 1)], functions)
@@ -85,13 +97,17 @@ pub fn lines<Kernel: LineKernel<N>, const N: usize>(kernel: &Kernel) -> Program 
 
 #[inline(never)]
 fn site() -> Site<Index> {
-    Site { cell: tape::index("cell"), at: tape::index("at"), strides: ["1", "stride_j", "stride_k"].map(tape::index) }
+    Site {
+        cell: tape::index(Parameter("cell")),
+        at: tape::index(Parameter("at")),
+        strides: [Integer(1), Parameter("stride_j"), Parameter("stride_k")].map(tape::index),
+    }
 }
 
 #[inline(never)]
-fn set(array: &str, values: &[Symbol]) {
-    for (n, value) in values.iter().enumerate() {
-        tape::statement(format_args!("{array}[{n}] = {value};"));
+fn set(array: &'static str, values: &[Symbol]) {
+    for (entry, &value) in values.iter().enumerate() {
+        tape::push(Operation::Output { array, entry, value });
     }
 }
 
