@@ -7,6 +7,7 @@ use rlimit::Resource;
 use serde::{Deserialize, Serialize};
 use sysinfo::{ProcessRefreshKind, ProcessesToUpdate, System};
 
+use super::cgroup;
 use super::gmres::{LEAN_FROM, MOST_VECTORS, USUAL_VECTORS};
 use crate::case::Size;
 
@@ -90,7 +91,7 @@ impl fmt::Display for Bytes {
 /// The bytes that one rank could still take, as far as they are known.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Room {
-    /// Free on its machine and within its control group, swap included. The machine's ranks share it.
+    /// Free on its machine and within its control group, with the swap that it may use. The machine's ranks share it.
     pub machine: Option<u64>,
     /// Its own limit, from `ulimit -v` or `-d`.
     pub process: Option<u64>,
@@ -121,7 +122,8 @@ fn free_on_machine() -> Option<u64> {
     // A group's `free_memory` leaves out its file cache, which the kernel would give up.
     let group = system.process(own).and_then(|process| process.cgroup_limits());
     let in_group = group.map_or(u64::MAX, |group| group.total_memory.saturating_sub(group.rss));
-    (system.total_memory() > 0).then(|| system.available_memory().min(in_group) + system.free_swap())
+    let swap = system.free_swap().min(cgroup::swap_allowance());
+    (system.total_memory() > 0).then(|| system.available_memory().min(in_group) + swap)
 }
 
 /// One rank, as a user of memory. Machines and GPUs are known by the first rank that has them.

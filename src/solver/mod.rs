@@ -8,6 +8,7 @@
 //! its own share of the grid.
 
 mod attempt;
+mod cgroup;
 mod clock;
 mod continuation;
 mod controls;
