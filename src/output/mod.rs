@@ -1,6 +1,7 @@
 //! The files that a run writes, all in the axes and indices of the user's grid file.
 
 mod arrays;
+mod base64_stream;
 pub mod checkpoint;
 mod cuts;
 mod doubts;

@@ -1,7 +1,9 @@
-//! VTK's XML formats, with arrays appended as raw bytes.
+//! VTK's XML formats, with each array inline, in base64.
+//!
+//! Raw appended arrays would be a quarter smaller, but are not XML: with Expat 2.6, or an older one that has its fixes,
+//! ParaView 5.11 cannot read them (VTK issue 19258).
 
 use std::collections::HashMap;
-use std::fmt::Write;
 use std::fs::File;
 use std::hash::Hash;
 use std::io;
@@ -10,6 +12,7 @@ use std::path::Path;
 
 use bytemuck::Pod;
 
+use super::base64_stream::Base64Stream;
 use crate::grid::Point;
 
 const BYTE_ORDER: &str = if cfg!(target_endian = "big") { "BigEndian" } else { "LittleEndian" };
@@ -48,13 +51,11 @@ impl Array {
 }
 
 /// The place of an array's next values in a file.
-pub(super) struct Cursor(u64);
+pub(super) struct Cursor(Base64Stream);
 
 impl Cursor {
     pub fn write<T: Element>(&mut self, file: &File, values: &[T]) -> io::Result<()> {
-        file.write_all_at(bytemuck::cast_slice(values), self.0)?;
-        self.0 += size_of_val(values) as u64;
-        Ok(())
+        self.0.write(file, bytemuck::cast_slice(values))
     }
 }
 
@@ -72,33 +73,24 @@ impl DataSet {
     /// Writes all of the file but its values, and gives a cursor for each array. So the arrays can be filled side by
     /// side.
     pub fn create(&self, path: &Path) -> io::Result<(File, Vec<Cursor>)> {
-        let (file, head) = (File::create(path)?, self.head().map_err(io::Error::other)?);
-        file.write_all_at(head.as_bytes(), 0)?;
-        let (mut end, mut cursors) = (head.len() as u64, Vec::new());
-        for array in self.sections.iter().flat_map(|(_, arrays)| arrays) {
-            file.write_all_at(&array.bytes.to_ne_bytes(), end)?;
-            end += size_of::<u64>() as u64;
-            cursors.push(Cursor(end));
-            end += array.bytes;
-        }
-        file.write_all_at(b"\n</AppendedData>\n</VTKFile>\n", end)?;
-        Ok((file, cursors))
-    }
-
-    fn head(&self) -> Result<String, std::fmt::Error> {
         let Self { kind, attributes, piece_attributes, sections } = self;
-        let mut out = format!("{}\n<{kind} {attributes}>\n<Piece {piece_attributes}>\n", opening(kind));
-        let mut offset = 0;
+        let (file, mut end, mut cursors) = (File::create(path)?, 0, Vec::new());
+        let mut markup = format!("{}\n<{kind} {attributes}>\n<Piece {piece_attributes}>\n", opening(kind));
         for (section, arrays) in sections {
-            writeln!(out, "<{section}>")?;
-            for array in arrays {
-                writeln!(out, r#"  <DataArray {} format="appended" offset="{offset}"/>"#, array.attributes)?;
-                offset += size_of::<u64>() as u64 + array.bytes;
+            markup += &format!("<{section}>\n");
+            for Array { attributes, bytes } in arrays {
+                markup += &format!("<DataArray {attributes} format=\"binary\">\n");
+                file.write_all_at(markup.as_bytes(), end)?;
+                // An array's length is encoded in one stream with its values.
+                let mut stream = Base64Stream::new(end + markup.len() as u64, size_of::<u64>() as u64 + bytes);
+                stream.write(&file, &bytes.to_ne_bytes())?;
+                (end, markup) = (stream.end(), "\n</DataArray>\n".into());
+                cursors.push(Cursor(stream));
             }
-            writeln!(out, "</{section}>")?;
+            markup += &format!("</{section}>\n");
         }
-        write!(out, "</Piece>\n</{kind}>\n<AppendedData encoding=\"raw\">\n_")?;
-        Ok(out)
+        file.write_all_at(format!("{markup}</Piece>\n</{kind}>\n</VTKFile>\n").as_bytes(), end)?;
+        Ok((file, cursors))
     }
 }
 

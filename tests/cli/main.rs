@@ -10,6 +10,8 @@ mod docs;
 mod doubtful;
 mod folder;
 mod initial;
+mod paraview;
+
 mod jobs;
 mod loads;
 mod memory;
