@@ -9,6 +9,7 @@ mod devices;
 mod docs;
 mod doubtful;
 mod folder;
+mod hdf5_versions;
 mod initial;
 mod paraview;
 
