@@ -3,7 +3,8 @@
 #
 #   sbatch [options of sbatch] scripts/fulmar.sbatch CASE.toml RESULTS [options of `fulmar run`]
 #
-# FULMAR names the program (by default `fulmar`), and FULMAR_LAUNCHER what starts its ranks (by default `srun`).
+# FULMAR names the program (by default `fulmar`), and FULMAR_LAUNCHER what starts its ranks (by default `srun`,
+# with the `--mpi` that suits the program).
 #
 #SBATCH --job-name=fulmar
 #SBATCH --time=04:00:00
@@ -18,9 +19,25 @@ if (($# < 2)) || [[ $1 == -* || $2 == -* || -z ${SLURM_JOB_ID:-} ]]; then
 fi
 case_file=$1 results=$2
 shift 2
-read -ra launcher <<<"${FULMAR_LAUNCHER:-srun}"
+program=${FULMAR:-fulmar}
 # In some versions of Slurm, srun does not take this from the job.
 [[ -z ${SLURM_CPUS_PER_TASK:-} ]] || export SRUN_CPUS_PER_TASK=$SLURM_CPUS_PER_TASK
+
+srun_offers() { srun --mpi="$1" true </dev/null &>/dev/null; }
+# Slurm's own default is to give MPI no way of reaching the other ranks. Open MPI needs PMIx, and MPICH takes PMI-2.
+usual_launcher() {
+    if [[ -n ${SLURM_MPI_TYPE:-} || ${SLURM_NTASKS:-} == 1 ]]; then
+        echo srun
+    elif [[ $(ldd "$(command -v "$program")" 2>/dev/null) == *libopen-pal* ]]; then
+        if srun_offers pmix; then echo srun --mpi=pmix; else echo mpirun; fi
+    elif [[ $(scontrol show config) =~ MpiDefault\ +=\ (none|\(null\)) ]] && srun_offers pmi2; then
+        echo srun --mpi=pmi2
+    else
+        echo srun
+    fi
+}
+read -ra launcher <<<"${FULMAR_LAUNCHER:-$(usual_launcher)}"
+
 # One task of an array has the whole array's number as its own.
 job=$SLURM_JOB_ID
 [[ -z ${SLURM_ARRAY_JOB_ID:-} ]] || job=${SLURM_ARRAY_JOB_ID}_$SLURM_ARRAY_TASK_ID
@@ -29,7 +46,7 @@ job=$SLURM_JOB_ID
 summary() { cat -- "$results/summary.json" 2>/dev/null || true; }
 stale=$(summary)
 
-"${launcher[@]}" "${FULMAR:-fulmar}" run "$case_file" --out "$results" --resume "$@" &
+"${launcher[@]}" "$program" run "$case_file" --out "$results" --resume "$@" &
 ranks=$!
 # SIGUSR1 comes to this shell alone. SIGTERM is Slurm ending the whole job, which is then not ours to bring back.
 ended=false

@@ -10,7 +10,7 @@ use crate::project::{FULMAR, Project, printed, send};
 use crate::samples::assert_mentions;
 
 /// Each mock notes its calls in the file `calls`.
-const MOCKS: [(&str, &str); 4] = [
+const MOCKS: [(&str, &str); 6] = [
     (
         "nvidia-cuda-mps-control",
         r#"[ -d "$CUDA_MPS_PIPE_DIRECTORY" ] && [ -d "$CUDA_MPS_LOG_DIRECTORY" ] || exit 9
@@ -19,8 +19,16 @@ const MOCKS: [(&str, &str); 4] = [
            echo "start on $CUDA_VISIBLE_DEVICES" >>calls
            [ ! -e broken ] || { echo "no GPU here" >"$CUDA_MPS_LOG_DIRECTORY/control.log"; exit 1; }"#,
     ),
-    ("srun", r#"echo "srun with $SRUN_CPUS_PER_TASK" >>calls; exec "$@""#),
-    ("scontrol", r#"echo "scontrol $*" >>calls"#),
+    // It has the interfaces to MPI that `OFFERED` names.
+    (
+        "srun",
+        r#"case $1 in --mpi=*) interface=${1#*=}; shift; esac
+           case $OFFERED in *"$interface"*) ;; *) exit 1; esac
+           [ "$1" = true ] || echo "srun ${interface:+by $interface }with $SRUN_CPUS_PER_TASK" >>calls; exec "$@""#,
+    ),
+    ("mpirun", r#"echo mpirun >>calls; exec "$@""#),
+    ("ldd", r#"echo "$LINKED""#),
+    ("scontrol", r#"if [ "$1" = show ]; then echo "MpiDefault   = $DEFAULT"; else echo "scontrol $*" >>calls; fi"#),
     // Says that it is ready, and waits for a signal. Then it becomes its arguments.
     (
         "patient",
@@ -127,6 +135,22 @@ fn a_job_is_requeued_only_when_this_run_ran_out_of_time() {
     assert_mentions(printed(&mut job(&project, ""), 0), &["resuming after iteration 3", "Converged", "my results"]);
     assert_eq!(take(&project, "calls"), requeued[..1]);
     assert_mentions(printed(&mut script(&project, "fulmar.sbatch", &["wing.toml", "--device", "cpu"]), 2), &["usage"]);
+}
+
+#[test]
+fn a_job_starts_its_ranks_in_the_way_that_the_programs_mpi_needs() {
+    let (project, open_mpi, mpich) = (with_mocks(), "libopen-pal.so.40", "libmpich.so.12");
+    for (linked, offered, default, launcher) in [
+        (open_mpi, "pmi2 pmix", "none", "srun by pmix with 3"),
+        (open_mpi, "pmi2", "pmi2", "mpirun"),
+        (mpich, "pmi2 pmix", "none", "srun by pmi2 with 3"),
+        (mpich, "pmi2 pmix", "(null)", "srun by pmi2 with 3"),
+        (mpich, "pmi2 cray_shasta", "cray_shasta", "srun with 3"),
+    ] {
+        let mut job = job(&project, "");
+        printed(job.envs([("FULMAR", "echo"), ("LINKED", linked), ("OFFERED", offered), ("DEFAULT", default)]), 0);
+        assert_eq!(take(&project, "calls"), [launcher]);
+    }
 }
 
 #[test]
