@@ -29,7 +29,7 @@ need_packages() {
     fi
     say "Installing ${missing[*]}"
     "${apt[@]}" update >&2 || say "Some package lists could not be updated; going on with the others"
-    "${apt[@]}" install -y --no-install-recommends "${missing[@]}" >&2
+    "${apt[@]}" install -y --no-remove --no-install-recommends "${missing[@]}" >&2
 }
 
 # Whether cargo is of version $1 or later, and has the subcommands that follow.
@@ -81,22 +81,4 @@ need_python() {
     fi
     export PATH=$venv/bin:$PATH
     python -m pip install --quiet --disable-pip-version-check --constraint "$requirements" "$@" >&2
-}
-
-# Makes NVIDIA's run-time compiler loadable, from the Python environment.
-need_nvrtc() {
-    need_python nvidia-cuda-nvrtc-cu12
-    local folder
-    folder=$(python -c 'import sysconfig; print(sysconfig.get_path("platlib"))')/nvidia/cuda_nvrtc/lib
-    export LD_LIBRARY_PATH=$folder${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}
-}
-
-# Whether the dynamic loader can find a library of this name.
-have_library() {
-    local folder folders
-    IFS=: read -ra folders <<<"${LD_LIBRARY_PATH:-}"
-    for folder in "${folders[@]}"; do
-        [[ -e $folder/$1 ]] && return
-    done
-    [[ $(PATH=$PATH:/sbin:/usr/sbin ldconfig -p) == *$'\t'"$1 "* ]]
 }

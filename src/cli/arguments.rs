@@ -66,6 +66,17 @@ pub enum Command {
     },
 }
 
+impl Command {
+    /// Whether it joins the other ranks under a launcher. Otherwise it leaves MPI alone.
+    pub fn uses_ranks(&self) -> bool {
+        match self {
+            Self::Run(_) | Self::Polar(_) | Self::Refine(_) | Self::Validate(_) | Self::Bench(_) => true,
+            Self::Probe(arguments) => !arguments.list_gpus,
+            Self::New(_) | Self::Check(_) | Self::Mesh(_) | Self::Schema { .. } | Self::Completions { .. } => false,
+        }
+    }
+}
+
 #[derive(Clone, Copy, ValueEnum)]
 pub enum Format {
     Case,

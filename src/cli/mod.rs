@@ -59,9 +59,15 @@ pub fn main() -> ExitCode {
     fulmar::grid::guard_hdf5(&[]);
     // Before MPI starts its threads, and on every rank: a launcher passes a signal to all of them.
     let interrupt = catch_signals().map_err(|error| Failure(Exit::Failed, format!("cannot catch signals: {error}")));
-    let job = Job::join().map_err(|message| Failure(Exit::BadInput, message));
+    let command = Arguments::try_parse().map(|arguments| arguments.command);
+    let job = if command.as_ref().is_ok_and(Command::uses_ranks) {
+        Job::join().map_err(|message| Failure(Exit::BadInput, message))
+    } else {
+        let Some(job) = Job::first_alone() else { return ExitCode::SUCCESS };
+        Ok(job)
+    };
     let exit = match (&job, &interrupt) {
-        (Ok(job), Ok(interrupt)) => take_part(job.ranks(), interrupt),
+        (Ok(job), Ok(interrupt)) => take_part(command, job.ranks(), interrupt),
         (Err(failure), _) | (_, Err(failure)) => failure.report() as u8,
     };
     ExitCode::from(exit)
@@ -93,8 +99,7 @@ impl Failure {
 }
 
 /// The master speaks for the job, and every rank ends with its exit status.
-fn take_part(ranks: Ranks, interrupt: &AtomicBool) -> u8 {
-    let command = Arguments::try_parse().map(|arguments| arguments.command);
+fn take_part(command: Result<Command, clap::Error>, ranks: Ranks, interrupt: &AtomicBool) -> u8 {
     if ranks.rank() > 0 {
         let threads = match command {
             Ok(Command::Run(arguments)) => arguments.machine.threads,

@@ -9,6 +9,7 @@ use fulmar::case::Case;
 use fulmar::exchange::Ranks;
 use fulmar::run;
 use fulmar::schedule::{self, Abilities, Findings, Layout, Limit, Plan, Work};
+use fulmar_kernels::Device;
 
 use super::arguments::MachineArguments;
 use super::{Exit, Failure, end_on_signals, print, progress};
@@ -24,6 +25,9 @@ pub struct ProbeArguments {
     /// Print the findings as JSON
     #[arg(long)]
     json: bool,
+    /// Only name each GPU and its NVRTC, or say why it cannot be used
+    #[arg(long, conflicts_with_all = ["case", "json"])]
+    pub list_gpus: bool,
     #[command(flatten)]
     pub machine: MachineArguments,
     /// Be the second process with which a switch of contexts is timed
@@ -35,6 +39,8 @@ pub fn probe(arguments: &ProbeArguments, ranks: Ranks) -> Result<Exit, Failure> 
     end_on_signals()?;
     if arguments.rival {
         return schedule::be_rival().map(|()| Exit::Success).map_err(|error| Failure(Exit::Failed, error.to_string()));
+    } else if arguments.list_gpus {
+        return list_gpus();
     } else if arguments.case.is_some() && ranks.count() > 1 {
         return Err(Failure(
             Exit::BadInput,
@@ -57,6 +63,14 @@ pub fn probe(arguments: &ProbeArguments, ranks: Ranks) -> Result<Exit, Failure> 
     })
 }
 
+fn list_gpus() -> Result<Exit, Failure> {
+    for number in 0..Device::gpu_count().max(1) {
+        let gpu = Device::gpu(number).map_err(|absence| Failure(Exit::Failed, absence.to_string()))?;
+        print(&format!("GPU {number}: {}, with {}\n", gpu.name(), gpu.nvrtc().unwrap_or_default()))?;
+    }
+    Ok(Exit::Success)
+}
+
 fn describe(Findings { cpu, gpus, no_gpu, ranks, links, plans, chosen }: &Findings) -> Result<String, std::fmt::Error> {
     let (mut text, on_off) = (String::new(), |on| if on { "on" } else { "off" });
     if let Some(cpu) = cpu {
@@ -73,6 +87,7 @@ fn describe(Findings { cpu, gpus, no_gpu, ranks, links, plans, chosen }: &Findin
             gpu.free_memory as f64 / 1e9,
             on_off(gpu.mps)
         )?;
+        writeln!(text, "  kernels are compiled by {}", gpu.nvrtc)?;
         writeln!(text, "  starting takes {:.2} s{switch}", gpu.abilities.start)?;
         writeln!(text, "  GB/s in copies of      pinned: up   down   pageable: up   down")?;
         for link in &gpu.abilities.transfers {

@@ -1,6 +1,8 @@
 //! The ranks of a job, and messages between them. Nothing else sees MPI.
 
 mod crew;
+#[cfg(feature = "mpi")]
+mod cuda_aware;
 mod launcher;
 #[cfg(feature = "mpi")]
 mod mpi;
@@ -21,6 +23,7 @@ use serde::de::DeserializeOwned;
 
 use crew::Crew;
 pub(crate) use crew::attempt;
+use launcher::Launch;
 use placement::Placement;
 pub(crate) use placement::peak_memory;
 pub(crate) use waiting::busy;
@@ -47,22 +50,32 @@ impl Job {
     /// Starts MPI if a launcher has started several ranks, and otherwise leaves it alone. From then on, a panic on
     /// any thread [aborts](Ranks::abort) the job.
     pub fn join() -> Result<Self, String> {
-        let job = Self::start()?;
-        let ranks = job.ranks;
-        std::panic::set_hook(Box::new(move |panic| ranks.abort(panic)));
-        Ok(job)
+        launcher::several_ranks().map_or(Ok(Self::ALONE), Self::start).map(Self::aborting_on_panic)
     }
 
-    fn start() -> Result<Self, String> {
-        let Some((variable, expected)) = launcher::several_ranks() else {
-            return Ok(Self { ranks: Ranks::alone(), _library: None });
-        };
+    /// For work that one process does, without MPI. Nothing if a launcher has started another process to do it.
+    pub fn first_alone() -> Option<Self> {
+        launcher::several_ranks().is_none_or(|launch| launch.is_first).then(|| Self::ALONE.aborting_on_panic())
+    }
+
+    const ALONE: Self = Self { ranks: Ranks::alone(), _library: None };
+
+    fn aborting_on_panic(self) -> Self {
+        let ranks = self.ranks;
+        std::panic::set_hook(Box::new(move |panic| ranks.abort(panic)));
+        self
+    }
+
+    fn start(launch @ Launch { variable, count: expected, .. }: Launch) -> Result<Self, String> {
         let launched = format!("started by a launcher with {expected} ranks ({variable})");
+        let cure = "use the `mpirun` of the MPI that Fulmar was built with, or `srun --mpi=pmix` (`pmi2` for MPICH)";
+        // Open MPI 4 ends the process if it cannot start, so this cannot wait.
+        if launch.is_first && launch.is_srun_without_pmix() && mpi::open_mpi_version().is_some() {
+            let _ = writeln!(std::io::stderr(), "note: {launched} and no PMIx. If MPI fails to start, {cure}");
+        }
         let (library, rank, count) = mpi::start().map_err(|reason| format!("{launched}, but {reason}"))?;
         if count != expected {
-            return Err(format!(
-                "{launched}, but MPI sees {count}: use the launcher of the MPI that Fulmar was built with"
-            ));
+            return Err(format!("{launched}, but MPI sees {count}: {cure}"));
         }
         let ranks = Ranks { rank, count, ..Ranks::alone() };
         let placement = Placement::among(&ranks.to_each(&vec![placement::seat(); count]), rank);
@@ -147,9 +160,9 @@ impl Ranks {
         (self.placement.machine, self.placement.local_rank)
     }
 
-    /// Whether halos can be sent straight from a GPU's memory.
-    pub(crate) fn takes_device_pointers(self) -> bool {
-        self.count > 1 && !self.is_crew() && mpi::takes_device_pointers()
+    /// Whether halos can be sent straight from a GPU's memory. The user may vouch for what MPI cannot tell.
+    pub(crate) fn takes_device_pointers(self, is_vouched_for: bool) -> bool {
+        self.count > 1 && !self.is_crew() && mpi::takes_device_pointers(is_vouched_for)
     }
 
     pub(crate) fn send(self, rank: usize, message: &impl Serialize) {

@@ -1,7 +1,6 @@
 //! The MPI back end: bytes between ranks. An MPI error ends the job, which is MPI's default.
 #![allow(unsafe_code)]
 
-use std::ffi::c_int;
 use std::ptr::{with_exposed_provenance, with_exposed_provenance_mut};
 
 use fulmar_kernels::{Letter, Moment};
@@ -11,6 +10,8 @@ use mpi::topology::SimpleCommunicator as World;
 use mpi::traits::{Communicator, CommunicatorCollectives, Destination, Equivalence, Source};
 
 pub use mpi::environment::Universe as Library;
+
+pub use super::cuda_aware::takes_device_pointers;
 
 /// Keeps orders and replies apart from halos.
 const MESSAGE: i32 = 1;
@@ -29,6 +30,11 @@ pub fn start() -> Result<(Library, usize, usize), String> {
         Some(_) => Err("this MPI library does not support MPI_THREAD_SERIALIZED".into()),
         None => Err("MPI has already been started in this process".into()),
     }
+}
+
+/// The major version, if the library is Open MPI. It need not have been started.
+pub fn open_mpi_version() -> Option<u32> {
+    mpi::environment::library_version().ok()?.strip_prefix("Open MPI v")?.split('.').next()?.parse().ok()
 }
 
 pub fn abort(status: i32) -> ! {
@@ -78,16 +84,6 @@ pub fn all_to_all(messages: &[Vec<u8>]) -> Vec<Vec<u8>> {
         &mut PartitionMut::new(&mut incoming[..], &received[..], &to[..]),
     );
     to.iter().zip(&received).map(|(&start, &size)| incoming[start as usize..][..size as usize].to_vec()).collect()
-}
-
-/// Whether the library says that it can send from a GPU's memory. Open MPI and MPICH answer this extension, if they have
-/// it; it must be asked after the GPU has been opened.
-pub fn takes_device_pointers() -> bool {
-    let program = libloading::os::unix::Library::this();
-    // SAFETY: both libraries declare it as `int MPIX_Query_cuda_support(void)`, and MPI has been started.
-    unsafe {
-        program.get::<unsafe extern "C" fn() -> c_int>(c"MPIX_Query_cuda_support").is_ok_and(|query| query() == 1)
-    }
 }
 
 pub fn exchange(letters: &[Letter], on: &mut dyn FnMut(Moment)) {

@@ -8,6 +8,10 @@ pub fn start() -> Result<(Library, usize, usize), String> {
     Err("this build of Fulmar has no MPI: start it once and use --threads, or build it with the `mpi` feature".into())
 }
 
+pub fn open_mpi_version() -> Option<u32> {
+    None
+}
+
 pub fn abort(_: i32) -> ! {
     unreachable!()
 }
@@ -32,7 +36,7 @@ pub fn all_to_all(_: &[Vec<u8>]) -> Vec<Vec<u8>> {
     unreachable!()
 }
 
-pub fn takes_device_pointers() -> bool {
+pub fn takes_device_pointers(_: bool) -> bool {
     unreachable!()
 }
 

@@ -24,7 +24,7 @@ pub fn peak_memory() -> Option<u64> {
     Some(own_status("VmHWM:")?.strip_suffix(" kB")?.parse::<u64>().ok()? << 10)
 }
 
-fn own_status(key: &str) -> Option<String> {
+pub fn own_status(key: &str) -> Option<String> {
     read("/proc/self/status").lines().find_map(|line| Some(line.strip_prefix(key)?.trim().to_owned()))
 }
 

@@ -37,6 +37,8 @@ pub struct GpuFindings {
     pub multiprocessors: usize,
     pub free_memory: usize,
     pub mps: bool,
+    /// Its version and path.
+    pub nvrtc: String,
     /// The seconds that the GPU takes to turn to another process's work.
     pub switch: Option<f64>,
 }
@@ -90,6 +92,7 @@ pub fn probe(
             multiprocessors: gpu.multiprocessors().unwrap_or(0),
             free_memory: gpu.free_memory().unwrap_or(0),
             mps: gpu.gpu_identity().is_some_and(|identity| identity.mps),
+            nvrtc: gpu.nvrtc().unwrap_or_default(),
             switch: switch.and_then(|switch| {
                 switch.inspect_err(|error| tracing::warn!("no second process could use the GPU: {error}")).ok()
             }),

@@ -242,7 +242,9 @@ pub(super) fn join_cluster(
     }
     let is_on = |variable| std::env::var(variable).map_or(true, |value| value != "0");
     let ipc_group = (is_on("FULMAR_IPC") && !ranks.is_crew()).then_some(ranks.machine().0 as u64);
-    let device_pointers = device.is_gpu() && is_on("FULMAR_DEVICE_POINTERS") && ranks.takes_device_pointers();
+    let wish = std::env::var("FULMAR_DEVICE_POINTERS").ok();
+    let device_pointers =
+        device.is_gpu() && wish.as_deref() != Some("0") && ranks.takes_device_pointers(wish.as_deref() == Some("1"));
     // A batch that is streamed would be brought in once for its core, and again for its rim.
     let overlap = is_on("FULMAR_OVERLAP") && device.peak_within_limit().is_none();
     device.in_cluster(Cluster { transport: Arc::new(ranks), commons, ipc_group, device_pointers, overlap })

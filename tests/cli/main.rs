@@ -5,13 +5,17 @@ mod case_format;
 mod check;
 mod checkpoint;
 mod command;
+mod cuda_versions;
 mod devices;
 mod docs;
 mod doubtful;
 mod folder;
 mod hdf5_versions;
 mod initial;
+mod launchers;
 mod paraview;
+#[path = "../common/stand_ins/mod.rs"]
+mod stand_ins;
 
 mod jobs;
 mod loads;

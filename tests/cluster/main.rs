@@ -4,7 +4,11 @@
 mod balance;
 #[path = "../common/mod.rs"]
 mod common;
+mod device_pointers;
 mod endings;
+#[path = "../common/stand_ins/mod.rs"]
+mod stand_ins;
+
 mod job;
 mod memory;
 mod network;

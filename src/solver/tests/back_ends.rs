@@ -64,7 +64,7 @@ fn bits_repeat_whatever_the_thread_count() {
 #[test]
 fn nvrtc_compiles_every_kernel() {
     if compile_for_test("", 90).is_none() {
-        return eprintln!("skipped: NVRTC (libnvrtc.so) is not on the library path");
+        return eprintln!("skipped: no NVRTC was found");
     }
     let device = Device::cpu().with_transcript();
     let ends = |face: crate::grid::Face, _| {

@@ -13,8 +13,8 @@ pub struct Version(pub i32, pub i32);
 
 /// The oldest that compiles the skeletons.
 const OLDEST: Version = Version(12, 0);
-/// The last compute capability that CUDA 12 knows.
-const LAST_OF_CUDA_12: i32 = 121;
+/// The compute capabilities that CUDA 12.9 compiles for, of those that are new enough.
+const OF_CUDA_12: [i32; 13] = [70, 72, 75, 80, 86, 87, 89, 90, 100, 101, 103, 120, 121];
 
 /// What machine code must suit.
 #[derive(Clone, Copy)]
@@ -44,7 +44,7 @@ impl Target {
 
     /// On PyPI.
     fn package(self) -> &'static str {
-        if self.capability > LAST_OF_CUDA_12 { "nvidia-cuda-nvrtc" } else { "nvidia-cuda-nvrtc-cu12" }
+        if OF_CUDA_12.contains(&self.capability) { "nvidia-cuda-nvrtc-cu12" } else { "nvidia-cuda-nvrtc" }
     }
 }
 
