@@ -3,7 +3,7 @@
 //! In order of precedence: a facet with no area is collapsed; then come the case's conditions, the file's, and the
 //! interfaces found from the coordinates.
 
-use glam::DAffine3;
+use glam::{DAffine3, DVec3};
 
 use super::claims::Claims;
 use super::connect::{Interface, Matcher, Seams};
@@ -15,6 +15,11 @@ use super::report::{ANY_TYPE, list, selector, table, whereabouts};
 use super::skin::{Skin, facets, rectangles};
 use super::{Beyond, Block, Frame, GridError, Patch};
 use crate::case::Condition;
+
+/// The relative difference between coordinates that are meant to be equal, in double precision.
+const ROUND_OFF: f64 = 1e-13;
+/// The greatest share of the walls' area that one side of a cusp takes.
+const LONGEST_CUSP: f64 = 0.05;
 
 /// Covers the blocks' sides with patches, whose boundaries are indices into `declared`, and lists their motions.
 ///
@@ -120,7 +125,19 @@ fn describe_bare(matcher: &Matcher, claims: &Claims, bare: &[Region]) -> Result<
 /// Walls back to back may be a plate of no thickness, but are more often a wake cut taken for part of the body.
 fn warn_of_thin_walls(matcher: &Matcher, claims: &Claims) {
     let wall = |facet| claims.condition(facet).is_some_and(Condition::is_wall);
-    let pairs = Seams::find(matcher, wall).interfaces(matcher.blocks);
+    let blocks = matcher.blocks;
+    let mut pairs = Seams::find(matcher, wall).interfaces(blocks);
+    let area = |facet| matcher.outward_area(facet).length();
+    let wall_area: f64 = facets(blocks).filter(|&facet| wall(facet)).map(area).sum();
+    // The two sides of a cusp come as close, but over a short way only, and without ever sharing a face.
+    pairs.retain(|[(region, map), _]| {
+        let is_shared = |facet: Facet| {
+            let center = DVec3::from(facet.center(blocks));
+            let gap = |twin: Facet| center.distance(twin.center(blocks).into());
+            facet.across(map, blocks).is_some_and(|twin| gap(twin) <= ROUND_OFF * center.length())
+        };
+        region.facets().any(is_shared) || region.facets().map(area).sum::<f64>() > LONGEST_CUSP * wall_area
+    });
     if !pairs.is_empty() {
         let heading = "these walls lie back to back with others, and are solved as a plate of no thickness; \
                        if they are a wake cut or an interface, leave them out of the wall:";

@@ -42,6 +42,8 @@ impl Origin {
     pub fn find(case: &Case, setup: &mut Setup, folder: &Folder, earlier: Earlier) -> Result<Self, ResumeError> {
         if earlier == Earlier::Resume {
             match checkpoint::read(folder.path(), case, setup)? {
+                // What a steady solver remembers of its convergence holds only for the nodes that it had.
+                Some(found) if found.is_remeshed && setup.problem.time.is_none() => return Ok(Self::Initial(found)),
                 Some(found) => return Ok(Self::Own(found)),
                 None => tracing::info!("there is no checkpoint yet: starting afresh"),
             }

@@ -11,25 +11,25 @@ use proptest::test_runner::RngSeed;
 use super::{assert_mentions, distance, gap, load, random, refusal, stations};
 
 /// The upper and the lower surface, each from the nose to the tail.
-fn surfaces(section: &Section, intervals: usize) -> [Vec<DVec2>; 2] {
+pub fn surfaces(section: &Section, intervals: usize) -> [Vec<DVec2>; 2] {
     [1.0, -1.0].map(|side| stations(intervals).map(|x| section.point(side * x.sqrt())).collect())
 }
 
 /// From the upper trailing edge round the nose.
-fn selig([upper, lower]: &[Vec<DVec2>; 2]) -> Vec<DVec2> {
+pub fn selig([upper, lower]: &[Vec<DVec2>; 2]) -> Vec<DVec2> {
     upper.iter().rev().chain(&lower[1..]).copied().collect()
 }
 
-fn rows(points: &[DVec2], digits: usize) -> Vec<String> {
+pub fn rows(points: &[DVec2], digits: usize) -> Vec<String> {
     points.iter().map(|point| format!("{:.digits$} {:.digits$}", point.x, point.y)).collect()
 }
 
-fn read(rows: &[String]) -> Section {
+pub fn read(rows: &[String]) -> Section {
     Section::from_coordinates("test", &rows.join("\n")).unwrap()
 }
 
 /// A titled file with five digits: the tail is on lines 2 and 62, and the nose on line 32.
-fn clean(name: &str) -> Vec<String> {
+pub fn clean(name: &str) -> Vec<String> {
     [vec![name.to_owned()], rows(&selig(&surfaces(&load(name), 30)), 5)].concat()
 }
 
@@ -98,7 +98,9 @@ proptest! {
         }
         rows.truncate(length);
         if let Ok(section) = Section::from_coordinates("test", &rows.join("\n")) {
-            prop_assert!((section.trailing_edge().length() - 1.0).abs() < 1e-12 && section.point(0.5).is_finite());
+            let chord = section.trailing_edge().distance(section.leading_edge());
+            let is_scaled = (section.trailing_edge().length() - 1.0).abs() < 1e-12;
+            prop_assert!((is_scaled || (chord - 1.0).abs() < 0.1) && section.point(0.5).is_finite());
         }
     }
 }
@@ -125,6 +127,29 @@ fn habits_of_the_databases_give_the_clean_result() {
     }
     assert!(section.is_symmetric());
     assert!((section.trailing_edge_thickness() - 0.00252).abs() < 1e-7);
+}
+
+#[test]
+fn notes_and_further_tables_are_skipped() {
+    let (points, section) = (clean("naca2412"), read(&clean("naca2412")));
+    let camber_line =
+        rows(&stations(30).map(|x| DVec2::new(x, 0.08 * x * (1.0 - x))).collect::<Vec<_>>(), 5).join("\n");
+    let around = [
+        (
+            "Name,Test\nChord(mm),1\n,\nAirfoil surface,\nX,Y",
+            format!(",\nCamber line,\nX,Y\n{camber_line}\n,\nChord line,\n0,0\n1,0"),
+        ),
+        ("62 NumCoords ! with the reference point\n0.25 0", String::new()),
+        ("! reference point\n0.25 0.0\n! shape", String::new()),
+        ("2.5 m glider", "06.12.2006".into()),
+        ("", "\n1994".into()),
+        ("", "9%_1.4%_CM0=0.015 see the notes\nThickness 12.0\n12.0 2.0\nRe 200000\n0.0 0.25 0.01".into()),
+    ];
+    for (before, after) in around {
+        let file = read(&[&[before.to_owned()], &points[1..], std::slice::from_ref(&after)].concat());
+        assert_eq!(file.point(0.3), section.point(0.3), "{before} ... {after}");
+        assert_eq!(file.point(-0.99), section.point(-0.99), "{before} ... {after}");
+    }
 }
 
 #[test]
@@ -196,6 +221,9 @@ fn faults_are_refused_with_their_cause_and_line() {
     refuses(&|rows| rows.truncate(50), "line 50: this end lies");
     refuses(&|rows| rows.insert(1, "31. 32.".into()), "line 2: it counts 31 and 32 points, but 61 follow");
     refuses(&|rows| rows.extend(["999.0 999.0".into(), "1.1 0.0".into()]), "line 63: a second element");
+    refuses(&|rows| rows.extend(clean("naca4412")), "line 64: a second element");
+    refuses(&|rows| rows[60] = "0.99726 -O.0004".into(), "line 61: ");
+    refuses(&|rows| rows[61] = "1.00000 O.0".into(), "line 62: ");
     refuses(&|rows| (1..62).for_each(|n| rows[n] = format!("{n} {}", rows[n])), "cannot tell which of 3 columns");
     refuses(&|rows| (1..62).for_each(|n| rows[n].insert(0, '-')), "the nose must face the stream");
     refuses(&|rows| *rows = rows.iter().skip(1).step_by(10).cloned().collect(), "at least 5 points");

@@ -3,9 +3,13 @@
 mod accuracy;
 #[path = "../common/mod.rs"]
 mod common;
+mod edges;
 mod files;
 mod grids;
+mod names;
+mod placement;
 mod random;
+mod rounding;
 mod sections;
 
 use fulmar::mesher::section::{Section, SectionSpec};

@@ -74,7 +74,7 @@ pub fn airfoil(section: &Section, spec: &AirfoilSpec) -> Result<Mesh, MeshError>
         Block::from_fn([nodes.ncols(), nodes.nrows(), 1], |[i, j, _]| nodes[[j, i]].extend(0.0).to_array())
     };
     let blocks = [&plane.round].into_iter().chain(&plane.strip).map(block).collect();
-    let quarter_chord = (0.25 * section.trailing_edge()).extend(0.0);
+    let quarter_chord = section.quarter_chord().extend(0.0);
     let reference = Reference { area: 1.0, length: 1.0, moment_center: quarter_chord.to_array() };
     Ok(Mesh { blocks, boundaries: boundaries(&plane), reference, up: None })
 }

@@ -55,7 +55,7 @@ impl<'a> Wall<'a> {
 /// The length of an Euler grid's cells at the nose, in chords, times the number of cells on one side.
 pub fn nose_pitch(section: &Section) -> f64 {
     const STEP: f64 = 1e-5;
-    Side::new(section, 1.0, &Clustering::INVISCID).point(STEP).length() / STEP
+    Side::new(section, 1.0, &Clustering::INVISCID).point(STEP).distance(section.leading_edge()) / STEP
 }
 
 /// The upper or lower surface, from the nose to the trailing edge.

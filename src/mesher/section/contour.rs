@@ -1,49 +1,60 @@
 //! A file's points, put in order round the section.
 
-use std::f64::consts::FRAC_PI_6;
-
 use glam::DVec2;
 
+use super::rounding::Rounding;
 use super::table::Vertex;
+use super::trailing_edge;
 use super::{Flaw, ROUNDING};
 
 /// The fewest points on each surface, the leading edge included.
 const FEWEST: usize = 5;
 /// The steepest chord line, in degrees.
 const STEEPEST: f64 = 30.0;
-/// The coarsest rounding that is smoothed away, in chords. Coordinates with fewer digits are taken to be exact.
-const COARSEST_ROUNDING: f64 = 1.5e-4;
+/// The least distance between points, in units of their last digit. Closer ones show the rounding more than the shape.
+const LEAST_STEP: f64 = 2.5;
+/// The ends of a file may always lie this far apart along the chord.
+const END_GAP: f64 = 0.01;
 
 /// Points from the lower trailing edge round the nose to the upper one, scaled to a width of 1.
 pub(super) struct Contour {
     pub vertices: Vec<Vertex>,
     /// The vertex furthest from the trailing edge.
     pub nose: usize,
-    /// The unit of the file's last digit.
-    pub resolution: f64,
+    /// The file's coordinates are `origin + width * at`.
+    pub origin: DVec2,
+    pub width: f64,
+    pub rounding: Rounding,
 }
 
 impl Contour {
     pub fn new(mut vertices: Vec<Vertex>) -> Result<Self, Flaw> {
-        let [front, back] = [-1.0, 1.0].map(|sign| vertices[furthest(&vertices, |at| sign * at.x)].at);
-        let width = back.x - front.x;
+        let [origin, back] = [-1.0, 1.0].map(|sign| vertices[furthest(&vertices, |at| sign * at.x)].at);
+        let width = back.x - origin.x;
         if width < 1e-30 {
             return Err(Flaw::new("all its points have the same x"));
         }
-        let resolution = Some(last_digit(&vertices) / width).filter(|&unit| unit < COARSEST_ROUNDING).unwrap_or(0.0);
-        vertices.iter_mut().for_each(|vertex| vertex.at = (vertex.at - front) / width);
+        let rounding = Rounding::of(&vertices, width);
+        vertices.iter_mut().for_each(|vertex| vertex.at = (vertex.at - origin) / width);
         join_surfaces(&mut vertices);
-        vertices.dedup_by(|next, kept| next.at.distance(kept.at) < ROUNDING);
+        let mut vertices = thinned(&vertices, ROUNDING);
         close(&mut vertices)?;
         let edges = vertices.iter().zip(vertices.iter().cycle().skip(1));
         if edges.map(|(from, to)| from.at.perp_dot(to.at)).sum::<f64>() > 0.0 {
             vertices.reverse();
         }
-        let vertices = cut_at_trailing_edge(vertices);
+        let vertices = thinned(&trailing_edge::cut(vertices), LEAST_STEP * rounding.unit);
         let tail = vertices[0].at.midpoint(vertices[vertices.len() - 1].at);
-        let contour = Self { nose: furthest(&vertices, |at| at.distance(tail)), vertices, resolution };
+        let contour = Self { nose: furthest(&vertices, |at| at.distance(tail)), vertices, origin, width, rounding };
         contour.check(tail)?;
         Ok(contour)
+    }
+
+    /// Whether the points mirror each other in a line along x.
+    pub fn is_symmetric(&self) -> bool {
+        let pairs = || self.vertices.iter().zip(self.vertices.iter().rev()).map(|(lower, upper)| (lower.at, upper.at));
+        let sum = self.vertices[0].at.y + self.vertices[self.vertices.len() - 1].at.y;
+        pairs().all(|(lower, upper)| (lower.x - upper.x).abs().max((lower.y + upper.y - sum).abs()) < 1e-12)
     }
 
     fn check(&self, tail: DVec2) -> Result<(), Flaw> {
@@ -54,7 +65,7 @@ impl Contour {
         let chord = (tail - vertices[*nose].at).normalize();
         for (edge, n) in vertices.windows(2).zip(0..) {
             let aft = if n < *nose { -chord } else { chord };
-            if (edge[1].at - edge[0].at).dot(aft) < -ROUNDING - self.resolution {
+            if (edge[1].at - edge[0].at).dot(aft) < -ROUNDING - self.rounding.unit {
                 let [first, second] = [edge[0].line.min(edge[1].line), edge[0].line.max(edge[1].line)];
                 let reason = format!("the surface turns back after line {first}: are the points out of order?");
                 return Err(Flaw::at(second, reason));
@@ -74,15 +85,25 @@ fn too_few() -> Flaw {
     Flaw::new(format!("it needs at least {FEWEST} points on each surface"))
 }
 
-fn furthest(vertices: &[Vertex], measure: impl Fn(DVec2) -> f64) -> usize {
+pub(super) fn furthest(vertices: &[Vertex], measure: impl Fn(DVec2) -> f64) -> usize {
     (0..vertices.len()).max_by(|&a, &b| measure(vertices[a].at).total_cmp(&measure(vertices[b].at))).unwrap_or(0)
 }
 
-/// The largest power of ten of which every coordinate is a multiple; zero if there are more than nine decimals.
-fn last_digit(vertices: &[Vertex]) -> f64 {
-    let is_whole = |at: DVec2| (at - at.round()).abs().max_element() < 1e-3;
-    let mut units = (0..10).map(|decimals| 0.1_f64.powi(decimals));
-    units.find(|&unit| vertices.iter().all(|vertex| is_whole(vertex.at / unit))).unwrap_or(0.0)
+/// Leaves out points that lie within `step` of the last one kept. It works from both ends, so that they stay, and so
+/// does any symmetry.
+fn thinned(vertices: &[Vertex], step: f64) -> Vec<Vertex> {
+    let (count, half) = (vertices.len(), vertices.len().div_ceil(2));
+    let mut halves = [vertices[..half].to_vec(), vertices[count - half..].iter().rev().copied().collect()];
+    halves.iter_mut().for_each(|half| half.dedup_by(|next, kept| next.at.distance(kept.at) <= step));
+    let [mut front, mut back] = halves;
+    if let (Some(last), Some(next)) = (front.last_mut(), back.last())
+        && last.at.distance(next.at) <= step
+    {
+        last.at = last.at.midpoint(next.at);
+        back.pop();
+    }
+    front.extend(back.iter().rev());
+    front
 }
 
 /// Makes one loop of two surfaces that run the same way, as in Lednicer's order.
@@ -96,37 +117,22 @@ fn join_surfaces(vertices: &mut [Vertex]) {
     }
 }
 
-/// Drops a last point that repeats the first, and refuses ends that lie too far apart to be neighbours.
+/// Joins ends that are one point, and refuses ends that lie too far apart to be neighbours or the corners of a base.
 fn close(vertices: &mut Vec<Vertex>) -> Result<(), Flaw> {
     let [first, second, .., last_but_one, last] = vertices[..] else { return Err(too_few()) };
-    let step = |from: Vertex, to: Vertex| (to.at - from.at).abs();
-    let gap = step(first, last);
+    let (gap, steps) = (last.at - first.at, [first.at - second.at, last.at - last_but_one.at]);
+    // A base lies across the chord, or across a deflected flap.
+    let is_along = |aft: DVec2| gap.dot(aft).abs() > gap.perp_dot(aft).abs();
+    let is_base = !is_along(DVec2::X) || !is_along(steps[0].normalize() + steps[1].normalize()) && gap.length() < 0.1;
     if gap.length() < ROUNDING {
+        vertices[0].at = first.at.midpoint(last.at);
         vertices.pop();
-    } else if gap.x > 0.8 {
+    } else if gap.x.abs() > 0.8 {
         return Err(Flaw::at(last.line, "the points end after one surface: give both, even if they are symmetric"));
-    } else if gap.x > gap.y && gap.x > 1.5 * step(first, second).x.max(step(last_but_one, last).x) {
-        let reason = format!("this end lies {:.1}% of the chord from the other, on line {}", 100.0 * gap.x, first.line);
+    } else if !is_base && gap.x.abs() > END_GAP.max(1.5 * steps[0].x.abs().max(steps[1].x.abs())) {
+        let (percent, other) = (100.0 * gap.x.abs(), first.line);
+        let reason = format!("this end lies {percent:.1}% of the chord from the other, on line {other}");
         return Err(Flaw::at(last.line, reason + ": are points missing?"));
     }
     Ok(())
-}
-
-/// Opens a clockwise loop at its tail. A base, which is a steep run between two corners, is left out. Without one, the
-/// tail's point both starts and ends the result.
-fn cut_at_trailing_edge(mut ring: Vec<Vertex>) -> Vec<Vertex> {
-    let front = furthest(&ring, |at| -at.x);
-    ring.rotate_left(front);
-    let tail = furthest(&ring, |at| at.distance(ring[0].at));
-    let chord = ring[tail].at - ring[0].at;
-    let edge = |n: usize| ring[(n + 1) % ring.len()].at - ring[n % ring.len()].at;
-    let is_steep = |&n: &usize| -chord.perp_dot(edge(n)) > chord.dot(edge(n)).abs();
-    let upper = tail - (1..tail).rev().take_while(is_steep).count();
-    let lower = tail + (tail..ring.len() - 1).take_while(is_steep).count();
-    let is_corner = |n: usize| edge(n + ring.len() - 1).angle_to(edge(n)).abs() > FRAC_PI_6;
-    let base = ring[lower].at - ring[upper].at;
-    let is_flat =
-        ring[upper..lower].iter().all(|on| base.perp_dot(on.at - ring[upper].at).abs() < 0.1 * base.dot(base));
-    let (upper, lower) = if is_flat && is_corner(upper) && is_corner(lower) { (upper, lower) } else { (tail, tail) };
-    [&ring[lower..], &ring[..=upper]].concat()
 }

@@ -2,12 +2,17 @@
 
 mod contour;
 mod cst;
+mod cusp;
+mod designation;
 mod least_squares;
 mod naca;
+mod placement;
+mod rounding;
 mod spec;
 mod spline;
 mod table;
 mod traced;
+mod trailing_edge;
 
 use std::path::Path;
 
@@ -16,6 +21,7 @@ use glam::DVec2;
 use super::MeshError;
 use super::spacing::bisect;
 pub use cst::Cst;
+use cusp::Opening;
 use naca::Naca;
 pub use spec::SectionSpec;
 use traced::Traced;
@@ -24,12 +30,19 @@ use traced::Traced;
 const THICKNESS_LIMITS: [f64; 2] = [0.005, 0.6];
 /// Lengths under this, in chords, are the rounding of five-digit coordinates.
 const ROUNDING: f64 = 2e-5;
+/// The most thickness, in chords, that is added to part the surfaces of a file's cusp, besides what its rounding explains.
+const WIDEST_OPENING: f64 = 5e-4;
 
-/// A section of unit chord, with its leading edge at the origin. Only a file's chord line can be inclined to the x axis.
+/// A section whose reference chord is 1. Its chord line runs from the origin to (1, 0), unless it comes from a file.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Section {
     name: String,
     shape: Shape,
+    /// The leading edge, and the way from there to the middle of the trailing edge.
+    nose: DVec2,
+    chord: DVec2,
+    /// What parts the surfaces of a cusp, and the part of the chord at which the shorter of them ends.
+    opening: Option<(Opening, f64)>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -37,6 +50,16 @@ enum Shape {
     Naca(Naca),
     Cst(Cst),
     Traced(Traced),
+}
+
+impl Shape {
+    fn point(&self, u: f64) -> DVec2 {
+        match self {
+            Self::Naca(naca) => naca.point(u),
+            Self::Cst(cst) => cst.point(u),
+            Self::Traced(traced) => traced.point(u),
+        }
+    }
 }
 
 /// What is wrong with a section, and on which line of its file.
@@ -63,19 +86,20 @@ impl Section {
             SectionSpec::Cst(cst) => return Self::new("CST", cst.check().map(|()| Shape::Cst(cst.clone()))),
             SectionSpec::Named(name) => name,
         };
-        if let Some(naca) = Naca::parse(name) {
-            return Self::new(name, naca.map(Shape::Naca));
-        }
         let path = folder.join(name);
-        if !path.is_file() && !name.contains(['.', '/']) {
-            return Err(MeshError::UnknownSection(name.clone()));
+        let has_extension =
+            path.extension().is_some_and(|end| end.as_encoded_bytes().iter().any(u8::is_ascii_alphabetic));
+        let is_path = path.is_file() || has_extension || name.contains('/');
+        match designation::parse(name) {
+            Some(naca) if naca.is_ok() || !is_path => Self::new(name, naca.map(Shape::Naca)),
+            None if !is_path => Err(MeshError::UnknownSection(name.clone())),
+            _ => Self::new(name, table::read(&path).and_then(|text| trace(&text))),
         }
-        Self::new(name, table::read(&path).and_then(|text| trace(&text)))
     }
 
     /// Whether this name is that of a NACA section with a sharp trailing edge, and so of no file.
     pub(crate) fn is_sharp_naca(name: &str) -> bool {
-        Naca::parse(name).is_some_and(|naca| naca.is_ok_and(|naca| !naca.blunt))
+        designation::parse(name).is_some_and(|naca| naca.is_ok_and(|naca| naca.is_sharp()))
     }
 
     /// The section in the text of a coordinate file. `name` is for messages.
@@ -84,8 +108,11 @@ impl Section {
     }
 
     fn new(name: &str, shape: Result<Shape, Flaw>) -> Result<Self, MeshError> {
-        let checked = shape.map(|shape| Self { name: name.into(), shape }).and_then(Self::checked);
-        checked.map_err(|Flaw { line, reason }| {
+        let section = |shape: Shape| {
+            let (nose, tail) = (shape.point(0.0), shape.point(-1.0).midpoint(shape.point(1.0)));
+            Self { name: name.into(), shape, nose, chord: tail - nose, opening: None }.with_open_cusp().checked()
+        };
+        shape.and_then(section).map_err(|Flaw { line, reason }| {
             let reason = line.map(|line| format!("line {line}: ")).unwrap_or_default() + &reason;
             MeshError::Shape { section: name.into(), reason }
         })
@@ -98,10 +125,25 @@ impl Section {
     /// A point of the surface: the lower trailing edge at -1, the leading edge at 0 and the upper trailing edge at 1.
     /// The distance along the chord is about the square of `u`, which makes the curve smooth at the nose.
     pub fn point(&self, u: f64) -> DVec2 {
+        let point = self.shape.point(u);
+        match self.opening {
+            Some((opening, end)) if u.abs() < 1.0 => {
+                point + (0.5 * opening.at(end - self.in_chord_axes(point).x)).copysign(u) * self.chord.perp()
+            }
+            _ => point,
+        }
+    }
+
+    /// The end of the camber line, or in a file the point furthest from the trailing edge.
+    pub fn leading_edge(&self) -> DVec2 {
+        self.nose
+    }
+
+    /// The point that moments are taken about: (0.25, 0) unless a drawing with an inclined chord was moved or scaled.
+    pub fn quarter_chord(&self) -> DVec2 {
         match &self.shape {
-            Shape::Naca(naca) => naca.point(u),
-            Shape::Cst(cst) => cst.point(u),
-            Shape::Traced(traced) => traced.point(u),
+            Shape::Traced(traced) if traced.placement.keeps_axes => 0.25 * DVec2::X,
+            _ => 0.25 * self.trailing_edge(),
         }
     }
 
@@ -122,7 +164,7 @@ impl Section {
 
     /// The radius of the circle through the leading edge and the points a thousandth of the chord behind it.
     pub fn nose_radius(&self) -> f64 {
-        let [lower, upper] = [-0.03, 0.03].map(|u| self.point(u));
+        let [lower, upper] = [-0.03, 0.03].map(|u| self.point(u) - self.nose);
         lower.length() * upper.length() * lower.distance(upper) / (2.0 * lower.perp_dot(upper).abs())
     }
 
@@ -132,7 +174,7 @@ impl Section {
         (0..=64).all(|step| mirrored(f64::from(step) / 64.0))
     }
 
-    /// The heights of the lower and the upper surface over the chord line, at a part `x` of the chord.
+    /// The heights of the lower and the upper surface over the chord line, at a part `x` of it and as parts of it.
     pub fn ordinates(&self, x: f64) -> [f64; 2] {
         [-1.0, 1.0].map(|side| self.along_chord(side * self.station(side, x)).y)
     }
@@ -142,17 +184,33 @@ impl Section {
         bisect(0.0, 1.0, |u| self.along_chord(side * u).x > x)
     }
 
-    /// [`Self::point`], in axes whose first is the chord line.
     fn along_chord(&self, u: f64) -> DVec2 {
-        let (chord, point) = (self.trailing_edge(), self.point(u));
-        DVec2::new(chord.dot(point), chord.perp_dot(point))
+        self.in_chord_axes(self.point(u))
+    }
+
+    /// A point in the axes in which the chord line runs from the origin to (1, 0).
+    fn in_chord_axes(&self, point: DVec2) -> DVec2 {
+        DVec2::new(self.chord.dot(point - self.nose), self.chord.perp_dot(point - self.nose))
+            / self.chord.length_squared()
+    }
+
+    fn thickness(&self, x: f64) -> f64 {
+        let [lower, upper] = self.ordinates(x);
+        upper - lower
+    }
+
+    fn with_open_cusp(self) -> Self {
+        let limit = match &self.shape {
+            Shape::Traced(traced) => WIDEST_OPENING + 2.0 * traced.resolution,
+            _ => 4.0 * ROUNDING,
+        };
+        let end = self.along_chord(-1.0).x.min(self.along_chord(1.0).x);
+        let opening = Opening::new(|distance| self.thickness(end - distance), limit);
+        Self { opening: opening.map(|opening| (opening, end)), ..self }
     }
 
     fn checked(self) -> Result<Self, Flaw> {
-        let thickness = |x| {
-            let [lower, upper] = self.ordinates(x);
-            upper - lower
-        };
+        let thickness = |x| self.thickness(x);
         let mut thickest = 0.0_f64;
         for x in cst::stations() {
             let here = thickness(x);
@@ -166,7 +224,7 @@ impl Section {
             }
             thickest = thickest.max(here);
         }
-        if !(THICKNESS_LIMITS[0]..=THICKNESS_LIMITS[1]).contains(&thickest) {
+        if !(THICKNESS_LIMITS[0]..=THICKNESS_LIMITS[1]).contains(&((1e3 * thickest).round() / 1e3)) {
             let [least, most] = THICKNESS_LIMITS.map(|limit| 100.0 * limit);
             return Err(Flaw::new(format!("it is {:.1}% thick: the limits are {least} and {most}%", 100.0 * thickest)));
         }

@@ -1,4 +1,4 @@
-//! Cubic splines through points in a plane, and the smoothing of rounded points.
+//! Cubic splines through points in a plane.
 
 use glam::DVec2;
 
@@ -42,24 +42,4 @@ impl Spline {
         let slope = self.points[n + 1] - self.points[n] - (3.0 * a * a - 1.0) * start + (3.0 * b * b - 1.0) * end;
         (point, slope / width)
     }
-}
-
-/// Whittaker's smoother: the points that best balance their moves against `stiffness` times their third derivative.
-/// The two ends stay.
-pub(super) fn smooth(knots: &[f64], points: &[DVec2], stiffness: f64) -> Vec<DVec2> {
-    const PINNED: f64 = 1e6;
-    let last = points.len() - 1;
-    let mut problem = LeastSquares::new(last + 1, 4);
-    for (n, &point) in points.iter().enumerate() {
-        let weight = if n == 0 || n == last { PINNED } else { 1.0 };
-        problem.add(n, &[weight], weight * point);
-        if let Some(four) = knots.get(n..n + 4) {
-            let product = |a: usize| (0..4).filter(|&b| b != a).map(|b| four[a] - four[b]).product::<f64>();
-            let weight = stiffness * (four[3] - four[0]).sqrt();
-            problem.add(n, &[0, 1, 2, 3].map(|a| weight / product(a)), DVec2::ZERO);
-        }
-    }
-    let mut smoothed = problem.solve();
-    (smoothed[0], smoothed[last]) = (points[0], points[last]);
-    smoothed
 }

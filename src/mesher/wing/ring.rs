@@ -64,8 +64,9 @@ impl<'a> Outline<'a> {
         let opening = if is_blunt && base == 0.0 { THIN_BASE } else { 0.0 };
         let [lower, upper] = section.trailing_tangents();
         let wake = (lower + upper).normalize();
-        let inward = (section.point(-0.01).normalize() - section.point(0.01).normalize()).perp().normalize();
-        let (nose, depth) = (0.5 * section.nose_radius() * inward, 0.25 * (base + opening));
+        let [down, up] = [-0.01, 0.01].map(|u| (section.point(u) - section.leading_edge()).normalize());
+        let inward = (down - up).perp().normalize();
+        let (nose, depth) = (section.leading_edge() + 0.5 * section.nose_radius() * inward, 0.25 * (base + opening));
         Self { section, opening, wake, foci: Foci { nose, tail: section.trailing_edge() - depth * wake } }
     }
 

@@ -1,10 +1,12 @@
-//! The airfoil grid in a checkpoint, for when another version's mesher makes other nodes from the same keys.
+//! The grid in a checkpoint, for when another version's mesher makes other nodes from the same keys.
 //!
-//! The run goes on with the nodes that it began on, so its answer is the one that it was converging to.
+//! Round a sharp NACA section, the run goes on with the nodes that it began on, so its answer is the one that it was
+//! converging to. Any other shape may itself have changed, so its flow is carried over to the new nodes.
 
 use serde_json::Value;
 
 use super::arrays::read_box;
+use super::header::{Header, MESHER_VERSION};
 use super::identity::Change;
 use super::{NODES, group_name};
 use crate::case::{BoundaryEntry, Case, Condition, Selector};
@@ -23,6 +25,15 @@ pub(super) fn shapes_the_grid(change: &Change) -> bool {
 pub(super) fn needs_no_file(case: &Value) -> bool {
     // A blunt section's grid has another layout.
     case["grid"]["airfoil"].as_str().is_some_and(Section::is_sharp_naca)
+}
+
+/// Whether an earlier mesher made the checkpoint's grid, with the blocks and counts of this one.
+pub(super) fn is_earlier_form_of(file: &hdf5::File, grid: &Grid) -> bool {
+    let has_size = |(number, block): (usize, &Block)| {
+        let nodes = file.group(&group_name(number)).and_then(|group| group.dataset(NODES));
+        nodes.is_ok_and(|nodes| nodes.size() == 3 * block.size().iter().product::<usize>())
+    };
+    Header::mesher_version(file) < MESHER_VERSION && grid.blocks.iter().enumerate().all(has_size)
 }
 
 /// The C-grid or O-grid in a checkpoint, with the case's conditions on it.

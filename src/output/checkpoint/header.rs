@@ -7,6 +7,8 @@ use super::Counts;
 
 /// Raised whenever a reader of the last version would misread the file.
 pub(super) const FORMAT_VERSION: u32 = 1;
+/// Raised whenever the mesher makes other nodes from the same input. A file without it has 1.
+pub(super) const MESHER_VERSION: u32 = 2;
 
 /// The datasets of JSON text. They are plain bytes, because HDF5 keeps strings in a heap that has no checksum.
 const TEXTS: [&str; 3] = ["case", "conditions", "controls"];
@@ -28,6 +30,7 @@ impl Header {
             file.new_dataset::<u8>().shape(text.len()).create(name)?.write_raw(text)?;
         }
         write_attribute(file, "format_version", FORMAT_VERSION)?;
+        write_attribute(file, "mesher_version", MESHER_VERSION)?;
         write_attribute(file, "grid_hash", self.grid_hash)?;
         write_attribute(file, "checksum", self.checksum)?;
         write_attribute(file, "iterations", self.counts.iterations)?;
@@ -38,6 +41,10 @@ impl Header {
 
     pub fn version(file: &Group) -> hdf5::Result<u32> {
         attribute(file, "format_version")
+    }
+
+    pub fn mesher_version(file: &Group) -> u32 {
+        attribute(file, "mesher_version").unwrap_or(1)
     }
 
     pub fn read(file: &Group) -> hdf5::Result<Self> {

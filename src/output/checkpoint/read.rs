@@ -55,6 +55,8 @@ pub struct Found {
     pub checkpoint: Checkpoint,
     /// Whether it is the one before the newest, which is missing or damaged.
     pub is_previous: bool,
+    /// Whether an earlier mesher placed its nodes a little differently, so that its flow is no solution on the case's.
+    pub is_remeshed: bool,
     file: hdf5::File,
     names: Names,
     checksum: u32,
@@ -123,12 +125,20 @@ fn examine(path: &Path, case: &Case, setup: &mut Setup, same_physics: bool) -> R
         unchanged(changes.iter().filter(|change| change.is_physical()))?;
     }
     let stored = other_grid(&file, &header, case, setup, &changes)?;
+    let is_remeshed = stored.is_none() && header.grid_hash != identity::grid_hash(&setup.grid)?;
     let grid = stored.as_ref().unwrap_or(&setup.grid);
     let names = Names::new(grid, &Quantities::new(grid, &setup.problem), &controls);
     same_unknowns(&file, &names)?;
     let checkpoint = Checkpoint { controls, counts: header.counts, tally };
-    let mut found =
-        Found { path: path.to_owned(), checkpoint, is_previous: false, file, names, checksum: header.checksum };
+    let mut found = Found {
+        path: path.to_owned(),
+        checkpoint,
+        is_previous: false,
+        is_remeshed,
+        file,
+        names,
+        checksum: header.checksum,
+    };
     found.pass(grid, |_, _| {})?;
     if same_physics {
         unchanged(identity::condition_changes(&header.conditions, grid).iter())?;
@@ -141,6 +151,11 @@ fn examine(path: &Path, case: &Case, setup: &mut Setup, same_physics: bool) -> R
             path.display()
         );
         setup.grid = grid;
+    } else if is_remeshed {
+        tracing::warn!(
+            "the flow in {} is carried over to the grid that this version generates from the same keys",
+            path.display()
+        );
     }
     Ok(found)
 }
@@ -182,7 +197,10 @@ fn other_grid(
     }
     let causes = changes.iter().filter(|change| generated::shapes_the_grid(change));
     let causes: String = causes.map(|change| format!("; {}", change.describe())).collect();
-    if !causes.is_empty() || !generated::needs_no_file(&header.case) {
+    let needs_no_file = generated::needs_no_file(&header.case);
+    if causes.is_empty() && !needs_no_file && generated::is_earlier_form_of(file, &setup.grid) {
+        return Ok(None);
+    } else if !causes.is_empty() || !needs_no_file {
         return Err(Reason::Grid(format!(" ({GENERATED}{causes})")));
     }
     let grid = generated::stored_grid(file, case)?;
