@@ -51,6 +51,20 @@ fn a_generated_grid_stays_as_its_checkpoint_has_it() {
     }
 }
 
+/// Version 0.1.0 enlarged this file by 2%, and its checkpoint had converged.
+#[test]
+fn the_flow_round_a_file_is_carried_over_to_todays_grid() {
+    let (project, points) = (stopped_long_ago("drooped"), include_str!("released/drooped.dat"));
+    fs::write(project.path().join("drooped.dat"), points).unwrap();
+    let lifts = ["--resume", "--resume", "--overwrite --set initial.checkpoint=old.h5", "--overwrite"]
+        .map(|options| (project.run(options, 0).contains("carried over"), project.number("cl")));
+    assert_eq!(lifts.map(|lift| lift.0), [true, false, true, false]);
+    assert!(lifts.iter().all(|lift| (lift.1 - lifts[3].1).abs() < 1e-7), "{lifts:?}");
+
+    fs::write(project.path().join("drooped.dat"), points.replace("0.4900", "0.4901")).unwrap();
+    assert_mentions(project.run("--resume", 2), &["another grid"]);
+}
+
 #[test]
 fn other_grid_keys_are_not_taken_for_another_version_of_the_mesher() {
     let project = stopped_long_ago("airfoil");

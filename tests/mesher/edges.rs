@@ -97,6 +97,16 @@ fn cusps_mesh_in_silence() {
 }
 
 #[test]
+fn a_kink_before_a_long_last_step_does_not_cross_the_surfaces() {
+    let section = load("naca0008");
+    let side = |sign: f64| stations(20).take(18).map(|x| section.point(sign * x.sqrt())).collect::<Vec<_>>();
+    let upper = [side(1.0), vec![DVec2::new(0.98, 0.0019), DVec2::X]].concat();
+    let lower = [side(-1.0), vec![DVec2::new(0.96, -0.0037), DVec2::new(0.965, -0.0025), DVec2::X]].concat();
+    let file = read(&rows(&selig(&[upper, lower]), 7));
+    assert!(file.ordinates(0.985)[0].abs() < 0.0015, "{:?}", file.ordinates(0.985));
+}
+
+#[test]
 fn a_wake_cut_taken_for_wall_is_still_pointed_out() {
     let upper: Vec<_> = stations(30).map(|x| load("naca0012").point(x.sqrt())).collect();
     let lower = upper.iter().map(|point| point * DVec2::new(1.0, -1.0)).collect();

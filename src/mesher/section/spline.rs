@@ -4,6 +4,9 @@ use glam::DVec2;
 
 use super::least_squares::LeastSquares;
 
+/// An end piece this many times as long as the next would swing wide if it continued that one's cubic.
+const LONG_END: f64 = 3.0;
+
 #[derive(Clone, Debug, PartialEq)]
 pub(super) struct Spline {
     knots: Vec<f64>,
@@ -13,7 +16,8 @@ pub(super) struct Spline {
 }
 
 impl Spline {
-    /// The spline whose first two pieces are one cubic, as are its last two. It needs at least four points.
+    /// The spline whose first two pieces are one cubic, as are its last two; but a long end piece has no curvature at
+    /// its end. It needs at least four points.
     pub fn through(knots: Vec<f64>, points: Vec<DVec2>) -> Self {
         let last = knots.len() - 1;
         let mut problem = LeastSquares::new(last + 1, 3);
@@ -21,7 +25,11 @@ impl Spline {
             let (before, after) = (knots[n] - knots[n - 1], knots[n + 1] - knots[n]);
             let turn = (points[n + 1] - points[n]) / after - (points[n] - points[n - 1]) / before;
             problem.add(n - 1, &[before, 2.0 * (before + after), after], 6.0 * turn);
-            if n == 1 || n == last - 1 {
+            if n == 1 && before > LONG_END * after {
+                problem.add(0, &[before], DVec2::ZERO);
+            } else if n == last - 1 && after > LONG_END * before {
+                problem.add(last, &[after], DVec2::ZERO);
+            } else if n == 1 || n == last - 1 {
                 problem.add(n - 1, &[after, -before - after, before], DVec2::ZERO);
             }
         }
