@@ -2,6 +2,7 @@
 
 use serde::Serialize;
 
+use super::Gas;
 use crate::grid::Face;
 
 /// A physical boundary condition. Ratios are to the free stream's static values; directions are in the file's axes
@@ -22,10 +23,10 @@ pub enum Condition {
     Symmetry,
     /// Riemann invariants against the free stream.
     Farfield,
-    /// Subsonic inflow from a reservoir, along the free stream unless a unit direction is given.
+    /// Subsonic inflow from a reservoir. The totals and the unit direction are the free stream's unless they are given.
     Inflow {
-        total_pressure_ratio: f64,
-        total_temperature_ratio: f64,
+        total_pressure_ratio: Option<f64>,
+        total_temperature_ratio: Option<f64>,
         direction: Option<[f64; 3]>,
     },
     /// Subsonic outflow against a static pressure.
@@ -40,7 +41,9 @@ pub enum Condition {
     },
     /// The free stream, imposed whole.
     SupersonicInflow,
+    /// The state inside.
     SupersonicOutflow,
+    /// The same, but at the free stream's pressure where it is the subsonic exit of a steady flow.
     Extrapolate,
     /// The faces meet others after the motion or its inverse; without one, after a translation that is to be found.
     /// In a [`Grid`](crate::grid::Grid) they are interfaces, so no boundary there has this condition.
@@ -57,6 +60,32 @@ pub enum Motion {
 }
 
 impl Condition {
+    /// The inflow that lets in the free stream.
+    pub const STREAM_INFLOW: Self =
+        Self::Inflow { total_pressure_ratio: None, total_temperature_ratio: None, direction: None };
+
+    /// An inflow's total pressure and temperature, in a free stream of this gas and Mach number.
+    pub fn totals(self, gas: &Gas, mach: f64) -> Option<[f64; 2]> {
+        let Self::Inflow { total_pressure_ratio, total_temperature_ratio, .. } = self else { return None };
+        Some([
+            total_pressure_ratio.unwrap_or_else(|| gas.total_pressure_ratio(mach)),
+            total_temperature_ratio.unwrap_or_else(|| gas.total_temperature_ratio(mach)),
+        ])
+    }
+
+    /// The same condition with its totals filled in. An inflow that lets in a supersonic free stream imposes it whole.
+    pub fn in_stream(self, gas: &Gas, mach: f64) -> Self {
+        match (self, self.totals(gas, mach)) {
+            (Self::STREAM_INFLOW, _) if mach >= 1.0 => Self::SupersonicInflow,
+            (Self::Inflow { direction, .. }, Some([pressure, temperature])) => Self::Inflow {
+                total_pressure_ratio: Some(pressure),
+                total_temperature_ratio: Some(temperature),
+                direction,
+            },
+            _ => self,
+        }
+    }
+
     /// Whether it is a solid surface, which bears loads.
     pub fn is_wall(self) -> bool {
         self.is_no_slip() || self == Self::SlipWall
@@ -67,10 +96,9 @@ impl Condition {
         matches!(self, Self::Farfield | Self::SupersonicInflow | Self::Inflow { direction: None, .. })
     }
 
-    /// Whether it is an inflow or an outflow.
-    pub fn is_port(self) -> bool {
-        use Condition::{Inflow, MassOutflow, Outflow, SupersonicInflow, SupersonicOutflow};
-        matches!(self, Inflow { .. } | Outflow { .. } | MassOutflow { .. } | SupersonicInflow | SupersonicOutflow)
+    /// Whether the flow can enter or leave the grid through it.
+    pub fn is_open(self) -> bool {
+        !self.is_wall() && !matches!(self, Self::Symmetry | Self::Periodic { .. })
     }
 
     /// Whether a viscous flow sticks to it.

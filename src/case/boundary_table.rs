@@ -29,12 +29,12 @@ pub struct BoundaryTable {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schemars(extend("exclusiveMinimum" = 0, "x-with" = ["wall"]))]
     temperature_ratio: Option<f64>,
-    /// The reservoir's pressure, which must exceed the lowest at an exit: an outflow's `pressure_ratio`, or 1 at a far
-    /// field.
+    /// The reservoir's pressure; by default, the free stream's total pressure. It must exceed the lowest at an exit: an
+    /// outflow's `pressure_ratio`, or 1 at a far field.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schemars(extend("exclusiveMinimum" = 0, "x-with" = ["inflow"]))]
     total_pressure_ratio: Option<f64>,
-    /// The reservoir's temperature.
+    /// The reservoir's temperature; by default, the free stream's total temperature.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schemars(extend("exclusiveMinimum" = 0, "x-with" = ["inflow"]))]
     total_temperature_ratio: Option<f64>,
@@ -90,7 +90,7 @@ enum Kind {
     Symmetry,
     /// Riemann invariants against the free stream.
     Farfield,
-    /// Subsonic, from a reservoir; requires `total_pressure_ratio` and `total_temperature_ratio`.
+    /// Subsonic, from a reservoir. With no keys it lets in the free stream, at any Mach number.
     Inflow,
     /// Against a static pressure; requires `pressure_ratio` or `mass_flow`.
     Outflow,
@@ -98,7 +98,7 @@ enum Kind {
     SupersonicInflow,
     /// The state inside.
     SupersonicOutflow,
-    /// The state inside.
+    /// The state inside; but the free stream's pressure at the subsonic exit of a steady flow.
     Extrapolate,
     /// The flow leaves through one side and comes back through the other; `on` selects both.
     Periodic,
@@ -128,11 +128,9 @@ impl BoundaryTable {
     }
 
     fn condition(&self, path: &str) -> Result<Condition, Fault> {
-        let ratio = |key: &str, value: Option<f64>| {
-            value.ok_or_else(|| {
-                Fault::at(format!("{path}.type"), format!("this type of boundary needs `{key}`"))
-                    .help("ratios are to the free stream's static values")
-            })
+        let no_pressure = || {
+            Fault::at(format!("{path}.type"), "this type of boundary needs `pressure_ratio`")
+                .help("ratios are to the free stream's static values")
         };
         Ok(match self.kind {
             Kind::Wall => match (self.temperature_ratio, self.velocity) {
@@ -140,15 +138,15 @@ impl BoundaryTable {
                 (temperature_ratio, None) => Condition::Wall { temperature_ratio },
             },
             Kind::Inflow => Condition::Inflow {
-                total_pressure_ratio: ratio("total_pressure_ratio", self.total_pressure_ratio)?,
-                total_temperature_ratio: ratio("total_temperature_ratio", self.total_temperature_ratio)?,
+                total_pressure_ratio: self.total_pressure_ratio,
+                total_temperature_ratio: self.total_temperature_ratio,
                 direction: self.direction.map(|List(vector)| unit(vector, &format!("{path}.direction"))).transpose()?,
             },
             Kind::Outflow => match self.mass_flow {
                 Some(mass_flow) => {
                     Condition::MassOutflow { mass_flow, pressure_ratio: self.pressure_ratio.unwrap_or(1.0) }
                 }
-                None => Condition::Outflow { pressure_ratio: ratio("pressure_ratio", self.pressure_ratio)? },
+                None => Condition::Outflow { pressure_ratio: self.pressure_ratio.ok_or_else(no_pressure)? },
             },
             Kind::SlipWall => Condition::SlipWall,
             Kind::Symmetry => Condition::Symmetry,

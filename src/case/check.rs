@@ -23,7 +23,6 @@ pub(super) fn conditions(
     settings @ Settings { flow, time, .. }: &Settings,
 ) -> Result<(), Fault> {
     inflow_speed(entries, grid, settings)?;
-    let exit = lowest_exit_pressure(grid);
     let mut walls = grid.boundaries.iter().filter(|boundary| boundary.condition.is_wall()).peekable();
     if (walls.peek().is_some() || time.is_none()) && !walls.any(|wall| wall.in_forces) {
         tracing::warn!("no wall counts towards the forces, so they will be zero");
@@ -31,11 +30,6 @@ pub(super) fn conditions(
     for (entry, number) in entries.iter().zip(1..) {
         let key = |key: &str| format!("boundary.{number}.{key}");
         match entry.condition {
-            Condition::Inflow { total_pressure_ratio, .. } => {
-                let message =
-                    format!("this total pressure cannot drive a flow: it must exceed {exit}, the lowest at an exit");
-                require(total_pressure_ratio > exit, &key("total_pressure_ratio"), &message)?;
-            }
             Condition::Wall { temperature_ratio: Some(_) }
             | Condition::MovingWall { temperature_ratio: Some(_), .. }
                 if flow.model == Model::Euler =>
@@ -48,12 +42,25 @@ pub(super) fn conditions(
     Ok(())
 }
 
-/// A supersonic inflow may also come from a generator, a map or a CGNS file.
+/// The checks of inflows that depend on the Mach number. A supersonic one may also come from a generator, a map or a
+/// CGNS file.
 pub(super) fn inflow_speed(
     entries: &[BoundaryEntry],
     grid: &Grid,
-    Settings { flow, .. }: &Settings,
+    Settings { flow, gas, .. }: &Settings,
 ) -> Result<(), Fault> {
+    let exit = lowest_exit_pressure(grid);
+    for (BoundaryEntry { condition, .. }, number) in entries.iter().zip(1..) {
+        let Some([pressure, _]) = condition.in_stream(gas, flow.mach).totals(gas, flow.mach) else { continue };
+        let (key, subject) = match condition {
+            Condition::Inflow { total_pressure_ratio: None, .. } => {
+                ("type", format!("the free stream's total pressure, {pressure:.5} at Mach {},", flow.mach))
+            }
+            _ => ("total_pressure_ratio", "this total pressure".into()),
+        };
+        let message = format!("{subject} cannot drive a flow: it must exceed {exit}, the lowest at an exit");
+        require(pressure > exit, &format!("boundary.{number}.{key}"), &message)?;
+    }
     let entry = entries.iter().position(|entry| entry.condition == Condition::SupersonicInflow);
     let has_one = grid.boundaries.iter().any(|boundary| boundary.condition == Condition::SupersonicInflow);
     require(

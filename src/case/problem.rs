@@ -118,6 +118,11 @@ impl Gas {
         self.total_temperature_ratio(mach).powf(self.gamma / (self.gamma - 1.0))
     }
 
+    /// The inverse of [`total_pressure_ratio`](Self::total_pressure_ratio); `None` unless the ratio exceeds 1.
+    pub fn mach_of_total_pressure(&self, ratio: f64) -> Option<f64> {
+        (ratio > 1.0).then(|| (2.0 / (self.gamma - 1.0) * (ratio.powf(1.0 - self.gamma.recip()) - 1.0)).sqrt())
+    }
+
     /// The viscosity at one temperature over that at another, both in kelvin.
     pub fn viscosity_ratio(&self, at: f64, other: f64) -> f64 {
         (at / other).powf(1.5) * (other + self.sutherland_temperature) / (at + self.sutherland_temperature)

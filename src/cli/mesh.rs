@@ -65,16 +65,10 @@ fn tables(mesh: &Mesh, export: &Export) -> String {
 /// That of a condition whose values a map cannot hold.
 fn boundary_table(condition: Condition) -> Option<String> {
     let (name, keys) = match condition {
-        Condition::Inflow { total_pressure_ratio, total_temperature_ratio, .. } => (
-            "inflow",
-            format!(
-                "# These are the free stream's at Mach 0.2 only.\ntotal_pressure_ratio = {total_pressure_ratio:?}\n\
-                 total_temperature_ratio = {total_temperature_ratio:?}"
-            ),
-        ),
-        Condition::Outflow { pressure_ratio } => ("outflow", format!("pressure_ratio = {pressure_ratio:?}")),
+        Condition::Inflow { .. } => ("inflow", String::new()),
+        Condition::Outflow { pressure_ratio } => ("outflow", format!("pressure_ratio = {pressure_ratio:?}\n")),
         _ => return None,
     };
     let word = Export::word(condition);
-    Some(format!("\n[[boundary]]\nname = \"{name}\"\ntype = \"{name}\"\n{keys}\non = [\"{word}\"]\n"))
+    Some(format!("\n[[boundary]]\nname = \"{name}\"\ntype = \"{name}\"\n{keys}on = [\"{word}\"]\n"))
 }

@@ -1,5 +1,7 @@
 //! Puts planar grids into the solver's axes: single planes of nodes, and 3-D grids that are one cell thick.
 
+use std::collections::BTreeSet;
+
 use glam::DMat3;
 use ndarray::{ArrayView2, Axis};
 
@@ -48,7 +50,9 @@ pub(super) fn plane(blocks: &mut [Block], up: Option<usize>) -> Result<Frame, Gr
 pub(super) fn slab(grid: Grid, declared: &[Declared]) -> Result<Grid, GridError> {
     let thin = thin_axes(&grid, declared, &[Condition::Symmetry, Condition::Extrapolate]);
     if thin.iter().any(Vec::is_empty) {
-        if grid.blocks.iter().all(|block| block.size().contains(&2)) {
+        if is_periodic_wedge(&grid) {
+            warn_of_3d("it is a wedge");
+        } else if grid.blocks.iter().all(|block| block.size().contains(&2)) {
             warn_of_3d("its span faces are not all symmetry, extrapolation or periodic");
         }
         return Ok(grid);
@@ -141,6 +145,13 @@ fn is_wedge(blocks: &[Block], block: usize, axis: usize) -> bool {
         side.facets().map(|facet| facet.shape(blocks).area(side.face)).fold([0.0; 3], add)
     });
     norm(cross(a, b)) > WEDGE * norm(a) * norm(b)
+}
+
+/// Whether every block is one cell thick between faces that a rotation joins.
+fn is_periodic_wedge(grid: &Grid) -> bool {
+    let turns = |patch: &&Patch| matches!(patch.beyond, Beyond::Interface(map) if grid.motions[map.motion].matrix3 != DMat3::IDENTITY);
+    let wrapped = grid.patches.iter().filter(turns).filter(|patch| periodic::wraps_one_cell(patch));
+    wrapped.map(|patch| patch.block).collect::<BTreeSet<_>>().len() == grid.blocks.len()
 }
 
 fn reduce(grid: Grid, spans: &[usize]) -> Grid {

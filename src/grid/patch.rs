@@ -81,6 +81,11 @@ impl Patch {
         super::block::indices(self.cells.clone())
     }
 
+    /// A patch for each of its cell faces.
+    pub fn single_faces(&self) -> impl Iterator<Item = Self> {
+        self.indices().map(|cell| Self { cells: cell.map(|index| index..index + 1), ..*self })
+    }
+
     /// Its nodes, among those of its block. In 2-D they are one row.
     pub fn nodes<'a>(&self, mut nodes: ArrayView3<'a, Point>) -> ArrayView2<'a, Point> {
         for (axis, cells) in self.cells.iter().enumerate() {
@@ -96,7 +101,7 @@ impl Patch {
 pub enum Beyond {
     /// An index into [`Grid::boundaries`](super::Grid::boundaries).
     Boundary(usize),
-    /// Other cells, of this block or another. No cell is its own neighbour: a wake cut is two patches.
+    /// Cells of this block or another; a wake cut is two patches. Only across a period is a cell its own neighbour.
     Interface(CellMap),
     /// Nothing: the faces have no area.
     Collapsed,

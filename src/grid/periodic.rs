@@ -136,12 +136,6 @@ pub(super) fn settle(grid: &mut Grid) -> Result<(), String> {
     if let Some(patch) = grid.patches.iter().find(flips).filter(|_| grid.dimensions == 2) {
         return Err(format!("the periodic faces of block {} turn the plane of the 2-D grid over", patch.block + 1));
     }
-    if let Some(patch) = grid.patches.iter().find(|patch| wraps_one_cell(patch)) {
-        return Err(format!(
-            "block {} has one cell between its periodic faces; it needs two, unless they are the span of a 2-D grid",
-            patch.block + 1
-        ));
-    }
     let all = std::mem::replace(&mut grid.motions, vec![DAffine3::IDENTITY]);
     let mut numbers = vec![0; all.len()];
     for patch in &mut grid.patches {

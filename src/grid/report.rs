@@ -9,8 +9,8 @@ pub(super) const ANY_TYPE: &str =
     "type = \"...\"  # wall, slip_wall, symmetry, farfield, inflow, outflow, extrapolate, ...";
 
 pub(super) const INFLOW: &str = "type = \"inflow\"\n\
-    total_pressure_ratio = 1.02828  # over the free stream's static pressure; this is for Mach 0.2\n\
-    total_temperature_ratio = 1.008  # likewise";
+    # total_pressure_ratio = 1.2  # over the free stream's static pressure; without it, the free stream's total\n\
+    # total_temperature_ratio = 1.05  # likewise";
 pub(super) const OUTFLOW: &str = "type = \"outflow\"\npressure_ratio = 1.0  # over the free stream's static pressure";
 
 /// The most items that one message lists.

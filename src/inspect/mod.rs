@@ -4,6 +4,7 @@
 //! might are the [`warnings`] here, which a run gives too.
 
 mod body;
+mod inflow;
 mod keys;
 mod quality;
 mod shape;
@@ -91,7 +92,7 @@ impl Report {
 pub fn warnings(setup: &Setup) -> Vec<String> {
     let shape = Shape::of(setup);
     let of_grid = [shape.area_warning(), walls::coarse_walls(setup), short_steps(setup)].into_iter().flatten();
-    keys::warnings(setup).chain(body::warnings(setup, &shape)).chain(of_grid).collect()
+    keys::warnings(setup).chain(body::warnings(setup, &shape)).chain(inflow::warnings(setup)).chain(of_grid).collect()
 }
 
 fn short_steps(setup @ Setup { problem, .. }: &Setup) -> Option<String> {

@@ -86,7 +86,7 @@ pub struct BoundaryFacts {
 pub(super) fn boundaries(setup: &Setup) -> Vec<BoundaryFacts> {
     let grid = &setup.grid;
     let facts = grid.boundaries.iter().zip(by_boundary(grid)).map(|(boundary, patches)| {
-        let mut condition = boundary.condition;
+        let mut condition = boundary.condition.in_stream(&setup.problem.gas, setup.problem.flow.mach);
         if let Condition::Inflow { direction: Some(direction), .. } = &mut condition {
             *direction = grid.frame.to_file(*direction);
         }

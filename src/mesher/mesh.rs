@@ -16,25 +16,14 @@ pub struct Mesh {
 }
 
 impl Mesh {
-    /// Makes the generator's inflows let in this free stream. Until then they are for air at Mach 0.2.
+    /// Gives the generator's inflows the totals of this free stream.
     pub fn set_free_stream(&mut self, mach: f64, gamma: f64) {
-        let inflows = self.boundaries.iter_mut().filter(|entry| matches!(entry.condition, Condition::Inflow { .. }));
-        inflows.for_each(|entry| entry.condition = stream_inflow(mach, gamma));
+        let gas = Gas { gamma, ..Gas::default() };
+        self.boundaries.iter_mut().for_each(|entry| entry.condition = entry.condition.in_stream(&gas, mach));
     }
 }
 
 pub(super) const WALL: Condition = Condition::Wall { temperature_ratio: None };
-
-/// The inflow that has the free stream's total pressure and temperature.
-pub(super) fn stream_inflow(mach: f64, gamma: f64) -> Condition {
-    if mach >= 1.0 {
-        return Condition::SupersonicInflow;
-    }
-    let gas = Gas { gamma, ..Gas::default() };
-    let (total_pressure_ratio, total_temperature_ratio) =
-        (gas.total_pressure_ratio(mach), gas.total_temperature_ratio(mach));
-    Condition::Inflow { total_pressure_ratio, total_temperature_ratio, direction: None }
-}
 
 pub(super) fn boundary(name: &str, condition: Condition, on: impl IntoIterator<Item = Selector>) -> BoundaryEntry {
     BoundaryEntry { name: Some(name.into()), condition, in_forces: true, on: on.into_iter().collect() }

@@ -21,8 +21,18 @@ pub struct Ghosts {
     pub thin: bool,
     /// For each part, axis and end: whether some ghost there comes from another rank.
     pub exposed: Vec<[[bool; 2]; 3]>,
-    /// For each face of a periodic interface: its first ghost, its matrix link, and the number of its motion.
-    pub periodic: Vec<(u32, u32, usize)>,
+    pub periodic: Vec<PeriodicFace>,
+}
+
+/// A cell's side on a periodic interface.
+#[derive(Clone, Copy)]
+pub struct PeriodicFace {
+    /// The place of its first ghost, its matrix link, and the number of its motion.
+    pub ghost: u32,
+    link: u32,
+    pub motion: usize,
+    /// Whether the cell beyond it is its own.
+    is_self: bool,
 }
 
 /// A cell's side that has no cell beyond it.
@@ -96,20 +106,25 @@ impl Ghosts {
         }
         // In this order a row's ghosts are written together, and with those of the next row.
         local.par_sort_unstable();
-        let turned = turned(ghosts.map(|ghost| (ghost.path, ghost.place)), motions);
+        let turned = turned(ghosts.map(|ghost| (ghost.path, ghost.place)), motions).filter(rotates).collect();
         Interfaces { local, remote: ranks.plan(wanted, locate), turned }
     }
 
-    /// The matrix links that lead through a rotation.
-    pub fn turned_links(&self, motions: &[DAffine3]) -> Vec<Turned> {
-        turned(self.periodic.iter().map(|&(_, link, motion)| ([motion as u32, 0, 0], link)), motions)
+    /// The matrix links that lead from a cell to itself, and the others that lead through a rotation.
+    pub fn periodic_links(&self, motions: &[DAffine3]) -> [Vec<Turned>; 2] {
+        [true, false].map(|is_self| {
+            let faces = self.periodic.iter().filter(|face| face.is_self == is_self);
+            let groups = turned(faces.map(|face| ([face.motion as u32, 0, 0], face.link)), motions);
+            groups.filter(|group| is_self || rotates(group)).collect()
+        })
     }
 
     /// Walks on from a cell: to other cells, through any interfaces, and then to the ghosts of a boundary.
     fn add_copies(&mut self, level: &Level, cell: Cell, face: Face, motion: usize) {
         let place = |layer: usize| level.place_beyond(cell, face, layer + 1) as u32;
         if motion > 0 {
-            self.periodic.push((place(0), level.link(cell, face) as u32, motion));
+            let is_self = level.step(cell, face).is_some_and(|(next, ..)| next == cell);
+            self.periodic.push(PeriodicFace { ghost: place(0), link: level.link(cell, face) as u32, motion, is_self });
         }
         let exposed = &mut self.exposed[level.part_number(cell.block)][level.part_axis(cell.block, face.axis)];
         let (mut source, mut path) = (Source { cell, face, steps: 0 }, Path::default());
@@ -124,15 +139,18 @@ impl Ghosts {
     }
 }
 
-/// Groups places by the rotation along their path, leaving out those that have none.
-fn turned(places: impl Iterator<Item = (Path, u32)>, motions: &[DAffine3]) -> Vec<Turned> {
+/// Groups places by the motions along their path, leaving out those that have none.
+fn turned(places: impl Iterator<Item = (Path, u32)>, motions: &[DAffine3]) -> impl Iterator<Item = Turned> {
     let mut groups = BTreeMap::<_, Vec<u32>>::new();
     places
         .filter(|&(path, _)| path != Path::default())
         .for_each(|(path, place)| groups.entry(path).or_default().push(place));
-    let rotations = groups.into_iter().map(|(path, places)| {
-        (path.into_iter().map(|motion| motions[motion as usize].matrix3).product::<DMat3>(), places)
-    });
-    let turns = rotations.filter(|(rotation, _)| *rotation != DMat3::IDENTITY);
-    turns.map(|(rotation, places)| Turned { rotation: rotation.transpose().to_cols_array_2d(), places }).collect()
+    groups.into_iter().map(|(path, places)| {
+        let rotation: DMat3 = path.into_iter().map(|motion| motions[motion as usize].matrix3).product();
+        Turned { rotation: rotation.transpose().to_cols_array_2d(), places }
+    })
+}
+
+fn rotates(group: &Turned) -> bool {
+    group.rotation != DMat3::IDENTITY.to_cols_array_2d()
 }

@@ -3,7 +3,7 @@
 //! A face's vector is the cross product of the means of its opposite edges, so those of a cell sum to zero. Centres are
 //! the means of the nodes. A 2-D cell has unit depth.
 
-use fulmar_kernels::{CellGeometry, FaceGeometry, Interfaces, Part};
+use fulmar_kernels::{BoundaryKind, CellGeometry, FaceGeometry, Interfaces, Part};
 use glam::{DAffine3, DVec3};
 use ndarray::{Array2, Array3, Axis};
 use rayon::prelude::*;
@@ -64,13 +64,13 @@ impl<'a> Metrics<'a> {
         (centre, if face.high { vector } else { -vector })
     }
 
-    /// The [`Mesh::faces`](fulmar_kernels::Mesh::faces) of the level. `no_slip` says which boundaries are such walls.
-    pub fn faces(&self, ghosts: &Ghosts, viscous: bool, no_slip: impl Fn(usize) -> bool) -> Array2<f64> {
+    /// The [`Mesh::faces`](fulmar_kernels::Mesh::faces) of the level. `kind` gives that of each boundary.
+    pub fn faces(&self, ghosts: &Ghosts, viscous: bool, kind: impl Fn(usize) -> BoundaryKind) -> Array2<f64> {
         let (level, dimensions) = (self.level, self.level.dimensions());
         let centres = &self.centres;
-        let mut in_wall = vec![false; level.places];
-        for (_, faces) in ghosts.boundaries.iter().enumerate().filter(|&(boundary, _)| no_slip(boundary)) {
-            faces.iter().for_each(|face| in_wall[face.ghosts[0] as usize] = true);
+        let mut kinds = vec![None; level.places];
+        for (boundary, faces) in ghosts.boundaries.iter().enumerate() {
+            faces.iter().for_each(|face| kinds[face.ghosts[0] as usize] = Some(kind(boundary)));
         }
 
         let size = FaceGeometry::size(dimensions, viscous);
@@ -94,8 +94,7 @@ impl<'a> Metrics<'a> {
             for column in starts.flat_map(|start| start..start + columns) {
                 let (at, stride) = (first + column, part.strides[axis]);
                 let (vector, step) = (self.face(block, axis, at).1, centres[at] - centres[at - stride]);
-                between(vector, step, in_wall[at] || in_wall[at - stride])
-                    .store(dimensions, entries.column_mut(column));
+                between(vector, step, kinds[at].or(kinds[at - stride])).store(dimensions, entries.column_mut(column));
             }
         });
         faces
@@ -180,9 +179,9 @@ impl<'a> Metrics<'a> {
             });
         }
         ranks.fill_ghosts(near, &mut centres);
-        for &(ghost, _, motion) in &ghosts.periodic {
-            let centre = &mut centres[ghost as usize];
-            *centre = motions[motion].transform_point3(*centre * self.unit) / self.unit;
+        for face in &ghosts.periodic {
+            let centre = &mut centres[face.ghost as usize];
+            *centre = motions[face.motion].transform_point3(*centre * self.unit) / self.unit;
         }
         for (boundary, faces) in ghosts.boundaries.iter().enumerate() {
             for face in faces {
@@ -227,10 +226,10 @@ fn zeros(count: usize) -> Vec<DVec3> {
 
 /// The face with this area vector, between two centres that are `step` apart.
 #[inline(always)]
-fn between(vector: DVec3, step: DVec3, no_slip: bool) -> FaceGeometry {
+fn between(vector: DVec3, step: DVec3, boundary: Option<BoundaryKind>) -> FaceGeometry {
     let area = vector.length();
     let normal = if area > 0.0 { vector * area.recip() } else { DVec3::X };
     let gap = step.dot(normal).max(LEAST_COSINE * step.length());
     let inverse_gap = if gap > 0.0 { gap.recip() } else { 0.0 };
-    FaceGeometry { normal: normal.into(), area, inverse_gap, no_slip }
+    FaceGeometry { normal: normal.into(), area, inverse_gap, boundary }
 }

@@ -5,6 +5,7 @@ use glam::DVec3;
 
 use super::Result;
 use super::course::apply_formulas;
+use super::exit;
 use super::forces::Surface;
 use super::results::Coefficients;
 use super::scales::Scales;
@@ -138,7 +139,7 @@ impl<'a> Draft<'a> {
     ) -> Result<Option<Discretisation<Flow>>> {
         let (Self { level, ghosts, metrics, .. }, equations) = (&self, setting.scales.equations);
         let (faces, (cells, wall_distances)) = rayon::join(
-            || metrics.faces(ghosts, equations.viscous, |boundary| setting.conditions[boundary].kind.is_no_slip()),
+            || metrics.faces(ghosts, equations.viscous, |boundary| setting.conditions[boundary].kind),
             || {
                 let mut cells = metrics.cells(CellGeometry::size(equations));
                 let distances = equations.turbulence.map(|_| walls::measure(self.nodes, metrics, setting, &mut cells));
@@ -153,6 +154,7 @@ impl<'a> Draft<'a> {
         let groups = self.groups(setting);
         let vortex = Vortex::new(setting, &groups, metrics);
         let given: Vec<_> = groups.iter().map(|(boundary, faces)| self.given(*boundary, faces, setting)).collect();
+        let [self_links, turned_links] = ghosts.periodic_links(&setting.motions);
         let mesh = Mesh {
             parts: level.parts.clone(),
             places: level.places,
@@ -165,7 +167,8 @@ impl<'a> Draft<'a> {
                 .map(|((_, faces), given)| self.boundary(given, faces, setting))
                 .collect(),
             exposed: ghosts.exposed.clone(),
-            turned_links: ghosts.turned_links(&setting.motions),
+            self_links,
+            turned_links,
             near: self.near,
             deep: self.deep,
             thin: self.thin,
@@ -183,11 +186,17 @@ impl<'a> Draft<'a> {
     /// Boundaries with the same condition share a group, and so a launch; but each mass flow is its own.
     fn groups(&self, setting: &Setting) -> Vec<(usize, Vec<OuterFace>)> {
         let mut groups: Vec<(usize, Vec<OuterFace>)> = Vec::new();
-        for (boundary, (outer, faces)) in setting.conditions.iter().zip(&self.ghosts.boundaries).enumerate() {
+        let (mut boundaries, mut exit_faces) = (self.ghosts.boundaries.clone(), Vec::new());
+        for (outer, faces) in setting.conditions.iter().zip(&mut boundaries) {
+            let Some(direction) = outer.exit else { continue };
+            exit_faces.extend(faces.extract_if(.., |at| exit::faces(direction, self.metrics.side(at.cell, at.face).1)));
+        }
+        boundaries.push(exit_faces);
+        for (boundary, (outer, faces)) in setting.conditions.iter().zip(boundaries).enumerate() {
             match groups.iter_mut().find(|group| setting.conditions[group.0] == *outer && outer.mass_flow.is_none()) {
                 Some(group) => group.1.extend(faces),
                 None if faces.is_empty() && outer.mass_flow.is_none() => {}
-                None => groups.push((boundary, faces.clone())),
+                None => groups.push((boundary, faces)),
             }
         }
         groups

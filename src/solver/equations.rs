@@ -51,10 +51,10 @@ fn turbulence(model: Model) -> Option<Turbulence> {
 }
 
 /// Whether the stream is supersonic, the boundaries can make it so, or a start from formulas might.
-fn may_have_strong_shocks(grid: &Grid, Problem { flow, initial, .. }: &Problem) -> bool {
+fn may_have_strong_shocks(grid: &Grid, Problem { flow, gas, initial, .. }: &Problem) -> bool {
     let pressures = grid.boundaries.iter().map(|boundary| match boundary.condition {
-        Condition::Inflow { total_pressure_ratio: ratio, .. } | Condition::Outflow { pressure_ratio: ratio } => ratio,
-        _ => 1.0,
+        Condition::Outflow { pressure_ratio } => pressure_ratio,
+        other => other.totals(gas, flow.mach).map_or(1.0, |[pressure, _]| pressure),
     });
     let (low, high) = pressures.fold((1f64, 1f64), |(low, high), ratio| (low.min(ratio), high.max(ratio)));
     flow.mach > 1.0 || high > CHOKING * low || initial.as_ref().is_some_and(|initial| !initial.is_smooth)

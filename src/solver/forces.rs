@@ -15,7 +15,7 @@ use crate::exchange::Ranks;
 use crate::grid::Beyond;
 use crate::partition::{Ghosts, Level, Metrics, OuterFace};
 
-/// The walls of one grid, and its inflows and outflows, in groups that each lie in one boundary.
+/// The walls of one grid, and its open boundaries, in groups that each lie in one boundary.
 #[derive(Default)]
 pub struct Surface {
     groups: Vec<Group>,

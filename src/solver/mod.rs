@@ -18,6 +18,7 @@ mod defect_correction;
 mod device;
 mod discretisation;
 mod equations;
+mod exit;
 mod forces;
 mod gmres;
 mod hand;

@@ -133,8 +133,8 @@ pub struct Outcome {
     pub coefficients: Coefficients,
     /// For each wall among the grid's boundaries, its index and its own coefficients.
     pub boundaries: Vec<(usize, Coefficients)>,
-    /// For each inflow and outflow, its index and the mass that leaves through it: as the area through which the free
-    /// stream would carry as much.
+    /// For each boundary that the flow can cross, its index and the mass that leaves through it: as the area through
+    /// which the free stream would carry as much.
     pub mass_flows: Vec<(usize, f64)>,
     /// The angle of attack in degrees.
     pub alpha: f64,

@@ -60,7 +60,8 @@ impl Scales {
         self.length.powi(self.equations.dimensions as i32 - 1)
     }
 
-    pub fn boundary(&self, condition: Condition, frame: &Frame) -> Outer {
+    /// `condition` has its [totals filled in](Condition::in_stream), and `exit` is as in [`Outer`].
+    pub fn boundary(&self, condition: Condition, frame: &Frame, exit: Option<DVec3>) -> Outer {
         let wall = |temperature: Option<f64>, velocity| {
             let kind = if temperature.is_some() { BoundaryKind::IsothermalWall } else { BoundaryKind::AdiabaticWall };
             (kind, self.state(1.0, DVec3::from(frame.to_solver(velocity)) * self.gas.speed, temperature.unwrap_or(1.0)))
@@ -75,8 +76,9 @@ impl Scales {
             }
             Condition::Farfield => (BoundaryKind::Farfield, self.free_stream()),
             Condition::Inflow { total_pressure_ratio, total_temperature_ratio, direction } => {
-                let direction = direction.map_or(self.stream, DVec3::from);
-                (BoundaryKind::Inflow, self.state(total_pressure_ratio, direction, total_temperature_ratio))
+                let (pressure, temperature) =
+                    total_pressure_ratio.zip(total_temperature_ratio).expect("totals are known");
+                (BoundaryKind::Inflow, self.state(pressure, direction.map_or(self.stream, DVec3::from), temperature))
             }
             Condition::Outflow { pressure_ratio } | Condition::MassOutflow { pressure_ratio, .. } => {
                 (BoundaryKind::Outflow, self.state(pressure_ratio, DVec3::ZERO, 1.0))
@@ -91,6 +93,7 @@ impl Scales {
             given,
             follows_stream: condition.follows_stream(),
             mass_flow: mass_flow.map(|area| area / self.area() * self.gas.speed),
+            exit: exit.filter(|_| condition == Condition::Extrapolate),
         }
     }
 

@@ -5,6 +5,7 @@ use glam::{DAffine3, DQuat, DVec3};
 use serde::{Deserialize, Serialize};
 
 use super::clock::Schedule;
+use super::exit;
 use super::initial::Initial;
 use super::scales::{Scales, body};
 use crate::case::{Condition, Problem, Symmetry, Trip};
@@ -13,11 +14,11 @@ use crate::grid::Grid;
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Setting {
     pub scales: Scales,
-    /// For each of the grid's boundaries, and last for collapsed faces.
+    /// For each of the grid's boundaries, then for collapsed faces, and last for the faces of an [`exit`].
     pub conditions: Vec<Outer>,
     /// For each boundary that is a wall, whether it counts towards the forces.
     pub walls: Vec<Option<bool>>,
-    /// For each boundary, whether it is an inflow or an outflow.
+    /// For each boundary, whether the flow can cross it.
     pub ports: Vec<bool>,
     /// The angle of attack in degrees, and the lift that it is to be changed for.
     pub alpha: f64,
@@ -50,22 +51,30 @@ pub struct Outer {
     /// Whether its velocity turns with the angle of attack.
     pub follows_stream: bool,
     pub mass_flow: Option<f64>,
+    /// The direction of a subsonic [`exit`], whose faces take that condition instead.
+    pub exit: Option<DVec3>,
 }
 
 impl Setting {
     pub fn new(grid: &Grid, problem: &Problem) -> Self {
         let (scales, Problem { reference, limits, .. }) = (Scales::new(grid, problem), problem);
         // The flow may carry on past a collapsed face, through which nothing passes.
-        let conditions = grid.boundaries.iter().map(|boundary| boundary.condition).chain([Condition::Extrapolate]);
+        let unnamed = [Condition::SupersonicOutflow, Condition::Outflow { pressure_ratio: 1.0 }];
+        let conditions =
+            grid.boundaries.iter().map(|boundary| boundary.condition.in_stream(&problem.gas, problem.flow.mach));
+        let exit = exit::direction(grid, problem);
         let quarter_chord = |[low, high]: [DVec3; 2]| low + (high - low) * DVec3::new(0.25, 0.5, 0.5);
         Self {
-            conditions: conditions.map(|condition| scales.boundary(condition, &grid.frame)).collect(),
+            conditions: conditions
+                .chain(unnamed)
+                .map(|condition| scales.boundary(condition, &grid.frame, exit))
+                .collect(),
             walls: grid
                 .boundaries
                 .iter()
                 .map(|boundary| boundary.condition.is_wall().then_some(boundary.in_forces))
                 .collect(),
-            ports: grid.boundaries.iter().map(|boundary| boundary.condition.is_port()).collect(),
+            ports: grid.boundaries.iter().map(|boundary| boundary.condition.is_open()).collect(),
             alpha: problem.flow.alpha,
             target_cl: problem.flow.target_cl,
             keeps_grids: false,
@@ -104,7 +113,9 @@ impl Setting {
     pub fn can_become(&self, other: &Self) -> bool {
         let shape = |setting: &Self| {
             let first_alike = |outer: &Outer| setting.conditions.iter().position(|earlier| earlier == outer);
-            Vec::from_iter(setting.conditions.iter().map(|outer| (outer.kind, outer.mass_flow, first_alike(outer))))
+            Vec::from_iter(
+                setting.conditions.iter().map(|outer| (outer.kind, outer.mass_flow, outer.exit, first_alike(outer))),
+            )
         };
         self.scales.equations == other.scales.equations && shape(self) == shape(other)
     }

@@ -92,7 +92,12 @@ fn boundary_values_reach_the_grid() {
     assert!(with(Condition::Outflow { pressure_ratio: 0.9 }).is_some());
     let direction = Some([0.8, 0.6, 0.0]);
     assert!(
-        with(Condition::Inflow { total_pressure_ratio: 1.02828, total_temperature_ratio: 1.008, direction }).is_some()
+        with(Condition::Inflow {
+            total_pressure_ratio: Some(1.02828),
+            total_temperature_ratio: Some(1.008),
+            direction
+        })
+        .is_some()
     );
 }
 

@@ -11,6 +11,7 @@ mod docs;
 mod doubtful;
 mod folder;
 mod hdf5_versions;
+mod inflow;
 mod initial;
 mod launchers;
 mod paraview;

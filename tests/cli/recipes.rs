@@ -35,7 +35,7 @@ fn the_case_sets_the_resolution_the_reynolds_number_and_the_inflow() {
 
     let plate = load("[plate]\ncells = [34, 24]", &[]).unwrap();
     let heating = plate.grid.boundaries.iter().find_map(|boundary| match boundary.condition {
-        Condition::Inflow { total_temperature_ratio, .. } => Some(total_temperature_ratio),
+        Condition::Inflow { total_temperature_ratio, .. } => total_temperature_ratio,
         _ => None,
     });
     assert!((heating.unwrap() - 1.018).abs() < 1e-12);

@@ -82,6 +82,26 @@ fn parts_one_cell_thick_and_ranks_with_no_cells_change_nothing() {
 }
 
 #[test]
+fn a_periodic_wedge_with_an_extrapolated_exit_has_the_serial_answer_on_any_ranks() {
+    let case = "[grid]\nfile = 'wedge.xyz'\nup = 'z'\n[reference]\narea = 0.1\nlength = 1.0\n\
+        [flow]\nmodel = 'laminar'\nmach = 0.3\nreynolds = 500.0\n\
+        [[boundary]]\ntype = 'periodic'\nrotation = { axis = [1, 0, 0], degrees = 5 }\n\
+        on = [{ block = 1, face = 'kmin' }]\n\
+        [[boundary]]\ntype = 'inflow'\non = [{ block = 1, face = 'imin' }]\n\
+        [[boundary]]\ntype = 'extrapolate'\non = [{ block = 1, face = 'imax' }]\n\
+        [[boundary]]\ntype = 'wall'\non = [{ block = 1, face = 'jmin' }]\n\
+        [[boundary]]\ntype = 'farfield'\non = [{ block = 1, face = 'jmax' }]\n";
+    let Some(job) = Job::new(case) else { return };
+    let node = |(k, j, i): (usize, usize, usize)| {
+        let (radius, angle) = (1.0 + (j as f64 / 48.0).powi(2), (5.0 * k as f64).to_radians());
+        [i as f64 / 128.0, radius * angle.cos(), radius * angle.sin()]
+    };
+    let along = |axis: usize| ndarray::indices((2, 49, 129)).into_iter().map(move |at| format!("{}\n", node(at)[axis]));
+    job.write("wedge.xyz", &format!("1\n129 49 2\n{}", String::from_iter((0..3).flat_map(along))));
+    assert_gives_the_serial_answer(&job);
+}
+
+#[test]
 fn a_run_repeats_its_bits_also_without_overlap_and_across_a_stop() {
     let Some(mut job) = Job::new(AIRFOIL) else { return };
     let whole = job.run(3, "whole", "", 0);

@@ -101,7 +101,14 @@ fn faces_that_do_not_pair_are_refused() {
     };
     refused(round(None, 5), &["[[boundary]] 2", "no twin", "give `rotation`"]);
     refused(round(turn([1.0, 0.0, 0.0], 50.0), 5), &["no twin", "face kmin"]);
-    refused(round(turn([1.0, 0.0, 0.0], 360.0 / 7.0), 2), &["one cell between its periodic faces"]);
+}
+
+#[test]
+fn a_wedge_one_cell_thick_is_its_own_neighbour() {
+    let sides = periodic(turn([1.0, 0.0, 0.0], 5.0), faces(1, "kmin kmax"));
+    let wedge = sound(vec![sector(72, 2)], &[entry(Farfield, faces(1, "imin imax jmin jmax")), sides]).unwrap();
+    assert_eq!(wedge.dimensions, 3);
+    assert!(motion_into(&wedge, "kmax").matrix3.abs_diff_eq(DAffine3::from_rotation_x(TAU / 72.0).matrix3, 1e-14));
 }
 
 #[test]

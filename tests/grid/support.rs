@@ -55,7 +55,7 @@ pub fn called(name: &str, condition: Condition, on: Vec<Selector>) -> BoundaryEn
 }
 
 pub fn inflow(direction: Option<Point>) -> Condition {
-    Condition::Inflow { total_pressure_ratio: 1.02828, total_temperature_ratio: 1.008, direction }
+    Condition::Inflow { total_pressure_ratio: Some(1.02828), total_temperature_ratio: Some(1.008), direction }
 }
 
 /// Asserts an error whose message has all the phrases.

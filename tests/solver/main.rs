@@ -3,6 +3,7 @@
 //! The forces are CFL3D's on the same grids, from NASA's Turbulence Modeling Resource (first-order turbulence
 //! advection). Each case has a usual count of linear iterations from Newton's first step on, and may exceed it by half.
 
+mod boundaries;
 #[path = "../common/mod.rs"]
 mod common;
 

@@ -16,6 +16,8 @@ pub struct Face<R, const D: usize> {
     pub step: Vector<R, D>,
     /// Each cell's weight in the face's gradients and eddy viscosity: 1/2, or 0 on a no-slip wall.
     pub weight: R,
+    /// Negative on a slip wall or a plane of symmetry.
+    pub slip: R,
 }
 
 /// The terms that a face adds to the residuals of its two cells, and the fluxes that they came from.
@@ -66,11 +68,19 @@ impl<R: Real, const D: usize, const N: usize> Crossing<R, D, N> {
 }
 
 impl<R: Real, const D: usize> Face<R, D> {
-    /// Keeps mass and enthalpy from crossing a no-slip wall, whose ghosts are no mirror images if it is heated.
+    /// Keeps mass and enthalpy from crossing a wall, and leaves a slip wall only its pressure.
+    ///
+    /// The states on the two sides are no mirror images if the wall is heated, or if it is oblique to the axes and a
+    /// limiter has acted on each component of velocity.
     #[inline(always)]
     pub fn seal<const N: usize>(&self, flux: State<R, D, N>) -> State<R, D, N> {
         let open = self.weight + self.weight;
-        State::of(flux.0[0] * open, flux.velocity(), flux.0[D + 1] * open)
+        let (flux, slips) = (State::of(flux.0[0] * open, flux.velocity(), flux.0[D + 1] * open), self.slip.below(0.0));
+        if !R::maybe(slips) {
+            return flux;
+        }
+        let zero = open.constant(0.0);
+        State::select(slips, State::of(zero, self.normal * flux.velocity().dot(self.normal), zero), flux)
     }
 
     /// The gradients from the two cells' difference alone.

@@ -45,11 +45,12 @@ impl Boundaries {
         self.groups.iter().map(move |group| (group.condition(fields), group.places.length()))
     }
 
-    /// Fills every layer of the state's ghosts.
+    /// Fills the state's ghosts. Boundaries that mirror the flow fill only the given layer, if there is one.
     pub fn fill_states<M: Mode, const D: usize, const N: usize>(
         &mut self,
         mode: M,
         fields: Fields<D, N>,
+        layer: Option<usize>,
     ) -> Result<()> {
         for group in &mut self.groups {
             let (mut condition, faces) = (group.condition(fields), group.places.length());
@@ -60,7 +61,7 @@ impl Boundaries {
                 _ => [0.0; 2],
             }
             .map(Scalar);
-            self.device.list(faces, &GhostStates(mode, condition))?;
+            self.device.list(faces, &GhostStates(mode, condition, layer.filter(|_| group.kind.mirrors())))?;
         }
         Ok(())
     }

@@ -155,15 +155,17 @@ impl<const D: usize, const N: usize> Fields<D, N> {
         stride: C::Index,
     ) -> Face<Number<M, C>, D> {
         let first = axis * FaceGeometry::size(D, self.is_viscous());
-        let area = M::constant(context, &self.faces, first + FaceGeometry::AREA, at);
+        let slip = M::constant(context, &self.faces, first + FaceGeometry::AREA, at);
+        let area = slip.abs();
         let normal = Vector(each!(|a| M::constant(context, &self.faces, first + FaceGeometry::NORMAL + a, at)));
         if !self.is_viscous() {
-            return Face { normal, area, inverse_gap: area.constant(0.0), step: normal, weight: area.constant(0.5) };
+            let (inverse_gap, weight) = (area.constant(0.0), area.constant(0.5));
+            return Face { normal, area, inverse_gap, step: normal, weight, slip };
         }
         let signed = M::constant(context, &self.faces, first + FaceGeometry::size(D, false), at);
         let weight = Real::select(signed.below(0.0), area.constant(0.0), area.constant(0.5));
         let step = Vector(each!(|a| M::fixed(context.rise(&self.centres, a, [at - stride, at]))));
-        Face { normal, area, inverse_gap: signed.abs(), step, weight }
+        Face { normal, area, inverse_gap: signed.abs(), step, weight, slip }
     }
 
     /// A stencil reads too many arrays at once for a processor to see that each is read in order. So the faces across each

@@ -11,11 +11,13 @@ use crate::launch::{Count, Kernel, ListKernel, RowContext, RowKernel, TableConte
 use crate::memory::{Buffer, Field};
 use crate::real::{Real, each, unroll};
 
-/// The links to such ghosts: those of the boundaries' faces in their order, then those through turns.
+/// The links to such ghosts: those of the boundaries' faces in their order, then those from a cell to itself, and then
+/// the others through turns.
 pub struct Folds {
     device: Device,
     links: Buffer<u32>,
-    at_boundaries: usize,
+    /// How many of them have a ghost that comes from their own cell.
+    own: usize,
     /// For each link: its ghost's derivative by the cell that it comes from, less the identity.
     derivatives: Buffer<f32>,
     /// The cells that have such links, and the links of each.
@@ -27,8 +29,9 @@ impl Folds {
     pub fn new(device: &Device, equations: Equations, mesh: &Mesh) -> Result<Self> {
         let (dimensions, n) = (equations.dimensions, equations.unknowns());
         let mut links: Vec<u32> = mesh.boundaries.iter().flat_map(|group| &group.faces).map(|face| face.link).collect();
-        let (at_boundaries, mut derivatives) = (links.len(), vec![0.0; links.len() * n * n]);
-        for turned in &mesh.turned_links {
+        let own = links.len() + mesh.self_links.iter().map(|turned| turned.places.len()).sum::<usize>();
+        let mut derivatives = vec![0.0; links.len() * n * n];
+        for turned in mesh.self_links.iter().chain(&mesh.turned_links) {
             let mut block = vec![0.0; n * n];
             for (row, column) in ndarray::indices((dimensions, dimensions)) {
                 block[(1 + column) * n + 1 + row] = (turned.rotation[row][column] - f64::from(row == column)) as f32;
@@ -44,7 +47,7 @@ impl Folds {
         Ok(Self {
             device: device.clone(),
             links: Buffer::from_slice(device, 1, &links)?,
-            at_boundaries,
+            own,
             derivatives: Buffer::from_slice(device, 1, &derivatives)?,
             cells: Buffer::table(device, 1, &cells, mesh.cells.ncols())?,
             cell_links: ListsBuffer::grouped(device, cells.len(), &owners)?,
@@ -65,8 +68,8 @@ impl Folds {
         let links = Links::<N> { numbers: self.links.field(), derivatives, blocks: matrix.links.field() };
         let (cells, cell_links, sums) = (self.cells.field(), self.cell_links.lists(), matrix.sums.field());
         self.device.rows(self.cells.length(), &Fold { links, cells, cell_links, sums })?;
-        self.device.rows(first, &Relink { links, first: Count(0), turns: false })?;
-        let first = Count(self.at_boundaries);
+        self.device.rows(self.own, &Relink { links, first: Count(0), turns: false })?;
+        let first = Count(self.own);
         self.device.rows(self.links.length() - first.0, &Relink { links, first, turns: true })
     }
 }
@@ -150,7 +153,7 @@ impl<const N: usize> RowKernel for Fold<N> {
     }
 }
 
-/// Zeroes a boundary's link, or makes one through a turn act on the cell beyond.
+/// Zeroes a link whose ghost comes from its own cell, or makes one through a turn act on the cell beyond.
 #[derive(Clone, Copy)]
 struct Relink<const N: usize> {
     links: Links<N>,

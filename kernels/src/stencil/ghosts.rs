@@ -56,13 +56,13 @@ impl<const D: usize, const N: usize> Condition<D, N> {
     }
 }
 
-/// Fills the ghosts' states.
+/// Fills the ghosts' states: in one layer, or in all.
 #[derive(Clone, Copy)]
-pub struct GhostStates<M, const D: usize, const N: usize>(pub M, pub Condition<D, N>);
+pub struct GhostStates<M, const D: usize, const N: usize>(pub M, pub Condition<D, N>, pub Option<usize>);
 
 impl<M: Mode, const D: usize, const N: usize> Kernel for GhostStates<M, D, N> {
     fn variant(&self) -> usize {
-        self.1.variant()
+        self.1.variant().wrapping_add(self.2.map_or(0, |layer| layer + 1))
     }
 }
 
@@ -74,9 +74,10 @@ impl<M: Mode, const D: usize, const N: usize> ListKernel for GhostStates<M, D, N
             let inside = fields.state::<M, C>(context, condition.inside(context, layer, face));
             condition.ghost::<M, C>(context, face, inside)
         };
-        let mut ghost = image(0);
-        for layer in 0..fields.equations.scheme.ghosts() {
-            if layer > 0 && condition.kind.mirrors() {
+        let (first, end) = self.2.map_or((0, fields.equations.scheme.ghosts()), |layer| (layer, layer + 1));
+        let mut ghost = image(first);
+        for layer in first..end {
+            if layer > first && condition.kind.mirrors() {
                 ghost = image(layer);
             }
             fields.store_state::<M, C>(context, condition.outside(context, layer, face), ghost);

@@ -175,14 +175,15 @@ impl Grid {
         let (fields, derived) = (self.fields::<D, N>(), derived_size(self.equations));
         let derive: Launch = &|device, domain| device.cells(domain, &Derive(mode, fields)).map(drop);
         let (state, first) = ((*M::field(&fields.state), N), if derived > 0 { derive } else { launch });
-        self.boundaries.fill_states(mode, fields)?;
-        // Each pass reaches one layer further through parts that are thinner than the ghosts.
+        // In a part that is thinner than the ghosts, a layer mirrors an earlier layer of the opposite side. So each has a
+        // pass of its own, and no launch reads a ghost that it writes.
+        self.boundaries.fill_states(mode, fields, self.thin.then_some(0))?;
         let (passes, mut is_due) = (if self.thin { self.equations.scheme.ghosts() - 1 } else { 1 }, false);
-        for _ in 0..passes {
+        for layer in 1..=passes {
             is_due = self.exchange(&self.deep, state, first)?;
             self.deep.turn::<_, D>(state.0, Vectors { first: 1, count: 1, tensor: false })?;
             if self.thin {
-                self.boundaries.fill_states(mode, fields)?;
+                self.boundaries.fill_states(mode, fields, Some(layer))?;
             }
         }
         if is_due {

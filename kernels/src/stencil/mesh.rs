@@ -27,10 +27,12 @@ pub struct Mesh {
     pub thin: bool,
     /// For each part, axis and end: whether some ghost there comes from another rank.
     pub exposed: Vec<[[bool; 2]; 3]>,
-    /// The matrix links that lead through a rotation.
+    /// The matrix links that lead from a cell back to itself, across a period one cell thick.
+    pub self_links: Vec<Turned>,
+    /// The others that lead through a rotation.
     pub turned_links: Vec<Turned>,
     pub walls: Vec<WallGroup>,
-    /// Faces of inflows and outflows, in the same form.
+    /// Faces of the boundaries that the flow can cross, in the same form.
     pub ports: Vec<WallGroup>,
 }
 
@@ -59,14 +61,16 @@ pub struct FaceGeometry {
     pub area: f64,
     /// One over the distance between the cells' centres along the normal; zero if the face has no area.
     pub inverse_gap: f64,
-    pub no_slip: bool,
+    /// The boundary that it lies in, if any.
+    pub boundary: Option<BoundaryKind>,
 }
 
 impl FaceGeometry {
     pub(crate) const AREA: usize = 0;
     pub(crate) const NORMAL: usize = 1;
 
-    /// An inviscid flow has only the area and the normal. The inverse gap follows those, negated on a no-slip wall.
+    /// An inviscid flow has only the area, negated on a slip wall or a plane of symmetry, and the normal. The inverse gap
+    /// follows those, negated on a no-slip wall.
     pub const fn size(dimensions: usize, viscous: bool) -> usize {
         Self::NORMAL + dimensions + viscous as usize
     }
@@ -74,10 +78,11 @@ impl FaceGeometry {
     /// As many entries as there is room for.
     #[inline]
     pub fn store(&self, dimensions: usize, mut entries: ArrayViewMut1<f64>) {
-        entries[Self::AREA] = self.area;
+        entries[Self::AREA] = if self.boundary == Some(BoundaryKind::Mirror) { -self.area } else { self.area };
         (0..dimensions).for_each(|a| entries[Self::NORMAL + a] = self.normal[a]);
         if let Some(entry) = entries.get_mut(Self::size(dimensions, false)) {
-            *entry = if self.no_slip { -self.inverse_gap } else { self.inverse_gap };
+            *entry =
+                if self.boundary.is_some_and(BoundaryKind::is_no_slip) { -self.inverse_gap } else { self.inverse_gap };
         }
     }
 }

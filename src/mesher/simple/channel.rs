@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use crate::case::{BoundaryEntry, Condition, Reference};
 use crate::grid::Block;
 use crate::mesher::limits::{counts, positive};
-use crate::mesher::mesh::{WALL, boundary, part_of_side, side, stream_inflow};
+use crate::mesher::mesh::{WALL, boundary, part_of_side, side};
 use crate::mesher::recipe::{Context, Generator};
 use crate::mesher::spacing::share;
 use crate::mesher::stretch::{Measure, between, from_wall, sample};
@@ -167,7 +167,7 @@ fn joined(runs: [Vec<f64>; 3]) -> Vec<f64> {
 
 fn inlet_and_exit() -> Vec<BoundaryEntry> {
     vec![
-        boundary("inflow", stream_inflow(0.2, 1.4), [side(0, 0, false)]),
+        boundary("inflow", Condition::STREAM_INFLOW, [side(0, 0, false)]),
         boundary("outflow", Condition::Outflow { pressure_ratio: 1.0 }, [side(0, 0, true)]),
     ]
 }

@@ -130,7 +130,7 @@ fn loads(Loads { total, boundaries, mass_flows }: &Loads, unit: &str) -> Markup 
             (table(&["body axes", "axial", "side", "normal", "roll", "pitch", "yaw"], parts.map(|(name, of)| body((name, of.body)))))
         }
         @if !heats.is_empty() { (table(&["wall", &format!("heat into it{unit}")], heats)) }
-        @if !mass_flows.is_empty() { (table(&["boundary", &format!("mass flow out{unit}")], mass_flows.iter().map(|(name, &flow)| row(name, [flow])))) }
+        @if mass_flows.len() > 1 { (table(&["boundary", &format!("mass flow out{unit}")], mass_flows.iter().map(|(name, &flow)| row(name, [flow])))) }
     }
 }
 

@@ -3,6 +3,7 @@
 use fulmar_kernels::{Device, compile_for_test};
 use rayon::prelude::*;
 
+use super::boundaries::wedge;
 use super::grids::{Shape, seeded};
 use super::{MODELS, assert_same_forces, at_centres, converge, gpu, in_time, problem, run_to_end, start, variants};
 use crate::case::{Condition, List, Method, Model, Precision, Problem};
@@ -113,6 +114,9 @@ fn nvrtc_compiles_every_kernel() {
             &problem,
             &device,
         ));
+    }
+    for periodic in [false, true] {
+        converge(start(&wedge(1, periodic).whole(), &problem(Model::Euler, 0.5, 0.0, 1e3), &device));
     }
     let mut sources = device.transcript("");
     for kernel in [

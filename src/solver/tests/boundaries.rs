@@ -1,9 +1,9 @@
-//! Periodic faces, mass flows, the point vortex and sideslip.
+//! Periodic faces, wedges, mass flows, the point vortex and sideslip.
 
-use std::f64::consts::TAU;
+use std::f64::consts::{PI, TAU};
 
 use super::grids::{Shape, WALL};
-use super::{assert_same_forces, converge, described, devices, march, problem, start};
+use super::{MODELS, assert_same_forces, converge, described, devices, march, problem, start};
 use crate::case::{Condition, Model, Motion};
 use crate::grid::{Face, Point};
 use crate::solver::Status;
@@ -45,8 +45,11 @@ fn a_duct_runs_at_the_mach_number_of_its_mass_flow() {
     // At Mach 0.4, from the totals of a stream at Mach 0.3.
     let (total, temperature) = (1.018f64, 1.018f64 / 1.032);
     let mass_flow = temperature.powf(2.5) * 0.4 * temperature.sqrt() / 0.3;
-    let inflow =
-        Condition::Inflow { total_pressure_ratio: total.powf(3.5), total_temperature_ratio: total, direction: None };
+    let inflow = Condition::Inflow {
+        total_pressure_ratio: Some(total.powf(3.5)),
+        total_temperature_ratio: Some(total),
+        direction: None,
+    };
     let ends = [inflow, Condition::MassOutflow { mass_flow, pressure_ratio: 1.0 }];
     let shape = Shape::twisted([20, 18, 0], move |face, _| {
         Some(if face.axis > 0 { Condition::SlipWall } else { ends[usize::from(face.high)] })
@@ -93,5 +96,58 @@ fn sideslip_leaves_an_endless_wing_the_lift_of_its_section() {
         assert!(right.field.blocks[0][[3, 0, 31, 0]] > 0.19, "with y up, a wind from the right blows along +z");
         let ratios = [right.coefficients.cl / flat.coefficients.cl, right.coefficients.cm / flat.coefficients.cm];
         assert!(ratios.iter().all(|ratio| (ratio / cosine.powi(2) - 1.0).abs() < 1e-5), "{ratios:?}");
+    }
+}
+
+/// A bump on a cylinder along x, in a sector of so many cells of 5 degrees.
+pub fn wedge(cells: usize, periodic: bool) -> Shape {
+    let degrees = 5.0 * cells as f64;
+    let place = move |[x, y, z]: Point| {
+        let radius = 0.5 + 2.0 * y * y + 0.05 * (1.0 - y) * (PI * x).sin().powi(4);
+        let angle = (degrees * z).to_radians();
+        [3.0 * x, radius * angle.cos(), radius * angle.sin()]
+    };
+    let motion = Some(Motion::Rotation { axis: [1.0, 0.0, 0.0], center: [0.0; 3], degrees });
+    Shape::new([32, 16, cells], place, move |face, _| {
+        Some(match (face.axis, face.high) {
+            (2, _) if periodic => Condition::Periodic { motion },
+            (2, _) => Condition::Symmetry,
+            (1, false) => WALL,
+            _ => Condition::Farfield,
+        })
+    })
+}
+
+#[test]
+fn a_periodic_wedge_one_cell_thick_converges_as_one_between_symmetry_planes_does() {
+    for (device, model) in devices().flat_map(|device| MODELS.map(|model| (device.clone(), model))) {
+        let [mirrored, periodic] = [false, true]
+            .map(|periodic| converge(start(&wedge(1, periodic).whole(), &problem(model, 0.5, 0.0, 1e3), &device)));
+        assert_same_forces(&mirrored, &periodic, 1e-9);
+        assert!(10 * periodic.linear_iterations <= 11 * mirrored.linear_iterations, "{model:?}");
+    }
+}
+
+/// With two ghost layers and with three, which reach through the wedge more than once.
+#[test]
+fn a_wedge_one_cell_thick_has_the_flow_of_a_wider_sector() {
+    for (device, periodic) in devices().flat_map(|device| [false, true].map(|periodic| (device.clone(), periodic))) {
+        // Only periodic faces let a swirl through.
+        let swirl = if periodic { 0.1 } else { 0.0 };
+        for numerics in ["flux = 'jst'", "flux = 'central'"] {
+            let tables = format!(
+                "[numerics]\n{numerics}\n[initial]\nvelocity = ['1', 'y/30 - {swirl}*z', 'z/30 + {swirl}*y']\n\
+                 [time]\nend = 2e-4\nstep = 2e-5\nmethod = 'rk4'"
+            );
+            let mut problem = described("model = 'euler'\nmach = 0.3", &tables);
+            // So slow a flow stays too smooth for WENO's weights, which depend on the axes.
+            problem.flow.mach = 0.003;
+            let [thin, wide] = [1, 4].map(|cells| march(start(&wedge(cells, periodic).whole(), &problem, &device)).0);
+            assert_eq!(thin.status, Status::Finished);
+            for (index, value) in thin.field.blocks[0].indexed_iter() {
+                let twin = wide.field.blocks[0][index];
+                assert!((value - twin).abs() < 1e-13, "{value} against {twin} at {index:?} with {numerics}");
+            }
+        }
     }
 }

@@ -58,8 +58,11 @@ fn a_heated_or_adiabatic_plate_has_the_temperatures_of_crocco() {
 
 #[test]
 fn a_duct_runs_at_the_mach_number_of_its_pressure_ratio() {
-    let inflow =
-        Condition::Inflow { total_pressure_ratio: 1.2, total_temperature_ratio: 1.1, direction: Some([1.0, 0.0, 0.0]) };
+    let inflow = Condition::Inflow {
+        total_pressure_ratio: Some(1.2),
+        total_temperature_ratio: Some(1.1),
+        direction: Some([1.0, 0.0, 0.0]),
+    };
     let shape = Shape::twisted([12, 10, 6], move |face, _| {
         Some(if face.axis > 0 {
             Condition::SlipWall

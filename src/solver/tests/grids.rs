@@ -75,9 +75,11 @@ impl Shape {
         };
         Self::new(cells, place, move |face, [i, _, _]| {
             Some(match (face.axis, face.high) {
-                (0, false) => {
-                    Condition::Inflow { total_pressure_ratio: 1.1862, total_temperature_ratio: 1.05, direction: None }
-                }
+                (0, false) => Condition::Inflow {
+                    total_pressure_ratio: Some(1.1862),
+                    total_temperature_ratio: Some(1.05),
+                    direction: None,
+                },
                 (0, true) => Condition::Outflow { pressure_ratio: 1.0 },
                 (1, false) if 4 * i < cells[0] => Condition::SlipWall,
                 (1, false) if 2 * i < cells[0] => WALL,

@@ -3,6 +3,7 @@
 mod back_ends;
 mod boundaries;
 mod exact;
+mod exits;
 mod failures;
 mod grids;
 mod in_time;
