@@ -50,13 +50,13 @@ impl Shape {
         let volume = volume - net.dot(first_moment) / wetted;
         let size = grid.bounds_of(Boundary::is_counted).map_or(0.0, |[low, high]| low.distance(high));
         let encloses_flow = net.length() < FACING * wetted && volume < -1e-6 * wetted * size;
-        let is_open = grid.boundaries.iter().any(|boundary| boundary.condition == Condition::Farfield);
+        let has_far_field = grid.boundaries.iter().any(|boundary| boundary.condition == Condition::Farfield);
         let ports = grid.patches_of(|boundary| {
-            matches!(boundary.condition, Condition::Inflow { .. }) || (boundary.condition.is_port() && !is_open)
+            matches!(boundary.condition, Condition::Inflow { .. }) || (boundary.condition.is_open() && !has_far_field)
         });
         let periodic =
             grid.patches.iter().filter(|patch| matches!(patch.beyond, Beyond::Interface(map) if map.motion > 0));
-        let mut ends = ports.chain(periodic.filter(|_| !is_open));
+        let mut ends = ports.chain(periodic.filter(|_| !has_far_field));
         Self {
             areas: Areas { reference: problem.reference.area, projected: grid.frame.to_file(projected.into()) },
             symmetry: Symmetry::of(grid, problem),
