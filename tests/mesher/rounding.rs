@@ -26,7 +26,6 @@ fn a_table_with_finer_digits_at_its_nose_is_smoothed_within_its_rounding() {
     };
     let points = selig(&[1.0, -1.0].map(|side| stations.iter().map(|&x| point(side, x)).collect()));
     let file = read(&rows(&points, 6));
-    // A curve through the points themselves is out by more than 2.
     assert!(ripple(&file, &section) < 0.1, "{}", ripple(&file, &section));
     assert!(points.iter().all(|&point| gap(point, &file) < 0.5e-4 * 2_f64.sqrt()));
     assert!(file.is_symmetric() && distance(&file, &section) < 5e-5, "{}", distance(&file, &section));
@@ -43,6 +42,15 @@ fn any_rounding_and_spacing_give_a_smooth_surface_near_the_true_one() {
             assert_eq!(file.is_symmetric(), section.is_symmetric());
         }
     }
+}
+
+#[test]
+fn a_table_that_was_scaled_after_rounding_is_smoothed_too() {
+    let section = load("naca0012");
+    let points: Vec<_> =
+        selig(&surfaces(&section, 100)).iter().map(|point| 152.4 * (1e4 * point).round() / 1e4).collect();
+    let file = read(&rows(&points, 6));
+    assert!(ripple(&file, &section) < 0.1, "{}", ripple(&file, &section));
 }
 
 #[test]

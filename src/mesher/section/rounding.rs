@@ -24,15 +24,16 @@ pub(super) struct Rounding {
 
 impl Rounding {
     /// Tables often give a digit more at the nose, and are padded with zeros, so the digits are those of two thirds of
-    /// the different ordinates.
+    /// the different ordinates. They may be digits of the chord, in a table that was scaled after it was rounded.
     pub fn of(vertices: &[Vertex], width: f64) -> Self {
         let mut ordinates: Vec<_> = vertices.iter().map(|vertex| vertex.at.y).collect();
         ordinates.sort_by(f64::total_cmp);
         ordinates.dedup();
         let is_usual =
             |&digit: &f64| 3 * ordinates.iter().filter(|&&y| is_multiple(y, digit)).count() >= 2 * ordinates.len();
-        let digit = (0..=MOST_DECIMALS).map(|decimals| 0.1_f64.powi(decimals)).find(is_usual);
-        let digit = digit.filter(|digit| digit / width < COARSEST).unwrap_or(0.0);
+        let digit_in = |scale: f64| (0..=MOST_DECIMALS).map(|decimals| scale * 0.1_f64.powi(decimals)).find(is_usual);
+        let digits = [1.0, width].into_iter().filter_map(digit_in);
+        let digit = digits.filter(|digit| digit / width < COARSEST).fold(0.0, f64::max);
         Self { unit: digit / width, digit }
     }
 
