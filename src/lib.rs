@@ -29,18 +29,21 @@
 
 pub mod bench;
 pub mod case;
-mod distance;
 pub mod exchange;
+mod geometry;
 pub mod grid;
 pub mod inspect;
 pub mod mesher;
+pub mod model;
 pub mod output;
 mod ownership;
 mod partition;
 pub mod run;
-pub mod schedule;
+pub mod runtime;
 pub mod solver;
 pub mod study;
+#[cfg(test)]
+mod tests;
 pub mod validation;
 pub mod warnings;
 
@@ -49,5 +52,6 @@ pub use case::{Case, CaseError};
 pub use ndarray;
 pub use output::Summary;
 pub use run::{Machine, Options, RunError, Solved, run, solve};
-pub use solver::{DeviceChoice, Iteration, Status};
+pub use runtime::DeviceChoice;
+pub use solver::{Iteration, Status};
 pub use study::{Family, Sweep, polar, refine};

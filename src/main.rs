@@ -2,12 +2,12 @@
 
 mod cli;
 
-use fulmar_kernels::Heap;
+use fulmar_kernels::HugePageAllocator;
 
 #[global_allocator]
-static HEAP: Heap = Heap;
+static HEAP: HugePageAllocator = HugePageAllocator;
 
 fn main() -> std::process::ExitCode {
-    Heap::return_freed_arrays();
+    HugePageAllocator::return_freed_arrays();
     cli::main()
 }

@@ -8,7 +8,7 @@ use std::time::Instant;
 
 use crate::allocation::{Allocation, Counted, Memory};
 use crate::cpu::{Cpu, HostMemory};
-use crate::cuda::{self, Absence, Gpu, GpuIdentity, Program};
+use crate::cuda::{self, Gpu, GpuIdentity, GpuUnavailable, Program};
 use crate::halo::Post;
 use crate::memory::Buffer;
 use crate::store::Store;
@@ -37,15 +37,15 @@ pub struct Device {
     /// Whether new buffers stay on the device, even if it has a store.
     is_settled: bool,
     traffic: Arc<Traffic>,
-    pub(crate) brake: Option<Arc<Brake>>,
-    transcript: Option<Arc<Mutex<BTreeMap<String, Program>>>>,
+    pub(crate) brake: Option<Arc<Slowdown>>,
+    recorded_sources: Option<Arc<Mutex<BTreeMap<String, Program>>>>,
 }
 
 /// Slows a CPU down, so that devices of unequal speed can be tried on any machine.
 #[derive(Default)]
-pub struct Brake(AtomicU32);
+pub struct Slowdown(AtomicU32);
 
-impl Brake {
+impl Slowdown {
     /// From now on, each launch takes this many times longer.
     pub fn set(&self, slowness: f32) {
         self.0.store((slowness - 1.0).max(0.0).to_bits(), Relaxed);
@@ -90,7 +90,7 @@ impl Mark {
 
 /// A fixed sequence of launches that a GPU replays as a graph.
 #[derive(Default)]
-pub struct Replay(cuda::Graph);
+pub struct LaunchGraph(cuda::Graph);
 
 /// The lines of one launch.
 pub(crate) struct Lines<'a> {
@@ -119,7 +119,7 @@ impl Device {
     }
 
     /// One of the visible NVIDIA GPUs, counting round them as often as need be.
-    pub fn gpu(turn: usize) -> std::result::Result<Self, Absence> {
+    pub fn gpu(turn: usize) -> std::result::Result<Self, GpuUnavailable> {
         Ok(Self::new(Backend::Gpu(Gpu::open(turn)?)))
     }
 
@@ -128,8 +128,8 @@ impl Device {
     }
 
     fn new(backend: Backend) -> Self {
-        let (post, store, traffic, brake, transcript) = Default::default();
-        Self { backend, queue: Queue::Main, post, store, is_settled: false, traffic, brake, transcript }
+        let (post, store, traffic, brake, recorded_sources) = Default::default();
+        Self { backend, queue: Queue::Main, post, store, is_settled: false, traffic, brake, recorded_sources }
     }
 
     /// This device as one rank of several. Its norms, products and loads are then over all of them.
@@ -168,22 +168,25 @@ impl Device {
         Ok(Self { store: Some(Arc::new(store)), ..self.with_gpu(Gpu::in_company) })
     }
 
-    pub fn with_brake(self, brake: Arc<Brake>) -> Self {
+    pub fn with_slowdown(self, brake: Arc<Slowdown>) -> Self {
         Self { brake: Some(brake), ..self }
     }
 
     /// This device, keeping the CUDA source of every kernel that it runs, so that a machine with no GPU can compile
     /// them.
-    pub fn with_transcript(self) -> Self {
-        Self { transcript: Some(Arc::default()), ..self }
+    pub fn with_recorded_sources(self) -> Self {
+        Self { recorded_sources: Some(Arc::default()), ..self }
     }
 
     /// With these changes to the usual tuning, as in `FULMAR_LAUNCH`.
-    pub fn transcript(&self, changes: &str) -> Vec<String> {
+    pub fn recorded_sources(&self, changes: &str) -> Vec<String> {
         let sources = |programs: &BTreeMap<_, _>| {
             Vec::from_iter(programs.values().map(|program| cuda::source_with(program, changes)))
         };
-        self.transcript.iter().flat_map(|programs| sources(&programs.lock().expect("no launch panicked"))).collect()
+        self.recorded_sources
+            .iter()
+            .flat_map(|programs| sources(&programs.lock().expect("no launch panicked")))
+            .collect()
     }
 
     /// What has been copied since this device, or this sibling, was made.
@@ -227,7 +230,7 @@ impl Device {
     }
 
     /// Runs `launches`, which must be the same launches on the same fields at each call, and read nothing back.
-    pub fn replay(&self, replay: &mut Replay, launches: impl FnOnce() -> Result<()>) -> Result<()> {
+    pub fn replay(&self, replay: &mut LaunchGraph, launches: impl FnOnce() -> Result<()>) -> Result<()> {
         match &self.backend {
             // A graph cannot hold an exchange with other ranks, or fields that move.
             Backend::Gpu(gpu) if self.post.is_none() && self.store.is_none() => gpu.replay(&mut replay.0, launches),
@@ -298,7 +301,7 @@ impl Device {
     }
 
     pub(crate) fn note(&self, record: &dyn Fn() -> Program) {
-        if let Some(programs) = &self.transcript {
+        if let Some(programs) = &self.recorded_sources {
             let program = record();
             programs.lock().expect("no launch panicked").insert([program.name, &program.text].concat(), program);
         }

@@ -45,7 +45,7 @@ pub enum Sst {
 /// How the equations are discretised.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Scheme {
-    pub flux: Flux,
+    pub flux: FluxScheme,
     /// Fifth-order WENO-Z in place of MUSCL. JST has no reconstruction, and the central flux always has this one.
     pub weno: bool,
     pub second_order_turbulence: bool,
@@ -57,7 +57,7 @@ pub struct Scheme {
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub enum Flux {
+pub enum FluxScheme {
     #[default]
     Roe,
     Hllc,
@@ -120,7 +120,7 @@ impl Scheme {
     /// The cells that a face reads on each side.
     #[inline(always)]
     pub fn ghosts(self) -> usize {
-        if self.flux == Flux::Central || (self.weno && self.flux != Flux::Jst) { 3 } else { 2 }
+        if self.flux == FluxScheme::Central || (self.weno && self.flux != FluxScheme::Jst) { 3 } else { 2 }
     }
 }
 

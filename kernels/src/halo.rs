@@ -7,7 +7,7 @@ use crate::device::{Device, Queue, Result};
 use crate::launch::{Kernel, ListKernel, TableContext};
 use crate::mailbox::Mailbox;
 use crate::memory::{Buffer, Field, Float};
-use crate::transport::{Cluster, Moment};
+use crate::transport::{Cluster, ExchangePhase};
 
 /// A cluster, and the mailbox for each rank that has been written to.
 pub(crate) struct Post {
@@ -128,9 +128,9 @@ impl Halo {
         let letters: Vec<_> = chunks.iter().map(|(mailbox, _, chunk)| mailbox.letter(chunk)).collect();
         cluster.transport.exchange(&letters, &mut |moment| {
             let done = match moment {
-                Moment::Posting(n) => chunks[n].1.wait(),
-                Moment::Travelling => work(),
-                Moment::Arrived(n) => chunks[n].0.accept(&self.device, &chunks[n].2),
+                ExchangePhase::Posting(n) => chunks[n].1.wait(),
+                ExchangePhase::Travelling => work(),
+                ExchangePhase::Arrived(n) => chunks[n].0.accept(&self.device, &chunks[n].2),
             };
             if result.is_ok() {
                 result = done;
@@ -173,18 +173,18 @@ mod tests {
     use std::sync::Arc;
 
     use super::*;
-    use crate::transport::{Letter, Transport};
+    use crate::transport::{Message, Transport};
 
     /// A rank that is its own neighbour.
     struct Echo;
 
     impl Transport for Echo {
-        fn exchange(&self, letters: &[Letter], on: &mut dyn FnMut(Moment)) {
-            (0..letters.len()).for_each(|n| on(Moment::Posting(n)));
-            on(Moment::Travelling);
+        fn exchange(&self, letters: &[Message], on: &mut dyn FnMut(ExchangePhase)) {
+            (0..letters.len()).for_each(|n| on(ExchangePhase::Posting(n)));
+            on(ExchangePhase::Travelling);
             for (n, letter) in letters.iter().enumerate() {
                 letter.write(&letter.read());
-                on(Moment::Arrived(n));
+                on(ExchangePhase::Arrived(n));
             }
         }
 
@@ -212,18 +212,23 @@ mod tests {
     #[test]
     fn an_exchange_fills_the_ghosts_also_in_chunks_and_its_kernels_compile() {
         let gpu = Device::gpu(0).inspect_err(|absence| eprintln!("skipped on the GPU: {absence}"));
-        let cpu = Device::cpu().with_transcript();
+        let cpu = Device::cpu().with_recorded_sources();
         for (device, overlap) in
             [cpu.clone()].into_iter().chain(gpu).flat_map(|device| [(device.clone(), true), (device, false)])
         {
-            let cluster =
-                Cluster { transport: Arc::new(Echo), commons: None, ipc_group: None, device_pointers: false, overlap };
+            let cluster = Cluster {
+                transport: Arc::new(Echo),
+                shared_memory: None,
+                ipc_group: None,
+                device_pointers: false,
+                overlap,
+            };
             let device = device.in_cluster(cluster);
             assert_ghosts_are_filled::<f32>(&device, 2);
             assert_ghosts_are_filled::<f64>(&device, 100_001);
         }
-        assert_eq!(cpu.transcript("").len(), 4);
-        for source in cpu.transcript("") {
+        assert_eq!(cpu.recorded_sources("").len(), 4);
+        for source in cpu.recorded_sources("") {
             match crate::compile_for_test(&source, 90) {
                 Some(code) => assert!(String::from_utf8_lossy(&code.unwrap()).contains(".text.run_Courier")),
                 None => return eprintln!("skipped: NVRTC (libnvrtc.so) is not on the library path"),

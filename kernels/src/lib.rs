@@ -8,7 +8,6 @@
 mod algebra;
 mod allocation;
 pub mod cache;
-mod commons;
 mod cpu;
 mod cuda;
 mod device;
@@ -22,6 +21,7 @@ mod memory;
 mod physics;
 mod probe;
 mod real;
+mod shared_memory;
 mod stencil;
 mod store;
 mod tape;
@@ -30,20 +30,20 @@ mod transport;
 
 pub use algebra::{Aggregates, Connectivity, KrylovVector, LineSet, Matrix};
 pub use allocation::take_peak_bytes;
-pub use commons::Commons;
-pub use cpu::{Heap, release_freed_memory};
-pub use cuda::{Absence, GpuIdentity, compile_for_test};
-pub use device::{Brake, Device, Error, Replay, Result};
+pub use cpu::{HugePageAllocator, release_freed_memory};
+pub use cuda::{GpuIdentity, GpuUnavailable, compile_for_test};
+pub use device::{Device, Error, LaunchGraph, Result, Slowdown};
 pub use domain::{MOST_GHOSTS, Part};
-pub use equations::{Equations, Flux, Marching, Scheme, Sst, Turbulence};
+pub use equations::{Equations, FluxScheme, Marching, Scheme, Sst, Turbulence};
 pub use halo::Neighbour;
 pub use physics::boundary::BoundaryKind;
-pub use physics::{Gas, SLOWEST};
+pub use physics::{MACH_CUTOFF, PerfectGas};
 pub use probe::{LinkSpeeds, Speeds};
+pub use shared_memory::SharedHostMemory;
 pub use stencil::{
-    BoundaryFace, BoundaryGroup, CellGeometry, Change, ExplicitFlow, FaceGeometry, FlowField, Grid, Interfaces,
-    Memento, Mesh, Norms, Probes, Stage, Start, Statistics, StepSize, Totals, Turned, WallFace, WallGroup, WallLoad,
-    WallTotals,
+    BoundaryFace, BoundaryGroup, CellGeometry, CellSampler, Change, DeviceGrid, ExplicitFlow, FaceGeometry, FlowField,
+    Interfaces, LoadFace, MeshTables, Norms, Rotated, RungeKuttaStage, Snapshot, Statistics, StepOrigin, StepSize,
+    Totals, WallGroup, WallLoad, WallTotals,
 };
 pub use traffic::{Copied, Transfers};
-pub use transport::{Cluster, Letter, Moment, Transport};
+pub use transport::{Cluster, ExchangePhase, Message, Transport};

@@ -7,7 +7,7 @@ use crate::allocation::{Allocation, Depot};
 use crate::cuda::{IPC_HANDLE_BYTES, IpcInbox, IpcOutbox, PlainMemory};
 use crate::device::{Device, Queue, Result};
 use crate::traffic::{Cargo, Way};
-use crate::transport::{Cluster, Letter};
+use crate::transport::{Cluster, Message};
 
 /// A long message goes in pieces of this many bytes, so that one is sent while the next is copied.
 const CHUNK: usize = 1 << 19;
@@ -46,10 +46,10 @@ impl Mailbox {
     pub fn new(device: &Device, cluster: &Cluster, rank: usize, size: usize) -> Result<Self> {
         // Room to spare, so that a pair agrees on few mailboxes in a run.
         let size = size.next_power_of_two().max(1 << 16);
-        let (kind, path) = match (agree_on_ipc(device, cluster, rank, size), &cluster.commons, device.as_gpu()) {
+        let (kind, path) = match (agree_on_ipc(device, cluster, rank, size), &cluster.shared_memory, device.as_gpu()) {
             (Some((outbox, inbox)), ..) => (Kind::Ipc { outbox, inbox }, "CUDA IPC"),
-            (_, Some(commons), _) => {
-                let (boxes, own) = commons.boxes(rank, 2 * size)?;
+            (_, Some(shared_memory), _) => {
+                let (boxes, own) = shared_memory.boxes(rank, 2 * size)?;
                 let [outbox, inbox] = [2 * size - own, own].map(|start| boxes.address_for(device) + start);
                 (Kind::Common { _boxes: boxes, outbox, inbox }, "common memory")
             }
@@ -109,12 +109,12 @@ impl Mailbox {
     }
 
     /// What the transport carries.
-    pub fn letter(&self, Chunk { sent, received }: &Chunk) -> Letter<'_> {
+    pub fn letter(&self, Chunk { sent, received }: &Chunk) -> Message<'_> {
         let start =
             if let Kind::Staged { on_host, .. } = &self.kind { on_host.pages().address() } else { self.outbox() };
         let inbox = start + self.size;
         let spans = [(start + sent.start, sent.len()), (inbox + received.start, received.len())];
-        Letter::of_spans(self.rank, spans, !matches!(self.kind, Kind::Direct(_) | Kind::Ipc { .. }))
+        Message::of_spans(self.rank, spans, !matches!(self.kind, Kind::Direct(_) | Kind::Ipc { .. }))
     }
 
     /// Queues what must happen between packing and sending a chunk, and gives the queue that then has it ready.
@@ -143,7 +143,7 @@ impl Mailbox {
 /// Opens the other rank's inbox, if both can open each other's.
 fn agree_on_ipc(device: &Device, cluster: &Cluster, rank: usize, size: usize) -> Option<(IpcOutbox, IpcInbox)> {
     let swap = |outgoing: &[u8], incoming: &mut [u8]| {
-        cluster.transport.exchange(&[Letter::of_slices(rank, outgoing, incoming)], &mut drop);
+        cluster.transport.exchange(&[Message::of_slices(rank, outgoing, incoming)], &mut drop);
     };
     let offer =
         cluster.ipc_group.zip(device.as_gpu()).and_then(|(group, gpu)| Some((group, gpu.ipc_inbox(2 * size).ok()?)));

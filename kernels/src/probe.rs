@@ -192,13 +192,13 @@ mod tests {
     #[test]
     fn every_speed_is_found_and_the_kernels_compile() {
         let gpu = Device::gpu(0).inspect_err(|absence| eprintln!("skipped on the GPU: {absence}"));
-        let cpu = Device::cpu().with_transcript();
+        let cpu = Device::cpu().with_recorded_sources();
         for device in [cpu.clone()].into_iter().chain(gpu) {
             let Speeds { bandwidth, f64_rate, f32_rate, launch, round_trip } = device.speeds().unwrap();
             assert!([bandwidth, f64_rate, f32_rate, launch, round_trip].iter().all(|figure| figure.is_normal()));
             assert_eq!(device.link_speeds().unwrap().len(), if device.is_gpu() { TRANSFER_SIZES.len() } else { 0 });
         }
-        for source in cpu.transcript("") {
+        for source in cpu.recorded_sources("") {
             match crate::compile_for_test(&source, 90) {
                 Some(code) => assert!(!code.unwrap().is_empty()),
                 None => return eprintln!("skipped: NVRTC (libnvrtc.so) is not on the library path"),

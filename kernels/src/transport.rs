@@ -3,19 +3,19 @@
 use std::marker::PhantomData;
 use std::sync::Arc;
 
-use crate::commons::Commons;
+use crate::shared_memory::SharedHostMemory;
 
 /// How a device reaches the other ranks. All ranks make the same calls in the same order.
 pub trait Transport: Send + Sync {
     /// Sends and receives all the letters. Those between two ranks pair up in their order.
-    fn exchange(&self, letters: &[Letter], on: &mut dyn FnMut(Moment));
+    fn exchange(&self, letters: &[Message], on: &mut dyn FnMut(ExchangePhase));
     /// Every rank's values, in the order of the ranks.
     fn gather(&self, values: &[f64]) -> Vec<f64>;
 }
 
 /// The points at which a transport hands control back during an exchange.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Moment {
+pub enum ExchangePhase {
     /// It is about to touch this letter's memory for the first time.
     Posting(usize),
     /// All letters are on their way.
@@ -25,7 +25,7 @@ pub enum Moment {
 }
 
 /// What goes to one rank, and room for what comes from it.
-pub struct Letter<'a> {
+pub struct Message<'a> {
     pub rank: usize,
     outgoing: (usize, usize),
     incoming: (usize, usize),
@@ -33,7 +33,7 @@ pub struct Letter<'a> {
     memory: PhantomData<&'a mut [u8]>,
 }
 
-impl<'a> Letter<'a> {
+impl<'a> Message<'a> {
     pub(crate) fn of_slices(rank: usize, outgoing: &'a [u8], incoming: &'a mut [u8]) -> Self {
         let outgoing = (outgoing.as_ptr().expose_provenance(), outgoing.len());
         Self::of_spans(rank, [outgoing, (incoming.as_mut_ptr().expose_provenance(), incoming.len())], true)
@@ -61,7 +61,7 @@ impl<'a> Letter<'a> {
         self.outgoing
     }
 
-    /// The same for the bytes to receive, which nothing else uses until the letter has [arrived](Moment::Arrived).
+    /// The same for the bytes to receive, which nothing else uses until the letter has [arrived](ExchangePhase::Arrived).
     pub fn incoming(&self) -> (usize, usize) {
         self.incoming
     }
@@ -72,7 +72,7 @@ impl<'a> Letter<'a> {
 pub struct Cluster {
     pub transport: Arc<dyn Transport>,
     /// Of ranks that are threads of one process.
-    pub commons: Option<Commons>,
+    pub shared_memory: Option<SharedHostMemory>,
     /// A number that only the ranks of one machine share, if their GPUs may write to each other's memory.
     pub ipc_group: Option<u64>,
     /// Whether the transport can read and write a GPU's memory.

@@ -9,8 +9,9 @@ use serde::Serialize;
 
 use crate::case::Setup;
 use crate::run::{self, Machine, RunError};
-use crate::schedule::{Abilities, Work};
-use crate::solver::{self, Device, Iteration, Solver, SolverError, Status};
+use crate::runtime::schedule::Work;
+use crate::runtime::{DeviceProfile, Devices, DistributedSolver};
+use crate::solver::{Iteration, SolverError, Status};
 use cases::Kind;
 pub use cases::{BENCHMARKS, Benchmark};
 
@@ -43,9 +44,9 @@ pub fn bench(
     mut report: impl FnMut(&Measurement) + Send,
 ) -> Result<Vec<Measurement>, RunError> {
     run::thread_pool(machine.ranks, machine.threads)?.install(|| {
-        let device = Device::open_within(machine.device, machine.gpu, machine.ranks)?;
+        let device = Devices::open_within(machine.device, machine.gpu, machine.ranks)?;
         let (abilities, folder) =
-            (Abilities::measure(device.own(), None).map_err(SolverError::from)?, crate::validation::unpack()?);
+            (DeviceProfile::measure(device.own(), None).map_err(SolverError::from)?, crate::validation::unpack()?);
         let measure = |benchmark: &&Benchmark| {
             let load = |is_rehearsal| {
                 Ok::<_, RunError>(benchmark.case(folder.path(), device.own().is_gpu(), is_rehearsal)?.load()?)
@@ -64,8 +65,8 @@ pub fn bench(
 fn time(
     &Benchmark { name, kind, .. }: &Benchmark,
     setup: &Setup,
-    device: &Device,
-    abilities: &Abilities,
+    device: &Devices,
+    abilities: &DeviceProfile,
     started: Instant,
 ) -> Result<Measurement, RunError> {
     let (Setup { grid, problem, settings, .. }, cells) = (setup, setup.grid.cell_count());
@@ -74,10 +75,10 @@ fn time(
     let (work, setup_seconds, mut steady) =
         (Work::new(setup.size(), settings), || started.elapsed().as_secs_f64(), None);
     let (setup_seconds, seconds, least) = if kind == Kind::Residual {
-        let evaluate = solver::residual_of(grid, problem, device.own())?;
+        let evaluate = crate::runtime::residual_of(grid, problem, device.own())?;
         (setup_seconds(), each(evaluate)?, work.least_for_a_residual(abilities))
     } else {
-        let mut solver = Solver::new(grid, problem, device.again())?;
+        let mut solver = DistributedSolver::new(grid, problem, device.again())?;
         let (ready, began) = (setup_seconds(), Instant::now());
         if kind == Kind::Steady {
             let mut iterations = 0;

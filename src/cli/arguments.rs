@@ -6,10 +6,10 @@ use std::sync::atomic::AtomicBool;
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
 use fulmar::case::{Case, CaseError};
-use fulmar::exchange::Ranks;
+use fulmar::exchange::Comm;
 use fulmar::output::Earlier;
 use fulmar::run::Options;
-use fulmar::solver::{DeviceChoice, GpuLimits};
+use fulmar::runtime::{DeviceChoice, GpuLimits};
 
 use super::bench::BenchArguments;
 use super::mesh::MeshArguments;
@@ -152,7 +152,7 @@ pub struct RunArguments {
 }
 
 impl RunArguments {
-    pub fn options<'a>(&self, out: &'a Path, ranks: Ranks, interrupt: &'a AtomicBool) -> Options<'a> {
+    pub fn options<'a>(&self, out: &'a Path, ranks: Comm, interrupt: &'a AtomicBool) -> Options<'a> {
         let earlier = match (self.resume, self.overwrite) {
             (true, _) => Earlier::Resume,
             (_, true) => Earlier::Overwrite,

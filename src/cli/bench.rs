@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use clap::Args;
 use clap::builder::{PossibleValue, PossibleValuesParser};
 use fulmar::bench::{self, BENCHMARKS, Measurement};
-use fulmar::exchange::Ranks;
+use fulmar::exchange::Comm;
 use fulmar::{DeviceChoice, Machine, Status};
 
 use super::arguments::MachineArguments;
@@ -27,7 +27,7 @@ fn names() -> PossibleValuesParser {
     BENCHMARKS.iter().map(|benchmark| PossibleValue::new(benchmark.name).help(benchmark.title)).into()
 }
 
-pub fn bench(BenchArguments { names, json, machine }: &BenchArguments, ranks: Ranks) -> Result<Exit, Failure> {
+pub fn bench(BenchArguments { names, json, machine }: &BenchArguments, ranks: Comm) -> Result<Exit, Failure> {
     end_on_signals()?;
     let gpu = machine.gpu_limits();
     if ranks.count() > 1 || machine.device == DeviceChoice::Hybrid || gpu.memory.is_some() {

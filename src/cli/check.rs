@@ -4,7 +4,7 @@ use std::io::{self, Write};
 use std::sync::{Arc, Mutex};
 
 use fulmar::inspect::Report;
-use fulmar::schedule::large_grid;
+use fulmar::runtime::schedule::large_grid;
 use tracing::Level;
 
 use super::arguments::CheckArguments;

@@ -4,8 +4,9 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use clap::Args;
-use fulmar::case::{Condition, RecipeFile};
+use fulmar::case::RecipeFile;
 use fulmar::mesher::{Export, ExportError, Mesh};
+use fulmar::model::Condition;
 
 use super::{Exit, Failure};
 

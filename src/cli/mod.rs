@@ -19,10 +19,10 @@ use std::sync::atomic::AtomicBool;
 
 use clap::{CommandFactory, Parser};
 use fulmar::case::{Case, CaseError, RecipeFile};
-use fulmar::exchange::{Job, Ranks};
+use fulmar::exchange::{Comm, Job};
 use fulmar::output;
 use fulmar::run::{self, RunError};
-use fulmar::solver::{self, Status};
+use fulmar::solver::Status;
 use signal_hook::consts::{SIGINT, SIGTERM, SIGUSR1};
 
 use arguments::{Arguments, Command, Format, RunArguments};
@@ -99,7 +99,7 @@ impl Failure {
 }
 
 /// The master speaks for the job, and every rank ends with its exit status.
-fn take_part(command: Result<Command, clap::Error>, ranks: Ranks, interrupt: &AtomicBool) -> u8 {
+fn take_part(command: Result<Command, clap::Error>, ranks: Comm, interrupt: &AtomicBool) -> u8 {
     if ranks.rank() > 0 {
         let threads = match command {
             Ok(Command::Run(arguments)) => arguments.machine.threads,
@@ -130,11 +130,11 @@ fn take_part(command: Result<Command, clap::Error>, ranks: Ranks, interrupt: &At
         }
     };
     let exit = result.unwrap_or_else(|failure| failure.report()) as u8;
-    solver::dismiss(ranks, exit);
+    fulmar::runtime::shut_down(ranks, exit);
     exit
 }
 
-fn run_case(arguments: &RunArguments, ranks: Ranks, interrupt: &AtomicBool) -> Result<Exit, Failure> {
+fn run_case(arguments: &RunArguments, ranks: Comm, interrupt: &AtomicBool) -> Result<Exit, Failure> {
     let out = arguments.case.out();
     let case = arguments.case.read().map_err(|error| Failure::of_case(&error, &out))?;
     let options = arguments.options(&out, ranks, interrupt);

@@ -5,7 +5,7 @@ use std::num::NonZeroUsize;
 use std::sync::atomic::AtomicBool;
 
 use clap::Args;
-use fulmar::exchange::Ranks;
+use fulmar::exchange::Comm;
 use fulmar::output::warning_lines;
 use fulmar::solver::Status;
 use fulmar::study::{self, MOST_POINTS, Point, Sweep};
@@ -36,7 +36,7 @@ pub struct PolarArguments {
 #[derive(Clone, Debug, PartialEq)]
 struct Values(Vec<f64>, Vec<String>);
 
-pub fn polar(arguments: &PolarArguments, ranks: Ranks, interrupt: &AtomicBool) -> Result<Exit, Failure> {
+pub fn polar(arguments: &PolarArguments, ranks: Comm, interrupt: &AtomicBool) -> Result<Exit, Failure> {
     let (out, all) =
         (arguments.run.case.out(), |lists: &[Values]| lists.iter().flat_map(|list| list.0.clone()).collect());
     let case = arguments.run.case.read().map_err(|error| Failure::of_case(&error, &out))?;

@@ -6,9 +6,10 @@ use std::process::Command;
 
 use clap::Args;
 use fulmar::case::Case;
-use fulmar::exchange::Ranks;
+use fulmar::exchange::Comm;
 use fulmar::run;
-use fulmar::schedule::{self, Abilities, Findings, Layout, Limit, Plan, Work};
+use fulmar::runtime::DeviceProfile;
+use fulmar::runtime::schedule::{self, Layout, Limit, Plan, ProbeReport, Work};
 use fulmar_kernels::Device;
 
 use super::arguments::MachineArguments;
@@ -35,7 +36,7 @@ pub struct ProbeArguments {
     rival: bool,
 }
 
-pub fn probe(arguments: &ProbeArguments, ranks: Ranks) -> Result<Exit, Failure> {
+pub fn probe(arguments: &ProbeArguments, ranks: Comm) -> Result<Exit, Failure> {
     end_on_signals()?;
     if arguments.rival {
         return schedule::be_rival().map(|()| Exit::Success).map_err(|error| Failure(Exit::Failed, error.to_string()));
@@ -71,7 +72,9 @@ fn list_gpus() -> Result<Exit, Failure> {
     Ok(Exit::Success)
 }
 
-fn describe(Findings { cpu, gpus, no_gpu, ranks, links, plans, chosen }: &Findings) -> Result<String, std::fmt::Error> {
+fn describe(
+    ProbeReport { cpu, gpus, no_gpu, ranks, links, plans, chosen }: &ProbeReport,
+) -> Result<String, std::fmt::Error> {
     let (mut text, on_off) = (String::new(), |on| if on { "on" } else { "off" });
     if let Some(cpu) = cpu {
         writeln!(text, "CPU: {}", speeds(cpu))?;
@@ -110,7 +113,7 @@ fn describe(Findings { cpu, gpus, no_gpu, ranks, links, plans, chosen }: &Findin
     Ok(text)
 }
 
-fn speeds(Abilities { name, threads, speeds, .. }: &Abilities) -> String {
+fn speeds(DeviceProfile { name, threads, speeds, .. }: &DeviceProfile) -> String {
     format!(
         "{name}{}\n  memory {:.0} GB/s; {:.0} Gflop/s in f64, {:.0} in f32; a launch {:.1} us, {:.1} with its result",
         threads.map_or(String::new(), |threads| format!(", {threads} thread(s)")),

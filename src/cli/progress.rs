@@ -4,7 +4,7 @@ use std::io::{self, IsTerminal, Write};
 use std::time::{Duration, Instant};
 
 use fulmar::case::Settings;
-use fulmar::solver::{Coefficients, Iteration, Moment};
+use fulmar::solver::{Coefficients, Iteration, TimeStepInfo};
 use indicatif::{ProgressBar, ProgressStyle};
 use tracing_subscriber::EnvFilter;
 use tracing_subscriber::filter::LevelFilter;
@@ -80,7 +80,7 @@ fn steady(step: &Iteration) -> (String, f64) {
 }
 
 /// A flow with no walls has no forces to show.
-fn in_time(step: &Iteration, moment: &Moment) -> String {
+fn in_time(step: &Iteration, moment: &TimeStepInfo) -> String {
     let has_forces = step.coefficients != Coefficients::default();
     let state =
         if has_forces { forces(step.coefficients) } else { format!("kinetic energy {:.7}", moment.kinetic_energy) };

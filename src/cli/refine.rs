@@ -3,7 +3,7 @@
 use std::sync::atomic::AtomicBool;
 
 use clap::Args;
-use fulmar::exchange::Ranks;
+use fulmar::exchange::Comm;
 use fulmar::output::warning_lines;
 use fulmar::study::{self, Estimate, Family, Level};
 
@@ -25,7 +25,7 @@ pub struct RefineArguments {
 
 pub fn refine(
     &RefineArguments { ref run, levels, finer }: &RefineArguments,
-    ranks: Ranks,
+    ranks: Comm,
     interrupt: &AtomicBool,
 ) -> Result<Exit, Failure> {
     let out = run.case.out();

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::sync::atomic::AtomicBool;
 
 use clap::Args;
-use fulmar::exchange::Ranks;
+use fulmar::exchange::Comm;
 use fulmar::validation::{self, Findings, Options, STUDIES, Study, Tier, ValidationError};
 
 use super::arguments::MachineArguments;
@@ -35,7 +35,7 @@ pub struct ValidateArguments {
     pub machine: MachineArguments,
 }
 
-pub fn validate(arguments: &ValidateArguments, ranks: Ranks, interrupt: &AtomicBool) -> Result<Exit, Failure> {
+pub fn validate(arguments: &ValidateArguments, ranks: Comm, interrupt: &AtomicBool) -> Result<Exit, Failure> {
     let ValidateArguments { data, out, machine, .. } = arguments;
     if arguments.list {
         let row = |study: &Study| [study.name.into(), format!("{:?}", study.tier).to_lowercase(), study.title.into()];

@@ -1,6 +1,6 @@
 //! The ranks of a job, and messages between them. Nothing else sees MPI.
 
-mod crew;
+mod backend;
 #[cfg(feature = "mpi")]
 mod cuda_aware;
 mod launcher;
@@ -10,45 +10,45 @@ mod mpi;
 #[path = "no_mpi.rs"]
 mod mpi;
 mod placement;
+mod threads;
 mod waiting;
-mod wire;
 
 use std::fmt::Display;
 use std::io::Write;
 use std::time::Instant;
 
-use fulmar_kernels::{Interfaces, Letter, Moment, Neighbour, Transport};
+use fulmar_kernels::{ExchangePhase, Interfaces, Message, Neighbour, Transport};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use crew::Crew;
-pub(crate) use crew::attempt;
+use backend::Backend;
 use launcher::Launch;
 use placement::Placement;
 pub(crate) use placement::peak_memory;
+use threads::ThreadComm;
+pub(crate) use threads::catch_abort;
 pub(crate) use waiting::busy;
-use wire::Wire;
 
 /// A place among the ranks, which are the processes of a job or the threads of a crew. Rank 0 is the master.
 ///
 /// Messages are exchanged by one thread at a time, never from inside a parallel loop.
 #[derive(Clone, Copy, Debug)]
-pub struct Ranks {
+pub struct Comm {
     rank: usize,
     count: usize,
     placement: Placement,
-    wire: Wire,
+    backend: Backend,
 }
 
 /// Keeps MPI running until it is dropped.
 pub struct Job {
-    ranks: Ranks,
+    ranks: Comm,
     _library: Option<mpi::Library>,
 }
 
 impl Job {
     /// Starts MPI if a launcher has started several ranks, and otherwise leaves it alone. From then on, a panic on
-    /// any thread [aborts](Ranks::abort) the job.
+    /// any thread [aborts](Comm::abort) the job.
     pub fn join() -> Result<Self, String> {
         launcher::several_ranks().map_or(Ok(Self::ALONE), Self::start).map(Self::aborting_on_panic)
     }
@@ -58,7 +58,7 @@ impl Job {
         launcher::several_ranks().is_none_or(|launch| launch.is_first).then(|| Self::ALONE.aborting_on_panic())
     }
 
-    const ALONE: Self = Self { ranks: Ranks::alone(), _library: None };
+    const ALONE: Self = Self { ranks: Comm::alone(), _library: None };
 
     fn aborting_on_panic(self) -> Self {
         let ranks = self.ranks;
@@ -77,36 +77,36 @@ impl Job {
         if count != expected {
             return Err(format!("{launched}, but MPI sees {count}: {cure}"));
         }
-        let ranks = Ranks { rank, count, ..Ranks::alone() };
+        let ranks = Comm { rank, count, ..Comm::alone() };
         let placement = Placement::among(&ranks.to_each(&vec![placement::seat(); count]), rank);
-        Ok(Self { ranks: Ranks { placement, ..ranks }, _library: Some(library) })
+        Ok(Self { ranks: Comm { placement, ..ranks }, _library: Some(library) })
     }
 
-    pub fn ranks(&self) -> Ranks {
+    pub fn ranks(&self) -> Comm {
         self.ranks
     }
 }
 
-impl Default for Ranks {
+impl Default for Comm {
     fn default() -> Self {
         Self::alone()
     }
 }
 
-impl Ranks {
+impl Comm {
     /// One process, without MPI.
     pub const fn alone() -> Self {
-        Self { rank: 0, count: 1, placement: Placement::ALONE, wire: Wire::Mpi }
+        Self { rank: 0, count: 1, placement: Placement::ALONE, backend: Backend::Mpi }
     }
 
     /// So many ranks, each for a thread of this process.
     pub(crate) fn crew(count: usize) -> Vec<Self> {
-        let crew = Crew::new(count);
-        (0..count).map(|rank| Self { rank, count, wire: Wire::Threads(crew, rank), ..Self::alone() }).collect()
+        let crew = ThreadComm::new(count);
+        (0..count).map(|rank| Self { rank, count, backend: Backend::Threads(crew, rank), ..Self::alone() }).collect()
     }
 
     pub(crate) fn is_crew(self) -> bool {
-        matches!(self.wire, Wire::Threads(..))
+        matches!(self.backend, Backend::Threads(..))
     }
 
     /// Does the whole work of a crew's thread. However that fails, the others do not wait for it.
@@ -118,7 +118,7 @@ impl Ranks {
 
     /// Makes the other ranks of a crew give up.
     pub(crate) fn abandon(self) {
-        if let Wire::Threads(crew, _) = self.wire {
+        if let Backend::Threads(crew, _) = self.backend {
             crew.fail("one of the solver's threads has failed".into());
         }
     }
@@ -138,7 +138,7 @@ impl Ranks {
 
     /// Prints one message and ends the whole job, whatever the other ranks are waiting for. A crew unwinds instead.
     pub fn abort(self, message: impl Display) -> ! {
-        if let Wire::Threads(crew, _) = self.wire {
+        if let Backend::Threads(crew, _) = self.backend {
             crew.abort(message.to_string());
         }
         // If all ranks meet the same trouble, the master's message comes first and the others are never printed.
@@ -166,21 +166,21 @@ impl Ranks {
     }
 
     pub(crate) fn send(self, rank: usize, message: &impl Serialize) {
-        self.wire.send(rank, encode(message));
+        self.backend.send(rank, encode(message));
     }
 
     pub(crate) fn receive<T: DeserializeOwned>(self, rank: usize) -> T {
-        decode(&self.wire.receive(rank))
+        decode(&self.backend.receive(rank))
     }
 
     /// Nothing if no message from that rank has come.
     pub(crate) fn try_receive<T: DeserializeOwned>(self, rank: usize) -> Option<T> {
-        self.wire.try_receive(rank).map(|bytes| decode(&bytes))
+        self.backend.try_receive(rank).map(|bytes| decode(&bytes))
     }
 
     /// Sends back so many messages of the master's.
     pub(crate) fn echo(self, rounds: usize) {
-        (0..rounds).for_each(|_| self.wire.send(0, self.wire.receive(0)));
+        (0..rounds).for_each(|_| self.backend.send(0, self.backend.receive(0)));
     }
 
     /// The least seconds that a message of this length takes one way, to a rank that [echoes](Self::echo).
@@ -188,8 +188,8 @@ impl Ranks {
         let mut message = vec![1; bytes];
         let round = |_| {
             let started = Instant::now();
-            self.wire.send(rank, std::mem::take(&mut message));
-            message = self.wire.receive(rank);
+            self.backend.send(rank, std::mem::take(&mut message));
+            message = self.backend.receive(rank);
             started.elapsed().as_secs_f64() / 2.0
         };
         (0..rounds).map(round).fold(f64::INFINITY, f64::min)
@@ -246,14 +246,14 @@ impl Ranks {
 
     /// Sends each rank its message, and gives the one from each.
     fn to_each<T: Serialize + DeserializeOwned>(self, messages: &[T]) -> Vec<T> {
-        self.wire.all_to_all(messages.iter().map(encode).collect()).iter().map(|bytes| decode(bytes)).collect()
+        self.backend.all_to_all(messages.iter().map(encode).collect()).iter().map(|bytes| decode(bytes)).collect()
     }
 }
 
-impl Transport for Ranks {
-    fn exchange(&self, letters: &[Letter], on: &mut dyn FnMut(Moment)) {
+impl Transport for Comm {
+    fn exchange(&self, letters: &[Message], on: &mut dyn FnMut(ExchangePhase)) {
         waiting::counted(|worked| {
-            self.wire.exchange(letters, &mut |moment| {
+            self.backend.exchange(letters, &mut |moment| {
                 let started = Instant::now();
                 on(moment);
                 *worked += started.elapsed();
@@ -262,7 +262,7 @@ impl Transport for Ranks {
     }
 
     fn gather(&self, values: &[f64]) -> Vec<f64> {
-        if self.count > 1 { waiting::counted(|_| self.wire.gather(values, self.count)) } else { values.to_vec() }
+        if self.count > 1 { waiting::counted(|_| self.backend.gather(values, self.count)) } else { values.to_vec() }
     }
 }
 

@@ -3,7 +3,7 @@
 
 use std::ptr::{with_exposed_provenance, with_exposed_provenance_mut};
 
-use fulmar_kernels::{Letter, Moment};
+use fulmar_kernels::{ExchangePhase, Message};
 use mpi::Threading;
 use mpi::datatype::{DynBuffer, DynBufferMut, Partition, PartitionMut};
 use mpi::topology::SimpleCommunicator as World;
@@ -86,8 +86,8 @@ pub fn all_to_all(messages: &[Vec<u8>]) -> Vec<Vec<u8>> {
     to.iter().zip(&received).map(|(&start, &size)| incoming[start as usize..][..size as usize].to_vec()).collect()
 }
 
-pub fn exchange(letters: &[Letter], on: &mut dyn FnMut(Moment)) {
-    let buffers = |letter: &Letter| {
+pub fn exchange(letters: &[Message], on: &mut dyn FnMut(ExchangePhase)) {
+    let buffers = |letter: &Message| {
         let (((from, sent), (to, room)), byte) = ((letter.outgoing(), letter.incoming()), u8::equivalent_datatype());
         // SAFETY: a letter lends both spans, which are short, until the exchange ends. They may be a GPU's, and so
         // cannot be slices.
@@ -100,15 +100,15 @@ pub fn exchange(letters: &[Letter], on: &mut dyn FnMut(Moment)) {
     mpi::request::scope(|scope| {
         let (mut receives, mut sends) = (Vec::new(), Vec::new());
         for (n, (outgoing, incoming)) in buffers.iter_mut().enumerate() {
-            on(Moment::Posting(n));
+            on(ExchangePhase::Posting(n));
             let process = world.process_at_rank(letters[n].rank as i32);
             receives.push(process.immediate_receive_into_with_tag(scope, incoming, HALO));
             sends.push(process.immediate_send_with_tag(scope, &*outgoing, HALO));
         }
-        on(Moment::Travelling);
+        on(ExchangePhase::Travelling);
         for (n, receive) in receives.into_iter().enumerate() {
             receive.wait_without_status();
-            on(Moment::Arrived(n));
+            on(ExchangePhase::Arrived(n));
         }
         sends.into_iter().for_each(|send| send.wait_without_status());
     });

@@ -1,6 +1,6 @@
 //! The place of `mpi.rs` in a build without MPI, where a job never has a second rank.
 
-use fulmar_kernels::{Letter, Moment};
+use fulmar_kernels::{ExchangePhase, Message};
 
 pub enum Library {}
 
@@ -40,6 +40,6 @@ pub fn takes_device_pointers(_: bool) -> bool {
     unreachable!()
 }
 
-pub fn exchange(_: &[Letter], _: &mut dyn FnMut(Moment)) {
+pub fn exchange(_: &[Message], _: &mut dyn FnMut(ExchangePhase)) {
     unreachable!()
 }

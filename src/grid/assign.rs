@@ -14,7 +14,7 @@ use super::region::{Facet, Region};
 use super::report::{ANY_TYPE, list, selector, table, whereabouts};
 use super::skin::{Skin, facets, rectangles};
 use super::{Beyond, Block, Frame, GridError, Patch};
-use crate::case::Condition;
+use crate::model::Condition;
 
 /// The relative difference between coordinates that are meant to be equal, in double precision.
 const ROUND_OFF: f64 = 1e-13;

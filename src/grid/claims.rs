@@ -10,7 +10,7 @@ use super::region::{Facet, Region};
 use super::report::{list, selector, table, whereabouts};
 use super::skin::{Skin, facets, rectangles};
 use super::{Beyond, Block};
-use crate::case::Condition;
+use crate::model::Condition;
 
 /// A facet this much smaller than the opposite face of its cell has no normal to apply a condition along.
 const NO_AREA: f64 = 1e-7;

@@ -8,7 +8,8 @@ use super::names::{spelling, type_name};
 use super::region::Region;
 use super::report::LISTED;
 use super::{Block, CellMap, GridError, periodic};
-use crate::case::{BoundaryEntry, Condition, Selector, nearest};
+use crate::case::nearest;
+use crate::model::{BoundaryEntry, Condition, Selector};
 
 /// One row of a map, one condition or connection of a CGNS file, or one boundary entry with its selectors resolved.
 pub(super) struct Declared {

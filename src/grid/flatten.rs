@@ -10,7 +10,7 @@ use super::declared::Declared;
 use super::error::{AXIS_NAMES, INDEX_NAMES};
 use super::region::Region;
 use super::{Beyond, Block, Face, Frame, Grid, GridError, Patch, Point, periodic};
-use crate::case::Condition;
+use crate::model::Condition;
 
 /// Coordinates are equal when they differ by this fraction of the lengths around them.
 const SAME: f64 = 1e-6;

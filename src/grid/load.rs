@@ -6,7 +6,7 @@ use super::cell::{norm, scale};
 use super::declared::{Declared, Meaning, resolve};
 use super::input::{Input, unreadable};
 use super::{Beyond, Block, Frame, Grid, GridError, assign, cgns, check, flatten, names, nmf, periodic, plot3d};
-use crate::case::{BoundaryEntry, Condition};
+use crate::model::{BoundaryEntry, Condition};
 
 /// The files that a grid comes from.
 #[derive(Clone, Debug, PartialEq)]

@@ -2,7 +2,7 @@
 
 use super::Boundary;
 use super::declared::{Declared, Meaning};
-use crate::case::Condition;
+use crate::model::Condition;
 
 /// A name without the differences that do not count: letter case, and hyphens or spaces for underscores.
 pub(super) fn spelling(name: &str) -> String {

@@ -10,7 +10,7 @@ use super::names::spelling;
 use super::region::{Facet, Region};
 use super::report::{ANY_TYPE, INFLOW, OUTFLOW};
 use super::{Block, Face};
-use crate::case::Condition;
+use crate::model::Condition;
 
 /// For faces 1 and 2, 3 and 4, and 5 and 6: the axis across them, then those of their two ranges.
 type Faces = &'static [[usize; 3]];

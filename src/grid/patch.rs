@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::Point;
 use super::error::INDEX_NAMES;
 use super::frame::scatter;
-use crate::case::Condition;
+use crate::model::Condition;
 
 /// One of a block's six sides.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]

@@ -6,7 +6,7 @@ use super::connect::{Interface, Matcher, Seams};
 use super::region::Facet;
 use super::skin::{Skin, facets};
 use super::{Beyond, Block, Frame, Grid, Patch};
-use crate::case::Motion;
+use crate::model::Motion;
 
 /// Two motions, or two angles, are one if they differ by this fraction.
 const ALIKE: f64 = 1e-5;

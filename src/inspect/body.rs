@@ -4,8 +4,9 @@ use glam::DVec3;
 
 use super::shape::Shape;
 use super::text::Short;
-use crate::case::{Chord, Chords, Condition, Model, Problem, Settings, Setup, Trip};
+use crate::case::{Chord, Chords, Settings, Setup, Trip};
 use crate::grid::Boundary;
+use crate::model::{Condition, Model, Problem};
 
 /// A length is a generated airfoil's chord if it is within this of 1.
 const UNIT_CHORD: f64 = 0.03;

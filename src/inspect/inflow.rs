@@ -5,8 +5,9 @@ use std::array::from_fn;
 use glam::DVec3;
 
 use super::topology::by_boundary;
-use crate::case::{Condition, Problem, Setup};
+use crate::case::Setup;
 use crate::grid::{Beyond, Grid, Patch};
+use crate::model::{Condition, Problem};
 
 /// Totals differ from the free stream's if the impact pressure is off by this share, or the temperature by this.
 const PRESSURE_TOLERANCE: f64 = 0.02;

@@ -1,7 +1,8 @@
 //! Keys whose values are valid, but hardly what was meant.
 
 use super::text::Short;
-use crate::case::{Condition, Flux, Gas, Limits, Model, Numerics, Problem, Reconstruction, Setup, Turbulence};
+use crate::case::Setup;
+use crate::model::{Condition, Flux, Gas, Limits, Model, Numerics, Problem, Reconstruction, Turbulence};
 
 /// In kelvin. Even a cryogenic tunnel has a warmer reservoir, and air condenses above the second.
 const COLDEST_TOTAL: f64 = 100.0;

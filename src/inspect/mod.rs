@@ -21,8 +21,8 @@ pub use crate::case::Air;
 use crate::case::Setup;
 use crate::grid::Grid;
 use crate::output::CellPlace;
-use crate::schedule::{Forecast, Roughly, Work, time_steps};
-use crate::solver::{Need, Room, Shortage};
+use crate::runtime::schedule::{Forecast, Roughly, Work, time_steps};
+use crate::runtime::{AvailableMemory, RequiredMemory, Shortage};
 pub use quality::Quality;
 pub use shape::Areas;
 use shape::Shape;
@@ -59,7 +59,7 @@ pub struct Report {
 #[derive(Clone, Copy, Debug, Serialize)]
 pub struct Memory {
     #[serde(flatten)]
-    pub need: Need,
+    pub need: RequiredMemory,
     /// What one process could take on this machine.
     pub free: Option<u64>,
 }
@@ -68,7 +68,7 @@ impl Report {
     /// Reads each cell once, slab by slab. It fails only if a large grid's temporary file does.
     pub fn new(setup: &Setup) -> io::Result<Self> {
         let grid = &setup.grid;
-        let (room, shortage) = (Room::of_host(), Shortage::on_this_cpu(setup.size()));
+        let (room, shortage) = (AvailableMemory::of_host(), Shortage::on_this_cpu(setup.size()));
         let last_cell = |block: usize| grid.frame.file_cell(block, grid.blocks[block].cells().map(|cells| cells - 1));
         Ok(Self {
             dimensions: grid.dimensions,
@@ -81,7 +81,10 @@ impl Report {
             areas: Shape::of(setup).areas,
             directions: Directions::of(setup),
             free_stream: FreeStream::of(setup),
-            memory: Memory { need: Need::of(setup.size()), free: room.machine.into_iter().chain(room.process).min() },
+            memory: Memory {
+                need: RequiredMemory::of(setup.size()),
+                free: room.machine.into_iter().chain(room.process).min(),
+            },
             forecast: Forecast::new(setup, &[Work::of(setup)], &[Some(rayon::current_num_threads())]),
             warnings: warnings(setup).into_iter().chain(shortage.map(|shortage| shortage.to_string())).collect(),
         })

@@ -5,8 +5,9 @@ use serde::Serialize;
 
 use super::text::Short;
 use super::walls::{WallCell, wall_cells};
-use crate::case::{Condition, Setup, Symmetry};
+use crate::case::{Setup, Symmetry};
 use crate::grid::{Beyond, Boundary, Grid, Patch, Point};
+use crate::model::Condition;
 
 /// The reference areas, over a projected one, that raise no doubt. A fuselage and a tail add to a wing's projection;
 /// a factor of two either way is a half model taken for a whole one, or the reverse.

@@ -3,8 +3,9 @@
 use glam::DVec3;
 use serde::Serialize;
 
-use crate::case::{Air, Problem, Setup, Symmetry};
+use crate::case::{Air, Setup, Symmetry};
 use crate::grid::Point;
+use crate::model::Problem;
 
 /// Unit vectors.
 #[derive(Clone, Copy, Debug, Serialize)]

@@ -5,7 +5,7 @@ use std::fmt::{self, Display, Formatter};
 use super::{BoundaryFacts, Interface, Report, Side, Worst};
 use crate::grid::{Point, type_name};
 use crate::output::CellPlace;
-use crate::solver::Bytes;
+use crate::runtime::Bytes;
 
 /// The most blocks or interfaces, and the most boundaries, that are listed.
 const FEW: usize = 4;

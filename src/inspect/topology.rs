@@ -5,8 +5,9 @@ use std::array::from_fn;
 use serde::Serialize;
 
 use super::YPlus;
-use crate::case::{Condition, Setup};
+use crate::case::Setup;
 use crate::grid::{Beyond, CellMap, Face, Grid, Patch};
+use crate::model::Condition;
 
 /// A rectangle on the side of a block, as a case file would select it.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]

@@ -5,8 +5,9 @@ use serde::Serialize;
 
 use super::topology::by_boundary;
 use super::{Peak, Worst};
-use crate::case::{Condition, Model, Problem, Setup};
+use crate::case::Setup;
 use crate::grid::{Grid, Patch};
+use crate::model::{Condition, Model, Problem};
 
 /// A wall is too coarse if its y+ is above this on more than a share of its area.
 const COARSE: f64 = 3.0;

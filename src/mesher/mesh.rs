@@ -2,8 +2,8 @@
 
 use std::ops::RangeInclusive;
 
-use crate::case::{BoundaryEntry, Condition, Gas, Reference, Selector};
 use crate::grid::{Block, Face};
+use crate::model::{BoundaryEntry, Condition, Gas, Reference, Selector};
 
 /// A generated grid with its own conditions and reference values. Its interfaces are left to be found.
 #[derive(Clone, Debug, PartialEq)]

@@ -9,7 +9,7 @@ use super::limits::{positive, refusal, require};
 use super::simple::{Airfoil, Bump, Cuboid, Cylinder, Plate, Ramp, Span};
 use super::wing::Wing;
 use super::{Mesh, MeshError};
-use crate::case::Reference;
+use crate::model::Reference;
 
 /// How to generate a grid. It has exactly one generator's table.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize, JsonSchema)]

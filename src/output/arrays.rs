@@ -7,7 +7,8 @@ use ndarray::Array4;
 use rayon::prelude::*;
 
 use super::layout::{Layout, component};
-use crate::case::{Problem, Setup};
+use crate::case::Setup;
+use crate::model::Problem;
 use crate::solver::{Quantities, Slab};
 
 /// The arrays that every volume begins with. The solver's other results follow as they are.

@@ -5,7 +5,8 @@ use std::collections::BTreeMap;
 use glam::DVec3;
 use serde::{Deserialize, Serialize};
 
-use crate::case::{Air, Flow, Setup, Symmetry};
+use crate::case::{Air, Setup, Symmetry};
+use crate::model::Flow;
 use crate::solver::{Outcome, WallFace};
 
 /// As coefficients, or in SI units.

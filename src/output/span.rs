@@ -11,7 +11,8 @@ use super::loads::forces;
 use super::signed::Signed;
 use super::skin::{Skin, extent};
 use super::slice::Plane;
-use crate::case::{Flow, Setup};
+use crate::case::Setup;
+use crate::model::Flow;
 
 /// The most strips, and the least share of the span that one has.
 const STRIPS: usize = 40;

@@ -8,10 +8,11 @@ use fulmar_kernels::Transfers;
 use serde::Serialize;
 
 use super::folder::SUMMARY;
-use super::{Averages, Dimensional, Loads, OutputError, Spread, Tally, replacing};
+use super::{Averages, Dimensional, ForceStatistics, Loads, OutputError, Spread, replacing};
 use crate::case::{Settings, Setup};
 use crate::grid::{Grid, Point};
-use crate::solver::{Coefficients, Device, LiftPeak, Outcome, Solver, SolverError, Status};
+use crate::runtime::{Devices, DistributedSolver};
+use crate::solver::{Coefficients, LiftPeak, Outcome, SolverError, Status};
 
 /// The content of `summary.json`. A number that is not finite is written as `null`.
 #[derive(Clone, Debug, Serialize)]
@@ -69,7 +70,7 @@ pub struct Execution {
 
 impl Execution {
     /// With no times yet. It is called inside the run's pool.
-    pub(crate) fn on(device: &Device) -> Self {
+    pub(crate) fn on(device: &Devices) -> Self {
         let ranks = if device.ranks().is_crew() { 1 } else { device.ranks().count() };
         Self {
             ranks,
@@ -83,7 +84,7 @@ impl Execution {
     /// At the end of a run, with what had been copied before its first step and after its last.
     pub(crate) fn ended(
         self,
-        solver: &mut Solver,
+        solver: &mut DistributedSolver,
         [setup, solved]: [Transfers; 2],
         seconds: Seconds,
     ) -> Result<Self, SolverError> {
@@ -166,7 +167,7 @@ impl Summary {
     }
 
     /// With what the steps have told, and with the warnings so far, to which those about the solution are added.
-    pub(crate) fn after(self, time: Option<f64>, tally: &Tally, warnings: Vec<String>) -> Self {
+    pub(crate) fn after(self, time: Option<f64>, tally: &ForceStatistics, warnings: Vec<String>) -> Self {
         let spread = tally.spread().filter(|_| matches!(self.status, Status::Stalled | Status::IterationLimit));
         let restless_cl = tally.restless_lift().filter(|_| spread.is_some_and(|spread| spread.swings()));
         let summary = Self { time, averages: tally.averages(), spread, restless_cl, ..self };

@@ -108,7 +108,7 @@ fn table(columns: &[(&str, Forces)]) -> [String; 3] {
 #[cfg(test)]
 mod tests {
     use crate::case::Case;
-    use crate::output::{Execution, Tally};
+    use crate::output::{Execution, ForceStatistics};
     use crate::solver::{Coefficients, Iteration, Outcome, Stage};
 
     use super::*;
@@ -117,7 +117,7 @@ mod tests {
 
     /// The message for a run whose lift was first far off, and then went up and down by `swing`.
     fn stalled(swing: f64) -> String {
-        let (mut tally, coefficients) = (Tally::default(), Coefficients::default());
+        let (mut tally, coefficients) = (ForceStatistics::default(), Coefficients::default());
         for iteration in 1..=80 {
             let cl = if iteration <= 30 { 9.0 } else { 1.0 + swing * (-1f64).powi(iteration as i32) };
             let (stage, coefficients) = (Stage::Newton, Coefficients { cl, ..coefficients });

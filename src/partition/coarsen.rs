@@ -4,8 +4,8 @@ use std::array::from_fn;
 
 use ndarray::{Array2, Array3, Axis};
 
+use super::decomposition::Nodes;
 use super::level::{Cell, Level, cross};
-use super::share::Nodes;
 use super::split::{Planes, Topology};
 use crate::grid::{Beyond, CellMap, Patch};
 

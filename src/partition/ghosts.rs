@@ -2,13 +2,13 @@
 
 use std::collections::BTreeMap;
 
-use fulmar_kernels::{Interfaces, MOST_GHOSTS, Turned};
+use fulmar_kernels::{Interfaces, MOST_GHOSTS, Rotated};
 use glam::{DAffine3, DMat3};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::level::{Cell, Level, cells_of, opposite};
-use crate::exchange::Ranks;
+use crate::exchange::Comm;
 use crate::grid::{Beyond, Face};
 
 /// The ghosts of one rank's parts.
@@ -94,7 +94,7 @@ impl Ghosts {
     }
 
     /// The plan for the first `layers` of the ghosts at interfaces. All ranks call this together.
-    pub fn interfaces(&self, level: &Level, layers: usize, motions: &[DAffine3], ranks: Ranks) -> Interfaces {
+    pub fn interfaces(&self, level: &Level, layers: usize, motions: &[DAffine3], ranks: Comm) -> Interfaces {
         let locate = |Source { cell, face, steps }| level.place_beyond(cell, face, steps) as u32;
         let (mut local, mut wanted) = (Vec::new(), Vec::new());
         let ghosts = self.copies[..layers].iter().flatten();
@@ -111,7 +111,7 @@ impl Ghosts {
     }
 
     /// The matrix links that lead from a cell to itself, and the others that lead through a rotation.
-    pub fn periodic_links(&self, motions: &[DAffine3]) -> [Vec<Turned>; 2] {
+    pub fn periodic_links(&self, motions: &[DAffine3]) -> [Vec<Rotated>; 2] {
         [true, false].map(|is_self| {
             let faces = self.periodic.iter().filter(|face| face.is_self == is_self);
             let groups = turned(faces.map(|face| ([face.motion as u32, 0, 0], face.link)), motions);
@@ -140,17 +140,17 @@ impl Ghosts {
 }
 
 /// Groups places by the motions along their path, leaving out those that have none.
-fn turned(places: impl Iterator<Item = (Path, u32)>, motions: &[DAffine3]) -> impl Iterator<Item = Turned> {
+fn turned(places: impl Iterator<Item = (Path, u32)>, motions: &[DAffine3]) -> impl Iterator<Item = Rotated> {
     let mut groups = BTreeMap::<_, Vec<u32>>::new();
     places
         .filter(|&(path, _)| path != Path::default())
         .for_each(|(path, place)| groups.entry(path).or_default().push(place));
     groups.into_iter().map(|(path, places)| {
         let rotation: DMat3 = path.into_iter().map(|motion| motions[motion as usize].matrix3).product();
-        Turned { rotation: rotation.transpose().to_cols_array_2d(), places }
+        Rotated { rotation: rotation.transpose().to_cols_array_2d(), places }
     })
 }
 
-fn rotates(group: &Turned) -> bool {
+fn rotates(group: &Rotated) -> bool {
     group.rotation != DMat3::IDENTITY.to_cols_array_2d()
 }

@@ -4,7 +4,7 @@ use fulmar_kernels::Part;
 
 use serde::{Deserialize, Serialize};
 
-use super::share::Placing;
+use super::decomposition::BlockPlacement;
 use super::split::Topology;
 use crate::grid::{Beyond, Face, Patch};
 
@@ -18,7 +18,7 @@ pub struct Cell {
 /// The topology of a level, and the layout of one rank's blocks. Only those have numbers and places.
 pub struct Level {
     pub topology: Topology,
-    pub blocks: Vec<Placing>,
+    pub blocks: Vec<BlockPlacement>,
     /// The rank's blocks, and the part of each.
     pub own: Vec<usize>,
     pub parts: Vec<Part>,
@@ -31,7 +31,7 @@ pub struct Level {
 }
 
 impl Level {
-    pub fn new(topology: Topology, blocks: Vec<Placing>, rank: usize, ghosts: usize) -> Self {
+    pub fn new(topology: Topology, blocks: Vec<BlockPlacement>, rank: usize, ghosts: usize) -> Self {
         let own: Vec<usize> = (0..blocks.len()).filter(|&block| blocks[block].rank == rank).collect();
         let boxes = own.iter().map(|&block| blocks[block].axes.map(|axis| topology.cells[block][axis]));
         let (parts, places) = Part::pack(topology.dimensions, ghosts, boxes);

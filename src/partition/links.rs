@@ -4,7 +4,7 @@ use fulmar_kernels::{Connectivity, Neighbour};
 
 use super::level::{Level, cells_of, cross};
 use super::lines;
-use crate::exchange::Ranks;
+use crate::exchange::Comm;
 
 pub struct Links {
     /// The cell that each link leads to; at a boundary, its own. A link to another rank leads to a ghost of its own.
@@ -14,7 +14,7 @@ pub struct Links {
 
 impl Links {
     /// All ranks call this together.
-    pub fn new(level: &Level, ranks: Ranks) -> Self {
+    pub fn new(level: &Level, ranks: Comm) -> Self {
         let dimensions = level.dimensions();
         let mut neighbours = Vec::with_capacity(2 * dimensions * level.cell_count());
         for part in &level.parts {

@@ -8,10 +8,10 @@ use glam::{DAffine3, DVec3};
 use ndarray::{Array2, Array3, Axis};
 use rayon::prelude::*;
 
+use super::decomposition::BlockPlacement;
 use super::ghosts::{Ghosts, OuterFace};
 use super::level::{Cell, Level};
-use super::share::Placing;
-use crate::exchange::Ranks;
+use crate::exchange::Comm;
 use crate::grid::{Face, Point};
 
 /// The least cosine that is believed between a face's normal and the step across it. Only concave cells go below it.
@@ -36,7 +36,7 @@ impl<'a> Metrics<'a> {
         (unit, motions): (f64, &[DAffine3]),
         ghosts: &Ghosts,
         near: &Interfaces,
-        ranks: Ranks,
+        ranks: Comm,
     ) -> Self {
         let mut nodes = zeros(level.places);
         for ((block, part), own) in level.own_parts().zip(own) {
@@ -50,7 +50,7 @@ impl<'a> Metrics<'a> {
                 }
             }
         }
-        let is_right_handed = |block: &Placing| block.right_handed == ((block.axes[0] + 1) % 3 == block.axes[1]);
+        let is_right_handed = |block: &BlockPlacement| block.right_handed == ((block.axes[0] + 1) % 3 == block.axes[1]);
         let handedness = level.blocks.iter().map(|block| if is_right_handed(block) { 1.0 } else { -1.0 }).collect();
         let mut metrics = Self { level, unit, nodes, centres: Vec::new(), handedness };
         metrics.centres = metrics.centres_with_ghosts(ghosts, near, motions, ranks);
@@ -64,7 +64,7 @@ impl<'a> Metrics<'a> {
         (centre, if face.high { vector } else { -vector })
     }
 
-    /// The [`Mesh::faces`](fulmar_kernels::Mesh::faces) of the level. `kind` gives that of each boundary.
+    /// The [`Mesh::faces`](fulmar_kernels::MeshTables::faces) of the level. `kind` gives that of each boundary.
     pub fn faces(&self, ghosts: &Ghosts, viscous: bool, kind: impl Fn(usize) -> BoundaryKind) -> Array2<f64> {
         let (level, dimensions) = (self.level, self.level.dimensions());
         let centres = &self.centres;
@@ -100,14 +100,14 @@ impl<'a> Metrics<'a> {
         faces
     }
 
-    /// The [`Mesh::centres`](fulmar_kernels::Mesh::centres) of the level.
+    /// The [`Mesh::centres`](fulmar_kernels::MeshTables::centres) of the level.
     pub fn centres_by_place(&self, viscous: bool) -> Array2<f64> {
         let mut centres = Array2::zeros((self.level.dimensions(), if viscous { self.level.places } else { 0 }));
         ndarray::Zip::indexed(&mut centres).par_for_each(|(axis, place), entry| *entry = self.centres[place][axis]);
         centres
     }
 
-    /// The [`Mesh::cells`](fulmar_kernels::Mesh::cells) of the level. It has `size` entries, and those that depend on walls
+    /// The [`Mesh::cells`](fulmar_kernels::MeshTables::cells) of the level. It has `size` entries, and those that depend on walls
     /// are left zero.
     pub fn cells(&self, size: usize) -> Array2<f64> {
         let dimensions = self.level.dimensions();
@@ -160,13 +160,7 @@ impl<'a> Metrics<'a> {
     }
 
     /// A boundary's ghost is its cell's mirror image in the face. A collapsed face's lies on its cell.
-    fn centres_with_ghosts(
-        &self,
-        ghosts: &Ghosts,
-        near: &Interfaces,
-        motions: &[DAffine3],
-        ranks: Ranks,
-    ) -> Vec<DVec3> {
+    fn centres_with_ghosts(&self, ghosts: &Ghosts, near: &Interfaces, motions: &[DAffine3], ranks: Comm) -> Vec<DVec3> {
         let mut centres = zeros(self.level.places);
         for part in &self.level.parts {
             let ([ni, nj, nk], row) = (part.cells, part.strides[1]);

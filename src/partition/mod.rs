@@ -5,24 +5,24 @@
 //! follow the connectivity of those parts together, not of one block.
 
 mod coarsen;
+mod decomposition;
 mod ghosts;
 mod level;
 mod lines;
 mod links;
 mod metrics;
 mod orientation;
-mod share;
 mod slab;
 mod split;
 
 use fulmar_kernels::Aggregates;
 
 use coarsen::Coarsening;
+pub use decomposition::{Cut, Decomposition, GlobalTopology, Nodes};
 pub use ghosts::{Ghosts, OuterFace};
 pub use level::{Cell, Level};
 pub use links::Links;
 pub use metrics::Metrics;
-pub use share::{Cut, Deal, Nodes, Outline};
 pub use slab::Slab;
 
 /// Multigrid ends at a level with at most this many cells in any line along the wall.
@@ -40,7 +40,7 @@ pub struct Hierarchy {
 }
 
 impl Hierarchy {
-    pub fn new(Outline { topology, blocks }: Outline, rank: usize, ghosts: usize) -> Self {
+    pub fn new(GlobalTopology { topology, blocks }: GlobalTopology, rank: usize, ghosts: usize) -> Self {
         let mut levels = vec![Level::new(topology, blocks, rank, ghosts)];
         let (mut coarsenings, mut resolving) = (Vec::new(), 1);
         loop {

@@ -3,8 +3,8 @@
 use std::cmp::Reverse;
 use std::collections::VecDeque;
 
-use crate::case::Condition;
 use crate::grid::{Beyond, Grid};
+use crate::model::Condition;
 
 /// For each block, its axis that each of its part's axes is.
 pub fn choose(grid: &Grid) -> Vec<[usize; 3]> {

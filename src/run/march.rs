@@ -4,11 +4,12 @@ use std::ops::ControlFlow;
 use std::thread::{self, Scope};
 use std::time::Instant;
 
-use super::journal::Journal;
+use super::recorder::Recorder;
 use super::saving::Saving;
 use super::stepping::{Owner, heed, step_to_end};
 use super::{Run, RunError};
-use crate::solver::{Iteration, Solver, Status};
+use crate::runtime::DistributedSolver;
+use crate::solver::{Iteration, Status};
 
 /// A checkpoint is handed to its writer within this part of the time between checkpoints, or within a second if that
 /// is longer, even if the solve must then wait for the disk.
@@ -19,7 +20,7 @@ const PATIENCE: f64 = 0.1;
 struct March<'scope, 'env, 'j> {
     run: &'scope Run<'scope>,
     scope: &'scope Scope<'scope, 'env>,
-    journal: &'scope mut Journal<'j>,
+    journal: &'scope mut Recorder<'j>,
     watch: &'scope mut dyn FnMut(&Iteration),
     saving: Option<Saving<'scope>>,
     /// When the last checkpoint, and the last step, began.
@@ -31,8 +32,8 @@ impl Run<'_> {
     /// When this returns, no checkpoint is being written.
     pub(super) fn march(
         &self,
-        solver: &mut Solver,
-        journal: &mut Journal,
+        solver: &mut DistributedSolver,
+        journal: &mut Recorder,
         watch: &mut dyn FnMut(&Iteration),
     ) -> Result<Status, RunError> {
         thread::scope(|scope| {
@@ -61,7 +62,7 @@ impl Run<'_> {
 impl Owner for March<'_, '_, '_> {
     type Error = RunError;
 
-    fn follow(&mut self, solver: &mut Solver, step: Iteration) -> Result<ControlFlow<()>, RunError> {
+    fn follow(&mut self, solver: &mut DistributedSolver, step: Iteration) -> Result<ControlFlow<()>, RunError> {
         let is_idle = self.run.had_ended(&step, solver.status());
         let step = self.journal.follow(step, is_idle);
         if !is_idle {
@@ -80,7 +81,7 @@ impl Owner for March<'_, '_, '_> {
         self.saving.is_some()
     }
 
-    fn go_on(&mut self, solver: &mut Solver) -> Result<(), RunError> {
+    fn go_on(&mut self, solver: &mut DistributedSolver) -> Result<(), RunError> {
         let interval = self.run.setup.settings.output.checkpoint_seconds;
         let age_after_next_step = (self.saved.elapsed() + self.stepped.elapsed()).as_secs_f64();
         match &mut self.saving {

@@ -9,8 +9,9 @@ use super::start::Origin;
 use super::{Machine, RunError, Summary, prepare, step_to_end, thread_pool};
 use crate::case::{Case, Setup};
 use crate::exchange;
-use crate::output::{Arrays, Execution, Layout, Seconds, Tally, writing};
-use crate::solver::{Device, Iteration, Solver, SolverError, Status, WallFace};
+use crate::output::{Arrays, Execution, ForceStatistics, Layout, Seconds, writing};
+use crate::runtime::{Devices, DistributedSolver};
+use crate::solver::{Iteration, SolverError, Status, WallFace};
 use crate::warnings::Warnings;
 
 /// A case that has been solved. Its axes, indices and units are those of the result files, but blocks and cells are
@@ -70,13 +71,13 @@ pub fn solve(
     let pool = warnings.during(|| thread_pool(machine.ranks, machine.threads))?;
     let (mut setup, device) = pool.install(|| prepare(case, machine))?;
     let origin = warnings.during(|| Origin::initial(case, &mut setup))?;
-    pool.install(|| exchange::attempt(|| march(&setup, device, origin, started, &warnings, &mut watch)))
-        .map_err(SolverError::Crew)?
+    pool.install(|| exchange::catch_abort(|| march(&setup, device, origin, started, &warnings, &mut watch)))
+        .map_err(SolverError::Rank)?
 }
 
 fn march(
     setup: &Setup,
-    device: Device,
+    device: Devices,
     origin: Origin,
     started: Instant,
     warnings: &Warnings,
@@ -84,7 +85,7 @@ fn march(
 ) -> Result<Solved, RunError> {
     let (Setup { grid, problem, .. }, execution, now) =
         (setup, Execution::on(&device), || started.elapsed().as_secs_f64());
-    let (mut solver, mut tally) = (Solver::new(grid, problem, device)?, Tally::default());
+    let (mut solver, mut tally) = (DistributedSolver::new(grid, problem, device)?, ForceStatistics::default());
     if let Origin::Initial(found) = origin {
         super::start::take_flow(&mut solver, grid, found)?;
     }
@@ -121,7 +122,11 @@ fn march(
     })
 }
 
-fn collect(layout: Layout, arrays: &Arrays, solver: &mut Solver) -> std::io::Result<(Array4<f64>, Vec<Array4<f64>>)> {
+fn collect(
+    layout: Layout,
+    arrays: &Arrays,
+    solver: &mut DistributedSolver,
+) -> std::io::Result<(Array4<f64>, Vec<Array4<f64>>)> {
     let shaped = |[i, j, k]: [usize; 3], values: Vec<f64>| {
         Array4::from_shape_vec([k, j, i, values.len() / (i * j * k)], values).expect("every place has its values")
     };

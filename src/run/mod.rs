@@ -1,9 +1,9 @@
 //! A whole run: from a case to a folder of results.
 
-mod journal;
 mod march;
 mod memory;
 mod prepare;
+mod recorder;
 mod saving;
 mod start;
 mod stepping;
@@ -15,14 +15,15 @@ use std::thread::{self, Scope};
 use std::time::Instant;
 
 use crate::case::{Case, CaseError, Setup};
-use crate::exchange::{self, Ranks};
+use crate::exchange::{self, Comm};
 use crate::output::checkpoint::{Counts, ResumeError};
-use crate::output::{self, Earlier, Execution, Exhibits, Folder, FolderError, OutputError, Seconds, Summary};
-use crate::solver::{Device, DeviceChoice, GpuLimits, Iteration, Outcome, Solver, SolverError, Status};
+use crate::output::{self, Earlier, Execution, Folder, FolderError, OutputError, ReportData, Seconds, Summary};
+use crate::runtime::{DeviceChoice, Devices, DistributedSolver, GpuLimits};
+use crate::solver::{Iteration, Outcome, SolverError, Status};
 use crate::warnings::{self, Warnings};
-use journal::Journal;
 pub use memory::{Solved, solve};
 pub(crate) use prepare::{prepare, prepare_points};
+use recorder::Recorder;
 use saving::Saving;
 use start::Origin;
 pub(crate) use start::check;
@@ -34,7 +35,7 @@ pub struct Machine {
     pub device: DeviceChoice,
     pub gpu: GpuLimits,
     /// As in [`Options`].
-    pub ranks: Ranks,
+    pub ranks: Comm,
     pub threads: Option<NonZeroUsize>,
 }
 
@@ -46,8 +47,8 @@ pub struct Options<'a> {
     pub earlier: Earlier,
     pub device: DeviceChoice,
     pub gpu: GpuLimits,
-    /// [`Ranks::alone`], or those of a job whose master this is. The others must be in [`serve`].
-    pub ranks: Ranks,
+    /// [`Comm::alone`], or those of a job whose master this is. The others must be in [`serve`].
+    pub ranks: Comm,
     /// By default, this rank's share of the cores that it may use.
     pub threads: Option<NonZeroUsize>,
     /// Once this is set, the run ends after the present iteration, with a checkpoint.
@@ -59,7 +60,7 @@ impl<'a> Options<'a> {
     pub fn new(out: &'a Path) -> Self {
         static NEVER: AtomicBool = AtomicBool::new(false);
         let (earlier, device, gpu, threads) = Default::default();
-        Self { out, earlier, device, gpu, ranks: Ranks::alone(), threads, interrupt: &NEVER }
+        Self { out, earlier, device, gpu, ranks: Comm::alone(), threads, interrupt: &NEVER }
     }
 
     pub fn machine(&self) -> Machine {
@@ -107,24 +108,24 @@ pub(crate) fn run_and_show(
     case: &Case,
     options: &Options,
     watch: &mut (dyn FnMut(&Iteration) + Send),
-) -> Result<(Summary, Exhibits), RunError> {
+) -> Result<(Summary, ReportData), RunError> {
     let (started, warnings) = (Instant::now(), Warnings::new());
     let pool = warnings.during(|| thread_pool(options.ranks, options.threads))?;
     let (mut setup, device) = pool.install(|| prepare(case, options.machine()))?;
     let folder = warnings.during(|| start::claim(case, options))?;
     let origin = warnings.during(|| Origin::find(case, &mut setup, &folder, options.earlier))?;
     let mut run = Run { setup: &setup, options, folder, started, warnings, before: Counts::default() };
-    pool.install(|| exchange::attempt(|| run.solve(device, origin, watch))).map_err(SolverError::Crew)?
+    pool.install(|| exchange::catch_abort(|| run.solve(device, origin, watch))).map_err(SolverError::Rank)?
 }
 
 /// The part of every rank but the master in a run. It returns the exit status with which the master calls
-/// [`dismiss`](crate::solver::dismiss). Setting `interrupt` does what setting the master's does.
-pub fn serve(ranks: Ranks, threads: Option<NonZeroUsize>, interrupt: &AtomicBool) -> Result<u8, RunError> {
-    Ok(thread_pool(ranks, threads)?.install(|| crate::solver::serve(ranks, interrupt)))
+/// [`shut_down`](crate::runtime::shut_down). Setting `interrupt` does what setting the master's does.
+pub fn serve(ranks: Comm, threads: Option<NonZeroUsize>, interrupt: &AtomicBool) -> Result<u8, RunError> {
+    Ok(thread_pool(ranks, threads)?.install(|| crate::runtime::serve(ranks, interrupt)))
 }
 
 /// With this rank's share of the cores, unless a number is given. Its threads log as the caller does.
-pub fn thread_pool(ranks: Ranks, threads: Option<NonZeroUsize>) -> Result<rayon::ThreadPool, RunError> {
+pub fn thread_pool(ranks: Comm, threads: Option<NonZeroUsize>) -> Result<rayon::ThreadPool, RunError> {
     let spawn =
         |thread: rayon::ThreadBuilder| thread::Builder::new().spawn(warnings::inheriting(|| thread.run())).map(drop);
     let pool = rayon::ThreadPoolBuilder::new().num_threads(threads.map_or(ranks.default_threads(), usize::from));
@@ -145,13 +146,13 @@ struct Run<'a> {
 impl Run<'_> {
     fn solve(
         &mut self,
-        device: Device,
+        device: Devices,
         origin: Origin,
         watch: &mut dyn FnMut(&Iteration),
-    ) -> Result<(Summary, Exhibits), RunError> {
+    ) -> Result<(Summary, ReportData), RunError> {
         let execution = Execution::on(&device);
         let (mut solver, tally) = self.start(device, origin)?;
-        let mut journal = Journal::open(self, &mut solver, tally)?;
+        let mut journal = Recorder::open(self, &mut solver, tally)?;
         let (started, setup) = (solver.usage()?.1, self.seconds());
         let marched = self.march(&mut solver, &mut journal, watch);
         let solve = self.seconds() - setup;
@@ -172,10 +173,10 @@ impl Run<'_> {
     /// Writes the last checkpoint and the results. If one of the two fails, the other is still written.
     fn conclude(
         &self,
-        solver: &mut Solver,
+        solver: &mut DistributedSolver,
         status: Status,
-        journal: &mut Journal,
-    ) -> Result<(Outcome, Exhibits), RunError> {
+        journal: &mut Recorder,
+    ) -> Result<(Outcome, ReportData), RunError> {
         if status == Status::Diverged {
             return self.write_results(solver, status, journal);
         }
@@ -197,23 +198,23 @@ impl Run<'_> {
     fn save<'s>(
         &'s self,
         scope: &'s Scope<'s, '_>,
-        solver: &mut Solver,
-        journal: &Journal,
+        solver: &mut DistributedSolver,
+        journal: &Recorder,
     ) -> Result<Saving<'s>, SolverError> {
         Saving::begin(scope, self, solver, journal.counts, journal.tally.clone())
     }
 
     fn write_results(
         &self,
-        solver: &mut Solver,
+        solver: &mut DistributedSolver,
         status: Status,
-        journal: &mut Journal,
-    ) -> Result<(Outcome, Exhibits), RunError> {
+        journal: &mut Recorder,
+    ) -> Result<(Outcome, ReportData), RunError> {
         let Counts { iterations, linear_iterations, .. } = journal.counts;
         let outcome = Outcome { iterations, linear_iterations, ..solver.conclude(status)? };
         output::write_surface(self.folder.path(), &self.setup.grid, &outcome.surface)?;
         journal.write_end(solver, &outcome.surface)?;
-        let exhibits = Exhibits::gather(self.folder.path(), self.setup, &outcome, &mut |slab| solver.fetch(slab))?;
+        let exhibits = ReportData::gather(self.folder.path(), self.setup, &outcome, &mut |slab| solver.fetch(slab))?;
         Ok((outcome, exhibits))
     }
 

@@ -11,8 +11,9 @@ use ndarray::Array4;
 
 use super::Run;
 use crate::output::checkpoint::{self, Checkpoint, Counts};
-use crate::output::{self, OutputError, Tally};
-use crate::solver::{Slab, Solver, SolverError};
+use crate::output::{self, ForceStatistics, OutputError};
+use crate::runtime::DistributedSolver;
+use crate::solver::{Slab, SolverError};
 use crate::warnings::inheriting;
 
 /// The slabs that may wait for the disk.
@@ -33,9 +34,9 @@ impl<'a> Saving<'a> {
     pub fn begin(
         scope: &'a Scope<'a, '_>,
         run: &'a Run,
-        solver: &mut Solver,
+        solver: &mut DistributedSolver,
         counts: Counts,
-        tally: Tally,
+        tally: ForceStatistics,
     ) -> Result<Self, SolverError> {
         let (checkpoint, setup, folder) =
             (Checkpoint { controls: solver.freeze()?, counts, tally }, run.setup, run.folder.path());
@@ -45,12 +46,12 @@ impl<'a> Saving<'a> {
     }
 
     /// Hands over slabs for as long as the queue has room.
-    pub fn feed(&mut self, solver: &mut Solver) -> Result<(), SolverError> {
+    pub fn feed(&mut self, solver: &mut DistributedSolver) -> Result<(), SolverError> {
         self.feed_by(solver, SyncSender::try_send)
     }
 
     /// Hands over all the slabs that are left, as fast as the writer takes them.
-    pub fn feed_all(&mut self, solver: &mut Solver) -> Result<(), SolverError> {
+    pub fn feed_all(&mut self, solver: &mut DistributedSolver) -> Result<(), SolverError> {
         self.feed_by(solver, |queue, values| Ok(queue.send(values)?))
     }
 
@@ -70,7 +71,7 @@ impl<'a> Saving<'a> {
 
     fn feed_by(
         &mut self,
-        solver: &mut Solver,
+        solver: &mut DistributedSolver,
         send: impl Fn(&SyncSender<Array4<f64>>, Array4<f64>) -> Result<(), TrySendError<Array4<f64>>>,
     ) -> Result<(), SolverError> {
         let Some(queue) = &self.queue else { return Ok(()) };

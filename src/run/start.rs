@@ -9,8 +9,8 @@ use super::{Options, Run, RunError, prepare, thread_pool};
 use crate::case::{Case, Setup};
 use crate::grid::Grid;
 use crate::output::checkpoint::{self, Found, ResumeError};
-use crate::output::{Earlier, Folder, FolderError, Tally};
-use crate::solver::{Device, Purpose, Solver};
+use crate::output::{Earlier, Folder, FolderError, ForceStatistics};
+use crate::runtime::{Devices, DistributedSolver, Purpose};
 
 pub(super) fn claim(case: &Case, options: &Options) -> Result<Folder, FolderError> {
     Folder::check(options.out, case, options.earlier)?;
@@ -61,20 +61,24 @@ impl Origin {
 impl<'a> Run<'a> {
     /// Gives a solver that is ready for its first step, with the tally so far, and clears the folder of all that it does
     /// not carry on.
-    pub(super) fn start(&mut self, device: Device, origin: Origin) -> Result<(Solver<'a>, Tally), RunError> {
+    pub(super) fn start(
+        &mut self,
+        device: Devices,
+        origin: Origin,
+    ) -> Result<(DistributedSolver<'a>, ForceStatistics), RunError> {
         let Setup { grid, problem, .. } = self.setup;
         tracing::info!("{}-D grid: cells {}, blocks {}", grid.dimensions, grid.cell_count(), grid.blocks.len());
-        let mut solver = Solver::new(grid, problem, device)?;
+        let mut solver = DistributedSolver::new(grid, problem, device)?;
         match origin {
             Origin::Own(found) => return self.resume(&mut solver, found).map(|tally| (solver, tally)),
             Origin::Initial(found) => take_flow(&mut solver, grid, found)?,
             Origin::FreeStream => {}
         }
         self.folder.clear(false)?;
-        Ok((solver, Tally::default()))
+        Ok((solver, ForceStatistics::default()))
     }
 
-    fn resume(&mut self, solver: &mut Solver, found: Found) -> Result<Tally, RunError> {
+    fn resume(&mut self, solver: &mut DistributedSolver, found: Found) -> Result<ForceStatistics, RunError> {
         let (checkpoint, is_previous) = (found.checkpoint.clone(), found.is_previous);
         found.deal(&self.setup.grid, |slab, state| solver.put(slab, state))?;
         solver.take_up(Purpose::Resume(checkpoint.controls))?;
@@ -89,7 +93,7 @@ impl<'a> Run<'a> {
 }
 
 /// Starts a solver from the flow in another run's checkpoint.
-pub(super) fn take_flow(solver: &mut Solver, grid: &Grid, found: Found) -> Result<(), RunError> {
+pub(super) fn take_flow(solver: &mut DistributedSolver, grid: &Grid, found: Found) -> Result<(), RunError> {
     let unknowns = solver.quantities().unknowns.len();
     tracing::info!("starting from the flow in {}", found.path.display());
     found.deal(grid, |slab, state| solver.put(slab, state.split_at(Axis(0), unknowns).0))?;

@@ -4,16 +4,17 @@ use std::ops::ControlFlow;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Instant;
 
-use crate::case::Problem;
-use crate::schedule::Balance;
-use crate::solver::{Iteration, Solver, SolverError, Status};
+use crate::model::Problem;
+use crate::runtime::DistributedSolver;
+use crate::runtime::schedule::Balance;
+use crate::solver::{Iteration, SolverError, Status};
 
 /// What a solver's owner does between its steps.
 pub(crate) trait Owner {
     type Error: From<SolverError>;
 
     /// Sees every step, and may interrupt the run.
-    fn follow(&mut self, solver: &mut Solver, step: Iteration) -> Result<ControlFlow<()>, Self::Error>;
+    fn follow(&mut self, solver: &mut DistributedSolver, step: Iteration) -> Result<ControlFlow<()>, Self::Error>;
 
     /// Whether the solver has a frozen copy, so that no cells can move.
     fn is_saving(&self) -> bool {
@@ -21,7 +22,7 @@ pub(crate) trait Owner {
     }
 
     /// Comes before every step but the first.
-    fn go_on(&mut self, _solver: &mut Solver) -> Result<(), Self::Error> {
+    fn go_on(&mut self, _solver: &mut DistributedSolver) -> Result<(), Self::Error> {
         Ok(())
     }
 }
@@ -29,14 +30,14 @@ pub(crate) trait Owner {
 impl<F: FnMut(Iteration) -> ControlFlow<()>> Owner for F {
     type Error = SolverError;
 
-    fn follow(&mut self, _: &mut Solver, step: Iteration) -> Result<ControlFlow<()>, SolverError> {
+    fn follow(&mut self, _: &mut DistributedSolver, step: Iteration) -> Result<ControlFlow<()>, SolverError> {
         Ok(self(step))
     }
 }
 
 /// Takes at least one step, so that there is always a result to report. The run's set-up was `started` then.
 pub(crate) fn step_to_end<O: Owner>(
-    solver: &mut Solver,
+    solver: &mut DistributedSolver,
     problem: &Problem,
     started: Instant,
     owner: &mut O,

@@ -2,15 +2,15 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::case::{Method, Precision, Problem, Time};
 use crate::grid::{Frame, Point};
+use crate::model::{Method, Precision, Problem, Time};
 
 /// Times that differ by this share are the same.
 const ROUNDING: f64 = 1e-9;
 
 /// The case's `[time]`, with its defaults filled in.
 #[derive(Clone, Serialize, Deserialize)]
-pub struct Schedule {
+pub struct TimeControl {
     pub method: Method,
     pub single: bool,
     end: f64,
@@ -36,7 +36,7 @@ pub struct Clock {
     pub has_stalled: bool,
 }
 
-impl Schedule {
+impl TimeControl {
     pub fn new(problem: &Problem, frame: &Frame) -> Option<Self> {
         let time = problem.time.as_ref()?;
         Some(Self {
@@ -83,7 +83,7 @@ mod tests {
     fn steps_meet_every_frame_and_the_end_and_are_never_slivers() {
         let (method, probes, frame_every) = (Method::Rk4, Vec::new(), Some(0.1));
         let (end, longest_step, average_from) = (0.75, 0.04, Some(0.31));
-        let schedule = Schedule {
+        let schedule = TimeControl {
             method,
             single: false,
             end,

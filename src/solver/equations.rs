@@ -1,9 +1,10 @@
 //! The equations and scheme that a case asks for, and the safeguards that its flow calls for.
 
-use fulmar_kernels::{Equations, Flux, Marching, SLOWEST, Scheme, Sst, Turbulence};
+use fulmar_kernels::{Equations, FluxScheme, MACH_CUTOFF, Marching, Scheme, Sst, Turbulence};
 
-use crate::case::{self, Condition, Method, Model, Problem, Reconstruction};
+use crate::case;
 use crate::grid::Grid;
+use crate::model::{Condition, Method, Model, Problem, Reconstruction};
 
 /// Boundaries whose pressures differ by this factor can drive a supersonic flow.
 const CHOKING: f64 = 2.0;
@@ -16,11 +17,11 @@ pub fn choose(grid: &Grid, problem: &Problem) -> Equations {
         Some(Method::SspRk3 | Method::Rk4) => Marching::Explicit,
     };
     let flux = match numerics.flux {
-        case::Flux::Roe => Flux::Roe,
-        case::Flux::Hllc => Flux::Hllc,
-        case::Flux::AusmUp => Flux::AusmUp,
-        case::Flux::Jst => Flux::Jst,
-        case::Flux::Central => Flux::Central,
+        case::Flux::Roe => FluxScheme::Roe,
+        case::Flux::Hllc => FluxScheme::Hllc,
+        case::Flux::AusmUp => FluxScheme::AusmUp,
+        case::Flux::Jst => FluxScheme::Jst,
+        case::Flux::Central => FluxScheme::Central,
     };
     let scheme = Scheme {
         flux,
@@ -28,7 +29,7 @@ pub fn choose(grid: &Grid, problem: &Problem) -> Equations {
         second_order_turbulence: numerics.turbulence_order == 2 && model.is_turbulent(),
         marching,
         // Sound that is slowed for one term is quickened for another, which an explicit step could not bear.
-        low_mach: flow.mach < SLOWEST && marching != Marching::Explicit && flux != Flux::Jst,
+        low_mach: flow.mach < MACH_CUTOFF && marching != Marching::Explicit && flux != FluxScheme::Jst,
         strong_shocks: may_have_strong_shocks(grid, problem),
     };
     let (viscous, tripped) = (model != Model::Euler, problem.turbulence.has_trip());

@@ -5,8 +5,8 @@
 
 use glam::DVec3;
 
-use crate::case::{Condition, Problem};
 use crate::grid::{Beyond, Grid, Patch};
+use crate::model::{Condition, Problem};
 
 /// The least cosine between an exit's direction and the normal of one of its faces. The flow runs along the others,
 /// such as the sides of an endless wing, whose pressure is not the free stream's.

@@ -6,8 +6,8 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::scales::Scales;
-use crate::case::InitialFlow;
 use crate::grid::Point;
+use crate::model::InitialFlow;
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Initial {

@@ -4,68 +4,30 @@
 //! Newton's method and flexible GMRES. Both stages share one preconditioner: a cycle of aggregation multigrid, smoothed
 //! along lines. A run in time takes explicit steps, or implicit ones with that same Newton's method.
 //!
-//! [`Solver`] lives on the master. It turns each call into an order that every rank, itself included, carries out on
+//! [`DistributedSolver`] lives on the master. It turns each call into an order that every rank, itself included, carries out on
 //! its own share of the grid.
 
-mod attempt;
-mod cgroup;
-mod clock;
-mod continuation;
-mod controls;
-mod course;
-mod crew;
-mod defect_correction;
-mod device;
-mod discretisation;
-mod equations;
-mod exit;
-mod forces;
-mod gmres;
-mod hand;
-mod initial;
-mod integrator;
-mod lone;
-mod master;
-mod memory;
-mod multigrid;
-mod newton;
-mod orders;
-mod probes;
-mod progress;
-mod quantities;
-mod report;
-mod results;
-mod scales;
-mod separation;
-mod setting;
-mod shelf;
-mod steady;
-mod stream;
-mod surveyor;
-#[cfg(test)]
-mod tests;
-mod trim;
-mod unsteady;
-mod vortex;
-mod walls;
-mod whole;
+pub(crate) mod clock;
+pub(crate) mod config;
+pub(crate) mod diagnostics;
+pub(crate) mod discretisation;
+pub(crate) mod driver;
+pub(crate) mod equations;
+pub(crate) mod exit;
+pub(crate) mod initial;
+pub(crate) mod linear;
+pub(crate) mod nonlinear;
+pub(crate) mod quantities;
+pub(crate) mod restart;
+pub(crate) mod results;
+pub(crate) mod scales;
+pub(crate) mod steady;
+pub(crate) mod unsteady;
 
-pub use controls::Controls;
-pub(crate) use crew::Member;
-pub(crate) use device::open_gpu;
-pub use device::{Device, DeviceChoice, GpuLimits};
-pub use hand::{dismiss, serve};
-pub(crate) use lone::residual_of;
-pub use master::Solver;
-pub(crate) use memory::Bytes;
-pub use memory::{Need, Room, Shortage};
-pub use orders::Purpose;
-pub(crate) use orders::{Order, Reply};
+pub(crate) use discretisation::separation::LARGE_SEPARATION;
 pub use quantities::Quantities;
-pub use results::{Coefficients, Iteration, LiftPeak, Moment, Outcome, Stage, Status, WallFace, WorstCell};
-pub(crate) use separation::LARGE_SEPARATION;
-pub(crate) use surveyor::{SolvedPoint, Surveyor};
-pub use whole::{Field, Solution};
+pub use restart::RestartState;
+pub use results::{Coefficients, Iteration, LiftPeak, Outcome, Stage, Status, TimeStepInfo, WallFace, WorstCell};
 
 pub use crate::partition::Slab;
 
@@ -80,16 +42,16 @@ pub enum SolverError {
     #[error("a rank would have {0} cells, and the limit is {MAX_CELLS}: use more ranks")]
     TooLarge(usize),
     #[error("{0}")]
-    Memory(Shortage),
+    Memory(crate::runtime::Shortage),
     #[error("the starting field has other unknowns or other blocks than the case")]
     ForeignField,
     #[error("the formulas of [initial] give no finite velocity, or no positive pressure and temperature, at {0:?}")]
     NoGas([f64; 3]),
     /// From one of several devices of this process.
     #[error("{0}")]
-    Crew(String),
+    Rank(String),
     #[error(transparent)]
     Device(#[from] fulmar_kernels::Error),
 }
 
-type Result<T> = std::result::Result<T, SolverError>;
+pub(crate) type Result<T> = std::result::Result<T, SolverError>;

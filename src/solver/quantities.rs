@@ -1,9 +1,9 @@
 //! The names of the values that each cell has, in the order in which they travel.
 
-use super::controls::Controls;
+use super::restart::RestartState;
 use super::scales::Scales;
-use crate::case::{Method, Problem};
 use crate::grid::Grid;
+use crate::model::{Method, Problem};
 
 /// Each cell's factor on the CFL number.
 const CAUTION: &str = "caution";
@@ -38,7 +38,7 @@ impl Quantities {
     /// What a state holds after its unknowns. A steady run has the factor on the CFL number; then, if the next step
     /// would reuse the preconditioner, the unknowns and the factor that it was built from. Dual time stepping has the
     /// factor, and the unknowns of the step before. Means and variances come last.
-    pub fn memory(&self, controls: &Controls) -> Vec<String> {
+    pub fn memory(&self, controls: &RestartState) -> Vec<String> {
         let Some((_, method, averaged)) = controls.in_time() else {
             let lagged = self.unknowns.iter().chain(&[CAUTION]).map(|name| format!("lagged_{name}"));
             return [CAUTION.into()].into_iter().chain(lagged.filter(|_| controls.is_lagged())).collect();
@@ -48,7 +48,7 @@ impl Quantities {
     }
 
     /// Of the unknowns and the memory together.
-    pub fn state_count(&self, controls: &Controls) -> usize {
+    pub fn state_count(&self, controls: &RestartState) -> usize {
         self.unknowns.len() + self.memory(controls).len()
     }
 

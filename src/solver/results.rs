@@ -76,12 +76,12 @@ pub struct Iteration {
     pub coefficients: Coefficients,
     /// The angle of attack in degrees, if the run is finding it.
     pub alpha: Option<f64>,
-    pub moment: Option<Moment>,
+    pub moment: Option<TimeStepInfo>,
 }
 
 /// What a step in time adds to an [`Iteration`]. The free stream moves one grid unit in a unit of time.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Moment {
+pub struct TimeStepInfo {
     pub time: f64,
     pub step: f64,
     /// Whether the case asks for the flow to be written now.

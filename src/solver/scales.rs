@@ -1,14 +1,14 @@
 //! A problem in the solver's units: free-stream density, sound speed and temperature are 1, and so, about, is the size
 //! of the body.
 
-use fulmar_kernels::{BoundaryKind, Equations, Gas};
+use fulmar_kernels::{BoundaryKind, Equations, PerfectGas};
 use glam::DVec3;
 use serde::{Deserialize, Serialize};
 
+use super::config::BoundaryCondition;
 use super::equations;
-use super::setting::Outer;
-use crate::case::{Condition, Problem};
 use crate::grid::{Frame, Grid};
+use crate::model::{Condition, Problem};
 
 /// The free stream's k in NASA's reference results.
 const REFERENCE_K: f64 = 9e-9;
@@ -16,7 +16,7 @@ const REFERENCE_K: f64 = 9e-9;
 #[derive(Clone, Copy, Serialize, Deserialize)]
 pub struct Scales {
     pub equations: Equations,
-    pub gas: Gas<f64>,
+    pub gas: PerfectGas<f64>,
     /// The solver's unit of length, in the grid's. It is a power of two, so that scaling rounds nothing.
     pub length: f64,
     /// Unit vectors along the free stream, along the lift, and along the axis of pitch.
@@ -38,7 +38,7 @@ impl Scales {
         let k = turbulence.intensity.map_or(REFERENCE_K, |intensity| 1.5 * (intensity * flow.mach).powi(2));
         Self {
             equations,
-            gas: Gas::new(gas.gamma, prandtl, sutherland, flow.mach, flow.unit_reynolds * length),
+            gas: PerfectGas::new(gas.gamma, prandtl, sutherland, flow.mach, flow.unit_reynolds * length),
             length,
             stream,
             lift,
@@ -60,8 +60,8 @@ impl Scales {
         self.length.powi(self.equations.dimensions as i32 - 1)
     }
 
-    /// `condition` has its [totals filled in](Condition::in_stream), and `exit` is as in [`Outer`].
-    pub fn boundary(&self, condition: Condition, frame: &Frame, exit: Option<DVec3>) -> Outer {
+    /// `condition` has its [totals filled in](Condition::in_stream), and `exit` is as in [`BoundaryCondition`].
+    pub fn boundary(&self, condition: Condition, frame: &Frame, exit: Option<DVec3>) -> BoundaryCondition {
         let wall = |temperature: Option<f64>, velocity| {
             let kind = if temperature.is_some() { BoundaryKind::IsothermalWall } else { BoundaryKind::AdiabaticWall };
             (kind, self.state(1.0, DVec3::from(frame.to_solver(velocity)) * self.gas.speed, temperature.unwrap_or(1.0)))
@@ -88,7 +88,7 @@ impl Scales {
             Condition::Periodic { .. } => unreachable!("periodic faces are interfaces"),
         };
         let mass_flow = if let Condition::MassOutflow { mass_flow, .. } = condition { Some(mass_flow) } else { None };
-        Outer {
+        BoundaryCondition {
             kind,
             given,
             follows_stream: condition.follows_stream(),

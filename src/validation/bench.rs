@@ -9,11 +9,12 @@ use super::{Check, Findings, Limit, Options, Result, ValidationError};
 use crate::case::{Case, Setup};
 use crate::output::Panel;
 use crate::run::{heed, step_to_end};
-use crate::schedule::{self, Work};
-use crate::solver::{Device, DeviceChoice, Field, GpuLimits, Iteration, Outcome, Solver, SolverError, Status};
+use crate::runtime::schedule::{self, Work};
+use crate::runtime::{DeviceChoice, Devices, DistributedSolver, Field, GpuLimits};
+use crate::solver::{Iteration, Outcome, SolverError, Status};
 
 pub struct Bench<'a> {
-    device: Device,
+    device: Devices,
     request: (DeviceChoice, GpuLimits),
     cases: &'a Path,
     data: Option<&'a Path>,
@@ -46,7 +47,7 @@ macro_rules! keys {
 pub(super) use keys;
 
 impl<'a> Bench<'a> {
-    pub fn new(device: Device, cases: &'a Path, options: &Options<'a>) -> Self {
+    pub fn new(device: Devices, cases: &'a Path, options: &Options<'a>) -> Self {
         Self {
             device,
             request: (options.device, options.gpu),
@@ -72,7 +73,9 @@ impl<'a> Bench<'a> {
 
     /// The same, from a given flow if there is one, and with the flow at the end.
     pub fn solve_whole(&mut self, case: &str, keys: &[String], start: Option<&Field>) -> Result<(Run, Field)> {
-        let end = |solver: Solver, status| solver.finish(status).map(|solution| (solution.outcome, solution.field));
+        let end = |solver: DistributedSolver, status| {
+            solver.finish(status).map(|solution| (solution.outcome, solution.field))
+        };
         self.march(case, keys, start, end).inspect(|(run, _)| self.require_success(case, keys, run))
     }
 
@@ -100,14 +103,14 @@ impl<'a> Bench<'a> {
         case: &str,
         keys: &[String],
         start: Option<&Field>,
-        end: impl FnOnce(Solver, Status) -> std::result::Result<(Outcome, T), SolverError>,
+        end: impl FnOnce(DistributedSolver, Status) -> std::result::Result<(Outcome, T), SolverError>,
     ) -> Result<(Run, T)> {
         let (started, path) = (Instant::now(), self.cases.join("validation").join(case));
         let setup = Case::read(&path, &keys.iter().map(String::as_str).collect::<Vec<_>>())?.load()?;
         let ((choice, limits), work) = (self.request, Work::new(setup.size(), &setup.settings));
         let device = schedule::arrange(self.device.again(), choice, limits, &work)?;
         device.admit(setup.size())?;
-        let (mut solver, mut steps) = (Solver::new(&setup.grid, &setup.problem, device)?, Vec::new());
+        let (mut solver, mut steps) = (DistributedSolver::new(&setup.grid, &setup.problem, device)?, Vec::new());
         start.map(|field| solver.start_from(field)).transpose()?;
         let status = step_to_end(&mut solver, &setup.problem, started, &mut |step| {
             steps.push(step);

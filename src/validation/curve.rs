@@ -4,7 +4,8 @@ use ndarray::Axis;
 
 use super::bench::Run;
 use crate::output::Points;
-use crate::solver::{Field, WallFace};
+use crate::runtime::Field;
+use crate::solver::WallFace;
 
 /// A quantity against x, along the walls of a 2-D grid, in the grid's order.
 pub fn along_wall(run: &Run, quantity: impl Fn(&WallFace) -> f64) -> Points {

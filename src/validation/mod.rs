@@ -15,11 +15,12 @@ use std::sync::atomic::AtomicBool;
 use std::time::Instant;
 
 use crate::case::{CaseError, nearest};
-use crate::exchange::{self, Ranks};
+use crate::exchange::{self, Comm};
 use crate::output::{self, FolderError, OutputError, Panel};
 use crate::ownership;
 use crate::run::{self, RunError};
-use crate::solver::{Device, DeviceChoice, GpuLimits, SolverError};
+use crate::runtime::{DeviceChoice, Devices, GpuLimits};
+use crate::solver::SolverError;
 use bench::Bench;
 pub(crate) use cases::unpack;
 pub use check::{Check, Limit};
@@ -77,7 +78,7 @@ pub struct Options<'a> {
     pub device: DeviceChoice,
     pub gpu: GpuLimits,
     /// As in [`run::Options`].
-    pub ranks: Ranks,
+    pub ranks: Comm,
     pub threads: Option<NonZeroUsize>,
     pub interrupt: &'a AtomicBool,
 }
@@ -120,7 +121,7 @@ pub fn validate(studies: &[&Study], options: &Options, mut report: impl FnMut(&S
     output::writing(options.out, |out| std::fs::create_dir_all(out))?;
     let (pool, cases) = (run::thread_pool(options.ranks, options.threads)?, cases::unpack()?);
     let carry_out = move || {
-        let (device, mut rows) = (Device::open_within(options.device, options.gpu, options.ranks)?, Vec::new());
+        let (device, mut rows) = (Devices::open_within(options.device, options.gpu, options.ranks)?, Vec::new());
         device.log();
         for study in studies {
             let (mut bench, started) = (Bench::new(device.again(), cases.path(), options), Instant::now());
@@ -135,5 +136,5 @@ pub fn validate(studies: &[&Study], options: &Options, mut report: impl FnMut(&S
         }
         Ok(())
     };
-    pool.install(|| exchange::attempt(carry_out)).map_err(SolverError::Crew)?
+    pool.install(|| exchange::catch_abort(carry_out)).map_err(SolverError::Rank)?
 }

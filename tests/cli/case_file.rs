@@ -2,7 +2,8 @@
 
 use std::path::Path;
 
-use fulmar::case::{Case, Condition, Gas, Limits, Model, Reference, Settings, Setup};
+use fulmar::case::{Case, Settings, Setup};
+use fulmar::model::{Condition, Gas, Limits, Model, Reference};
 use serde_json::json;
 use tempfile::tempdir;
 

@@ -2,7 +2,8 @@
 
 use std::fs;
 
-use fulmar::case::{Case, CaseError, Condition, Setup};
+use fulmar::case::{Case, CaseError, Setup};
+use fulmar::model::Condition;
 use serde_json::json;
 
 use crate::project::Project;

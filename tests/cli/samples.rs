@@ -5,10 +5,11 @@ use std::fs;
 use std::path::Path;
 
 use fulmar::case::{Case, Setup};
-use fulmar::exchange::Ranks;
+use fulmar::exchange::Comm;
 use fulmar::grid::{Beyond, Block, Grid, Patch, Point};
 use fulmar::output::checkpoint::{self, Checkpoint, Counts};
-use fulmar::solver::{Coefficients, Device, DeviceChoice, Outcome, Quantities, Slab, Solver, Status, WallFace};
+use fulmar::runtime::{DeviceChoice, Devices, DistributedSolver};
+use fulmar::solver::{Coefficients, Outcome, Quantities, Slab, Status, WallFace};
 use ndarray::Array4;
 use serde_json::Value;
 
@@ -159,7 +160,8 @@ pub struct State(pub Checkpoint, pub Vec<Array4<f64>>);
 impl State {
     /// Made-up values, with the controls of a solver after one step.
     pub fn new(Setup { grid, problem, .. }: &Setup) -> Self {
-        let mut solver = Solver::new(grid, problem, Device::open(DeviceChoice::Cpu, Ranks::alone()).unwrap()).unwrap();
+        let mut solver =
+            DistributedSolver::new(grid, problem, Devices::open(DeviceChoice::Cpu, Comm::alone()).unwrap()).unwrap();
         solver.step().unwrap();
         let (controls, quantities) = (solver.freeze().unwrap(), Quantities::new(grid, problem));
         let names: Vec<_> =

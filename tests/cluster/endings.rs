@@ -11,7 +11,8 @@ use assert_cmd::assert::OutputAssertExt;
 use fulmar::case::Case;
 use fulmar::output::Earlier;
 use fulmar::run::{self, Options};
-use fulmar::solver::{self, DeviceChoice};
+use fulmar::runtime::DeviceChoice;
+use fulmar::solver;
 use tracing::{Event, Subscriber};
 use tracing_subscriber::layer::{Context, Layer, SubscriberExt};
 use tracing_subscriber::util::SubscriberInitExt;
@@ -89,5 +90,5 @@ fn take_part() {
     let (out, earlier, device) = (Path::new("out"), Earlier::Refuse, DeviceChoice::Cpu);
     let case = Case::read(Path::new("case.toml"), &[]).unwrap();
     run::run(&case, &Options { earlier, device, ranks, threads, interrupt, ..Options::new(out) }, |_| {}).unwrap();
-    solver::dismiss(ranks, 0);
+    fulmar::runtime::shut_down(ranks, 0);
 }

@@ -3,9 +3,10 @@
 use std::f64::consts::PI;
 use std::path::Path;
 
-use fulmar::case::{BoundaryEntry, Case, Condition, RecipeFile, Selector};
+use fulmar::case::{Case, RecipeFile};
 use fulmar::grid::{Block, Face, Source, assemble, load, read_blocks};
 use fulmar::mesher::section::Section;
+use fulmar::model::{BoundaryEntry, Condition, Selector};
 
 use crate::mutate::{self, Random};
 use crate::writers::cgns::*;

@@ -1,7 +1,7 @@
 //! Grids that cannot be solved on.
 
-use fulmar::case::Condition::Farfield;
 use fulmar::grid::{Block, GridError, Point};
+use fulmar::model::Condition::Farfield;
 
 use crate::support::*;
 

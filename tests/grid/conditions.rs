@@ -1,14 +1,14 @@
 //! Which condition a face gets, and under what name.
 
-use fulmar::case::BoundaryEntry;
-use fulmar::case::Condition::{self, Farfield, SlipWall, Symmetry};
 use fulmar::grid::{Grid, GridError, assemble};
+use fulmar::model::BoundaryEntry;
+use fulmar::model::Condition::{self, Farfield, SlipWall, Symmetry};
 
 use crate::support::*;
 
 const HOT: Condition = Condition::Wall { temperature_ratio: Some(1.2) };
 
-fn along(from: usize, to: usize) -> Vec<fulmar::case::Selector> {
+fn along(from: usize, to: usize) -> Vec<fulmar::model::Selector> {
     vec![part(1, "jmin", [Some([from, to]), None, None])]
 }
 

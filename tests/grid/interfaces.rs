@@ -4,8 +4,9 @@ use std::array::from_fn;
 use std::f64::consts::TAU;
 use std::ops::Range;
 
-use fulmar::case::{Condition::Farfield, Selector};
 use fulmar::grid::{Beyond, Block, Face, Point, assemble};
+use fulmar::model::Condition::Farfield;
+use fulmar::model::Selector;
 use proptest::prelude::*;
 
 use crate::support::*;

@@ -1,7 +1,7 @@
 //! Neutral map files.
 
-use fulmar::case::{BoundaryEntry, Condition};
 use fulmar::grid::{Block, Grid, GridError, Source, load};
+use fulmar::model::{BoundaryEntry, Condition};
 use proptest::prelude::*;
 
 use crate::common::reference;

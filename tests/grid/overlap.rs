@@ -2,8 +2,8 @@
 
 use std::f64::consts::TAU;
 
-use fulmar::case::Condition::{self, Farfield};
 use fulmar::grid::{Block, Face, Grid, GridError, assemble};
+use fulmar::model::Condition::{self, Farfield};
 use proptest::prelude::*;
 
 use crate::support::*;

@@ -2,9 +2,9 @@
 
 use std::f64::consts::TAU;
 
-use fulmar::case::Condition::{Farfield, Periodic, Symmetry};
-use fulmar::case::{BoundaryEntry, Motion, Selector};
 use fulmar::grid::{Beyond, Block, Grid, Point, Source, load};
+use fulmar::model::Condition::{Farfield, Periodic, Symmetry};
+use fulmar::model::{BoundaryEntry, Motion, Selector};
 use glam::{DAffine3, DVec3};
 use proptest::prelude::*;
 

@@ -1,8 +1,8 @@
 //! Grids that are solved in 2-D.
 
-use fulmar::case::Condition::{self, Extrapolate, Farfield, SlipWall, Symmetry};
-use fulmar::case::Selector;
 use fulmar::grid::{Block, Face, Grid, GridError, Point, assemble};
+use fulmar::model::Condition::{self, Extrapolate, Farfield, SlipWall, Symmetry};
+use fulmar::model::Selector;
 
 use crate::support::*;
 

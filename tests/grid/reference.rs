@@ -3,8 +3,8 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use fulmar::case::{BoundaryEntry, Condition};
 use fulmar::grid::{Block, Grid, Source, load, read_blocks};
+use fulmar::model::{BoundaryEntry, Condition};
 
 use crate::common::reference;
 use crate::support::*;

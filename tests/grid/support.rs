@@ -5,8 +5,8 @@ use std::collections::HashSet;
 use std::fmt::Debug;
 use std::ops::Range;
 
-use fulmar::case::{BoundaryEntry, Condition, Selector};
 use fulmar::grid::{Beyond, Block, Face, Grid, GridError, Point};
+use fulmar::model::{BoundaryEntry, Condition, Selector};
 use glam::DAffine3;
 use proptest::test_runner::{Config, RngSeed};
 

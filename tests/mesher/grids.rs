@@ -1,9 +1,9 @@
 //! The grids' shape, spacing and boundaries.
 
-use fulmar::case::{BoundaryEntry, Condition, Reference, Selector};
 use fulmar::grid::{Beyond, Block};
 use fulmar::mesher::section::Section;
 use fulmar::mesher::{AirfoilSpec, DEFAULT_CELLS, DEFAULT_FARFIELD, Topology, airfoil};
+use fulmar::model::{BoundaryEntry, Condition, Reference, Selector};
 use glam::DVec2;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;

@@ -7,9 +7,10 @@ use std::thread;
 
 use fastrand::Rng;
 use fulmar::case::{Case, Setup};
-use fulmar::exchange::Ranks;
+use fulmar::exchange::Comm;
 use fulmar::mesher::section::{Cst, Section, SectionSpec};
-use fulmar::solver::{Coefficients, Device, DeviceChoice, Field, Outcome, Solution, Solver, Status};
+use fulmar::runtime::{DeviceChoice, Devices, DistributedSolver, Field, Solution};
+use fulmar::solver::{Coefficients, Outcome, Status};
 
 use super::{load, stations};
 
@@ -93,8 +94,8 @@ pub fn set_up(text: &str, overrides: &[&str]) -> Setup {
 }
 
 pub fn solve(setup: &Setup, start: Option<&Field>) -> Solution {
-    let device = Device::open(DeviceChoice::Cpu, Ranks::alone()).unwrap();
-    let mut solver = Solver::new(&setup.grid, &setup.problem, device).unwrap();
+    let device = Devices::open(DeviceChoice::Cpu, Comm::alone()).unwrap();
+    let mut solver = DistributedSolver::new(&setup.grid, &setup.problem, device).unwrap();
     if let Some(field) = start {
         solver.start_from(field).unwrap();
     }

@@ -1,9 +1,10 @@
 //! Other codes' test cases, with the boundaries that their input decks have.
 
 use fulmar::case::{Case, Setup};
-use fulmar::exchange::Ranks;
+use fulmar::exchange::Comm;
 use fulmar::inspect;
-use fulmar::solver::{Device, DeviceChoice, Outcome, Solver, Status};
+use fulmar::runtime::{DeviceChoice, Devices, DistributedSolver};
+use fulmar::solver::{Outcome, Status};
 
 use crate::{assert_within, common};
 
@@ -13,8 +14,8 @@ fn load(name: &str, overrides: &[&str]) -> Option<Setup> {
 
 /// Converges within so many linear iterations, with all that enters leaving.
 fn solve(setup: &Setup, most: usize) -> Outcome {
-    let device = Device::open(DeviceChoice::Cpu, Ranks::alone()).unwrap();
-    let mut solver = Solver::new(&setup.grid, &setup.problem, device).unwrap();
+    let device = Devices::open(DeviceChoice::Cpu, Comm::alone()).unwrap();
+    let mut solver = DistributedSolver::new(&setup.grid, &setup.problem, device).unwrap();
     while solver.status().is_none() {
         solver.step().unwrap();
     }

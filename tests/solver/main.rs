@@ -10,8 +10,9 @@ mod common;
 use std::path::Path;
 
 use fulmar::case::Case;
-use fulmar::exchange::Ranks;
-use fulmar::solver::{Device, DeviceChoice, Outcome, Solver, Stage, Status};
+use fulmar::exchange::Comm;
+use fulmar::runtime::{DeviceChoice, Devices, DistributedSolver};
+use fulmar::solver::{Outcome, Stage, Status};
 
 const SA: &str = "sa-neg";
 const CHANNEL: &str = r#"
@@ -48,7 +49,7 @@ impl Published<'_> {
     fn solve(&self) -> Option<Outcome> {
         let path = common::reference(self.folder)?.join("grids/case.toml");
         let cpu = self.solve_on(&path, DeviceChoice::Cpu);
-        match Device::open(DeviceChoice::Gpu, Ranks::alone()) {
+        match Devices::open(DeviceChoice::Gpu, Comm::alone()) {
             Ok(_) => {
                 let (a, b) = (cpu.coefficients, self.solve_on(&path, DeviceChoice::Gpu).coefficients);
                 let largest = [a.cl - b.cl, a.cd - b.cd, a.cm - b.cm].map(f64::abs).into_iter().max_by(f64::total_cmp);
@@ -70,13 +71,13 @@ impl Published<'_> {
     /// With `nudge` added to the Reynolds number. Gives the count of Krylov iterations too.
     fn converge(&self, path: &Path, choice: DeviceChoice, nudge: f64) -> (Outcome, usize) {
         let Self { model, grid, flow: [mach, alpha, reynolds], area, boundaries, .. } = self;
-        let (reynolds, device) = (reynolds + nudge, Device::open(choice, Ranks::alone()).unwrap());
+        let (reynolds, device) = (reynolds + nudge, Devices::open(choice, Comm::alone()).unwrap());
         let text = format!(
             "[grid]\n{grid}\n[flow]\nmodel = '{model}'\nmach = {mach:?}\nalpha = {alpha:?}\nreynolds = {reynolds:?}\n\
              temperature = 300.0\n[reference]\narea = {area:?}\nlength = 1.0\n{boundaries}"
         );
         let (setup, kind) = (Case::parse(&text, path, &[] as &[&str]).unwrap().load().unwrap(), device.kind());
-        let mut solver = Solver::new(&setup.grid, &setup.problem, device).unwrap();
+        let mut solver = DistributedSolver::new(&setup.grid, &setup.problem, device).unwrap();
         let (mut before_newton, mut has_newton) = (0, false);
         while solver.status().is_none() {
             let iteration = solver.step().unwrap();

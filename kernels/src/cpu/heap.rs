@@ -5,9 +5,9 @@ use std::alloc::{GlobalAlloc, Layout, System};
 use super::memory::HUGE_PAGE;
 
 /// The system's allocator, asking for huge pages under large blocks. Filling small ones takes a set-up a fifth of its time.
-pub struct Heap;
+pub struct HugePageAllocator;
 
-impl Heap {
+impl HugePageAllocator {
     /// Has freed arrays go back to the system. Left to itself, glibc comes to keep those of up to 32 MiB.
     pub fn return_freed_arrays() {
         // SAFETY: this only sets two thresholds.
@@ -20,7 +20,7 @@ impl Heap {
 }
 
 // SAFETY: every call goes to the system's allocator, and the advice changes no byte.
-unsafe impl GlobalAlloc for Heap {
+unsafe impl GlobalAlloc for HugePageAllocator {
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
         advised(unsafe { System.alloc(layout) }, layout.size())
     }

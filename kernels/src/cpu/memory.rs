@@ -4,7 +4,7 @@ use memmap2::MmapMut;
 
 use crate::device::{Error, Result};
 use crate::memory::Field;
-use crate::transport::Letter;
+use crate::transport::Message;
 
 pub const HUGE_PAGE: usize = 2 << 20;
 
@@ -52,13 +52,13 @@ pub fn release_freed_memory() {
     }
 }
 
-pub fn read_letter(letter: &Letter) -> Vec<u8> {
+pub fn read_letter(letter: &Message) -> Vec<u8> {
     let (address, length) = letter.outgoing();
     // SAFETY: the letter lends the span, and has checked that it is the host's.
     unsafe { std::slice::from_raw_parts(std::ptr::with_exposed_provenance(address), length) }.to_vec()
 }
 
-pub fn write_letter(letter: &Letter, bytes: &[u8]) {
+pub fn write_letter(letter: &Message, bytes: &[u8]) {
     // SAFETY: likewise; it has also checked the length, and nothing else uses the span meanwhile.
     unsafe { std::ptr::with_exposed_provenance_mut::<u8>(letter.incoming().0).copy_from(bytes.as_ptr(), bytes.len()) }
 }

@@ -16,7 +16,7 @@ use std::sync::OnceLock;
 use fearless_simd::{Level, Simd};
 
 pub use cells::Tile;
-pub use heap::Heap;
+pub use heap::HugePageAllocator;
 pub use lanes::Native;
 pub use memory::{HostMemory, read_letter, release_freed_memory, write_letter};
 

@@ -20,7 +20,7 @@ pub struct Compiler {
     pub capability: i32,
 }
 
-/// Compiles a kernel from [`Device::transcript`](crate::Device::transcript) for a compute capability such as 90, with
+/// Compiles a kernel from [`Device::recorded_sources`](crate::Device::recorded_sources) for a compute capability such as 90, with
 /// or without a GPU. Gives its machine code, or `None` if no NVRTC for that capability is installed.
 pub fn compile_for_test(source: &str, capability: i32) -> Option<Result<Vec<u8>>> {
     let nvrtc = nvrtc::choose(Target { capability, driver: None }, |_| Ok(())).ok()?;

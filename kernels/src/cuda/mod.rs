@@ -34,7 +34,7 @@ pub use event::Event;
 pub use graph::Graph;
 pub use launch::{ROWS, Tilings};
 pub use memory::GpuMemory;
-pub use open::{Absence, count};
+pub use open::{GpuUnavailable, count};
 pub use program::Program;
 pub use sharing::{IPC_HANDLE_BYTES, IpcInbox, IpcOutbox, PinnedMemory, PlainMemory};
 
@@ -113,10 +113,10 @@ impl Streams {
 }
 
 impl Gpu {
-    pub fn open(turn: usize) -> std::result::Result<Self, Absence> {
+    pub fn open(turn: usize) -> std::result::Result<Self, GpuUnavailable> {
         let (context, target) = open::nth_gpu(turn)?;
         let compiler = open::compiler(&context, target)?;
-        let wishes = Wishes::read().map_err(Absence::Unusable)?;
+        let wishes = Wishes::read().map_err(GpuUnavailable::Unusable)?;
         // SAFETY: streams are ordered by `order` and by marks. Tracking would serialise them, and break the capture of
         // graphs.
         unsafe { context.disable_event_tracking() };

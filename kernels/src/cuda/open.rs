@@ -9,7 +9,7 @@ use super::nvrtc::{self, Target, Version};
 
 /// Why no GPU can be used.
 #[derive(Debug, thiserror::Error)]
-pub enum Absence {
+pub enum GpuUnavailable {
     #[error("no NVIDIA driver is installed")]
     NoDriver,
     #[error("the NVIDIA driver shows no GPU to this process")]
@@ -25,28 +25,34 @@ const OLDEST_CAPABILITY: i32 = 70;
 const OLDEST_DRIVER: Version = Version(12, 0);
 
 /// The context of a visible GPU, counting round them, and what its code must suit.
-pub fn nth_gpu(turn: usize) -> Result<(Arc<CudaContext>, Target), Absence> {
+pub fn nth_gpu(turn: usize) -> Result<(Arc<CudaContext>, Target), GpuUnavailable> {
     // SAFETY: this only tries to load NVIDIA's library. cudarc panics if it is called without one.
     if !unsafe { sys::is_culib_present() } {
         let missing = "its driver's library, libcuda.so.1, was not found";
-        return Err(if has_nvidia_card() { Absence::Unusable(missing.into()) } else { Absence::NoDriver });
+        return Err(if has_nvidia_card() {
+            GpuUnavailable::Unusable(missing.into())
+        } else {
+            GpuUnavailable::NoDriver
+        });
     }
     let context = match CudaContext::device_count().and_then(|count| CudaContext::new(turn % count.max(1) as usize)) {
-        Err(DriverError(sys::CUresult::CUDA_ERROR_NO_DEVICE)) => return Err(Absence::NoDevice),
+        Err(DriverError(sys::CUresult::CUDA_ERROR_NO_DEVICE)) => return Err(GpuUnavailable::NoDevice),
         Err(DriverError(sys::CUresult::CUDA_ERROR_STUB_LIBRARY)) if !has_nvidia_card() => {
-            return Err(Absence::NoDriver);
+            return Err(GpuUnavailable::NoDriver);
         }
         context => context.map_err(cannot_start)?,
     };
     let (major, minor) = context.compute_capability().map_err(cannot_start)?;
     let capability = 10 * major + minor;
     if capability < OLDEST_CAPABILITY {
-        return Err(Absence::Unusable(format!("its compute capability is {major}.{minor}, and 7.0 or more is needed")));
+        return Err(GpuUnavailable::Unusable(format!(
+            "its compute capability is {major}.{minor}, and 7.0 or more is needed"
+        )));
     }
     let driver = driver_version().map_err(cannot_start)?;
     if driver < OLDEST_DRIVER {
         let cure = format!("install NVIDIA's driver 525 or later, for CUDA {OLDEST_DRIVER} or later");
-        return Err(Absence::Unusable(format!("its driver is for CUDA {driver}: {cure}")));
+        return Err(GpuUnavailable::Unusable(format!("its driver is for CUDA {driver}: {cure}")));
     }
     Ok((context, Target { capability, driver: Some(driver) }))
 }
@@ -59,10 +65,10 @@ fn driver_version() -> Result<Version, DriverError> {
 }
 
 /// The first suitable NVRTC whose code the driver loads.
-pub fn compiler(context: &Arc<CudaContext>, target: Target) -> Result<Compiler, Absence> {
+pub fn compiler(context: &Arc<CudaContext>, target: Target) -> Result<Compiler, GpuUnavailable> {
     let with = |nvrtc| Compiler { nvrtc, capability: target.capability };
     let trial = |nvrtc| with(nvrtc).load(context, "extern \"C\" __global__ void run() {}", &["run".into()]).map(drop);
-    nvrtc::choose(target, trial).map(with).map_err(Absence::Unusable)
+    nvrtc::choose(target, trial).map(with).map_err(GpuUnavailable::Unusable)
 }
 
 /// The GPUs that the process sees.
@@ -71,8 +77,8 @@ pub fn count() -> usize {
     if unsafe { sys::is_culib_present() } { CudaContext::device_count().unwrap_or(0) as usize } else { 0 }
 }
 
-pub fn cannot_start(error: impl std::fmt::Display) -> Absence {
-    Absence::Unusable(format!("it could not be started: {error}"))
+pub fn cannot_start(error: impl std::fmt::Display) -> GpuUnavailable {
+    GpuUnavailable::Unusable(format!("it could not be started: {error}"))
 }
 
 /// Whether the PCI bus has a display or 3-D controller from NVIDIA.

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::turbulence::sst;
-use super::{Gas, State};
+use super::{PerfectGas, State};
 use crate::real::math::smooth_step;
 use crate::real::{Real, Vector};
 
@@ -46,7 +46,7 @@ impl BoundaryKind {
     #[inline(always)]
     pub(crate) fn ghost<R: Real, const D: usize, const N: usize>(
         self,
-        gas: &Gas<R>,
+        gas: &PerfectGas<R>,
         given: State<R, D, N>,
         inside: State<R, D, N>,
         n: Vector<R, D>,
@@ -73,7 +73,7 @@ impl BoundaryKind {
 /// The ghost beyond a no-slip wall, which has this temperature.
 #[inline(always)]
 fn wall<R: Real, const D: usize, const N: usize>(
-    gas: &Gas<R>,
+    gas: &PerfectGas<R>,
     given: State<R, D, N>,
     inside: State<R, D, N>,
     temperature: R,
@@ -89,14 +89,14 @@ fn wall<R: Real, const D: usize, const N: usize>(
 
 /// The pressure of the gas `from`, brought to another temperature without loss.
 #[inline(always)]
-fn isentropic<R: Real, const D: usize, const N: usize>(gas: &Gas<R>, from: State<R, D, N>, temperature: R) -> R {
+fn isentropic<R: Real, const D: usize, const N: usize>(gas: &PerfectGas<R>, from: State<R, D, N>, temperature: R) -> R {
     from.pressure() * (temperature / from.temperature()).pow(gas.gamma * gas.heat_capacity)
 }
 
 /// Supersonic flow feels a pressure only through a shock that is strong enough to run against it.
 #[inline(always)]
 fn outflow<R: Real, const D: usize, const N: usize>(
-    gas: &Gas<R>,
+    gas: &PerfectGas<R>,
     pressure: R,
     inside: State<R, D, N>,
     n: Vector<R, D>,
@@ -115,7 +115,7 @@ fn outflow<R: Real, const D: usize, const N: usize>(
 
 #[inline(always)]
 fn farfield<R: Real, const D: usize, const N: usize>(
-    gas: &Gas<R>,
+    gas: &PerfectGas<R>,
     outside: State<R, D, N>,
     inside: State<R, D, N>,
     n: Vector<R, D>,
@@ -143,7 +143,7 @@ mod tests {
     type Flow = State<f64, 2, 4>;
 
     fn ghost(kind: BoundaryKind, given: Flow, inside: Flow) -> Flow {
-        kind.ghost(&Gas::air(0.3, 1.0), given, inside, Vector([1.0, 0.0]))
+        kind.ghost(&PerfectGas::air(0.3, 1.0), given, inside, Vector([1.0, 0.0]))
     }
 
     fn assert_close(got: Flow, want: Flow, tolerance: f64) {

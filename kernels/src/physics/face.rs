@@ -2,7 +2,7 @@
 
 use super::turbulence::{advection, spalart_allmaras, sst};
 use super::viscous::{self, Gradients};
-use super::{Gas, Medium, State};
+use super::{Medium, PerfectGas, State};
 use crate::real::{Real, Vector, each, unroll};
 
 /// The geometry of a face, seen from its first cell.
@@ -115,7 +115,7 @@ impl<R: Real, const D: usize> Face<R, D> {
     #[inline(always)]
     pub fn diffuse<const N: usize>(
         &self,
-        gas: &Gas<R>,
+        gas: &PerfectGas<R>,
         crossing: &mut Crossing<R, D, N>,
         Neighbours { states, media }: Neighbours<R, D, N>,
         gradients: &Gradients<R, D, N>,
@@ -129,7 +129,7 @@ impl<R: Real, const D: usize> Face<R, D> {
     #[inline(always)]
     pub fn diffuse_turbulence<const N: usize>(
         &self,
-        gas: &Gas<R>,
+        gas: &PerfectGas<R>,
         crossing: &mut Crossing<R, D, N>,
         Neighbours { states, media }: Neighbours<R, D, N>,
         gradients: &Gradients<R, D, N>,

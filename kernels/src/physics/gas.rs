@@ -7,11 +7,11 @@ use super::turbulence::{spalart_allmaras, sst};
 use crate::real::{Real, Vector, each};
 
 /// Below this Mach number an upwind flux would add false drag, unless it is scaled to dissipate as it does here.
-pub const SLOWEST: f64 = 0.15;
+pub const MACH_CUTOFF: f64 = 0.15;
 
 /// The constants of a run.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub struct Gas<R> {
+pub struct PerfectGas<R> {
     pub gamma: R,
     /// Specific heat at constant pressure, `1 / (gamma - 1)`.
     pub heat_capacity: R,
@@ -25,8 +25,8 @@ pub struct Gas<R> {
     pub pressure: R,
     pub enthalpy: R,
     pub speed: R,
-    /// How many times slower than [`SLOWEST`] the free stream is; at least 1.
-    pub inverse_slowness: R,
+    /// How many times slower than [`MACH_CUTOFF`] the free stream is; at least 1.
+    pub inverse_mach_scale: R,
 }
 
 /// What diffusion needs to know of a cell, beyond its unknowns.
@@ -39,7 +39,7 @@ pub struct Medium<R> {
     pub blend: R,
 }
 
-impl Gas<f64> {
+impl PerfectGas<f64> {
     /// `reynolds` is per unit length; `sutherland` is over the free stream's temperature.
     pub fn new(gamma: f64, [prandtl, turbulent_prandtl]: [f64; 2], sutherland: f64, mach: f64, reynolds: f64) -> Self {
         let heat_capacity = 1.0 / (gamma - 1.0);
@@ -53,7 +53,7 @@ impl Gas<f64> {
             pressure: 1.0 / gamma,
             enthalpy: heat_capacity + 0.5 * mach * mach,
             speed: mach,
-            inverse_slowness: (SLOWEST / mach).max(1.0),
+            inverse_mach_scale: (MACH_CUTOFF / mach).max(1.0),
         }
     }
 
@@ -63,10 +63,10 @@ impl Gas<f64> {
     }
 }
 
-impl<R> Gas<R> {
+impl<R> PerfectGas<R> {
     #[inline(always)]
-    pub fn map<T>(&self, convert: impl Fn(&R) -> T) -> Gas<T> {
-        Gas {
+    pub fn map<T>(&self, convert: impl Fn(&R) -> T) -> PerfectGas<T> {
+        PerfectGas {
             gamma: convert(&self.gamma),
             heat_capacity: convert(&self.heat_capacity),
             conduction: convert(&self.conduction),
@@ -76,12 +76,12 @@ impl<R> Gas<R> {
             pressure: convert(&self.pressure),
             enthalpy: convert(&self.enthalpy),
             speed: convert(&self.speed),
-            inverse_slowness: convert(&self.inverse_slowness),
+            inverse_mach_scale: convert(&self.inverse_mach_scale),
         }
     }
 }
 
-impl<R: Real> Gas<R> {
+impl<R: Real> PerfectGas<R> {
     #[inline(always)]
     pub fn density<const D: usize, const N: usize>(&self, w: State<R, D, N>) -> R {
         self.gamma * w.pressure() / w.temperature()
@@ -102,7 +102,7 @@ impl<R: Real> Gas<R> {
 
     #[inline(always)]
     pub fn slowness_at(&self, mach_squared: R) -> R {
-        (self.inverse_slowness.square().recip() + mach_squared * 4.0).at_most(1.0).sqrt()
+        (self.inverse_mach_scale.square().recip() + mach_squared * 4.0).at_most(1.0).sqrt()
     }
 
     #[inline(always)]
@@ -151,7 +151,7 @@ mod tests {
     #[test]
     fn viscosity_follows_the_standard_atmosphere() {
         // U.S. Standard Atmosphere, 1976: 1.7894e-5 Pa s at 288.15 K, and 1.4216e-5 at 216.65 K.
-        let gas = Gas::new(1.4, [0.72, 0.9], 110.4 / 288.15, 1.0, 1.0);
+        let gas = PerfectGas::new(1.4, [0.72, 0.9], 110.4 / 288.15, 1.0, 1.0);
         let cold = gas.molecular_viscosity(216.65 / 288.15);
         assert!((cold - 1.4216 / 1.7894).abs() < 1e-4);
     }

@@ -12,5 +12,5 @@ pub mod step;
 pub mod turbulence;
 pub mod viscous;
 
-pub use gas::{Gas, Medium, SLOWEST};
+pub use gas::{MACH_CUTOFF, Medium, PerfectGas};
 pub use state::{Flow, State};

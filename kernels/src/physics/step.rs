@@ -1,7 +1,7 @@
 //! How an implicit solver scales a cell's unknowns, weighs its residual, and limits its change.
 
 use super::turbulence::sst;
-use super::{Gas, State};
+use super::{PerfectGas, State};
 use crate::real::{Real, Vector, each};
 
 /// The largest relative change of a cell in one step.
@@ -10,7 +10,7 @@ const LARGEST_CHANGE: f64 = 0.2;
 /// The size of each unknown, and of its equation, in the linear solver. It keeps the entries of a block within the
 /// range of half precision, and lets multigrid take a relative change of omega as smooth.
 #[inline(always)]
-pub fn units<R: Real, const D: usize, const N: usize>(gas: &Gas<R>, w: State<R, D, N>) -> [R; N] {
+pub fn units<R: Real, const D: usize, const N: usize>(gas: &PerfectGas<R>, w: State<R, D, N>) -> [R; N] {
     let one = gas.gamma.constant(1.0);
     let turbulence = if const { State::<R, D, N>::SST } { [sst::some_k(gas), w.0[N - 1]] } else { [one * 1024.0; 2] };
     State::<R, D, N>::new(one, Vector([one; D]), one, turbulence).0
@@ -18,16 +18,20 @@ pub fn units<R: Real, const D: usize, const N: usize>(gas: &Gas<R>, w: State<R, 
 
 /// What the changes and residuals of the turbulence unknowns are compared with.
 #[inline(always)]
-fn sizes<R: Real, const D: usize, const N: usize>(gas: &Gas<R>, w: State<R, D, N>, sa_floor: f64) -> [R; 2] {
+fn sizes<R: Real, const D: usize, const N: usize>(gas: &PerfectGas<R>, w: State<R, D, N>, sa_floor: f64) -> [R; 2] {
     let [first, omega] = w.turbulence();
     if const { State::<R, D, N>::SST } { [first.abs() + sst::some_k(gas), omega] } else { [first.abs() + sa_floor; 2] }
 }
 
 /// The weight of each equation in the solver's norm, given one over the area of the cell's faces.
 #[inline(always)]
-pub fn weights<R: Real, const D: usize, const N: usize>(gas: &Gas<R>, w: State<R, D, N>, inverse_surface: R) -> [R; N] {
+pub fn weights<R: Real, const D: usize, const N: usize>(
+    gas: &PerfectGas<R>,
+    w: State<R, D, N>,
+    inverse_surface: R,
+) -> [R; N] {
     let sizes = sizes(gas, w, 10.0);
-    let momentum = Vector([inverse_surface * gas.inverse_slowness; D]);
+    let momentum = Vector([inverse_surface * gas.inverse_mach_scale; D]);
     State::<R, D, N>::new(inverse_surface, momentum, inverse_surface, each!(|n| inverse_surface * 0.03 / sizes[n])).0
 }
 
@@ -37,7 +41,7 @@ pub fn weights<R: Real, const D: usize, const N: usize>(gas: &Gas<R>, w: State<R
 /// double, and pressure rise by a good part of what the stream brings.
 #[inline(always)]
 pub fn size<R: Real, const D: usize, const N: usize>(
-    gas: &Gas<R>,
+    gas: &PerfectGas<R>,
     w: State<R, D, N>,
     change: State<R, D, N>,
     shocks: bool,
@@ -56,7 +60,7 @@ pub fn size<R: Real, const D: usize, const N: usize>(
 /// strong shock the right way.
 #[inline(always)]
 pub fn conserving<R: Real, const D: usize, const N: usize>(
-    gas: &Gas<R>,
+    gas: &PerfectGas<R>,
     w: State<R, D, N>,
     change: State<R, D, N>,
 ) -> State<R, D, N> {
@@ -70,7 +74,7 @@ pub fn conserving<R: Real, const D: usize, const N: usize>(
 /// The relative size of a change to the turbulence unknowns.
 #[inline(always)]
 pub fn turbulence_size<R: Real, const D: usize, const N: usize>(
-    gas: &Gas<R>,
+    gas: &PerfectGas<R>,
     w: State<R, D, N>,
     change: State<R, D, N>,
 ) -> R {
@@ -81,7 +85,7 @@ pub fn turbulence_size<R: Real, const D: usize, const N: usize>(
 /// The state after a change. Turbulence may at most about quadruple, or fall to a small part of itself.
 #[inline(always)]
 pub fn apply<R: Real, const D: usize, const N: usize>(
-    gas: &Gas<R>,
+    gas: &PerfectGas<R>,
     w: State<R, D, N>,
     change: State<R, D, N>,
 ) -> State<R, D, N> {

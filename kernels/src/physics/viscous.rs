@@ -1,6 +1,6 @@
 //! Viscous stress and heat conduction, with an eddy viscosity.
 
-use super::{Gas, State};
+use super::{PerfectGas, State};
 use crate::real::{Real, Vector, each, unroll};
 
 const CCR1: f64 = 0.3;
@@ -100,7 +100,7 @@ impl<R: Real, const D: usize> Deformation<R, D> {
 /// The diffusive flux of momentum and energy through a unit area with normal `n`.
 #[inline(always)]
 pub fn flux<R: Real, const D: usize, const N: usize>(
-    gas: &Gas<R>,
+    gas: &PerfectGas<R>,
     [viscosity, eddy_viscosity]: [R; 2],
     quadratic: bool,
     velocity: Vector<R, D>,
@@ -130,7 +130,15 @@ mod tests {
 
     fn through_top([u, v, w]: [[f64; 3]; 3]) -> [f64; 5] {
         let gradients = Gradients([[0.0; 3], u, v, w, [0.0, 0.72, 0.0]].map(Vector));
-        flux(&Gas::air(0.5, 1.0), [2.0, 0.0], false, Vector([3.0, 0.0, 0.0]), &gradients, Vector([0.0, 1.0, 0.0])).0
+        flux(
+            &PerfectGas::air(0.5, 1.0),
+            [2.0, 0.0],
+            false,
+            Vector([3.0, 0.0, 0.0]),
+            &gradients,
+            Vector([0.0, 1.0, 0.0]),
+        )
+        .0
     }
 
     #[test]

@@ -2,7 +2,7 @@
 
 use super::fields::Fields;
 use super::ghosts::{Condition, GhostDerived, GhostStates};
-use super::mesh::{BoundaryGroup, Mesh};
+use super::mesh::{BoundaryGroup, MeshTables};
 use super::mode::Mode;
 use super::throttle::{Leaving, Throttle};
 use crate::device::{Device, Result};
@@ -27,13 +27,13 @@ struct Group {
 }
 
 impl Boundaries {
-    pub fn new(device: &Device, unknowns: usize, mesh: &Mesh) -> Result<Self> {
+    pub fn new(device: &Device, unknowns: usize, mesh: &MeshTables) -> Result<Self> {
         let groups = mesh.boundaries.iter().map(|group| Group::new(device, group, unknowns, mesh.places));
         Ok(Self { device: device.clone(), groups: groups.collect::<Result<_>>()?, throttled: true })
     }
 
     /// Replaces a group's [given](BoundaryGroup::given) states.
-    pub fn give(&mut self, group: usize, given: &[f64]) -> Result<()> {
+    pub fn set_boundary_data(&mut self, group: usize, given: &[f64]) -> Result<()> {
         self.groups[group].given.write(given)
     }
 

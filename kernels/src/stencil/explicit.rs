@@ -1,19 +1,19 @@
 //! The stages of an explicit Runge-Kutta method, on the conserved variables.
 
 use super::fields::Fields;
-use super::grid::{Grid, in_precision};
-use super::mesh::{CellGeometry, Mesh};
+use super::grid::{DeviceGrid, in_precision};
+use super::mesh::{CellGeometry, MeshTables};
 use super::mode::{Buffers, Mode, Number, Pair, Single, Value, Values};
 use super::transfers::Place;
 use crate::device::{Device, Result};
 use crate::equations::{Equations, Marching, specialise};
 use crate::launch::{CellContext, CellKernel, Context, FaceKernel, Kernel, Reduction, Scalar, Site};
-use crate::physics::{Gas, State};
+use crate::physics::{PerfectGas, State};
 use crate::real::{Real, each, unroll};
 
 /// A flow without a turbulence model, and one more register for each cell.
 pub struct ExplicitFlow {
-    pub grid: Grid,
+    pub grid: DeviceGrid,
     /// A stage writes its result here, since its neighbours still read the state.
     next: Buffers,
     register: Buffers,
@@ -24,7 +24,7 @@ pub struct ExplicitFlow {
 /// One stage. The register, and then the conserved variables, each become a sum with three weights: of the register,
 /// of the conserved variables, and of their change over the whole step at the present rate.
 #[derive(Clone, Copy, Debug)]
-pub struct Stage {
+pub struct RungeKuttaStage {
     pub register: [f64; 3],
     pub conserved: [f64; 3],
 }
@@ -43,9 +43,15 @@ macro_rules! explicitly {
 }
 
 impl ExplicitFlow {
-    pub fn new(device: &Device, equations: Equations, gas: Gas<f64>, mesh: &Mesh, single: bool) -> Result<Self> {
+    pub fn new(
+        device: &Device,
+        equations: Equations,
+        gas: PerfectGas<f64>,
+        mesh: &MeshTables,
+        single: bool,
+    ) -> Result<Self> {
         assert!(equations.turbulence.is_none() && equations.scheme.marching == Marching::Explicit);
-        let grid = Grid::new(device, equations, gas, mesh, single)?;
+        let grid = DeviceGrid::new(device, equations, gas, mesh, single)?;
         let buffers = |length| Buffers::zeros(device, equations.unknowns(), length, [!single, single]);
         Ok(Self { next: buffers(mesh.places)?, register: buffers(grid.cell_count())?, grid, has_rates: false })
     }
@@ -73,11 +79,11 @@ impl ExplicitFlow {
     }
 
     /// Takes a whole step.
-    pub fn advance(&mut self, stages: &[Stage], step: f64) -> Result<()> {
+    pub fn advance(&mut self, stages: &[RungeKuttaStage], step: f64) -> Result<()> {
         stages.iter().zip(1..).try_for_each(|(&stage, number)| self.take(stage, step, number == stages.len()))
     }
 
-    fn take(&mut self, stage: Stage, step: f64, is_last: bool) -> Result<()> {
+    fn take(&mut self, stage: RungeKuttaStage, step: f64, is_last: bool) -> Result<()> {
         let weights = [stage.register, stage.conserved].map(|[a, b, c]| [a, b, c * step].map(Scalar));
         let (reads, writes) = (stage.register[0] != 0.0, stage.register != [1.0, 0.0, 0.0]);
         self.has_rates = is_last;

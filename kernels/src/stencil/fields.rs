@@ -8,13 +8,13 @@ use crate::memory::Field;
 use crate::physics::face::Face;
 use crate::physics::turbulence::sst::Closure;
 use crate::physics::viscous::Gradients;
-use crate::physics::{Gas, Medium, State, step};
+use crate::physics::{Medium, PerfectGas, State, step};
 use crate::real::{Real, Vector, each, unroll};
 
 /// The fields that stencils read.
 #[derive(Clone, Copy)]
 pub struct Fields<const D: usize, const N: usize> {
-    pub gas: Gas<Scalar>,
+    pub gas: PerfectGas<Scalar>,
     pub equations: Equations,
     pub faces: Pair,
     pub centres: Field<f64>,
@@ -60,7 +60,7 @@ impl<const D: usize, const N: usize> Fields<D, N> {
     }
 
     #[inline(always)]
-    pub fn gas<M: Mode, C: Context>(&self, context: C) -> Gas<Number<M, C>> {
+    pub fn gas<M: Mode, C: Context>(&self, context: C) -> PerfectGas<Number<M, C>> {
         self.gas.map(
             #[inline(always)]
             |scalar| M::fixed(context.scalar(scalar)),

@@ -1,9 +1,9 @@
 //! The flow on one grid, for an implicit solver.
 
 use super::fold::Folds;
-use super::grid::Grid;
+use super::grid::DeviceGrid;
 use super::jacobian::Assemble;
-use super::mesh::Mesh;
+use super::mesh::MeshTables;
 use super::mode::{Derivative, Slope, Value};
 use super::norms::{Measure, Scales, Trial};
 use super::residual::{Backward, Product, Residual};
@@ -14,7 +14,7 @@ use crate::device::{Device, Queue, Result};
 use crate::equations::{Equations, specialise};
 use crate::launch::{CellKernel, Scalar};
 use crate::memory::{Buffer, Field};
-use crate::physics::Gas;
+use crate::physics::PerfectGas;
 
 /// A state, its residual, and all that an implicit solver does with them.
 ///
@@ -22,7 +22,7 @@ use crate::physics::Gas;
 /// derivatives are used. A change of state is in the linear solver's units: 1 for the flow, 1024 for the
 /// Spalart-Allmaras variable, a thousandth of the free stream's squared speed for k, and omega itself.
 pub struct FlowField {
-    pub grid: Grid,
+    pub grid: DeviceGrid,
     folds: Folds,
     sources: Option<Buffer<f64>>,
     time: Option<Time>,
@@ -30,7 +30,7 @@ pub struct FlowField {
     weighted: KrylovVector,
     /// The state at the start of a step.
     start: Buffer<f64>,
-    caution: Buffer<f32>,
+    cfl_factor: Buffer<f32>,
     inertia: Buffer<f32>,
 }
 
@@ -42,9 +42,9 @@ struct Time {
 }
 
 /// A flow's state, and then each cell's factor on the CFL number.
-pub struct Memento(Buffer<f64>, Device);
+pub struct Snapshot(Buffer<f64>, Device);
 
-impl Memento {
+impl Snapshot {
     /// A GPU copies it on a stream of its own, so another thread can do this while the solver goes on.
     pub fn read(&self) -> Result<Vec<f64>> {
         self.0.read_aside(&self.1)
@@ -52,7 +52,7 @@ impl Memento {
 }
 
 /// The state at the start of a step.
-pub struct Start(Buffer<f64>);
+pub struct StepOrigin(Buffer<f64>);
 
 /// Lengths of the weighted residual.
 #[derive(Clone, Copy, Debug, Default)]
@@ -83,8 +83,8 @@ pub struct StepSize {
 pub struct Change<'a>(pub &'a KrylovVector, pub f64);
 
 impl FlowField {
-    pub fn new(device: &Device, equations: Equations, gas: Gas<f64>, mesh: &Mesh) -> Result<Self> {
-        let grid = Grid::new(device, equations, gas, mesh, false)?;
+    pub fn new(device: &Device, equations: Equations, gas: PerfectGas<f64>, mesh: &MeshTables) -> Result<Self> {
+        let grid = DeviceGrid::new(device, equations, gas, mesh, false)?;
         let (n, cells) = (grid.unknowns(), grid.cell_count());
         Ok(Self {
             grid,
@@ -94,7 +94,7 @@ impl FlowField {
             squares: Buffer::zeros(device, 3, cells)?,
             weighted: KrylovVector::zeros(device, n, cells)?,
             start: Buffer::zeros(device, n, cells)?,
-            caution: Buffer::from_slice(device, 1, &vec![1.0; cells])?,
+            cfl_factor: Buffer::from_slice(device, 1, &vec![1.0; cells])?,
             inertia: Buffer::zeros(device, 1, cells)?,
         })
     }
@@ -125,7 +125,7 @@ impl FlowField {
     /// Sets the state from an evaluated flow on a coarser grid. `donors` holds, for each cell, the place of its parent
     /// there; and then likewise, axis by axis, the place of the parent's neighbour nearest to it.
     pub fn interpolate(&mut self, coarse: &FlowField, donors: &[u32]) -> Result<()> {
-        let (Grid { device, equations, .. }, from) = (&self.grid, &coarse.grid.state.double);
+        let (DeviceGrid { device, equations, .. }, from) = (&self.grid, &coarse.grid.state.double);
         let donors = Buffer::table(device, equations.dimensions + 1, donors, from.length())?;
         assert!(coarse.grid.equations.coarse() == equations.coarse() && donors.length() == self.grid.cell_count());
         let (cells, donors, coarse, fine) = (donors.length(), donors.field(), from.field(), self.start.field());
@@ -176,27 +176,27 @@ impl FlowField {
     }
 
     /// A copy, on the device, of all that a step depends on.
-    pub fn remember(&self) -> Result<Memento> {
-        let mut memento = Memento(self.cell_buffer(1)?, self.grid.device.clone());
-        self.remember_in(&mut memento).map(|()| memento)
+    pub fn snapshot(&self) -> Result<Snapshot> {
+        let mut memento = Snapshot(self.cell_buffer(1)?, self.grid.device.clone());
+        self.snapshot_into(&mut memento).map(|()| memento)
     }
 
-    pub fn remember_in(&self, Memento(kept, device): &mut Memento) -> Result<()> {
+    pub fn snapshot_into(&self, Snapshot(kept, device): &mut Snapshot) -> Result<()> {
         assert_eq!((kept.components(), kept.length()), (self.grid.unknowns() + 1, self.grid.cell_count()));
-        let (state, caution, kept) = (self.grid.state.double.field(), self.caution.field(), kept.field());
-        specialise!(self.grid.equations, self.map(&Keep::<N> { state, caution, kept }))?;
+        let (state, cfl_factor, kept) = (self.grid.state.double.field(), self.cfl_factor.field(), kept.field());
+        specialise!(self.grid.equations, self.map(&Keep::<N> { state, cfl_factor, kept }))?;
         device.order(Queue::Main, Queue::Output)
     }
 
     /// Gives every cell its full pseudo-time step again.
-    pub fn forget_caution(&mut self) -> Result<()> {
-        self.caution.fill(&[1.0])
+    pub fn reset_cfl_factors(&mut self) -> Result<()> {
+        self.cfl_factor.fill(&[1.0])
     }
 
-    /// Goes back to the values of a [`Memento`].
-    pub fn recall(&mut self, values: &[f64]) -> Result<()> {
-        let (state, caution) = values.split_at(self.grid.unknowns() * self.grid.cell_count());
-        self.caution.write(&caution.iter().map(|&factor| factor as f32).collect::<Vec<_>>())?;
+    /// Goes back to the values of a [`Snapshot`].
+    pub fn write_snapshot(&mut self, values: &[f64]) -> Result<()> {
+        let (state, cfl_factor) = values.split_at(self.grid.unknowns() * self.grid.cell_count());
+        self.cfl_factor.write(&cfl_factor.iter().map(|&factor| factor as f32).collect::<Vec<_>>())?;
         self.write_state(state)
     }
 
@@ -251,7 +251,7 @@ impl FlowField {
                 fields,
                 cfl: Scalar(cfl),
                 rate: self.rate(),
-                caution: self.caution.field(),
+                cfl_factor: self.cfl_factor.field(),
                 exact: Scalar(exact.into()),
                 inertia: self.inertia.field(),
                 sums: matrix.sums.field(),
@@ -261,13 +261,13 @@ impl FlowField {
         })
     }
 
-    /// Says that the [wall slopes](Grid::wall_slopes) of the last product will not be asked for.
+    /// Says that the [wall slopes](DeviceGrid::wall_tangents) of the last product will not be asked for.
     pub fn discard_slopes(&mut self) -> Result<()> {
         self.grid.discard_derived()
     }
 
     /// Makes a weighted residual the matrix's right-hand side.
-    pub fn pose(&self, vector: &KrylovVector, matrix: &mut Matrix) -> Result<()> {
+    pub fn set_right_side(&self, vector: &KrylovVector, matrix: &mut Matrix) -> Result<()> {
         matrix.assert_fits(self.grid.equations, self.grid.cell_count());
         let (vector, right_side) = (self.field_of(vector), matrix.right_side.field());
         specialise!(self.grid.equations, self.map(&ToMatrix::<D, N> { fields: self.grid.fields(), vector, right_side }))
@@ -275,7 +275,7 @@ impl FlowField {
     }
 
     /// Copies the matrix's solution.
-    pub fn collect(&self, matrix: &Matrix, vector: &mut KrylovVector) -> Result<()> {
+    pub fn read_solution(&self, matrix: &Matrix, vector: &mut KrylovVector) -> Result<()> {
         matrix.assert_fits(self.grid.equations, self.grid.cell_count());
         let (solution, vector) = (matrix.solution.field(), self.field_of(vector));
         specialise!(self.grid.equations, self.map(&FromMatrix::<N> { solution, vector })).map(drop)
@@ -283,10 +283,10 @@ impl FlowField {
 
     /// Starts a step. Cells where it is too large to be safe get a shorter pseudo-time step from now on.
     pub fn begin(&mut self, change: Change) -> Result<StepSize> {
-        let (direction, start, caution) = (self.direction(change), self.start.field(), self.caution.field());
+        let (direction, start, cfl_factor) = (self.direction(change), self.start.field(), self.cfl_factor.field());
         let [flow, turbulence] = specialise!(
             self.grid.equations,
-            self.map(&Begin::<D, N> { fields: self.grid.fields(), direction, start, caution })
+            self.map(&Begin::<D, N> { fields: self.grid.fields(), direction, start, cfl_factor })
         )?;
         Ok(StepSize { flow, turbulence })
     }
@@ -298,13 +298,13 @@ impl FlowField {
             .map(drop)
     }
 
-    /// Takes the step's start away, so that other steps can be begun before it is [taken back](Self::take_start_back).
-    pub fn set_start_aside(&mut self) -> Result<Start> {
+    /// Takes the step's start away, so that other steps can be begun before it is [taken back](Self::restore_step_origin).
+    pub fn save_step_origin(&mut self) -> Result<StepOrigin> {
         let spare = self.cell_buffer(0)?;
-        Ok(Start(std::mem::replace(&mut self.start, spare)))
+        Ok(StepOrigin(std::mem::replace(&mut self.start, spare)))
     }
 
-    pub fn take_start_back(&mut self, Start(start): Start) {
+    pub fn restore_step_origin(&mut self, StepOrigin(start): StepOrigin) {
         assert_eq!((start.components(), start.length()), (self.start.components(), self.start.length()));
         self.start = start;
     }

@@ -1,7 +1,7 @@
 //! Making the matrix's ghosts depend on the cells that they come from: at boundaries, and where an interface turns.
 
 use super::ghosts::Condition;
-use super::mesh::Mesh;
+use super::mesh::MeshTables;
 use super::mode::{Unseeded, Value};
 use crate::algebra::lists::{Lists, ListsBuffer};
 use crate::algebra::{Matrix, block};
@@ -26,12 +26,12 @@ pub struct Folds {
 }
 
 impl Folds {
-    pub fn new(device: &Device, equations: Equations, mesh: &Mesh) -> Result<Self> {
+    pub fn new(device: &Device, equations: Equations, mesh: &MeshTables) -> Result<Self> {
         let (dimensions, n) = (equations.dimensions, equations.unknowns());
         let mut links: Vec<u32> = mesh.boundaries.iter().flat_map(|group| &group.faces).map(|face| face.link).collect();
         let own = links.len() + mesh.self_links.iter().map(|turned| turned.places.len()).sum::<usize>();
         let mut derivatives = vec![0.0; links.len() * n * n];
-        for turned in mesh.self_links.iter().chain(&mesh.turned_links) {
+        for turned in mesh.self_links.iter().chain(&mesh.rotated_links) {
             let mut block = vec![0.0; n * n];
             for (row, column) in ndarray::indices((dimensions, dimensions)) {
                 block[(1 + column) * n + 1 + row] = (turned.rotation[row][column] - f64::from(row == column)) as f32;

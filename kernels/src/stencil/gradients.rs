@@ -41,9 +41,9 @@ impl<M: Mode, const D: usize, const N: usize> CellKernel for Derive<M, D, N> {
         let mut closure = Closure { limit: zero, blend: zero };
         if const { Fields::<D, N>::SST } {
             let gas = fields.gas::<M, C>(context);
-            let closeness = fields.geometry::<M, C>(context, CellGeometry::CLOSENESS, site.cell);
+            let inv_wall_dist_sq = fields.geometry::<M, C>(context, CellGeometry::INV_WALL_DIST_SQ, site.cell);
             let viscosity = gas.molecular_viscosity(own.temperature());
-            closure = fields.sst_cell(gas.density(own), own, &sum).closure(&gas, viscosity, closeness);
+            closure = fields.sst_cell(gas.density(own), own, &sum).closure(&gas, viscosity, inv_wall_dist_sq);
         }
         fields.store_derived::<M, C>(context, site.at, &sum, closure);
         []

@@ -7,14 +7,14 @@ use super::fields::{EDDY_VISCOSITY, Fields, derived_size, first_gradient};
 use super::gradients::Derive;
 use super::interfaces::{Copies, Vectors};
 use super::loads::{Wall, WallLoad, WallTotals};
-use super::mesh::{CellGeometry, FaceGeometry, Mesh};
+use super::mesh::{CellGeometry, FaceGeometry, MeshTables};
 use super::mode::{Buffers, Derivative, Mode, Slope};
 use crate::device::{Device, Result};
 use crate::domain::{Domain, Part, Portion};
 use crate::equations::{Equations, Marching, specialise};
 use crate::launch::Scalar;
 use crate::memory::{Buffer, Field, Float};
-use crate::physics::Gas;
+use crate::physics::PerfectGas;
 
 /// Evaluates an expression with `D` and `N` as in `specialise!`, and `M` the mode of a grid's values.
 macro_rules! in_precision {
@@ -31,7 +31,7 @@ macro_rules! in_precision {
 pub(super) use in_precision;
 
 /// What every kind of run has. Arrays of values hold one unknown after another, each for every cell.
-pub struct Grid {
+pub struct DeviceGrid {
     pub(super) device: Device,
     pub(super) equations: Equations,
     /// Whether all is kept and computed in single precision.
@@ -39,7 +39,7 @@ pub struct Grid {
     pub(super) domain: Domain,
     pub(super) boundaries: Boundaries,
     pub(super) state: Buffers,
-    gas: Gas<f64>,
+    gas: PerfectGas<f64>,
     parts: Vec<Part>,
     /// The cells that can be worked on while other ranks' values travel, and the rest; if that is done.
     core_and_rim: Option<[Domain; 2]>,
@@ -58,8 +58,14 @@ pub struct Grid {
 /// A launch over some cells, on a given queue of the device.
 pub(super) type Launch<'a> = &'a dyn Fn(&Device, &Domain) -> Result<()>;
 
-impl Grid {
-    pub(super) fn new(device: &Device, equations: Equations, gas: Gas<f64>, mesh: &Mesh, single: bool) -> Result<Self> {
+impl DeviceGrid {
+    pub(super) fn new(
+        device: &Device,
+        equations: Equations,
+        gas: PerfectGas<f64>,
+        mesh: &MeshTables,
+        single: bool,
+    ) -> Result<Self> {
         let (dimensions, ghosts, places) = (equations.dimensions, equations.scheme.ghosts(), mesh.places);
         let domain = Domain::new(device, dimensions, mesh.parts.iter().copied().map(Portion::whole))?;
         let packed = Part::pack(dimensions, ghosts, mesh.parts.iter().map(|part| part.cells));
@@ -110,17 +116,17 @@ impl Grid {
     }
 
     /// Replaces the [given](super::BoundaryGroup::given) states of one of the mesh's groups of boundary faces.
-    pub fn give(&mut self, group: usize, given: &[f64]) -> Result<()> {
-        self.boundaries.give(group, given)
+    pub fn set_boundary_data(&mut self, group: usize, given: &[f64]) -> Result<()> {
+        self.boundaries.set_boundary_data(group, given)
     }
 
     /// Changes the gas and the free stream's speed. The equations must suit both.
-    pub fn set_gas(&mut self, gas: Gas<f64>) {
+    pub fn set_gas(&mut self, gas: PerfectGas<f64>) {
         self.gas = gas;
     }
 
     /// Whether outflows that have a mass flow keep it, as they do at first, or else their given pressure.
-    pub fn throttle(&mut self, on: bool) {
+    pub fn hold_mass_flow(&mut self, on: bool) {
         self.boundaries.throttled = on;
     }
 
@@ -144,7 +150,7 @@ impl Grid {
     }
 
     /// Their derivatives along the vector of the last [product](super::FlowField::multiply).
-    pub fn wall_slopes(&mut self) -> Result<Vec<WallTotals>> {
+    pub fn wall_tangents(&mut self) -> Result<Vec<WallTotals>> {
         assert!(self.equations.scheme.marching != Marching::Explicit);
         let slopes = |wall: &Wall| {
             specialise!(self.equations, wall.totals::<Slope, D, N>(Derivative, &self.device, self.fields()))

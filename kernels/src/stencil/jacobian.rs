@@ -12,7 +12,7 @@ use crate::physics::convection::Convection;
 use crate::physics::face::{Crossing, Face, Neighbours};
 use crate::physics::turbulence::spalart_allmaras;
 use crate::physics::turbulence::sst::Closure;
-use crate::physics::{Gas, State};
+use crate::physics::{PerfectGas, State};
 use crate::real::{Dual, Real, Vector, each, unroll};
 
 /// Fills each cell's links and their sum, with ghosts taken as cells of their own.
@@ -23,7 +23,7 @@ pub struct Assemble<const D: usize, const N: usize> {
     /// Of a backward difference in time, or zero.
     pub rate: Scalar,
     /// Each cell's factor on the CFL number.
-    pub caution: Field<f32>,
+    pub cfl_factor: Field<f32>,
     /// 1 for all derivatives of the turbulence model, or 0 for those that are safe far from the answer.
     pub exact: Scalar,
     pub inertia: Field<f32>,
@@ -95,7 +95,7 @@ impl<const D: usize, const N: usize> CellKernel for Assemble<D, N> {
             context.store_link(&self.links, 2 * D, site.cell, side, &to_link(far));
         }
 
-        let inertia = wave_speeds / (context.scalar(&self.cfl) * context.load(&self.caution, 0, site.cell) * 2.0);
+        let inertia = wave_speeds / (context.scalar(&self.cfl) * context.load(&self.cfl_factor, 0, site.cell) * 2.0);
         context.store(&self.inertia, 0, site.cell, inertia);
         let volume = fields.geometry::<Value, C>(context, CellGeometry::VOLUME, site.cell);
         let inertia = volume.mul_add(context.scalar(&self.rate), inertia);
@@ -167,7 +167,7 @@ impl<const D: usize, const N: usize> Assemble<D, N> {
         &self,
         context: C,
         site: Site<C::Index>,
-        gas: &Gas<Dual<C::Real>>,
+        gas: &PerfectGas<Dual<C::Real>>,
         own: &Side<C::Real, D, N>,
     ) -> SourceRows<C::Real, D, N> {
         let (fields, exact) = (&self.fields, context.scalar(&self.exact));
@@ -195,12 +195,12 @@ impl<const D: usize, const N: usize> Assemble<D, N> {
         } else {
             let medium = fields.medium::<Value, C>(context, site.at);
             let setting = fields.sa_setting::<Value, C>(context, site, &medium, &deformation);
-            let [closeness, boost] = each!(|n| Dual::fixed(setting[n]));
+            let [inv_wall_dist_sq, boost] = each!(|n| Dual::fixed(setting[n]));
             for column in [0, D + 1, D + 2, N] {
                 let (w, vorticity) = (own.state.seeded(column, &own.units), Dual::seeded(rates[0], column == N, one));
                 let medium = gas.medium(w, own.closure);
                 columns[column][0] =
-                    -spalart_allmaras::source(gas, &medium, w.0[N - 1], vorticity, closeness, boost).slope();
+                    -spalart_allmaras::source(gas, &medium, w.0[N - 1], vorticity, inv_wall_dist_sq, boost).slope();
             }
             let diagonal = &mut columns[N - 1][0];
             *diagonal = diagonal.at_most(0.0).mul_add(exact, diagonal.at_least(0.0));

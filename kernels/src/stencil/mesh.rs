@@ -8,7 +8,7 @@ use crate::halo::Neighbour;
 use crate::physics::boundary::BoundaryKind;
 
 /// The geometry and ghost-cell tables of a device's parts. *Places* index a field with ghost layers.
-pub struct Mesh {
+pub struct MeshTables {
     pub parts: Vec<Part>,
     /// The length of a field with ghost layers.
     pub places: usize,
@@ -28,9 +28,9 @@ pub struct Mesh {
     /// For each part, axis and end: whether some ghost there comes from another rank.
     pub exposed: Vec<[[bool; 2]; 3]>,
     /// The matrix links that lead from a cell back to itself, across a period one cell thick.
-    pub self_links: Vec<Turned>,
+    pub self_links: Vec<Rotated>,
     /// The others that lead through a rotation.
-    pub turned_links: Vec<Turned>,
+    pub rotated_links: Vec<Rotated>,
     pub walls: Vec<WallGroup>,
     /// Faces of the boundaries that the flow can cross, in the same form.
     pub ports: Vec<WallGroup>,
@@ -43,11 +43,11 @@ pub struct Interfaces {
     /// Each ghost's place, and the place on this rank that it copies.
     pub local: Vec<[u32; 2]>,
     pub remote: Vec<Neighbour>,
-    pub turned: Vec<Turned>,
+    pub turned: Vec<Rotated>,
 }
 
 /// Ghosts, or links, whose vectors are those of their cells times a rotation matrix.
-pub struct Turned {
+pub struct Rotated {
     /// By rows.
     pub rotation: [[f64; 3]; 3],
     pub places: Vec<u32>,
@@ -87,7 +87,7 @@ impl FaceGeometry {
     }
 }
 
-/// The entries of a cell in [`Mesh::cells`].
+/// The entries of a cell in [`MeshTables::cells`].
 pub struct CellGeometry;
 
 impl CellGeometry {
@@ -95,9 +95,9 @@ impl CellGeometry {
     /// One over the area of all its faces.
     pub const INVERSE_SURFACE: usize = 1;
     /// One over the square of the distance to the nearest wall.
-    pub const CLOSENESS: usize = 2;
+    pub const INV_WALL_DIST_SQ: usize = 2;
     /// The factor on the production of turbulence, from 0 ahead of a trip to 1 behind it.
-    pub const ONSET: usize = 3;
+    pub const INTERMITTENCY: usize = 3;
     /// Its longest side.
     pub const SPACING: usize = 4;
     /// One over the step in time, and the velocity's gradient at that step's start. The solver fills these in.
@@ -110,7 +110,7 @@ impl CellGeometry {
             (true, _) => Self::LAST_GRADIENT + equations.dimensions.pow(2),
             (_, true) => Self::SPACING + 1,
             _ if equations.scheme.marching == Marching::Explicit => Self::VOLUME + 1,
-            _ => Self::ONSET + usize::from(equations.tripped),
+            _ => Self::INTERMITTENCY + usize::from(equations.tripped),
         }
     }
 }
@@ -140,11 +140,11 @@ pub struct BoundaryFace {
 /// Wall faces, across one axis, whose loads are summed together.
 pub struct WallGroup {
     pub axis: usize,
-    pub faces: Vec<WallFace>,
+    pub faces: Vec<LoadFace>,
 }
 
 #[derive(Clone, Copy, Debug)]
-pub struct WallFace {
+pub struct LoadFace {
     /// The place of the cell after the face, and the stride across it.
     pub at: u32,
     pub stride: u32,

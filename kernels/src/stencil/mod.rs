@@ -1,5 +1,5 @@
 //! The discretised equations on a structured grid: kernels that apply the physics to fields, and the types that own the
-//! fields and launch them. A [`Grid`] has the geometry and the state; [`FlowField`] adds what an implicit solver needs,
+//! fields and launch them. A [`DeviceGrid`] has the geometry and the state; [`FlowField`] adds what an implicit solver needs,
 //! and [`ExplicitFlow`] what a Runge-Kutta method does.
 
 mod boundaries;
@@ -24,11 +24,11 @@ mod steps;
 mod throttle;
 mod transfers;
 
-pub use explicit::{ExplicitFlow, Stage};
-pub use flow_field::{Change, FlowField, Memento, Norms, Start, StepSize};
-pub use grid::Grid;
+pub use explicit::{ExplicitFlow, RungeKuttaStage};
+pub use flow_field::{Change, FlowField, Norms, Snapshot, StepOrigin, StepSize};
+pub use grid::DeviceGrid;
 pub use loads::{WallLoad, WallTotals};
 pub use mesh::{
-    BoundaryFace, BoundaryGroup, CellGeometry, FaceGeometry, Interfaces, Mesh, Turned, WallFace, WallGroup,
+    BoundaryFace, BoundaryGroup, CellGeometry, FaceGeometry, Interfaces, LoadFace, MeshTables, Rotated, WallGroup,
 };
-pub use monitors::{Probes, Statistics, Totals};
+pub use monitors::{CellSampler, Statistics, Totals};

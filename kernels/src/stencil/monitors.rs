@@ -1,7 +1,7 @@
 //! What is watched in a flow that changes: its totals, single cells, and running means.
 
 use super::fields::Fields;
-use super::grid::{Grid, in_precision};
+use super::grid::{DeviceGrid, in_precision};
 use super::mesh::CellGeometry;
 use super::mode::Values;
 use crate::device::Result;
@@ -20,7 +20,7 @@ pub struct Totals {
 }
 
 /// Cells whose states are read at every step.
-pub struct Probes {
+pub struct CellSampler {
     places: Buffer<u32>,
     values: Buffer<f64>,
 }
@@ -28,7 +28,7 @@ pub struct Probes {
 /// For each unknown its mean over time, and then for each its variance.
 pub struct Statistics(Buffer<f64>);
 
-impl Grid {
+impl DeviceGrid {
     pub fn totals(&self) -> Result<Totals> {
         let [volume, mass, energy, kinetic_energy] =
             in_precision!(self, self.device.cells(&self.domain, &Integrate::<M, D, N>(M::default(), self.fields())))?;
@@ -36,15 +36,15 @@ impl Grid {
     }
 }
 
-impl Probes {
-    pub fn new(grid: &Grid, places: &[u32]) -> Result<Self> {
+impl CellSampler {
+    pub fn new(grid: &DeviceGrid, places: &[u32]) -> Result<Self> {
         let bound = grid.state.double.length().max(grid.state.single.length());
         let values = Buffer::zeros(&grid.device, 1, places.len() * grid.unknowns())?;
         Ok(Self { places: Buffer::table(&grid.device, 1, places, bound)?, values })
     }
 
     /// One cell's state after another.
-    pub fn read(&mut self, grid: &Grid) -> Result<Vec<f64>> {
+    pub fn read(&mut self, grid: &DeviceGrid) -> Result<Vec<f64>> {
         let (places, values) = (self.places.field(), self.values.field());
         in_precision!(grid, {
             let kernel = Sample::<M, D, N> { _mode: M::default(), fields: grid.fields(), places, values };
@@ -55,12 +55,12 @@ impl Probes {
 }
 
 impl Statistics {
-    pub fn new(grid: &Grid) -> Result<Self> {
+    pub fn new(grid: &DeviceGrid) -> Result<Self> {
         Buffer::zeros(&grid.device, 2 * grid.unknowns(), grid.cell_count()).map(Self)
     }
 
     /// Takes in the present state, which has this share of all the time so far.
-    pub fn add(&mut self, grid: &Grid, share: f64) -> Result<()> {
+    pub fn add(&mut self, grid: &DeviceGrid, share: f64) -> Result<()> {
         assert_eq!(self.0.length(), grid.cell_count());
         let (share, moments) = (Scalar(share), self.0.field());
         in_precision!(grid, {

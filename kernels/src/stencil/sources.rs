@@ -20,8 +20,15 @@ impl<const D: usize, const N: usize> Fields<D, N> {
             let (closure, onset) = (self.closure::<M, C>(context, site.at), self.onset::<M, C>(context, site));
             self.sst_cell(medium.density, w, &gradients).sources(&gas, closure, onset).totals()
         } else {
-            let [closeness, boost] = self.sa_setting::<M, C>(context, site, &medium, &gradients.velocity());
-            [spalart_allmaras::source(&gas, &medium, w.0[N - 1], gradients.velocity().vorticity(), closeness, boost); 2]
+            let [inv_wall_dist_sq, boost] = self.sa_setting::<M, C>(context, site, &medium, &gradients.velocity());
+            [spalart_allmaras::source(
+                &gas,
+                &medium,
+                w.0[N - 1],
+                gradients.velocity().vorticity(),
+                inv_wall_dist_sq,
+                boost,
+            ); 2]
         }
     }
 
@@ -40,7 +47,11 @@ impl<const D: usize, const N: usize> Fields<D, N> {
     /// The factor on production, in a flow with a trip.
     #[inline(always)]
     pub fn onset<M: Mode, C: Context>(&self, context: C, site: Site<C::Index>) -> Option<Number<M, C>> {
-        if self.equations.tripped { Some(self.geometry::<M, C>(context, CellGeometry::ONSET, site.cell)) } else { None }
+        if self.equations.tripped {
+            Some(self.geometry::<M, C>(context, CellGeometry::INTERMITTENCY, site.cell))
+        } else {
+            None
+        }
     }
 
     /// The closeness and the factor on production that the variants of the Spalart-Allmaras model give its source.
@@ -52,16 +63,17 @@ impl<const D: usize, const N: usize> Fields<D, N> {
         medium: &Medium<Number<M, C>>,
         deformation: &Deformation<Number<M, C>, D>,
     ) -> [Number<M, C>; 2] {
-        let mut closeness = self.geometry::<M, C>(context, CellGeometry::CLOSENESS, site.cell);
-        let mut boost = self.onset::<M, C>(context, site).unwrap_or(closeness.constant(1.0));
+        let mut inv_wall_dist_sq = self.geometry::<M, C>(context, CellGeometry::INV_WALL_DIST_SQ, site.cell);
+        let mut boost = self.onset::<M, C>(context, site).unwrap_or(inv_wall_dist_sq.constant(1.0));
         if self.equations.is_detached() {
             let spacing = self.geometry::<M, C>(context, CellGeometry::SPACING, site.cell);
-            closeness = spalart_allmaras::detached_closeness(medium, deformation.magnitude(), closeness, spacing);
+            inv_wall_dist_sq =
+                spalart_allmaras::detached_closeness(medium, deformation.magnitude(), inv_wall_dist_sq, spacing);
         }
         if self.equations.has_rotation() {
             boost = boost * rotation::factor(deformation, &self.change_along_flow::<M, C>(context, site, deformation));
         }
-        [closeness.varying(), boost.varying()]
+        [inv_wall_dist_sq.varying(), boost.varying()]
     }
 
     #[inline(always)]

@@ -1,7 +1,7 @@
 //! Vorticity and the Q-criterion, for output.
 
 use super::fields::Fields;
-use super::grid::{Grid, in_precision};
+use super::grid::{DeviceGrid, in_precision};
 use super::mode::Values;
 use crate::device::Result;
 use crate::launch::{CellContext, CellKernel, Kernel, Site};
@@ -9,10 +9,10 @@ use crate::memory::{Buffer, Field};
 use crate::physics::viscous::Deformation;
 use crate::real::{Real, unroll};
 
-impl Grid {
+impl DeviceGrid {
     /// The components of vorticity, of which a 2-D flow has only the third; and then Q (Hunt, Wray and Moin, 1988). The
     /// ghosts must have been filled.
-    pub fn read_spin(&self) -> Result<Vec<f32>> {
+    pub fn read_vorticity_and_q(&self) -> Result<Vec<f32>> {
         let spin = Buffer::zeros(&self.device, 2 * self.equations.dimensions - 2, self.cell_count())?;
         in_precision!(self, {
             let kernel = Spin::<M, D, N> { _mode: M::default(), fields: self.fields(), spin: spin.field() };

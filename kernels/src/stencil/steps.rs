@@ -34,7 +34,7 @@ pub struct Begin<const D: usize, const N: usize> {
     pub fields: Fields<D, N>,
     pub direction: Direction,
     pub start: Field<f64>,
-    pub caution: Field<f32>,
+    pub cfl_factor: Field<f32>,
 }
 
 impl<const D: usize, const N: usize> Kernel for Begin<D, N> {
@@ -55,10 +55,10 @@ impl<const D: usize, const N: usize> CellKernel<2> for Begin<D, N> {
         let gas = self.fields.gas::<Value, C>(context);
         let size = step::size(&gas, state, change, self.fields.equations.scheme.strong_shocks);
         context.store(
-            &self.caution,
+            &self.cfl_factor,
             0,
             site.cell,
-            step::next_caution(context.reload(&self.caution, 0, site.cell), size),
+            step::next_caution(context.reload(&self.cfl_factor, 0, site.cell), size),
         );
         [size, step::turbulence_size(&gas, state, change)]
     }
@@ -114,9 +114,9 @@ impl<const D: usize, const N: usize> CellKernel for Seed<D, N> {
     #[inline(always)]
     fn run<C: CellContext>(&self, context: C, site: Site<C::Index>) -> [C::Real; 0] {
         let (gas, state) = (self.fields.gas::<Value, C>(context), &self.fields.state.double);
-        let closeness = self.fields.geometry::<Value, C>(context, CellGeometry::CLOSENESS, site.cell);
+        let inv_wall_dist_sq = self.fields.geometry::<Value, C>(context, CellGeometry::INV_WALL_DIST_SQ, site.cell);
         let omega = context.reload(state, N - 1, site.at);
-        let sublayer = sst::sublayer_omega(&gas, gas.viscosity, closeness);
+        let sublayer = sst::sublayer_omega(&gas, gas.viscosity, inv_wall_dist_sq);
         context.store(state, N - 1, site.at, if self.cold { omega + sublayer } else { omega.max(sublayer * 0.5) });
         []
     }

@@ -53,7 +53,7 @@ impl<const D: usize, const N: usize> CellKernel for Tilt<D, N> {
 #[derive(Clone, Copy)]
 pub struct Keep<const N: usize> {
     pub state: Field<f64>,
-    pub caution: Field<f32>,
+    pub cfl_factor: Field<f32>,
     pub kept: Field<f64>,
 }
 
@@ -65,7 +65,7 @@ impl<const N: usize> CellKernel for Keep<N> {
     #[inline(always)]
     fn run<C: CellContext>(&self, context: C, site: Site<C::Index>) -> [C::Real; 0] {
         unroll!(N, |v| context.store(&self.kept, v, site.cell, context.load(&self.state, v, site.at)));
-        context.store(&self.kept, N, site.cell, context.load(&self.caution, 0, site.cell));
+        context.store(&self.kept, N, site.cell, context.load(&self.cfl_factor, 0, site.cell));
         []
     }
 }

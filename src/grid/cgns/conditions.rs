@@ -4,10 +4,10 @@ use super::data_sets::Prescribed;
 use super::places::{self, Points};
 use super::tree::{Node, Result};
 use super::{File, Role, Row, physics};
-use crate::case::Condition;
 use crate::grid::declared::Meaning;
 use crate::grid::region::Region;
 use crate::grid::report::{ANY_TYPE, INFLOW, OUTFLOW};
+use crate::model::Condition;
 
 const WALL: &str = "type = \"wall\"\n\
     # temperature_ratio = 1.0  # over the free stream's static temperature; without it, the wall is adiabatic";

@@ -20,8 +20,8 @@ use serde::{Deserialize, Serialize};
 use super::mesh::{WALL, boundary, part_of_side, side};
 use super::section::Section;
 use super::{Mesh, MeshError};
-use crate::case::{BoundaryEntry, Condition, Reference};
 use crate::grid::Block;
+use crate::model::{BoundaryEntry, Condition, Reference};
 pub(super) use layers::viscous_pitch;
 use plane::{Plane, folded_cell};
 

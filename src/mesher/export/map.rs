@@ -6,9 +6,9 @@ use std::path::Path;
 
 use flate2::CrcWriter;
 
-use crate::case::{Condition, Selector};
 use crate::grid::{self, Beyond, Block, CellMap, Face, Patch};
 use crate::mesher::Mesh;
+use crate::model::{Condition, Selector};
 use crate::ownership;
 
 /// Begins a comment that identifies a grid which was written with the map. Plot3D itself has no room for a signature.

@@ -14,8 +14,8 @@ use flate2::write::GzEncoder;
 use tempfile::NamedTempFile;
 
 use super::Mesh;
-use crate::case::Condition;
 use crate::grid::{self, GridError};
+use crate::model::Condition;
 use crate::ownership::{self, Protected};
 
 /// Why a grid was not written.

@@ -3,11 +3,11 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::case::Reference;
 use crate::mesher::limits::counts;
 use crate::mesher::recipe::{Context, Generator};
 use crate::mesher::section::{Section, SectionSpec};
 use crate::mesher::{self, AirfoilSpec, Mesh, MeshError, Topology};
+use crate::model::Reference;
 
 /// A section of unit chord.
 #[derive(Clone, Debug, PartialEq, Deserialize, Serialize, JsonSchema)]

@@ -7,7 +7,6 @@ use std::f64::consts::PI;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::case::{BoundaryEntry, Condition, Reference};
 use crate::grid::Block;
 use crate::mesher::limits::{counts, positive};
 use crate::mesher::mesh::{WALL, boundary, part_of_side, side};
@@ -15,6 +14,7 @@ use crate::mesher::recipe::{Context, Generator};
 use crate::mesher::spacing::share;
 use crate::mesher::stretch::{Measure, between, from_wall, sample};
 use crate::mesher::{Mesh, MeshError};
+use crate::model::{BoundaryEntry, Condition, Reference};
 
 /// A plate from x = 0 to 2, in a box from x = -1/3 to 2 and y = 0 to 1.
 #[derive(Clone, Debug, PartialEq, Deserialize, Serialize, JsonSchema)]

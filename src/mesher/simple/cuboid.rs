@@ -6,12 +6,12 @@ use std::f64::consts::TAU;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::case::{BoundaryEntry, Condition, Reference};
 use crate::grid::{Block, Face, MAX_BLOCKS, Point};
 use crate::mesher::limits::{counts, node_limit, positive, require, within};
 use crate::mesher::mesh::{boundary, side};
 use crate::mesher::recipe::{Context, Generator};
 use crate::mesher::{Mesh, MeshError};
+use crate::model::{BoundaryEntry, Condition, Reference};
 
 /// Each list has a number for each of one, two or three dimensions.
 #[derive(Clone, Debug, PartialEq, Deserialize, Serialize, JsonSchema)]

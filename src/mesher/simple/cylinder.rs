@@ -7,7 +7,6 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::wall_slope;
-use crate::case::{Condition, Reference};
 use crate::grid::Block;
 use crate::mesher::limits::{counts, require, within};
 use crate::mesher::mesh::{WALL, boundary, side};
@@ -15,6 +14,7 @@ use crate::mesher::recipe::{Context, Generator};
 use crate::mesher::spacing::bisect;
 use crate::mesher::stretch::{from_wall, sample};
 use crate::mesher::{Mesh, MeshError};
+use crate::model::{Condition, Reference};
 
 /// A cylinder of unit diameter about the origin.
 #[derive(Clone, Debug, PartialEq, Deserialize, Serialize, JsonSchema)]

@@ -4,7 +4,6 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::wall_slope;
-use crate::case::{Condition, Reference};
 use crate::grid::Block;
 use crate::mesher::limits::{counts, within};
 use crate::mesher::mesh::{WALL, boundary, part_of_side, side};
@@ -12,6 +11,7 @@ use crate::mesher::recipe::{Context, Generator};
 use crate::mesher::spacing::share;
 use crate::mesher::stretch::{from_wall, sample};
 use crate::mesher::{Mesh, MeshError};
+use crate::model::{Condition, Reference};
 
 /// A straight wall from the origin to x = 1, behind a level floor that is about a third as long.
 #[derive(Clone, Debug, PartialEq, Deserialize, Serialize, JsonSchema)]

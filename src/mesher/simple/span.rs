@@ -3,11 +3,11 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::case::{Condition, Reference};
 use crate::grid::Block;
 use crate::mesher::limits::{counts, node_limit, positive, refusal, require, within};
 use crate::mesher::mesh::{boundary, side};
 use crate::mesher::{Mesh, MeshError};
+use crate::model::{Condition, Reference};
 
 /// Even cells between the symmetry planes `zmin` and `zmax`. Give `width` or `degrees`.
 #[derive(Clone, Debug, PartialEq, Deserialize, Serialize, JsonSchema)]

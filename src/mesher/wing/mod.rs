@@ -23,7 +23,7 @@ use super::section::{Section, SectionSpec};
 use super::spacing::{position, scale_for};
 use super::stretch::sample;
 use super::{Mesh, MeshError};
-use crate::case::{Condition, Reference};
+use crate::model::{Condition, Reference};
 use lattice::Lattice;
 use planform::Planform;
 pub use planform::Station;

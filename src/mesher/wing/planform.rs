@@ -4,10 +4,10 @@ use glam::DVec2;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::case::Reference;
 use crate::mesher::MeshError;
 use crate::mesher::limits::{positive, require, within};
 use crate::mesher::section::SectionSpec;
+use crate::model::Reference;
 
 /// A streamwise section of the wing. Angles are in degrees.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize, JsonSchema)]

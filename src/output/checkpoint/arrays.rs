@@ -10,7 +10,7 @@ use ndarray::{Array4, ArrayD, ArrayViewD};
 use super::{MEMORY, NODES, group_name};
 use crate::grid::Grid;
 use crate::output::layout::{Layout, file_name};
-use crate::solver::{Controls, Quantities, Slab};
+use crate::solver::{Quantities, RestartState, Slab};
 
 /// The datasets of a state's quantities: in a block's group, and in that group's [`MEMORY`].
 #[derive(Debug)]
@@ -20,7 +20,7 @@ pub(super) struct Names {
 }
 
 impl Names {
-    pub fn new(grid: &Grid, quantities: &Quantities, controls: &Controls) -> Self {
+    pub fn new(grid: &Grid, quantities: &Quantities, controls: &RestartState) -> Self {
         let unknowns = quantities.unknowns.iter().map(|unknown| file_name(grid, unknown)).collect();
         Self { unknowns, memory: quantities.memory(controls) }
     }

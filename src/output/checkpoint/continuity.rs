@@ -2,15 +2,15 @@
 
 use super::Checkpoint;
 use super::identity::Change;
-use crate::case::Time;
-use crate::output::Tally;
+use crate::model::Time;
+use crate::output::ForceStatistics;
 
 /// Says why the run cannot go on, if it cannot. Otherwise, it empties a tally that no longer fits the case.
 pub(super) fn carry_on(checkpoint: &mut Checkpoint, changes: &[Change], time: Option<&Time>) -> Result<(), String> {
     let rescaled = changes.iter().find(|change| change.alters_forces());
     let Some((time, now)) = time.zip(checkpoint.controls.time()) else {
         if rescaled.is_some() {
-            checkpoint.tally = Tally::default();
+            checkpoint.tally = ForceStatistics::default();
         }
         return Ok(());
     };
@@ -32,7 +32,7 @@ pub(super) fn carry_on(checkpoint: &mut Checkpoint, changes: &[Change], time: Op
         refuse(rescaled, &format!("the forces have been averaged as they were: {cure}"))?;
     } else if has_averaged {
         tracing::warn!("time.average_from has changed: the averages so far are dropped");
-        checkpoint.tally = Tally::default();
+        checkpoint.tally = ForceStatistics::default();
     }
     Ok(())
 }

@@ -9,9 +9,10 @@ use super::arrays::read_box;
 use super::header::{Header, MESHER_VERSION};
 use super::identity::Change;
 use super::{NODES, group_name};
-use crate::case::{BoundaryEntry, Case, Condition, Selector};
+use crate::case::Case;
 use crate::grid::{self, Block, Face, Grid};
 use crate::mesher::section::Section;
+use crate::model::{BoundaryEntry, Condition, Selector};
 
 /// The keys that the mesher reads. It also asks whether the model is viscous.
 const INPUTS: [&str; 3] = ["grid", "flow.reynolds", "flow.reynolds_length"];

@@ -12,8 +12,8 @@ pub(crate) use identity::Identity;
 pub use read::{Found, ResumeError, read, read_initial};
 pub use write::write;
 
-use super::Tally;
-use crate::solver::Controls;
+use super::ForceStatistics;
+use crate::solver::RestartState;
 
 /// The dataset of a block's nodes.
 pub(super) const NODES: &str = "nodes";
@@ -34,9 +34,9 @@ pub struct Counts {
 /// What a checkpoint holds beside its arrays and its case.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Checkpoint {
-    pub controls: Controls,
+    pub controls: RestartState,
     pub counts: Counts,
-    pub tally: Tally,
+    pub tally: ForceStatistics,
 }
 
 pub(super) fn group_name(block: usize) -> String {

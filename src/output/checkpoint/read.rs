@@ -14,10 +14,10 @@ use super::identity::{self, Change};
 use super::{Checkpoint, MEMORY, NODES, TALLY, builder, continuity, generated, group_name};
 use crate::case::{Case, Setup};
 use crate::grid::Grid;
-use crate::output::Tally;
+use crate::output::ForceStatistics;
 use crate::output::folder::{CHECKPOINT, PREVIOUS};
 use crate::output::layout::Layout;
-use crate::solver::{Controls, Quantities, Slab};
+use crate::solver::{Quantities, RestartState, Slab};
 
 /// A checkpoint that this case cannot start from.
 #[derive(Debug, thiserror::Error)]
@@ -94,7 +94,7 @@ pub fn read_initial(path: &Path, case: &Case, setup: &mut Setup) -> Result<Found
 }
 
 impl Found {
-    /// Gives `put` each slab of the grid, with the values there of a [frozen](crate::solver::Solver::freeze) state.
+    /// Gives `put` each slab of the grid, with the values there of a [frozen](crate::runtime::DistributedSolver::freeze) state.
     pub fn deal(self, grid: &Grid, put: impl FnMut(&Slab, ArrayView4<f64>)) -> Result<(), ResumeError> {
         self.pass(grid, put).map_err(|reason| ResumeError(format!("cannot read {}: {reason}", self.path.display())))
     }
@@ -118,8 +118,8 @@ impl Found {
 fn examine(path: &Path, case: &Case, setup: &mut Setup, same_physics: bool) -> Result<Found, Reason> {
     let (file, header) = open(path)?;
     let changes = identity::case_changes(&header.case, case, setup);
-    let controls = Controls::deserialize(&header.controls).map_err(damage)?;
-    let tally = Option::<Tally>::deserialize(&header.controls[TALLY]).map_err(damage)?.unwrap_or_default();
+    let controls = RestartState::deserialize(&header.controls).map_err(damage)?;
+    let tally = Option::<ForceStatistics>::deserialize(&header.controls[TALLY]).map_err(damage)?.unwrap_or_default();
     if same_physics {
         same_kind(&controls, setup)?;
         unchanged(changes.iter().filter(|change| change.is_physical()))?;
@@ -171,7 +171,7 @@ fn open(path: &Path) -> Result<(hdf5::File, Header), Reason> {
     }
 }
 
-fn same_kind(controls: &Controls, setup: &Setup) -> Result<(), Reason> {
+fn same_kind(controls: &RestartState, setup: &Setup) -> Result<(), Reason> {
     let [then, now] = [controls.time().is_some(), setup.problem.time.is_some()]
         .map(|is_in_time| if is_in_time { "run in time" } else { "steady run" });
     if then == now { Ok(()) } else { Err(Reason::Kind(then, now)) }

@@ -15,7 +15,7 @@ use crate::output::folder::{CHECKPOINT, COLLECTION, HISTORY, PREVIOUS, PROBES, X
 use crate::output::layout::Layout;
 use crate::output::{OutputError, replacing, unless_absent, xdmf};
 use crate::ownership;
-use crate::solver::{Controls, Quantities};
+use crate::solver::{Quantities, RestartState};
 
 /// Why a checkpoint was given up, though the disk would have taken it.
 #[derive(Debug, thiserror::Error)]
@@ -27,7 +27,7 @@ enum GivenUp {
 }
 
 /// Writes `checkpoint.h5` and `checkpoint.xdmf` in `folder`. `state` has the values of a
-/// [frozen](crate::solver::Solver::freeze) state in each of the grid's [`slabs`](crate::output::slabs).
+/// [frozen](crate::runtime::DistributedSolver::freeze) state in each of the grid's [`slabs`](crate::output::slabs).
 ///
 /// If `state` ends early, the folder stays as it was. So it does, with a warning, if a number is not finite: that must
 /// not replace a good state.
@@ -74,7 +74,7 @@ fn write_file(
     mut state: impl Iterator<Item = Array4<f64>>,
 ) -> io::Result<()> {
     // JSON has only finite numbers, so controls with any other do not come back from it.
-    if !serde_json::from_value::<Controls>(json!(controls)).is_ok_and(|read| read == *controls) {
+    if !serde_json::from_value::<RestartState>(json!(controls)).is_ok_and(|read| read == *controls) {
         return Err(io::Error::other(GivenUp::NotFinite));
     }
     let (file, names) = (builder().create(path)?, Names::new(grid, quantities, controls));

@@ -12,7 +12,7 @@ use super::signed::Signed;
 use super::{OutputError, Panel};
 use crate::case::Settings;
 
-pub(crate) use run::{Exhibits, convergence};
+pub(crate) use run::{ReportData, convergence};
 pub(crate) use walls::{Profile, wall_plots};
 
 pub(crate) struct Page<'a> {

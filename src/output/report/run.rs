@@ -6,8 +6,9 @@ use maud::{Markup, html};
 
 use super::picture::picture;
 use super::{Page, Profile, number, plots, row, subject, table, times, wall_plots};
-use crate::case::{Measured, Model, Setup};
+use crate::case::{Measured, Setup};
 use crate::grid::Joins;
+use crate::model::Model;
 use crate::output::arrays::Fetch;
 use crate::output::cuts::{Cut, write_cuts};
 use crate::output::signed::Signed;
@@ -17,7 +18,7 @@ use crate::output::{BodyAxes, Forces, Loads, OutputError, Panel, Summary, WindAx
 use crate::solver::{Outcome, Status};
 
 /// What a report shows of a flow, beyond its summary.
-pub(crate) struct Exhibits {
+pub(crate) struct ReportData {
     pub profiles: Vec<Profile>,
     pub picture: Markup,
     pub measured: Vec<Measured>,
@@ -25,7 +26,7 @@ pub(crate) struct Exhibits {
     strips: Vec<Strip>,
 }
 
-impl Exhibits {
+impl ReportData {
     /// Also writes the cuts and the spanwise loads of a 3-D body.
     pub fn gather(
         folder: &Path,

@@ -2,8 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::case::{Column, Measured, Model, Setup};
+use crate::case::{Column, Measured, Setup};
 use crate::grid::Joins;
+use crate::model::Model;
 use crate::output::Panel;
 use crate::output::cuts::Cut;
 use crate::output::skin::{Skin, extent};

@@ -43,9 +43,9 @@ pub fn split(topology: &Topology, normals: &[usize], weights: &[f64], is_implici
 
     // Each try gives up some of the shape of the pieces for a better balance.
     let best = |whole_lines| {
-        let mut best = Deal { pieces: Vec::new(), excess: f64::INFINITY };
+        let mut best = RankAssignment { pieces: Vec::new(), excess: f64::INFINITY };
         for (thrift, thickness) in [(0.5, THICKNESS), (1.0, THICKNESS), (3.0, THICKNESS), (1.0, 1), (3.0, 1)] {
-            let deal = Deal::new(
+            let deal = RankAssignment::new(
                 chunks.clone(),
                 planes.clone(),
                 &shares,
@@ -67,13 +67,13 @@ pub fn split(topology: &Topology, normals: &[usize], weights: &[f64], is_implici
 }
 
 /// One way to divide the grid.
-struct Deal {
+struct RankAssignment {
     pieces: Vec<Piece>,
     /// The most by which a rank exceeds its share. Infinite if a rank has no cells.
     excess: f64,
 }
 
-impl Deal {
+impl RankAssignment {
     fn new(chunks: Vec<Chunk>, mut planes: Planes, shares: &[f64], rules: Rules) -> Self {
         let mut deal = Self { pieces: Vec::new(), excess: 0.0 };
         let mut groups = VecDeque::from([Group { chunks, ranks: 0..shares.len() }]);

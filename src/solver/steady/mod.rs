@@ -1,78 +1,81 @@
 //! One rank's part in a steady run: the sequence of grids.
 
-mod lift_curve;
-mod points;
-mod target_lift;
+pub mod continuation;
+pub mod level;
+pub mod lift_curve;
+pub mod target_lift;
+pub mod warm_start;
 
 use fulmar_kernels::{Device, release_freed_memory};
 use rayon::prelude::*;
 
-use super::attempt::Attempt;
-use super::continuation::Continuation;
-use super::controls::Controls;
-use super::course::{self, Course, Findings, Pending};
-use super::discretisation::{Discretisation, Draft};
-use super::multigrid::Multigrid;
+use super::config::SolverConfig;
+use super::discretisation::{Discretisation, DiscretisationBuilder};
+use super::driver::{self, Driver, Pending, RankResults};
+use super::linear::multigrid::Multigrid;
+use super::nonlinear::defect_correction;
+use super::restart::RestartState;
 use super::results::{Iteration, Stage, Status};
-use super::setting::Setting;
-use super::{Result, defect_correction, report};
-use crate::exchange::Ranks;
+use super::{Result, diagnostics};
+use crate::exchange::Comm;
 use crate::partition::{Hierarchy, Links, Nodes};
+use continuation::Continuation;
+use level::LevelSolver;
 pub use lift_curve::LiftCurve;
 use target_lift::LiftSearch;
 
 pub struct Steady {
     hierarchy: Hierarchy,
-    setting: Setting,
+    config: SolverConfig,
     multigrid: Multigrid,
     /// The grids still to be solved on, from the finest to the present one.
     grids: Vec<Discretisation>,
     /// Those that are kept for further solves, from the coarsest.
     spare: Vec<Discretisation>,
-    ranks: Ranks,
+    ranks: Comm,
     continuation: Continuation,
     /// Whether the present point began from earlier ones.
     is_warm: bool,
     /// Once a target lift has met a separated flow.
     search: Option<LiftSearch>,
     /// The work on the present grid, once it has begun.
-    attempt: Option<Attempt>,
+    attempt: Option<LevelSolver>,
     iterations: usize,
 }
 
 impl Steady {
     pub fn new(
         device: &Device,
-        ranks: Ranks,
-        mut setting: Setting,
+        ranks: Comm,
+        mut config: SolverConfig,
         hierarchy: Hierarchy,
         nodes: Nodes,
     ) -> Result<Self> {
-        setting.keeps_grids |= setting.target_cl.is_some();
+        config.keeps_grids |= config.target_cl.is_some();
         let sequence = hierarchy.sequence(nodes);
         let drafts: Vec<_> = hierarchy
             .levels
             .iter()
             .zip(&sequence)
-            .map(|(level, nodes)| Draft::new(level, nodes, &setting, ranks))
+            .map(|(level, nodes)| DiscretisationBuilder::new(level, nodes, &config, ranks))
             .collect();
-        let centres = setting.initial.as_ref().map(|_| drafts[0].metrics.centres());
+        let centres = config.initial.as_ref().map(|_| drafts[0].metrics.centres());
         let links = hierarchy.levels.iter().map(|level| Links::new(level, ranks)).collect();
         let (grids, multigrid) = rayon::join(
             || {
                 drafts
                     .into_par_iter()
                     .enumerate()
-                    .map(|(level, draft)| draft.complete(device, &setting, level > 0))
+                    .map(|(level, draft)| draft.complete(device, &config, level > 0))
                     .collect::<Result<Vec<_>>>()
             },
-            || Multigrid::new(device, &setting.scales, &hierarchy, links),
+            || Multigrid::new(device, &config.scales, &hierarchy, links),
         );
         let mut grids: Vec<_> =
             grids?.into_iter().map_while(|grid| ranks.all(grid.is_some()).then_some(grid).flatten()).collect();
         assert!(!grids.is_empty(), "a checked grid has no folded cell");
-        if setting.keeps_grids {
-            grids.iter_mut().for_each(|grid| grid.surface.measure_planform(&setting, ranks));
+        if config.keeps_grids {
+            grids.iter_mut().for_each(|grid| grid.surface.measure_planform(&config, ranks));
         }
         tracing::debug!("{} grids in the sequence, {} multigrid levels", grids.len(), hierarchy.levels.len());
         drop(sequence);
@@ -82,7 +85,7 @@ impl Steady {
             Self {
                 multigrid: multigrid?,
                 hierarchy,
-                setting,
+                config,
                 grids,
                 spare,
                 ranks,
@@ -94,7 +97,7 @@ impl Steady {
             }
         };
         if let Some(centres) = centres {
-            let state = steady.grids[0].first_state(&steady.setting, &centres, ranks)?;
+            let state = steady.grids[0].first_state(&steady.config, &centres, ranks)?;
             steady.start_from(&state)?;
         }
         Ok(steady)
@@ -104,24 +107,24 @@ impl Steady {
         self.grids.len() - 1
     }
 
-    fn warm(&self, finest: bool) -> defect_correction::Controls {
-        defect_correction::Controls::warm(finest, self.setting.scales.equations.scheme.strong_shocks)
+    fn warm(&self, finest: bool) -> defect_correction::DefectCorrectionState {
+        defect_correction::DefectCorrectionState::warm(finest, self.config.scales.equations.scheme.strong_shocks)
     }
 
-    fn take_attempt(&mut self) -> Result<Attempt> {
+    fn take_attempt(&mut self) -> Result<LevelSolver> {
         self.attempt.take().map_or_else(|| self.begin(), Ok)
     }
 
     /// Begins the present grid from the free stream.
-    fn begin(&mut self) -> Result<Attempt> {
+    fn begin(&mut self) -> Result<LevelSolver> {
         let (level, (incidence, orders)) = (self.level(), self.aim());
         self.multigrid.serve(level);
         self.grids[level].confine(incidence);
-        Attempt::new(&mut self.grids[level], &self.setting, orders, self.hierarchy.levels[level].whole_cell_count())
+        LevelSolver::new(&mut self.grids[level], &self.config, orders, self.hierarchy.levels[level].whole_cell_count())
     }
 
     /// Goes to the next finer grid. A coarse grid that has diverged is no start for it.
-    fn refine(&mut self, coarse_attempt: Attempt) -> Result<Attempt> {
+    fn refine(&mut self, coarse_attempt: LevelSolver) -> Result<LevelSolver> {
         let coarse = self.grids.pop().expect("there is a coarser grid");
         let (mut attempt, level) = (self.begin()?, self.level());
         if coarse_attempt.verdict() != Some(Status::Diverged) {
@@ -130,14 +133,14 @@ impl Steady {
             let controls = self.warm(level == 0);
             attempt.warm_up(&mut self.grids[level], controls)?;
         }
-        self.spare.extend(self.setting.keeps_grids.then_some(coarse));
+        self.spare.extend(self.config.keeps_grids.then_some(coarse));
         Ok(attempt)
     }
 
     /// Leaves out the grids that are coarser than this one.
     fn skip_to(&mut self, level: usize) {
         let coarser = self.grids.drain(level.min(self.level()) + 1..);
-        self.spare.extend(coarser.rev().filter(|_| self.setting.keeps_grids));
+        self.spare.extend(coarser.rev().filter(|_| self.config.keeps_grids));
     }
 
     fn start_at(&mut self, alpha: f64, state: &[f64]) -> Result<()> {
@@ -152,7 +155,7 @@ impl Steady {
     }
 
     /// Ends a run or a point. A coarser grid's state is interpolated to the finest.
-    pub fn findings(&mut self, status: Option<Status>) -> Result<Findings> {
+    pub fn findings(&mut self, status: Option<Status>) -> Result<RankResults> {
         let mut attempt = self.take_attempt()?;
         while self.level() > 0 {
             attempt = self.refine(attempt)?;
@@ -162,25 +165,25 @@ impl Steady {
         let Discretisation { flow, surface, .. } = &mut self.grids[0];
         let failed = matches!(status, Some(Status::Stalled | Status::Diverged));
         let residual = if failed { flow.weighted_residual().read()? } else { Vec::new() };
-        Ok(Findings {
+        Ok(RankResults {
             alpha,
             lift_peak,
             iterations: self.iterations,
             linear_iterations: self.multigrid.applications(),
-            residual_drop: report::orders(flow_residual, turbulence_residual),
-            worst: report::worst_cell(&self.hierarchy.levels[0], &residual),
-            ..course::loads(&mut flow.grid, surface)?
+            residual_drop: diagnostics::orders(flow_residual, turbulence_residual),
+            worst: diagnostics::worst_cell(&self.hierarchy.levels[0], &residual),
+            ..driver::loads(&mut flow.grid, surface)?
         })
     }
 }
 
-impl Course for Steady {
+impl Driver for Steady {
     fn hierarchy(&self) -> &Hierarchy {
         &self.hierarchy
     }
 
     fn add_sources(&mut self, mut sources: Vec<f64>) -> Result<()> {
-        let (scales, cells) = (&self.setting.scales, self.hierarchy.levels[0].cell_count());
+        let (scales, cells) = (&self.config.scales, self.hierarchy.levels[0].cell_count());
         // The kernels count enthalpy from the free stream's.
         let (mass, energy) = sources.split_at_mut((scales.equations.dimensions + 1) * cells);
         energy.iter_mut().zip(&mass[..cells]).for_each(|(energy, mass)| *energy -= scales.gas.enthalpy * mass);
@@ -192,11 +195,11 @@ impl Course for Steady {
     }
 
     fn start_from(&mut self, state: &[f64]) -> Result<()> {
-        self.start_at(self.setting.alpha, state)
+        self.start_at(self.config.alpha, state)
     }
 
     /// Other ranks or cuts may give a shorter sequence; the run then goes on from its coarsest grid.
-    fn resume(&mut self, controls: &Controls, values: Vec<f64>) -> Result<()> {
+    fn resume(&mut self, controls: &RestartState, values: Vec<f64>) -> Result<()> {
         self.skip_to(controls.level);
         self.search = controls.lift_curve.clone().map(LiftSearch::from);
         let (mut attempt, level) = (self.begin()?, self.level());
@@ -206,11 +209,11 @@ impl Course for Steady {
         Ok(())
     }
 
-    fn save(&mut self) -> Result<(Controls, Pending)> {
+    fn save(&mut self) -> Result<(RestartState, Pending)> {
         let (attempt, level) = (self.take_attempt()?, self.level());
         let (controls, present, linearised) = self.attempt.insert(attempt).save(&self.grids[level], level)?;
-        let controls = Controls { lift_curve: self.search.as_ref().map(|search| search.curve.clone()), ..controls };
-        let values = course::followed_by(present, linearised);
+        let controls = RestartState { lift_curve: self.search.as_ref().map(|search| search.curve.clone()), ..controls };
+        let values = driver::followed_by(present, linearised);
         if level == 0 {
             return Ok((controls, values));
         }
@@ -224,11 +227,11 @@ impl Course for Steady {
             if self.level() > 0 {
                 attempt = self.refine(attempt)?;
             } else {
-                attempt.begin_newton(&mut self.grids[0], self.setting.has_mass_flow())?;
+                attempt.begin_newton(&mut self.grids[0], self.config.has_mass_flow())?;
             }
         }
         let (level, (stage, cfl)) = (self.level(), attempt.stage());
-        attempt.step(&mut self.grids[level], &mut self.multigrid, !self.setting.has_mass_flow())?;
+        attempt.step(&mut self.grids[level], &mut self.multigrid, !self.config.has_mass_flow())?;
         self.iterations += 1;
 
         let [residual, turbulence] = attempt.progress.each_relative();
@@ -237,31 +240,31 @@ impl Course for Steady {
             level,
             stage,
             residual,
-            turbulence_residual: self.setting.scales.equations.turbulence.map(|_| turbulence),
+            turbulence_residual: self.config.scales.equations.turbulence.map(|_| turbulence),
             cfl,
             linear_iterations: self.multigrid.applications(),
             coefficients: attempt.coefficients,
             alpha: self.grids[level].found_alpha(),
             moment: None,
         };
-        let at_limit = (self.iterations >= self.setting.max_iterations).then_some(Status::IterationLimit);
+        let at_limit = (self.iterations >= self.config.max_iterations).then_some(Status::IterationLimit);
         // With a mass flow to keep, the first stage solves another problem.
-        let is_final = level == 0 && (stage == Stage::Newton || !self.setting.has_mass_flow());
+        let is_final = level == 0 && (stage == Stage::Newton || !self.config.has_mass_flow());
         let mut status = self.attempt.insert(attempt).verdict().filter(|_| is_final);
-        if let Some(target) = self.setting.target_cl.filter(|_| is_final) {
+        if let Some(target) = self.config.target_cl.filter(|_| is_final) {
             status = self.seek_lift(target, stage, status)?;
         }
         let status = status.or(at_limit);
         // The results take the place of the Krylov vectors.
-        self.attempt.iter_mut().filter(|_| status.is_some()).for_each(Attempt::free_scratch);
+        self.attempt.iter_mut().filter(|_| status.is_some()).for_each(LevelSolver::free_scratch);
         Ok((iteration, status))
     }
 
-    fn show(&mut self, status: Option<Status>) -> Result<(Findings, Vec<f64>)> {
+    fn show(&mut self, status: Option<Status>) -> Result<(RankResults, Vec<f64>)> {
         let findings = self.findings(status)?;
         self.multigrid.release();
         let Discretisation { flow, wall_distances, .. } = &self.grids[0];
-        Ok((findings, course::results(&flow.grid, wall_distances, &[], &self.setting.scales)?))
+        Ok((findings, driver::results(&flow.grid, wall_distances, &[], &self.config.scales)?))
     }
 
     fn as_steady(&mut self) -> Option<&mut Steady> {
@@ -273,16 +276,16 @@ impl Course for Steady {
 mod tests {
     use super::*;
     use crate::case::{Case, Setup};
-    use crate::partition::Deal;
+    use crate::partition::Decomposition;
 
     #[test]
     fn lean_linear_solves_give_the_same_answer_for_one_more_cycle_each() {
         let text = "grid = { airfoil = 'naca2412', cells = [96, 32] }\nflow = { model = 'sa-neg', mach = 0.3, reynolds = 1e6, target_cl = 0.5 }";
         let Setup { grid, problem, .. } = Case::parse(text, "case.toml".as_ref(), &[]).unwrap().load().unwrap();
         let [usual, lean] = [false, true].map(|is_lean| {
-            let (deal, setting) = (Deal::new(&grid, &[1.0], true), Setting::new(&grid, &problem));
+            let (deal, config) = (Decomposition::new(&grid, &[1.0], true), SolverConfig::new(&grid, &problem));
             let (nodes, hierarchy) = (deal.nodes(0).unwrap(), Hierarchy::new(deal.outline, 0, 2));
-            let mut steady = Steady::new(&Device::cpu(), Ranks::alone(), setting, hierarchy, nodes).unwrap();
+            let mut steady = Steady::new(&Device::cpu(), Comm::alone(), config, hierarchy, nodes).unwrap();
             steady.multigrid.is_lean = is_lean;
             let (last, status) =
                 std::iter::repeat_with(|| steady.step().unwrap()).find(|(_, status)| status.is_some()).unwrap();

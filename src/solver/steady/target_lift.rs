@@ -4,10 +4,10 @@
 //! a separated flow may have the same lift at several angles. Otherwise the [`LiftCurve`] is followed from attached flow.
 
 use super::Steady;
+use super::continuation::{self, Known};
 use super::lift_curve::{LiftCurve, Trial};
-use crate::solver::continuation::{self, Known};
+use crate::solver::discretisation::freestream::{ATTACHED, Incidence};
 use crate::solver::results::{LiftPeak, Stage};
-use crate::solver::stream::{ATTACHED, Incidence};
 use crate::solver::{Result, Status};
 
 /// The orders of magnitude to which a sample is solved, besides its forces' having settled.
@@ -42,8 +42,8 @@ impl Steady {
     /// What the present solve may do with the angle, and the orders of magnitude that its residual must fall.
     pub(super) fn aim(&self) -> (Incidence, f64) {
         match self.trial() {
-            None => (Incidence::Attached, self.setting.residual_drop),
-            Some(Trial::Root { from, to, .. }) => (Incidence::Between(from, to), self.setting.residual_drop),
+            None => (Incidence::Attached, self.config.residual_drop),
+            Some(Trial::Root { from, to, .. }) => (Incidence::Between(from, to), self.config.residual_drop),
             Some(Trial::Origin(alpha) | Trial::Sample { alpha, .. } | Trial::Peak(LiftPeak { alpha, .. })) => {
                 (Incidence::Held(alpha), SAMPLE_DROP)
             }
@@ -64,7 +64,7 @@ impl Steady {
                 if !has_failed && self.grids[0].separated_fraction()? <= ATTACHED {
                     return Ok(verdict);
                 }
-                self.search = Some(LiftCurve::new(target, self.setting.alpha).into());
+                self.search = Some(LiftCurve::new(target, self.config.alpha).into());
             }
             Some(Trial::Root { .. }) => return Ok(verdict),
             // The results are to be those of the peak, so its sample is solved for again.
@@ -125,7 +125,7 @@ impl Steady {
         if line.last().is_none_or(|flow| behind(flow) > 1e-9) {
             return Ok(());
         }
-        let state = continuation::extrapolate(&line[line.len().saturating_sub(2)..], alpha, &self.setting);
+        let state = continuation::extrapolate(&line[line.len().saturating_sub(2)..], alpha, &self.config);
         self.start_at(alpha, &state)
     }
 }

@@ -1,6 +1,6 @@
 //! A polar: one case at many angles, lifts and Mach numbers.
 
-mod book;
+mod log;
 mod plan;
 mod report;
 mod workers;
@@ -16,11 +16,11 @@ use serde::{Deserialize, Serialize};
 use crate::case::Case;
 use crate::output::{Execution, Forces, Loads, Profile, Seconds};
 use crate::run::{self, Options, RunError};
-use crate::schedule::{self, Work};
+use crate::runtime::schedule::{self, Work};
 use crate::solver::{LiftPeak, SolverError, Status};
 use crate::warnings::Warnings;
 use crate::{exchange, inspect};
-use book::Book;
+use log::PolarLog;
 use plan::Plan;
 
 pub const MOST_POINTS: usize = 10_000;
@@ -99,7 +99,7 @@ pub fn polar(
         sweep.warnings.iter().for_each(|warning| tracing::warn!("{warning}"));
         let (setup, device) = run::prepare_points(&case.clone().without_target(), machine, wanted.len())?;
         let plan = Plan::new(case, &setup, &wanted, warnings.texts())?;
-        let book = Book::open(options, case, &setup, &wanted, &mut watch)?;
+        let book = PolarLog::open(options, case, &setup, &wanted, &mut watch)?;
         let pending: Vec<_> =
             plan.in_solving_order().filter(|task| !book.has_converged(task.mach, task.goal)).collect();
         // The user may want to stop, so what can be said of each Mach number is said first.
@@ -119,7 +119,7 @@ pub fn polar(
         Ok(polar)
     };
     let pool = warnings.during(|| run::thread_pool(machine.ranks, machine.threads))?;
-    pool.install(|| exchange::attempt(solve)).map_err(SolverError::Crew)?
+    pool.install(|| exchange::catch_abort(solve)).map_err(SolverError::Rank)?
 }
 
 impl Point {

@@ -3,13 +3,14 @@
 use std::collections::HashSet;
 
 use super::{Goal, MOST_POINTS, Sweep};
-use crate::case::{Case, CaseError, Condition, Problem, Setup};
+use crate::case::{Case, CaseError, Setup};
 use crate::inspect;
-use crate::output::{Execution, Summary, Tally};
+use crate::model::{Condition, Problem};
+use crate::output::{Execution, ForceStatistics, Summary};
 use crate::solver::{Iteration, Outcome};
 
 /// A Mach number and a goal.
-pub(super) type Wish = (f64, Goal);
+pub(super) type Request = (f64, Goal);
 
 pub(super) struct Plan {
     /// For each Mach number: a set-up with the grid, and the problem of each goal.
@@ -39,7 +40,7 @@ impl Task<'_> {
 
     /// Those that a run of its own would give.
     pub fn warnings(&self, outcome: &Outcome, steps: &[Iteration]) -> Vec<String> {
-        let (setup, mut tally) = (self.own_setup(), Tally::default());
+        let (setup, mut tally) = (self.own_setup(), ForceStatistics::default());
         steps.iter().for_each(|step| tally.add(step, None));
         let before = [self.shared_warnings, &inspect::warnings(&setup)].concat();
         Summary::new(&setup, outcome, Execution::default()).after(None, &tally, before).warnings
@@ -47,7 +48,7 @@ impl Task<'_> {
 }
 
 /// In the user's order, each once.
-pub(super) fn points(case: &Case, sweep: &Sweep) -> Result<Vec<Wish>, CaseError> {
+pub(super) fn points(case: &Case, sweep: &Sweep) -> Result<Vec<Request>, CaseError> {
     let flow = &case.settings().flow;
     let mut goals: Vec<_> = sweep
         .alpha
@@ -65,7 +66,7 @@ pub(super) fn points(case: &Case, sweep: &Sweep) -> Result<Vec<Wish>, CaseError>
 }
 
 /// Such as `mach-0.7_alpha-2.5`. No two points have the same.
-pub(super) fn name((mach, goal): Wish) -> String {
+pub(super) fn name((mach, goal): Request) -> String {
     match goal {
         Goal::Alpha(alpha) => format!("mach-{mach:?}_alpha-{alpha:?}"),
         Goal::Cl(cl) => format!("mach-{mach:?}_cl-{cl:?}"),
@@ -74,7 +75,7 @@ pub(super) fn name((mach, goal): Wish) -> String {
 
 impl Plan {
     /// `loaded` is the case's own set-up, and `warnings` are those that making it gave.
-    pub fn new(case: &Case, loaded: &Setup, points: &[Wish], warnings: Vec<String>) -> Result<Self, CaseError> {
+    pub fn new(case: &Case, loaded: &Setup, points: &[Request], warnings: Vec<String>) -> Result<Self, CaseError> {
         // A generator sets its inflow from the Mach number, and its wall spacing from the Reynolds number.
         let has_inflow = loaded
             .grid
@@ -83,11 +84,11 @@ impl Plan {
             .any(|boundary| matches!(boundary.condition, Condition::Inflow { .. } | Condition::SupersonicInflow));
         let follows_mach =
             case.settings().grid.file.is_none() && (has_inflow || case.settings().flow.altitude.is_some());
-        let stream = |points: &[Wish]| {
+        let stream = |points: &[Request]| {
             let case = case.with(&[&format!("flow.mach={:?}", points[0].0)])?;
             let plain = case.clone().without_target();
             let setup = if follows_mach { plain.load()? } else { plain.load_on(loaded)? };
-            let problem = |&(_, goal): &Wish| {
+            let problem = |&(_, goal): &Request| {
                 let case = match goal {
                     Goal::Alpha(alpha) => case.with(&[&format!("flow.alpha={alpha:?}")])?.without_target(),
                     Goal::Cl(cl) => case.with(&[&format!("flow.target_cl={cl:?}")])?,

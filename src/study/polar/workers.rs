@@ -8,35 +8,36 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use super::book::Book;
+use super::log::PolarLog;
 use super::plan::Task;
 use crate::run::RunError;
-use crate::solver::{Device, SolverError, Status, Surveyor};
+use crate::runtime::{Devices, Surveyor};
+use crate::solver::{SolverError, Status};
 
 /// Between looks at other ranks.
 const PAUSE: Duration = Duration::from_millis(1);
 
-struct Worker<'a, 'b> {
+struct PointQueue<'a, 'b> {
     surveyor: Surveyor<'a>,
     tasks: &'a [Task<'a>],
     /// How many have ended, and since when the next has been under way.
     ended: usize,
     since: Option<Instant>,
-    book: &'a Mutex<Book<'b>>,
+    book: &'a Mutex<PolarLog<'b>>,
     interrupt: &'a AtomicBool,
 }
 
 /// With one worker, all of the device's ranks share each point. With more, each rank of a job is one.
 pub(super) fn work(
-    device: Device,
+    device: Devices,
     workers: usize,
     tasks: &[Task],
-    book: &Mutex<Book>,
+    book: &Mutex<PolarLog>,
     interrupt: &AtomicBool,
 ) -> Result<(), RunError> {
     let worker = |surveyor, number: usize| {
         let [from, to] = [number, number + 1].map(|number| number * tasks.len() / workers);
-        Worker { surveyor, tasks: &tasks[from..to], ended: 0, since: None, book, interrupt }
+        PointQueue { surveyor, tasks: &tasks[from..to], ended: 0, since: None, book, interrupt }
     };
     if workers == 1 {
         return finish(vec![worker(Surveyor::here(device), 0)]);
@@ -60,7 +61,7 @@ pub(super) fn work(
 }
 
 /// After a failure, the others still do their points: a rank that is at work cannot be called back.
-fn finish(mut workers: Vec<Worker>) -> Result<(), RunError> {
+fn finish(mut workers: Vec<PointQueue>) -> Result<(), RunError> {
     let mut result = Ok(());
     loop {
         workers.retain_mut(|worker| {
@@ -77,7 +78,7 @@ fn finish(mut workers: Vec<Worker>) -> Result<(), RunError> {
     }
 }
 
-impl Worker<'_, '_> {
+impl PointQueue<'_, '_> {
     /// Says whether there is more to do.
     fn turn(&mut self) -> Result<bool, RunError> {
         let Some(task) = self.tasks.get(self.ended) else { return Ok(false) };

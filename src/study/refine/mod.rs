@@ -13,7 +13,7 @@ use crate::case::{Case, CaseError};
 use crate::output::{self, Folder, FolderError, Forces, OutputError, Signed, Summary, removing, replacing};
 use crate::ownership;
 use crate::run::{self, Options, RunError};
-use crate::schedule::Forecast;
+use crate::runtime::schedule::Forecast;
 use crate::solver::{Iteration, Status};
 use crate::warnings::Warnings;
 pub use estimate::{Convergence, Estimate};

@@ -6,7 +6,7 @@ use maud::html;
 
 use super::{Convergence, Estimate, Level, Refinement, coefficients};
 use crate::case::Settings;
-use crate::output::report::{Exhibits, Page, convergence, number, plots, row, subject, table, times, wall_plots};
+use crate::output::report::{Page, ReportData, convergence, number, plots, row, subject, table, times, wall_plots};
 use crate::output::{OutputError, Panel, Signed};
 
 /// `exhibits` are those of the study's levels, of which there is at least one.
@@ -14,7 +14,7 @@ pub(super) fn write(
     folder: &Path,
     study @ Refinement { levels, estimates, .. }: &Refinement,
     case: &Settings,
-    exhibits: &[Exhibits],
+    exhibits: &[ReportData],
 ) -> Result<PathBuf, OutputError> {
     let is_good = !estimates.is_empty()
         && estimates.iter().all(|(_, of)| matches!(of.convergence, Convergence::Asymptotic | Convergence::Unchanged));
@@ -52,7 +52,7 @@ pub(super) fn write(
         panel.marks("extrapolated", of.extrapolated.map(|limit| [0.0, limit]));
         panel
     };
-    let level_row = |((level, name), shown): ((&Level, &String), &Exhibits)| {
+    let level_row = |((level, name), shown): ((&Level, &String), &ReportData)| {
         let values = coefficients(&level.summary).into_iter().map(|(_, value)| number(value));
         let cells = values
             .chain([format!("{:.2}", shown.greatest_yplus), level.summary.status.word()])

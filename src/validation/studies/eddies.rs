@@ -1,7 +1,7 @@
 //! Flows whose eddies are resolved in time.
 
 use crate::output::Panel;
-use crate::solver::{Iteration, Moment};
+use crate::solver::{Iteration, TimeStepInfo};
 use crate::validation::bench::{Bench, keys};
 use crate::validation::curve::{along_wall, at, cells, crossings, distance, friction, greatest, mean};
 use crate::validation::{Limit, Result, Study, Tier};
@@ -45,7 +45,7 @@ const SPECTRAL: [f64; 11] = [
 ];
 const PEAK: [f64; 2] = [8.97, 0.012_857_5];
 
-fn moment(step: &Iteration) -> &Moment {
+fn moment(step: &Iteration) -> &TimeStepInfo {
     step.moment.as_ref().expect("the run is in time")
 }
 

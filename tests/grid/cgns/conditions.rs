@@ -1,7 +1,7 @@
 //! Boundary conditions and families.
 
-use fulmar::case::Condition::{self, *};
 use fulmar::grid::Block;
+use fulmar::model::Condition::{self, *};
 
 use super::*;
 
@@ -90,7 +90,7 @@ fn every_way_to_give_the_points_covers_the_same_faces() {
     }
 }
 
-fn rest_of_the_top() -> Vec<fulmar::case::Selector> {
+fn rest_of_the_top() -> Vec<fulmar::model::Selector> {
     [[1, 2], [4, 5]].map(|i| part(1, "jmax", [Some(i), None, None])).into()
 }
 

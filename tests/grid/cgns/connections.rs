@@ -2,7 +2,7 @@
 
 use std::f64::consts::TAU;
 
-use fulmar::case::Condition::Farfield;
+use fulmar::model::Condition::Farfield;
 use glam::{DAffine3, DVec3};
 
 use super::*;

@@ -7,8 +7,8 @@ mod program;
 mod published;
 mod tree;
 
-use fulmar::case::BoundaryEntry;
 use fulmar::grid::{Grid, GridError, Source, load};
+use fulmar::model::BoundaryEntry;
 
 use crate::support::*;
 use crate::writers::cgns::*;

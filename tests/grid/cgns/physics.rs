@@ -1,7 +1,7 @@
 //! Whatever would change the flow is honoured, or refused by name.
 
-use fulmar::case::Condition::{self, SlipWall};
 use fulmar::grid::Block;
+use fulmar::model::Condition::{self, SlipWall};
 
 use super::*;
 

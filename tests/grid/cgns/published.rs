@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use fulmar::case::Condition::{self, *};
 use fulmar::grid::{Beyond, Block, read_blocks};
+use fulmar::model::Condition::{self, *};
 
 use super::*;
 use crate::common::reference;

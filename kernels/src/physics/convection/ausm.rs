@@ -1,7 +1,7 @@
 //! The AUSM+-up flux (Liou, J. Comput. Phys. 214, 2006), with the mean of the two speeds of sound.
 
 use super::carried;
-use crate::physics::{Flow, Gas, State};
+use crate::physics::{Flow, PerfectGas, State};
 use crate::real::{Real, Vector, each};
 
 const BETA: f64 = 0.125;
@@ -10,7 +10,12 @@ const KU: f64 = 0.75;
 
 /// The scaling to low speeds ends at the Mach number `slowest`.
 #[inline(always)]
-pub fn flux<R: Real, const D: usize>(gas: &Gas<R>, sides: [Flow<R, D>; 2], n: Vector<R, D>, slowest: R) -> Flow<R, D> {
+pub fn flux<R: Real, const D: usize>(
+    gas: &PerfectGas<R>,
+    sides: [Flow<R, D>; 2],
+    n: Vector<R, D>,
+    slowest: R,
+) -> Flow<R, D> {
     let sound = (sides[0].temperature().sqrt() + sides[1].temperature().sqrt()) * 0.5;
     let (inverse, densities) = (sound.recip(), [gas.density(sides[0]), gas.density(sides[1])]);
     // Each side's Mach number towards the other.

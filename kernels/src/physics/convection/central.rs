@@ -1,7 +1,7 @@
 //! A sixth-order central flux that preserves kinetic energy (Pirozzoli, J. Comput. Phys. 229, 2010), and the sensor
 //! that says where it would ring.
 
-use crate::physics::{Flow, Gas, State};
+use crate::physics::{Flow, PerfectGas, State};
 use crate::real::math::smooth_step;
 use crate::real::{Real, Vector, each, unroll};
 
@@ -13,7 +13,7 @@ const ROUGH: [f64; 2] = [0.005, 0.02];
 
 /// The flux between `cells[2]` and `cells[3]`.
 #[inline(always)]
-pub fn flux<R: Real, const D: usize>(gas: &Gas<R>, cells: &[Flow<R, D>; 6], n: Vector<R, D>) -> Flow<R, D> {
+pub fn flux<R: Real, const D: usize>(gas: &PerfectGas<R>, cells: &[Flow<R, D>; 6], n: Vector<R, D>) -> Flow<R, D> {
     let densities: [R; 6] = each!(|c| gas.density(cells[c]));
     let speeds: [R; 6] = each!(|c| cells[c].velocity().dot(n));
     let enthalpies: [R; 6] = each!(|c| gas.excess_enthalpy(cells[c].velocity(), cells[c].temperature()));

@@ -1,14 +1,14 @@
 //! The HLLC flux (Toro, Spruce and Speares, Shock Waves 4, 1994), with Davis's wave speeds.
 
 use super::exact;
-use crate::physics::{Flow, Gas, State};
+use crate::physics::{Flow, PerfectGas, State};
 use crate::real::{Real, Vector, each};
 
 /// Near a strong `shock` it turns into the HLL flux, which has no carbuncle. In a slow stream the jump in normal
 /// velocity is scaled by `calm` (Thornber and others, J. Comput. Phys. 227, 2008).
 #[inline(always)]
 pub fn flux<R: Real, const D: usize>(
-    gas: &Gas<R>,
+    gas: &PerfectGas<R>,
     mut sides: [Flow<R, D>; 2],
     n: Vector<R, D>,
     shock: Option<R>,

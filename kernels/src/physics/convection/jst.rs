@@ -1,7 +1,7 @@
 //! The central flux of Jameson, Schmidt and Turkel (AIAA 81-1259), with scalar dissipation.
 
 use super::exact;
-use crate::physics::{Flow, Gas, State};
+use crate::physics::{Flow, PerfectGas, State};
 use crate::real::{Real, Vector, each};
 
 const SECOND: f64 = 0.5;
@@ -9,7 +9,7 @@ const FOURTH: f64 = 1.0 / 64.0;
 
 /// The flux between `cells[1]` and `cells[2]`.
 #[inline(always)]
-pub fn flux<R: Real, const D: usize>(gas: &Gas<R>, cells: [Flow<R, D>; 4], n: Vector<R, D>) -> Flow<R, D> {
+pub fn flux<R: Real, const D: usize>(gas: &PerfectGas<R>, cells: [Flow<R, D>; 4], n: Vector<R, D>) -> Flow<R, D> {
     let p: [R; 4] = each!(|c| cells[c].pressure());
     let sensors: [R; 2] = each!(|c| (p[c] + p[c + 2] - p[c + 1] * 2.0).abs() / (p[c] + p[c + 2] + p[c + 1] * 2.0));
     let second = sensors[0].max(sensors[1]) * SECOND;

@@ -13,8 +13,8 @@ pub mod roe;
 mod tests;
 mod weno;
 
-use super::{Flow, Gas, State};
-use crate::equations::{Flux, Marching, Scheme};
+use super::{Flow, PerfectGas, State};
+use crate::equations::{FluxScheme, Marching, Scheme};
 use crate::real::math::smooth_step;
 use crate::real::{Real, Vector, each};
 use roe::Waves;
@@ -26,7 +26,7 @@ const PRECONDITIONER_FIX: f64 = 0.1;
 /// What a flux needs to know of a face, apart from the cells.
 #[derive(Clone, Copy)]
 pub struct Convection<'a, R, const D: usize> {
-    pub gas: &'a Gas<R>,
+    pub gas: &'a PerfectGas<R>,
     pub scheme: Scheme,
     pub normal: Vector<R, D>,
     /// How near a strong shock is, from 0 to 1, if the scheme looks out for them.
@@ -42,7 +42,7 @@ impl<R: Real, const D: usize> Convection<'_, R, D> {
         cells: [State<R, D, N>; 4],
         further: impl FnOnce() -> [State<R, D, N>; 2],
     ) -> State<R, D, N> {
-        if HOT && self.scheme.flux == Flux::Roe && !self.scheme.weno {
+        if HOT && self.scheme.flux == FluxScheme::Roe && !self.scheme.weno {
             return self.roe(self.muscl(cells));
         }
         let ends = if self.scheme.ghosts() > 2 { further() } else { [cells[0], cells[3]] };
@@ -55,7 +55,7 @@ impl<R: Real, const D: usize> Convection<'_, R, D> {
     pub fn rough_waves<const N: usize>(&self, cells: [State<R, D, N>; 2]) -> Waves<R, D> {
         let waves = Waves::new(self.gas, cells, self.normal, PRECONDITIONER_FIX);
         match self.scheme.flux {
-            Flux::Jst => waves.blunted(self.gas.gamma.constant(0.3)),
+            FluxScheme::Jst => waves.blunted(self.gas.gamma.constant(0.3)),
             _ => {
                 let waves = self.adapt(waves).rebalanced(self.shock);
                 if let Some(shock) = self.shock { waves.damped(shock * 0.5) } else { waves }
@@ -71,7 +71,7 @@ impl<R: Real, const D: usize> Convection<'_, R, D> {
             |this, cells| {
                 let inner = each!(|c| cells[c + 1]);
                 match (this.scheme.flux, this.scheme.ghosts()) {
-                    (Flux::Jst, _) => jst::flux(this.gas, inner, this.normal),
+                    (FluxScheme::Jst, _) => jst::flux(this.gas, inner, this.normal),
                     (_, 2) => this.upwind(&this.muscl(inner)),
                     _ => this.high_order(cells),
                 }
@@ -81,7 +81,7 @@ impl<R: Real, const D: usize> Convection<'_, R, D> {
 
     #[inline(always)]
     fn high_order(&self, cells: &[Flow<R, D>; 6]) -> Flow<R, D> {
-        let (roughness, central) = (central::roughness(cells), self.scheme.flux == Flux::Central);
+        let (roughness, central) = (central::roughness(cells), self.scheme.flux == FluxScheme::Central);
         let smooth = if central {
             central::flux(self.gas, cells, self.normal)
         } else {
@@ -100,12 +100,12 @@ impl<R: Real, const D: usize> Convection<'_, R, D> {
             sides,
             #[inline(always)]
             |this, &sides| match this.scheme.flux {
-                Flux::Hllc => {
+                FluxScheme::Hllc => {
                     let middle = sides[0].towards(sides[1], this.gas.gamma.constant(0.5));
                     let calm = if this.scheme.low_mach { Some(this.gas.slowness(middle)) } else { None };
                     hllc::flux(this.gas, sides, this.normal, this.shock, calm)
                 }
-                Flux::AusmUp => {
+                FluxScheme::AusmUp => {
                     // Its scaling to a slow stream would shorten an explicit step in proportion.
                     let explicit = this.scheme.marching == Marching::Explicit;
                     let slowest = if explicit { this.gas.speed.constant(1.0) } else { this.gas.speed };
@@ -169,12 +169,12 @@ pub fn shock_strength<R: Real>(before: R, after: R) -> R {
 
 /// The flux of one state.
 #[inline(always)]
-fn exact<R: Real, const D: usize>(gas: &Gas<R>, w: Flow<R, D>, n: Vector<R, D>) -> Flow<R, D> {
+fn exact<R: Real, const D: usize>(gas: &PerfectGas<R>, w: Flow<R, D>, n: Vector<R, D>) -> Flow<R, D> {
     carried(gas, gas.density(w) * w.velocity().dot(n), w, n * (w.pressure() - gas.pressure))
 }
 
 /// The flux of a stream of mass that has this state, and a force.
 #[inline(always)]
-fn carried<R: Real, const D: usize>(gas: &Gas<R>, mass: R, w: Flow<R, D>, force: Vector<R, D>) -> Flow<R, D> {
+fn carried<R: Real, const D: usize>(gas: &PerfectGas<R>, mass: R, w: Flow<R, D>, force: Vector<R, D>) -> Flow<R, D> {
     State::of(mass, w.velocity().mul_add(mass, force), mass * gas.excess_enthalpy(w.velocity(), w.temperature()))
 }

@@ -1,6 +1,6 @@
 //! Roe's flux (J. Comput. Phys. 43, 1981), with Harten's entropy fix on the acoustic waves.
 
-use crate::physics::{Gas, State};
+use crate::physics::{PerfectGas, State};
 use crate::real::{Real, Vector};
 
 /// Roe's average of two states, and the strength with which each wave is upwinded.
@@ -22,7 +22,12 @@ pub struct Waves<R, const D: usize> {
 impl<R: Real, const D: usize> Waves<R, D> {
     /// Acoustic speeds stay above about half of `fix` times the speed of sound.
     #[inline(always)]
-    pub fn new<const N: usize>(gas: &Gas<R>, [left, right]: [State<R, D, N>; 2], n: Vector<R, D>, fix: f64) -> Self {
+    pub fn new<const N: usize>(
+        gas: &PerfectGas<R>,
+        [left, right]: [State<R, D, N>; 2],
+        n: Vector<R, D>,
+        fix: f64,
+    ) -> Self {
         // In proportion to the roots of the two densities, and formed with no division, which would hold up all that follows.
         let light = left.pressure() * right.temperature();
         let heavy = (light * (right.pressure() * left.temperature())).sqrt();
@@ -73,7 +78,7 @@ impl<R: Real, const D: usize> Waves<R, D> {
 
     /// Dissipates as if sound were slower, so that the error does not grow as the Mach number falls.
     #[inline(always)]
-    pub fn slowed(self, gas: &Gas<R>) -> Self {
+    pub fn slowed(self, gas: &PerfectGas<R>) -> Self {
         let slowness = gas.slowness_at(self.mach_squared());
         Self { on_pressure: self.on_pressure / slowness, on_velocity: self.on_velocity * slowness, ..self }
     }
@@ -102,7 +107,7 @@ impl<R: Real, const D: usize> Waves<R, D> {
     #[inline(always)]
     pub fn flux<const N: usize>(
         &self,
-        gas: &Gas<R>,
+        gas: &PerfectGas<R>,
         [left, right]: [State<R, D, N>; 2],
         n: Vector<R, D>,
     ) -> State<R, D, N> {

@@ -4,17 +4,19 @@ use super::*;
 
 type Plane = State<f64, 2, 4>;
 const NORMAL: Vector<f64, 2> = Vector([0.6, 0.8]);
-const UPWIND: [Flux; 3] = [Flux::Roe, Flux::Hllc, Flux::AusmUp];
+const UPWIND: [FluxScheme; 3] = [FluxScheme::Roe, FluxScheme::Hllc, FluxScheme::AusmUp];
 
-fn through(flux: Flux, weno: bool, normal: Vector<f64, 2>, cells: impl Fn(usize) -> Plane) -> Plane {
+fn through(flux: FluxScheme, weno: bool, normal: Vector<f64, 2>, cells: impl Fn(usize) -> Plane) -> Plane {
     let scheme = Scheme { flux, weno, marching: Marching::Explicit, ..Scheme::default() };
-    Convection { gas: &Gas::air(0.5, 1.0), scheme, normal, shock: None }
+    Convection { gas: &PerfectGas::air(0.5, 1.0), scheme, normal, shock: None }
         .flux::<4, true>(each!(|c| cells(c + 1)), || [cells(0), cells(5)])
 }
 
-fn between(flux: Flux, sides: [Plane; 2]) -> Plane {
+fn between(flux: FluxScheme, sides: [Plane; 2]) -> Plane {
     let scheme = Scheme { flux, ..Scheme::default() };
-    Convection { gas: &Gas::air(0.5, 1.0), scheme, normal: NORMAL, shock: None }.upwind(&sides.map(State::flow)).flow()
+    Convection { gas: &PerfectGas::air(0.5, 1.0), scheme, normal: NORMAL, shock: None }
+        .upwind(&sides.map(State::flow))
+        .flow()
 }
 
 fn euler(State([p, u, v, t]): Plane) -> [f64; 4] {
@@ -28,8 +30,11 @@ fn assert_close(got: Plane, want: [f64; 4], tolerance: f64) {
     assert!(got.0.iter().zip(want).all(|(got, want)| (got - want).abs() < tolerance), "{got:?} against {want:?}");
 }
 
-fn schemes() -> impl Iterator<Item = (Flux, bool)> {
-    UPWIND.into_iter().flat_map(|flux| [(flux, false), (flux, true)]).chain([(Flux::Jst, false), (Flux::Central, true)])
+fn schemes() -> impl Iterator<Item = (FluxScheme, bool)> {
+    UPWIND
+        .into_iter()
+        .flat_map(|flux| [(flux, false), (flux, true)])
+        .chain([(FluxScheme::Jst, false), (FluxScheme::Central, true)])
 }
 
 #[test]
@@ -60,7 +65,7 @@ fn a_contact_and_a_shear_layer_are_carried_exactly() {
 
 #[test]
 fn roes_flux_holds_a_mach_2_shock_exactly() {
-    let (gas, sides) = (Gas::air(0.5, 1.0), [State([1.0, 1.2, 1.6, 1.0]), State([4.5, 0.45, 0.6, 1.6875])]);
+    let (gas, sides) = (PerfectGas::air(0.5, 1.0), [State([1.0, 1.2, 1.6, 1.0]), State([4.5, 0.45, 0.6, 1.6875])]);
     assert_close(Waves::new(&gas, sides, NORMAL, 1e-12).flux(&gas, sides, NORMAL), euler(sides[0]), 1e-9);
 }
 
@@ -76,6 +81,9 @@ fn the_difference_of_two_fluxes_is_the_derivative_to_the_design_order() {
             (0..4).map(|v| miss(v).powi(2)).sum::<f64>().sqrt()
         };
         let (order, design) = ((error(0.1) / error(0.05)).log2(), [2.0, 5.0][usize::from(weno)]);
-        assert!(order > design + f64::from(u8::from(flux == Flux::Central)) - 0.2, "{order} for {flux:?}, {weno}");
+        assert!(
+            order > design + f64::from(u8::from(flux == FluxScheme::Central)) - 0.2,
+            "{order} for {flux:?}, {weno}"
+        );
     }
 }

@@ -3,7 +3,7 @@
 //! keeps the fifth order in several dimensions.
 
 use super::exact;
-use crate::physics::{Flow, Gas, State};
+use crate::physics::{Flow, PerfectGas, State};
 use crate::real::{Real, Vector, each, unroll};
 
 /// What is added to each smoothness measure: a constant, and this share of the squared second differences. They keep the
@@ -44,7 +44,11 @@ fn to_face<R: Real>([a, b, c, d]: [R; 4], bent: [R; 3], twists: [R; 2]) -> R {
 
 /// What turns the flux at the face into one whose differences are derivatives, in a smooth flow.
 #[inline(always)]
-pub fn correction<R: Real, const D: usize>(gas: &Gas<R>, cells: &[Flow<R, D>; 6], n: Vector<R, D>) -> Flow<R, D> {
+pub fn correction<R: Real, const D: usize>(
+    gas: &PerfectGas<R>,
+    cells: &[Flow<R, D>; 6],
+    n: Vector<R, D>,
+) -> Flow<R, D> {
     let pairs: [Vector<R, 5>; 3] = each!(|c| Vector(exact(gas, cells[c], n).0) + Vector(exact(gas, cells[5 - c], n).0));
     let mut sum = Vector([gas.gamma.constant(0.0); 5]);
     unroll!(2, |c| sum = (pairs[c] - pairs[2]).mul_add(gas.gamma.constant([19.0, -137.0][c] / 3840.0), sum));

@@ -1,7 +1,7 @@
 //! The SA-neg model (Allmaras, Johnson and Spalart, ICCFD7-1902, 2012), as NASA's Turbulence Modeling Resource gives
 //! it: with ft2, without the trip term, and with the smooth limiter on the modified vorticity.
 
-use crate::physics::{Gas, Medium};
+use crate::physics::{Medium, PerfectGas};
 use crate::real::math::{decay, inverse_sixth_root, tanh};
 use crate::real::{Real, each};
 
@@ -43,12 +43,19 @@ fn fw<R: Real>(r: R) -> R {
     g.at_most(1.0) * inverse_sixth_root((folded.square() * folded).square() + 1.0) * FW_LIMIT
 }
 
-/// Production less destruction in a unit volume. `closeness` is one over the squared wall distance, and `boost` a
+/// Production less destruction in a unit volume. `inv_wall_dist_sq` is one over the squared wall distance, and `boost` a
 /// factor on production.
 #[inline(always)]
-pub fn source<R: Real>(gas: &Gas<R>, medium: &Medium<R>, unknown: R, vorticity: R, closeness: R, boost: R) -> R {
+pub fn source<R: Real>(
+    gas: &PerfectGas<R>,
+    medium: &Medium<R>,
+    unknown: R,
+    vorticity: R,
+    inv_wall_dist_sq: R,
+    boost: R,
+) -> R {
     let working = unknown * gas.viscosity;
-    let rate = working * closeness;
+    let rate = working * inv_wall_dist_sq;
     let chi = (working * medium.density / medium.viscosity).at_least(0.0);
     let fv2 = -(chi / chi.mul_add(fv1(chi), chi.constant(1.0))) + 1.0;
     let scale = rate.at_least(0.0) * (1.0 / (KAPPA * KAPPA));
@@ -67,10 +74,10 @@ pub fn source<R: Real>(gas: &Gas<R>, medium: &Medium<R>, unknown: R, vorticity: 
 /// The closeness of a delayed detached-eddy simulation (Spalart and others, Theor. Comput. Fluid Dyn. 20, 2006), from
 /// the velocity gradient's magnitude and the cell's longest side.
 #[inline(always)]
-pub fn detached_closeness<R: Real>(medium: &Medium<R>, deformation: R, closeness: R, spacing: R) -> R {
-    let diffusion = (medium.viscosity + medium.eddy_viscosity) * closeness * (8.0 / (KAPPA * KAPPA));
+pub fn detached_closeness<R: Real>(medium: &Medium<R>, deformation: R, inv_wall_dist_sq: R, spacing: R) -> R {
+    let diffusion = (medium.viscosity + medium.eddy_viscosity) * inv_wall_dist_sq * (8.0 / (KAPPA * KAPPA));
     let depth = diffusion / (medium.density * deformation).max(diffusion * (1.0 / 3.0));
-    let (distance, shielding) = (closeness.at_least(1e-12).sqrt().recip(), tanh(depth.square() * depth));
+    let (distance, shielding) = (inv_wall_dist_sq.at_least(1e-12).sqrt().recip(), tanh(depth.square() * depth));
     let detached = distance.min(spacing * CDES);
     (distance - detached).mul_add(shielding, detached).square().recip()
 }
@@ -78,7 +85,7 @@ pub fn detached_closeness<R: Real>(medium: &Medium<R>, deformation: R, closeness
 /// What a unit area of a face adds by diffusion to the residuals of the cells on its two sides. `slope` is the
 /// unknown's derivative from the first to the second.
 #[inline(always)]
-pub fn diffusion<R: Real>(gas: &Gas<R>, media: [&Medium<R>; 2], unknowns: [R; 2], slope: R) -> [R; 2] {
+pub fn diffusion<R: Real>(gas: &PerfectGas<R>, media: [&Medium<R>; 2], unknowns: [R; 2], slope: R) -> [R; 2] {
     let molecular = (media[0].viscosity + media[1].viscosity) / (media[0].density + media[1].density);
     let working = (unknowns[0] + unknowns[1]) * (gas.viscosity * 0.5);
     let mut diffusivity = molecular + working;
@@ -103,7 +110,7 @@ mod tests {
 
     fn medium_at(unknown: f64) -> Medium<f64> {
         let state = State::<_, 2, 5>([1.0 / 1.4, 0.0, 0.0, 1.0, unknown]);
-        Gas::air(1.0, 1.0).medium(state, Closure { limit: 0.0, blend: 0.0 })
+        PerfectGas::air(1.0, 1.0).medium(state, Closure { limit: 0.0, blend: 0.0 })
     }
 
     #[test]
@@ -117,7 +124,7 @@ mod tests {
     /// In wall units the model's exact solution is kappa y, in a layer of constant stress.
     #[test]
     fn the_law_of_the_wall_is_an_equilibrium() {
-        let gas = Gas::air(1.0, 1.0);
+        let gas = PerfectGas::air(1.0, 1.0);
         let medium = |y: f64| medium_at(KAPPA * y);
         for y in [0.5, 5.0, 30.0, 1000.0] {
             let vorticity = 1.0 / (1.0 + medium(y).eddy_viscosity);
@@ -132,14 +139,17 @@ mod tests {
 
     #[test]
     fn detached_eddies_keep_the_wall_distance_in_a_logarithmic_layer_and_take_the_spacing_outside() {
-        let (medium, closeness) = (medium_at(KAPPA * 1e3), 1e-6);
-        assert!((detached_closeness(&medium, 1.0 / (KAPPA * 1e3), closeness, 1.0) / closeness - 1.0).abs() < 1e-12);
-        assert!((detached_closeness(&medium, 1e3, closeness, 1.0) * 0.65 * 0.65 - 1.0).abs() < 1e-9);
+        let (medium, inv_wall_dist_sq) = (medium_at(KAPPA * 1e3), 1e-6);
+        assert!(
+            (detached_closeness(&medium, 1.0 / (KAPPA * 1e3), inv_wall_dist_sq, 1.0) / inv_wall_dist_sq - 1.0).abs()
+                < 1e-12
+        );
+        assert!((detached_closeness(&medium, 1e3, inv_wall_dist_sq, 1.0) * 0.65 * 0.65 - 1.0).abs() < 1e-9);
     }
 
     #[test]
     fn a_negative_value_has_no_eddy_viscosity_and_decays() {
-        let gas = Gas::air(1.0, 1.0);
+        let gas = PerfectGas::air(1.0, 1.0);
         let medium = medium_at(-2.0);
         assert_eq!(medium.eddy_viscosity, 0.0);
         assert!((source(&gas, &medium, -2.0, 3.0, 0.25, 1.0) - (0.1355 * 0.2 * 6.0 + CW1)).abs() < 1e-13);

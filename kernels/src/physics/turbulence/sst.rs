@@ -3,7 +3,7 @@
 //! Rates, omega among them, are here times the free stream's kinematic viscosity, as the unknown is.
 
 use crate::equations::Sst;
-use crate::physics::{Gas, Medium};
+use crate::physics::{Medium, PerfectGas};
 use crate::real::math::tanh;
 use crate::real::{Real, each};
 
@@ -51,20 +51,20 @@ pub struct Sources<R> {
 
 /// A value of k that is small in a boundary layer, and large outside.
 #[inline(always)]
-pub fn some_k<R: Real>(gas: &Gas<R>) -> R {
+pub fn some_k<R: Real>(gas: &PerfectGas<R>) -> R {
     gas.speed.square() * 1e-3
 }
 
 #[inline(always)]
-pub fn eddy_viscosity<R: Real>(gas: &Gas<R>, density: R, [k, omega]: [R; 2], limit: R) -> R {
+pub fn eddy_viscosity<R: Real>(gas: &PerfectGas<R>, density: R, [k, omega]: [R; 2], limit: R) -> R {
     density * k.at_least(0.0) * gas.viscosity / omega.max(limit)
 }
 
-/// Omega in the viscous sublayer. `closeness` is one over the squared wall distance. A wall takes ten times the value
+/// Omega in the viscous sublayer. `inv_wall_dist_sq` is one over the squared wall distance. A wall takes ten times the value
 /// at its first cell's centre.
 #[inline(always)]
-pub fn sublayer_omega<R: Real>(gas: &Gas<R>, kinematic_viscosity: R, closeness: R) -> R {
-    kinematic_viscosity * closeness * gas.viscosity * (6.0 / BETA[0])
+pub fn sublayer_omega<R: Real>(gas: &PerfectGas<R>, kinematic_viscosity: R, inv_wall_dist_sq: R) -> R {
+    kinematic_viscosity * inv_wall_dist_sq * gas.viscosity * (6.0 / BETA[0])
 }
 
 #[inline(always)]
@@ -80,15 +80,15 @@ impl<R: Real> Cell<R> {
     }
 
     #[inline(always)]
-    pub fn closure(&self, gas: &Gas<R>, viscosity: R, closeness: R) -> Closure<R> {
+    pub fn closure(&self, gas: &PerfectGas<R>, viscosity: R, inv_wall_dist_sq: R) -> Closure<R> {
         let (k, inverse_omega) = (self.unknowns[0].at_least(1e-24), self.unknowns[1].recip());
         let time = gas.viscosity * inverse_omega;
-        let eddy = (k * (closeness + 1e-12)).sqrt() * time * (1.0 / BETA_STAR);
-        let viscous = viscosity / self.density * closeness * time;
+        let eddy = (k * (inv_wall_dist_sq + 1e-12)).sqrt() * time * (1.0 / BETA_STAR);
+        let viscous = viscosity / self.density * inv_wall_dist_sq * time;
         let floor = if self.variant == Sst::Revised { 1e-10 } else { 1e-20 };
         let cross = (self.density * self.alignment * inverse_omega * (2.0 * SIGMAS[1][1])).at_least(floor);
         // Where a boundary layer is still laminar, k is nothing, and F1 would flicker with the sign of its gradient.
-        let reach = self.density * (k + some_k(gas) * viscous * 100.0) * closeness * (4.0 * SIGMAS[1][1]);
+        let reach = self.density * (k + some_k(gas) * viscous * 100.0) * inv_wall_dist_sq * (4.0 * SIGMAS[1][1]);
         let first = eddy.max(viscous * 500.0).at_most(3.0);
         let first = R::select(reach.less(first * cross), reach / cross.max(reach * 0.25), first);
         let second = (eddy * 2.0).max(viscous * 500.0).at_most(6.0);
@@ -104,7 +104,7 @@ impl<R: Real> Cell<R> {
 
     /// `onset` is the factor on the production of k.
     #[inline(always)]
-    pub fn sources(&self, gas: &Gas<R>, closure: Closure<R>, onset: Option<R>) -> Sources<R> {
+    pub fn sources(&self, gas: &PerfectGas<R>, closure: Closure<R>, onset: Option<R>) -> Sources<R> {
         let (Self { variant, density, unknowns: [k, omega], .. }, Closure { limit, blend }) = (*self, closure);
         let revised = variant == Sst::Revised;
         let rate =
@@ -152,7 +152,7 @@ mod tests {
     /// In wall units, k = 1/0.3 and omega = 1/(0.3 kappa y) balance the inner model in a layer of constant stress.
     #[test]
     fn the_logarithmic_layer_is_an_equilibrium() {
-        let (gas, y) = (Gas::air(1.0, 1.0), 1e7);
+        let (gas, y) = (PerfectGas::air(1.0, 1.0), 1e7);
         let (unknowns, shear) = ([1.0 / 0.3, 1.0 / (0.3 * KAPPA * y)], 1.0 / (KAPPA * y));
         for variant in [Sst::Strain, Sst::Vorticity] {
             let cell = Cell { variant, density: 1.0, unknowns, vorticity: shear, strain: shear, alignment: 0.0 };

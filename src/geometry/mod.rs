@@ -1,0 +1,3 @@
+//! The geometry of cells, and their distance from the walls.
+
+pub mod distance;

@@ -1,0 +1,257 @@
+//! The memory that a run needs, and the memory that its ranks have.
+
+use std::collections::BTreeMap;
+use std::fmt;
+
+use rlimit::Resource;
+use serde::{Deserialize, Serialize};
+use sysinfo::{ProcessRefreshKind, ProcessesToUpdate, System};
+
+use super::cgroup;
+use crate::model::Size;
+use crate::solver::linear::gmres::{LEAN_FROM, MOST_VECTORS, USUAL_VECTORS};
+
+/// Bytes a cell for each dimension and unknown, without Krylov vectors: a little outside the least and the most
+/// that were measured. `docs/check.md` has the measurements.
+const IMPLICIT: [f64; 2] = [105.0, 150.0];
+const EXPLICIT: [f64; 2] = [12.0, 80.0];
+/// The program and its libraries.
+const PROGRAM: f64 = 30e6;
+
+/// Replaces what the system says that a machine has free, in GB.
+const OVERRIDE: &str = "FULMAR_MEMORY_GB";
+
+/// The bytes that a solve takes on its device.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
+pub struct RequiredMemory {
+    /// No run that takes a step on the finest grid takes less.
+    pub least: f64,
+    /// With the Krylov vectors of any run in which Newton's method does not lose its way.
+    pub most: f64,
+}
+
+impl RequiredMemory {
+    pub fn of(size: Size) -> Self {
+        Self::of_share(size, 1.0)
+    }
+
+    /// About what most runs take.
+    pub(crate) fn usual(self) -> f64 {
+        0.25 * self.least + 0.75 * (self.most - PROGRAM)
+    }
+
+    /// With the Krylov vectors of a run that does lose its way.
+    pub(crate) fn utmost(self, size: Size) -> f64 {
+        self.most + size.cells as f64 * size.unknowns as f64 * krylov_bytes(size, MOST_VECTORS - USUAL_VECTORS)
+    }
+
+    fn of_share(size @ Size { cells, dimensions, unknowns, explicit }: Size, share: f64) -> Self {
+        let values = share * cells as f64 * unknowns as f64;
+        let [least, most] = if explicit { EXPLICIT } else { IMPLICIT }.map(|bytes| bytes * dimensions as f64);
+        let krylov = krylov_bytes(size, USUAL_VECTORS);
+        Self { least: values * least, most: values * (most + krylov) + PROGRAM }
+    }
+
+    /// Beside a GPU, the host has to hold at least the nodes and the flow, and what does not fit in the GPU's `room`.
+    fn of_host(size: Size, share: f64, room: f64) -> Self {
+        let (bytes, solve) =
+            (share * size.cells as f64 * ((3 + size.unknowns) * size_of::<f64>()) as f64, Self::of_share(size, share));
+        // What has once been moved out keeps its place on the host.
+        Self {
+            least: bytes + (solve.least - room).max(0.0),
+            most: bytes + if solve.most > room { solve.most } else { PROGRAM },
+        }
+    }
+}
+
+/// For each unknown of a cell, in so many linear iterations.
+fn krylov_bytes(size: Size, iterations: usize) -> f64 {
+    let vectors = if size.explicit { 0 } else { iterations * if size.cells < LEAN_FROM { 2 } else { 1 } };
+    (vectors * size_of::<f32>()) as f64
+}
+
+impl fmt::Display for RequiredMemory {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        write!(formatter, "{} to {}", Bytes(self.least), Bytes(self.most))
+    }
+}
+
+/// Shown in MB or GB.
+pub struct Bytes(pub f64);
+
+impl fmt::Display for Bytes {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        match self.0 {
+            ..1e9 => write!(formatter, "{:.0} MB", (self.0 / 1e6).ceil()),
+            _ => write!(formatter, "{:.1} GB", self.0 / 1e9),
+        }
+    }
+}
+
+/// The bytes that one rank could still take, as far as they are known.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct AvailableMemory {
+    /// Free on its machine and within its control group, with the swap that it may use. The machine's ranks share it.
+    pub machine: Option<u64>,
+    /// Its own limit, from `ulimit -v` or `-d`.
+    pub process: Option<u64>,
+    /// Free on its GPU, which it may share.
+    pub gpu: Option<u64>,
+}
+
+impl AvailableMemory {
+    /// This process's, apart from any GPU.
+    pub fn of_host() -> Self {
+        let stated = std::env::var(OVERRIDE).ok().and_then(|text| {
+            let warn = |_: &_| tracing::warn!("{OVERRIDE} is `{text}`, and is ignored: it must be a number");
+            text.trim().parse::<f64>().inspect_err(warn).ok()
+        });
+        let limits = [Resource::AS, Resource::DATA].into_iter().filter_map(|resource| resource.get_soft().ok());
+        Self {
+            machine: stated.map(|gigabytes| (gigabytes * 1e9) as u64).or_else(free_on_machine),
+            process: limits.filter(|&limit| limit != rlimit::INFINITY).min(),
+            gpu: None,
+        }
+    }
+}
+
+fn free_on_machine() -> Option<u64> {
+    let (mut system, own) = (System::new().ok()?, sysinfo::get_current_pid().ok()?);
+    system.refresh_memory();
+    system.refresh_processes_specifics(ProcessesToUpdate::Some(&[own]), false, ProcessRefreshKind::nothing());
+    // A group's `free_memory` leaves out its file cache, which the kernel would give up.
+    let group = system.process(own).and_then(|process| process.cgroup_limits());
+    let in_group = group.map_or(u64::MAX, |group| group.total_memory.saturating_sub(group.rss));
+    let swap = system.free_swap().min(cgroup::swap_allowance());
+    (system.total_memory() > 0).then(|| system.available_memory().min(in_group) + swap)
+}
+
+/// One rank, as a user of memory. Machines and GPUs are known by the first rank that has them.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct RankMemory {
+    pub machine: usize,
+    pub gpu: Option<usize>,
+    pub weight: f64,
+    pub room: AvailableMemory,
+}
+
+impl RankMemory {
+    /// Its part of its GPU's memory, which goes by weight.
+    pub fn gpu_room(&self, all: &[Self]) -> Option<f64> {
+        let sharers: f64 = all.iter().filter(|other| other.gpu == self.gpu).map(|other| other.weight).sum();
+        self.gpu.map(|_| self.room.gpu.map_or(f64::INFINITY, |room| room as f64 * self.weight / sharers))
+    }
+}
+
+/// Whether some rank's share may not stay on its GPU.
+pub(super) fn overdraws_a_gpu(size: Size, tenants: &[RankMemory]) -> bool {
+    let total: f64 = tenants.iter().map(|tenant| tenant.weight).sum();
+    tenants.iter().any(|tenant| {
+        tenant.gpu_room(tenants).is_some_and(|room| RequiredMemory::of_share(size, tenant.weight / total).most > room)
+    })
+}
+
+/// A store of memory, by the first rank that draws on it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum Pool {
+    Machine(usize),
+    Process(usize),
+}
+
+/// A store of memory that a run would or might overdraw.
+#[derive(Clone, Debug)]
+pub struct Shortage {
+    cells: usize,
+    ranks: usize,
+    pool: Pool,
+    need: RequiredMemory,
+    room: f64,
+}
+
+impl Shortage {
+    /// The worst shortage of a run on one rank's CPU here.
+    pub fn on_this_cpu(size: Size) -> Option<Self> {
+        Self::worst(size, &[RankMemory { machine: 0, gpu: None, weight: 1.0, room: AvailableMemory::of_host() }])
+    }
+
+    pub(super) fn worst(size: Size, tenants: &[RankMemory]) -> Option<Self> {
+        let total: f64 = tenants.iter().map(|tenant| tenant.weight).sum();
+        let mut pools = BTreeMap::<Pool, (RequiredMemory, f64)>::new();
+        for (rank, tenant @ RankMemory { machine, weight, room, .. }) in tenants.iter().enumerate() {
+            let share = weight / total;
+            let need = tenant
+                .gpu_room(tenants)
+                .map_or(RequiredMemory::of_share(size, share), |room| RequiredMemory::of_host(size, share, room));
+            for (pool, room) in [(Pool::Machine(*machine), room.machine), (Pool::Process(rank), room.process)] {
+                let Some(room) = room else { continue };
+                let (sum, largest) = pools.entry(pool).or_default();
+                *sum = RequiredMemory { least: sum.least + need.least, most: sum.most + need.most };
+                *largest = largest.max(room as f64);
+            }
+        }
+        let (cells, ranks) = (size.cells, tenants.len());
+        let all = pools.into_iter().map(|(pool, (need, room))| Self { cells, ranks, pool, need, room });
+        let strain = |shortage: &Self| shortage.need.least / shortage.room;
+        all.filter(|shortage| shortage.need.most > shortage.room).max_by(|a, b| strain(a).total_cmp(&strain(b)))
+    }
+
+    /// Whether even the least that the run could take is too much.
+    pub fn is_certain(&self) -> bool {
+        self.need.least > self.room
+    }
+}
+
+impl fmt::Display for Shortage {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        let Self { cells, ranks, pool, need, room } = self;
+        let (Pool::Machine(rank) | Pool::Process(rank)) = pool;
+        let whose = if *ranks > 1 { format!(" of rank {rank}") } else { String::new() };
+        let (place, limit, cures) = match pool {
+            Pool::Process(_) => ("in the process", "`ulimit` allows", "more ranks, or a higher limit".to_owned()),
+            Pool::Machine(_) => (
+                "on the machine",
+                "is free for the job",
+                format!("a job with more memory, or ranks on more machines ({OVERRIDE} overrides what is free)"),
+            ),
+        };
+        write!(
+            formatter,
+            "the case {} fit in memory: its {cells} cells need {need} {place}{whose}, against {} that {limit}. \
+             Use fewer cells, {cures}",
+            if self.is_certain() { "cannot" } else { "may not" },
+            Bytes(*room)
+        )
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::model::Model;
+
+    #[test]
+    fn ranks_share_their_machine_and_their_gpu() {
+        let size = Size::new(10_000_000, 3, Model::SaNeg, None);
+        let some = Some((0.6 * RequiredMemory::of(size).least) as u64);
+        let refuses = |tenants: &[RankMemory]| Shortage::worst(size, tenants).is_some_and(|worst| worst.is_certain());
+        let first = RankMemory {
+            machine: 0,
+            gpu: None,
+            weight: 1.0,
+            room: AvailableMemory { machine: some, ..AvailableMemory::default() },
+        };
+        let elsewhere = RankMemory { machine: 1, ..first };
+        assert!(refuses(&[first]) && refuses(&[first, first]) && !refuses(&[first, elsewhere]));
+        assert!(refuses(&[first, RankMemory { weight: 2.0, ..elsewhere }]));
+
+        let limited = RankMemory { room: AvailableMemory { process: some, ..AvailableMemory::default() }, ..first };
+        assert!(refuses(&[limited]) && !refuses(&[limited, limited]));
+
+        assert!(!refuses(&[RankMemory { gpu: Some(0), ..first }]));
+        let on_gpu = RankMemory { gpu: Some(0), room: AvailableMemory { gpu: some, ..first.room }, ..first };
+        assert!(!refuses(&[on_gpu, on_gpu]) && overdraws_a_gpu(size, &[on_gpu, on_gpu]));
+        let small = RankMemory { room: AvailableMemory { gpu: some.map(|bytes| bytes / 4), ..on_gpu.room }, ..on_gpu };
+        let own_gpus = [0, 1, 2, 3].map(|gpu| RankMemory { gpu: Some(gpu), ..on_gpu });
+        assert!(refuses(&[small]) && !overdraws_a_gpu(size, &own_gpus));
+    }
+}

@@ -1,0 +1,131 @@
+//! What every rank knows of the problem.
+
+use fulmar_kernels::{BoundaryKind, Marching};
+use glam::{DAffine3, DQuat, DVec3};
+use serde::{Deserialize, Serialize};
+
+use super::clock::TimeControl;
+use super::exit;
+use super::initial::Initial;
+use super::scales::{Scales, body};
+use crate::case::{Symmetry, Trip};
+use crate::grid::Grid;
+use crate::model::{Condition, Problem};
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct SolverConfig {
+    pub scales: Scales,
+    /// For each of the grid's boundaries, then for collapsed faces, and last for the faces of an [`exit`].
+    pub conditions: Vec<BoundaryCondition>,
+    /// For each boundary that is a wall, whether it counts towards the forces.
+    pub walls: Vec<Option<bool>>,
+    /// For each boundary, whether the flow can cross it.
+    pub ports: Vec<bool>,
+    /// The angle of attack in degrees, and the lift that it is to be changed for.
+    pub alpha: f64,
+    pub target_cl: Option<f64>,
+    /// Whether the coarse grids of the sequence are kept, for further points.
+    pub keeps_grids: bool,
+    /// As in a [`Grid`].
+    pub motions: Vec<DAffine3>,
+    /// The reference area and length, in the grid's units.
+    pub area: f64,
+    pub length: f64,
+    /// In the solver's axes and units; likewise where the far field's vortex stands, if it has one.
+    pub moment_centre: DVec3,
+    pub vortex: Option<DVec3>,
+    /// In the solver's units.
+    pub symmetry: Symmetry,
+    pub trip: Option<Trip>,
+    pub initial: Option<Initial>,
+    /// Of a run in time.
+    pub schedule: Option<TimeControl>,
+    pub residual_drop: f64,
+    pub max_iterations: usize,
+}
+
+/// A boundary condition in the kernels' form.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub struct BoundaryCondition {
+    pub kind: BoundaryKind,
+    pub given: Vec<f64>,
+    /// Whether its velocity turns with the angle of attack.
+    pub follows_stream: bool,
+    pub mass_flow: Option<f64>,
+    /// The direction of a subsonic [`exit`], whose faces take that condition instead.
+    pub exit: Option<DVec3>,
+}
+
+impl SolverConfig {
+    pub fn new(grid: &Grid, problem: &Problem) -> Self {
+        let (scales, Problem { reference, limits, .. }) = (Scales::new(grid, problem), problem);
+        // The flow may carry on past a collapsed face, through which nothing passes.
+        let unnamed = [Condition::SupersonicOutflow, Condition::Outflow { pressure_ratio: 1.0 }];
+        let conditions =
+            grid.boundaries.iter().map(|boundary| boundary.condition.in_stream(&problem.gas, problem.flow.mach));
+        let exit = exit::direction(grid, problem);
+        let quarter_chord = |[low, high]: [DVec3; 2]| low + (high - low) * DVec3::new(0.25, 0.5, 0.5);
+        Self {
+            conditions: conditions
+                .chain(unnamed)
+                .map(|condition| scales.boundary(condition, &grid.frame, exit))
+                .collect(),
+            walls: grid
+                .boundaries
+                .iter()
+                .map(|boundary| boundary.condition.is_wall().then_some(boundary.in_forces))
+                .collect(),
+            ports: grid.boundaries.iter().map(|boundary| boundary.condition.is_open()).collect(),
+            alpha: problem.flow.alpha,
+            target_cl: problem.flow.target_cl,
+            keeps_grids: false,
+            motions: grid.motions.clone(),
+            area: reference.area,
+            length: reference.length,
+            moment_centre: DVec3::from(grid.frame.to_solver(reference.moment_center)) / scales.length,
+            vortex: problem.numerics.point_vortex.then(|| quarter_chord(body(grid)) / scales.length),
+            symmetry: Symmetry::of(grid, problem).in_units_of(scales.length),
+            trip: Trip::of(grid, problem),
+            initial: problem.initial.clone().map(|flow| Initial { flow, axes: grid.frame.axes }),
+            schedule: TimeControl::new(problem, &grid.frame),
+            residual_drop: limits.residual_drop,
+            max_iterations: limits.max_iterations(problem.time.is_some()),
+            scales,
+        }
+    }
+
+    /// The same with the free stream turned.
+    pub fn at_incidence(&self, alpha: f64) -> Self {
+        let mut turned = self.clone();
+        if alpha == self.alpha {
+            return turned;
+        }
+        let (Scales { stream, lift, pitch, .. }, dimensions) = (self.scales, self.scales.equations.dimensions);
+        let turn = DQuat::from_axis_angle(pitch, (self.alpha - alpha).to_radians());
+        (turned.alpha, turned.scales.stream, turned.scales.lift) = (alpha, turn * stream, turn * lift);
+        for outer in turned.conditions.iter_mut().filter(|outer| outer.follows_stream) {
+            let velocity = DVec3::from(std::array::from_fn(|a| if a < dimensions { outer.given[1 + a] } else { 0.0 }));
+            outer.given[1..=dimensions].copy_from_slice(&(turn * velocity).to_array()[..dimensions]);
+        }
+        turned
+    }
+
+    /// Whether what has been set up for this setting serves another, of the same case in another free stream.
+    pub fn can_become(&self, other: &Self) -> bool {
+        let shape = |config: &Self| {
+            let first_alike = |outer: &BoundaryCondition| config.conditions.iter().position(|earlier| earlier == outer);
+            Vec::from_iter(
+                config.conditions.iter().map(|outer| (outer.kind, outer.mass_flow, outer.exit, first_alike(outer))),
+            )
+        };
+        self.scales.equations == other.scales.equations && shape(self) == shape(other)
+    }
+
+    pub fn is_implicit(&self) -> bool {
+        self.scales.equations.scheme.marching != Marching::Explicit
+    }
+
+    pub fn has_mass_flow(&self) -> bool {
+        self.conditions.iter().any(|outer| outer.mass_flow.is_some())
+    }
+}

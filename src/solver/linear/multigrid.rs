@@ -1,0 +1,157 @@
+//! The preconditioner: one V(0,2) cycle of aggregation multigrid on a first-order matrix.
+//!
+//! The right-hand side is summed down to every level. Each level then starts from the answer of the one below, and
+//! smooths; no linear residual is formed. The grids of the sequence are levels of the same hierarchy, so they share it.
+
+use fulmar_kernels::{Device, FlowField, KrylovVector, LaunchGraph, Marching, Matrix};
+use rayon::prelude::*;
+
+use super::gmres::LEAN_FROM;
+use crate::partition::{Hierarchy, Links};
+use crate::solver::Result;
+use crate::solver::scales::Scales;
+
+/// An axis whose lines are solved, and the share of the way to that answer that is taken.
+type Sweep = (usize, f64);
+
+/// Whole line solves overshoot on some transonic grids, so every axis ends with a shorter one.
+const I: Sweep = (0, 0.85);
+const J: Sweep = (1, 0.85);
+const K: Sweep = (2, 0.85);
+const WHOLE_K: Sweep = (2, 1.0);
+/// Those of each level, in 2-D and in 3-D. The last axis leads from the wall.
+const SWEEPS: [&[Sweep]; 2] = [&[I, J, I, J], &[I, J, K, I, J, K]];
+/// For Newton's method on a steady viscous flow in 3-D. Its slowest errors lie in the boundary layer, where only the lines
+/// from the wall reduce them.
+const NEAR_WALLS: &[Sweep] = &[I, WHOLE_K, WHOLE_K, J, WHOLE_K, K];
+/// The same where that is not enough. The coarse levels miss errors that alternate along the span, and the finer the grid, the
+/// more sweeps those take.
+const THOROUGH: &[Sweep] = &[I, K, WHOLE_K, WHOLE_K, WHOLE_K, WHOLE_K, J, WHOLE_K, WHOLE_K, WHOLE_K, WHOLE_K, K];
+
+/// Above this Mach number, even Newton's method is better off without coarse levels.
+const FASTEST: f64 = 2.5;
+
+pub struct Multigrid {
+    device: Device,
+    /// With an inexact matrix, with an exact one, and thorough; and those in use.
+    plans: [&'static [Sweep]; 3],
+    sweeps: &'static [Sweep],
+    pub strong_shocks: bool,
+    /// Whether a linear solve saves memory, by one more cycle.
+    pub is_lean: bool,
+    /// Whether Newton's method may use it for several steps. A checkpoint could not then say what it was built from.
+    pub may_lag: bool,
+    /// Whether an exact matrix is to be smoothed more.
+    pub is_thorough: bool,
+    is_hypersonic: bool,
+    is_sst: bool,
+    /// From the finest.
+    matrices: Vec<Matrix>,
+    /// The level that the flow is solved on.
+    top: usize,
+    /// The most levels of a cycle.
+    depth: usize,
+    cycle: LaunchGraph,
+    /// Cycles on the finest level so far.
+    applications: usize,
+}
+
+impl Multigrid {
+    /// `links` has those of each level.
+    pub fn new(device: &Device, scales: &Scales, hierarchy: &Hierarchy, links: Vec<Links>) -> Result<Self> {
+        let (equations, sweeps) = (scales.equations, SWEEPS[scales.equations.dimensions - 2]);
+        let has_layers =
+            equations.dimensions == 3 && equations.viscous && equations.scheme.marching == Marching::Steady;
+        let matrices = links.into_par_iter().enumerate().map(|(level, links)| {
+            Matrix::new(
+                device,
+                equations,
+                &links.connectivity(&hierarchy.levels[level]),
+                hierarchy.aggregates(level).as_ref(),
+            )
+        });
+        let matrices = matrices.collect::<fulmar_kernels::Result<_>>()?;
+        Ok(Self {
+            device: device.clone(),
+            plans: if has_layers { [sweeps, NEAR_WALLS, THOROUGH] } else { [sweeps; 3] },
+            sweeps,
+            strong_shocks: equations.scheme.strong_shocks,
+            is_lean: hierarchy.levels[0].whole_cell_count() >= LEAN_FROM,
+            may_lag: false,
+            is_thorough: false,
+            is_hypersonic: scales.gas.speed > FASTEST,
+            is_sst: equations.sst().is_some(),
+            matrices,
+            top: 0,
+            depth: usize::MAX,
+            cycle: LaunchGraph::default(),
+            applications: 0,
+        })
+    }
+
+    /// Serves the flow on this level from now on.
+    pub fn serve(&mut self, level: usize) {
+        (self.top, self.cycle) = (level, LaunchGraph::default());
+    }
+
+    /// Counts anew, for a flow in another free stream.
+    pub fn change(&mut self, scales: &Scales) {
+        (self.is_hypersonic, self.applications) = (scales.gas.speed > FASTEST, 0);
+    }
+
+    /// Frees the matrices, once they will serve no more.
+    pub fn release(&mut self) {
+        (self.cycle, self.matrices) = (LaunchGraph::default(), Vec::new());
+    }
+
+    pub fn applications(&self) -> usize {
+        self.applications
+    }
+
+    /// Linearises about the flow's state. Unless `exact`, the turbulence model's unsafe derivatives are left out.
+    pub fn rebuild(&mut self, flow: &mut FlowField, cfl: f64, exact: bool) -> Result<()> {
+        // Coarse cells that straddle a strong shock give wild corrections.
+        let depth = if self.strong_shocks && (!exact || self.is_hypersonic) { 1 } else { usize::MAX };
+        let sweeps = self.plans[if exact { 1 + usize::from(self.is_thorough) } else { 0 }];
+        if (depth, sweeps) != (self.depth, self.sweeps) {
+            (self.depth, self.sweeps, self.cycle) = (depth, sweeps, LaunchGraph::default());
+        }
+        let end = self.matrices.len().min(self.top.saturating_add(depth));
+        let matrices = &mut self.matrices[self.top..end];
+        // So does SST's production in such cells.
+        flow.assemble(&mut matrices[0], cfl, exact && !(self.strong_shocks && self.is_sst && depth > 1))?;
+        downwards(matrices, Matrix::coarsen)?;
+        Ok(matrices.iter_mut().try_for_each(Matrix::factor)?)
+    }
+
+    /// Finds about the change of state that would give this change of the weighted residual.
+    pub fn apply(&mut self, flow: &FlowField, residual: &KrylovVector, change: &mut KrylovVector) -> Result<()> {
+        let matrices = &mut self.matrices[self.top..];
+        let depth = self.depth.min(matrices.len());
+        let matrices = &mut matrices[..depth];
+        flow.set_right_side(residual, &mut matrices[0])?;
+        self.device.replay(&mut self.cycle, || {
+            downwards(matrices, Matrix::restrict)?;
+            for level in (0..matrices.len()).rev() {
+                let (matrix, coarser) = matrices[level..].split_first_mut().expect("the level exists");
+                matrix.start(coarser.first())?;
+                self.sweeps.iter().try_for_each(|&(axis, relaxation)| matrix.sweep(axis, relaxation))?;
+            }
+            Ok(())
+        })?;
+        self.applications += usize::from(self.top == 0);
+        flow.read_solution(&matrices[0], change)?;
+        Ok(matrices.iter_mut().try_for_each(Matrix::discard_vectors)?)
+    }
+}
+
+/// Fills each level from the next finer.
+fn downwards(
+    matrices: &mut [Matrix],
+    fill: fn(&mut Matrix, &Matrix) -> fulmar_kernels::Result<()>,
+) -> fulmar_kernels::Result<()> {
+    (1..matrices.len()).try_for_each(|level| {
+        let (finer, coarser) = matrices.split_at_mut(level);
+        fill(&mut coarser[0], &finer[level - 1])
+    })
+}

@@ -1,0 +1,73 @@
+//! All that the solver carries from step to step, but for fields. Checkpoints hold it.
+
+use serde::{Deserialize, Serialize};
+
+use super::clock::Clock;
+use super::nonlinear::convergence::LowestResidual;
+use super::nonlinear::defect_correction;
+use super::steady::LiftCurve;
+use crate::model::Method;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct RestartState {
+    /// 0 on the user's grid.
+    pub(crate) level: usize,
+    pub(crate) stage: StageState,
+    pub(crate) record: LowestResidual,
+    #[serde(default)]
+    pub(crate) rounds: usize,
+    /// The angle of attack, if the run is finding it.
+    #[serde(default)]
+    pub(crate) alpha: Option<f64>,
+    /// Once that has met a separated flow.
+    #[serde(default)]
+    pub(crate) lift_curve: Option<LiftCurve>,
+    #[serde(default)]
+    pub(crate) have_forces_settled: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum StageState {
+    DefectCorrection(defect_correction::DefectCorrectionState),
+    Newton {
+        cfl: f64,
+        #[serde(default)]
+        is_thorough: bool,
+    },
+    Time {
+        clock: Clock,
+        method: Method,
+        averaged: bool,
+    },
+}
+
+impl RestartState {
+    pub(crate) fn of_time(clock: Clock, method: Method, averaged: bool) -> Self {
+        Self {
+            level: 0,
+            stage: StageState::Time { clock, method, averaged },
+            record: LowestResidual::default(),
+            rounds: 0,
+            alpha: None,
+            lift_curve: None,
+            have_forces_settled: false,
+        }
+    }
+
+    /// Of a run in time: its clock and method, and whether it keeps means and variances.
+    pub(crate) fn in_time(&self) -> Option<(Clock, Method, bool)> {
+        let StageState::Time { clock, method, averaged } = self.stage else { return None };
+        Some((clock, method, averaged))
+    }
+
+    /// The time that a run in time has reached.
+    pub fn time(&self) -> Option<f64> {
+        self.in_time().map(|(clock, ..)| clock.time)
+    }
+
+    /// Whether the values that go with them include those that the preconditioner was built from.
+    pub(crate) fn is_lagged(&self) -> bool {
+        matches!(&self.stage, StageState::DefectCorrection(controls) if controls.is_lagged())
+    }
+}

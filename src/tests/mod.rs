@@ -1,0 +1,3 @@
+//! Tests that span several modules.
+
+mod solver;
