@@ -28,7 +28,7 @@ mod tape;
 mod traffic;
 mod transport;
 
-pub use algebra::{Aggregates, Connectivity, KrylovVector, LineSet, Matrix};
+pub use algebra::{Aggregates, Connectivity, KrylovVector, LineSet, Matrix, Workspace};
 pub use allocation::take_peak_bytes;
 pub use cpu::{HugePageAllocator, release_freed_memory};
 pub use cuda::{GpuIdentity, GpuUnavailable, compile_for_test};

@@ -9,7 +9,8 @@ use sysinfo::{ProcessRefreshKind, ProcessesToUpdate, System};
 
 use super::cgroup;
 use crate::model::Size;
-use crate::solver::linear::gmres::{LEAN_FROM, MOST_VECTORS, USUAL_VECTORS};
+use crate::solver::linear::multigrid::MOST_FLEXIBLE_CELLS;
+use crate::solver::nonlinear::newton::{MOST_VECTORS, USUAL_VECTORS};
 
 /// Bytes a cell for each dimension and unknown, without Krylov vectors: a little outside the least and the most
 /// that were measured. `docs/check.md` has the measurements.
@@ -66,7 +67,7 @@ impl RequiredMemory {
 
 /// For each unknown of a cell, in so many linear iterations.
 fn krylov_bytes(size: Size, iterations: usize) -> f64 {
-    let vectors = if size.explicit { 0 } else { iterations * if size.cells < LEAN_FROM { 2 } else { 1 } };
+    let vectors = if size.explicit { 0 } else { iterations * if size.cells < MOST_FLEXIBLE_CELLS { 2 } else { 1 } };
     (vectors * size_of::<f32>()) as f64
 }
 

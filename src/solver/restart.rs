@@ -32,8 +32,8 @@ pub(crate) enum StageState {
     DefectCorrection(defect_correction::DefectCorrectionState),
     Newton {
         cfl: f64,
-        #[serde(default)]
-        is_thorough: bool,
+        #[serde(default, rename = "is_thorough")]
+        has_extra_sweeps: bool,
     },
     Time {
         clock: Clock,

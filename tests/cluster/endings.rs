@@ -12,7 +12,6 @@ use fulmar::case::Case;
 use fulmar::output::Earlier;
 use fulmar::run::{self, Options};
 use fulmar::runtime::DeviceChoice;
-use fulmar::solver;
 use tracing::{Event, Subscriber};
 use tracing_subscriber::layer::{Context, Layer, SubscriberExt};
 use tracing_subscriber::util::SubscriberInitExt;

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::device::{Device, Result};
+use crate::device::{Device, Error, Result};
 use crate::domain::Domain;
 use crate::launch::{CellContext, CellKernel, Kernel, Scalar, Site};
 use crate::memory::{Buffer, Field};
@@ -16,6 +16,22 @@ pub struct KrylovVector {
     /// All components as one row, with the zeros between them.
     flat: Arc<Domain>,
     pub(crate) values: Buffer<f32>,
+}
+
+/// Two lists of vectors that outlast one use only as memory: their values are arbitrary at the start of the next.
+#[derive(Default)]
+pub struct Workspace([Vec<KrylovVector>; 2]);
+
+impl Workspace {
+    /// `work` may add vectors.
+    pub fn scope<T, E: From<Error>>(
+        &mut self,
+        work: impl FnOnce(&mut [Vec<KrylovVector>; 2]) -> std::result::Result<T, E>,
+    ) -> std::result::Result<T, E> {
+        let result = work(&mut self.0)?;
+        self.0.iter_mut().flatten().try_for_each(|vector| vector.values.discard())?;
+        Ok(result)
+    }
 }
 
 impl KrylovVector {
@@ -38,11 +54,6 @@ impl KrylovVector {
 
     pub fn write(&mut self, values: &[f32]) -> Result<()> {
         self.values.write(values)
-    }
-
-    /// Says that its values will not be read again.
-    pub fn discard(&mut self) -> Result<()> {
-        self.values.discard()
     }
 
     /// The scalar product with each of `others`.

@@ -153,7 +153,7 @@ impl Matrix {
     }
 
     /// Says that the right-hand side and the solution have served.
-    pub fn discard_vectors(&mut self) -> Result<()> {
+    pub(crate) fn discard_vectors(&mut self) -> Result<()> {
         self.right_side.discard().and(self.solution.discard())
     }
 

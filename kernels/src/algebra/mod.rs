@@ -17,5 +17,5 @@ pub(crate) mod lists;
 mod matrix;
 mod smooth;
 
-pub use krylov::KrylovVector;
+pub use krylov::{KrylovVector, Workspace};
 pub use matrix::{Aggregates, Connectivity, LineSet, Matrix};

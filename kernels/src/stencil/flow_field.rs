@@ -3,6 +3,7 @@
 use super::fold::Folds;
 use super::grid::DeviceGrid;
 use super::jacobian::Assemble;
+use super::loads::WallTotals;
 use super::mesh::MeshTables;
 use super::mode::{Derivative, Slope, Value};
 use super::norms::{Measure, Scales, Trial};
@@ -97,6 +98,12 @@ impl FlowField {
             cfl_factor: Buffer::from_slice(device, 1, &vec![1.0; cells])?,
             inertia: Buffer::zeros(device, 1, cells)?,
         })
+    }
+
+    /// Takes the geometry and the boundaries of a mesh that has the same parts and interfaces. The state stays.
+    pub fn set_geometry(&mut self, mesh: &MeshTables) -> Result<()> {
+        self.folds = Folds::new(&self.grid.device, self.grid.equations, mesh)?;
+        self.grid.set_geometry(mesh)
     }
 
     pub fn write_state(&mut self, values: &[f64]) -> Result<()> {
@@ -232,6 +239,21 @@ impl FlowField {
     /// The weighted residual's derivative along `vector`, with the pseudo-time term of the last
     /// [`assemble`](Self::assemble) and the weights held fixed.
     pub fn multiply(&mut self, vector: &KrylovVector, product: &mut KrylovVector) -> Result<()> {
+        self.differentiate(vector, product).and_then(|()| self.grid.discard_derived())
+    }
+
+    /// The same, with the derivative of the loads on each of the mesh's groups of wall faces.
+    pub fn multiply_with_loads(
+        &mut self,
+        vector: &KrylovVector,
+        product: &mut KrylovVector,
+    ) -> Result<Vec<WallTotals>> {
+        self.differentiate(vector, product)?;
+        let loads = self.grid.wall_tangents()?;
+        self.grid.discard_derived().map(|()| loads)
+    }
+
+    fn differentiate(&mut self, vector: &KrylovVector, product: &mut KrylovVector) -> Result<()> {
         let (vector, product) = (self.field_of(vector), self.field_of(product));
         specialise!(self.grid.equations, {
             let fields = self.grid.fields::<D, N>();
@@ -261,11 +283,6 @@ impl FlowField {
         })
     }
 
-    /// Says that the [wall slopes](DeviceGrid::wall_tangents) of the last product will not be asked for.
-    pub fn discard_slopes(&mut self) -> Result<()> {
-        self.grid.discard_derived()
-    }
-
     /// Makes a weighted residual the matrix's right-hand side.
     pub fn set_right_side(&self, vector: &KrylovVector, matrix: &mut Matrix) -> Result<()> {
         matrix.assert_fits(self.grid.equations, self.grid.cell_count());
@@ -274,11 +291,12 @@ impl FlowField {
             .map(drop)
     }
 
-    /// Copies the matrix's solution.
-    pub fn read_solution(&self, matrix: &Matrix, vector: &mut KrylovVector) -> Result<()> {
-        matrix.assert_fits(self.grid.equations, self.grid.cell_count());
-        let (solution, vector) = (matrix.solution.field(), self.field_of(vector));
-        specialise!(self.grid.equations, self.map(&FromMatrix::<N> { solution, vector })).map(drop)
+    /// Ends a multigrid cycle: copies the solution of the first of its levels. Their vectors are then arbitrary.
+    pub fn read_solution(&self, levels: &mut [Matrix], vector: &mut KrylovVector) -> Result<()> {
+        levels[0].assert_fits(self.grid.equations, self.grid.cell_count());
+        let (solution, vector) = (levels[0].solution.field(), self.field_of(vector));
+        specialise!(self.grid.equations, self.map(&FromMatrix::<N> { solution, vector }))?;
+        levels.iter_mut().try_for_each(Matrix::discard_vectors)
     }
 
     /// Starts a step. Cells where it is too large to be safe get a shorter pseudo-time step from now on.

@@ -43,16 +43,41 @@ pub struct DeviceGrid {
     parts: Vec<Part>,
     /// The cells that can be worked on while other ranks' values travel, and the rest; if that is done.
     core_and_rim: Option<[Domain; 2]>,
-    faces: Buffers,
-    centres: Buffer<f64>,
-    cells: Buffers,
+    geometry: Geometry,
     derived: Buffers,
     /// The first layer of the ghosts at interfaces, and all layers.
     near: Copies,
     deep: Copies,
     thin: bool,
+}
+
+/// What changes when nodes move.
+struct Geometry {
+    faces: Buffers,
+    centres: Buffer<f64>,
+    cells: Buffers,
     walls: Vec<Wall>,
     ports: Vec<Wall>,
+}
+
+impl Geometry {
+    fn new(device: &Device, equations: Equations, mesh: &MeshTables, single: bool) -> Result<Self> {
+        let (dimensions, places) = (equations.dimensions, mesh.places);
+        assert_eq!(mesh.faces.dim(), (dimensions * FaceGeometry::size(dimensions, equations.viscous), places));
+        assert_eq!(mesh.centres.dim(), (dimensions, if equations.viscous { places } else { 0 }));
+        assert_eq!(mesh.cells.dim(), (CellGeometry::size(equations), mesh.parts.iter().map(Part::cell_count).sum()));
+        let upload = |array: &ndarray::Array2<f64>| {
+            Buffers::from_slice(device, array.nrows(), array.as_slice().expect("rows are contiguous"), single)
+        };
+        let walls = |groups: &[_]| groups.iter().map(|group| Wall::new(device, group, places)).collect::<Result<_>>();
+        Ok(Self {
+            faces: upload(&mesh.faces)?,
+            centres: Buffer::from_slice(device, dimensions, mesh.centres.as_slice().expect("rows are contiguous"))?,
+            cells: upload(&mesh.cells)?,
+            walls: walls(&mesh.walls)?,
+            ports: walls(&mesh.ports)?,
+        })
+    }
 }
 
 /// A launch over some cells, on a given queue of the device.
@@ -70,12 +95,6 @@ impl DeviceGrid {
         let domain = Domain::new(device, dimensions, mesh.parts.iter().copied().map(Portion::whole))?;
         let packed = Part::pack(dimensions, ghosts, mesh.parts.iter().map(|part| part.cells));
         assert_eq!(packed, (mesh.parts.clone(), places));
-        assert_eq!(mesh.faces.dim(), (dimensions * FaceGeometry::size(dimensions, equations.viscous), places));
-        assert_eq!(mesh.centres.dim(), (dimensions, if equations.viscous { places } else { 0 }));
-        assert_eq!(mesh.cells.dim(), (CellGeometry::size(equations), domain.cell_count));
-        let upload = |array: &ndarray::Array2<f64>| {
-            Buffers::from_slice(device, array.nrows(), array.as_slice().expect("rows are contiguous"), single)
-        };
         let derived = derived_size(equations);
         let halves = [!single, single || equations.scheme.marching != Marching::Explicit];
         let (near, deep) = (Copies::new(device, &mesh.near, places)?, Copies::new(device, &mesh.deep, places)?);
@@ -83,7 +102,6 @@ impl DeviceGrid {
         let has_one_worker = device.is_gpu() || rayon::current_num_threads() == 1;
         let overlaps = deep.remote.overlaps() && has_one_worker && !mesh.thin && !deep.has_turns();
         let core_and_rim = || Domain::core_and_rim(device, [dimensions, ghosts], &mesh.parts, &mesh.exposed);
-        let walls = |groups: &[_]| groups.iter().map(|group| Wall::new(device, group, places)).collect::<Result<_>>();
         Ok(Self {
             device: device.clone(),
             equations,
@@ -94,16 +112,26 @@ impl DeviceGrid {
             gas,
             parts: mesh.parts.clone(),
             core_and_rim: overlaps.then(core_and_rim).transpose()?,
-            faces: upload(&mesh.faces)?,
-            centres: Buffer::from_slice(device, dimensions, mesh.centres.as_slice().expect("rows are contiguous"))?,
-            cells: upload(&mesh.cells)?,
+            geometry: Geometry::new(device, equations, mesh, single)?,
             derived: Buffers::zeros(device, derived.max(1), derived.min(1) * places, halves)?,
             near,
             deep,
             thin: mesh.thin,
-            walls: walls(&mesh.walls)?,
-            ports: walls(&mesh.ports)?,
         })
+    }
+
+    pub(super) fn set_geometry(&mut self, mesh: &MeshTables) -> Result<()> {
+        assert_eq!(
+            Part::pack(
+                self.equations.dimensions,
+                self.equations.scheme.ghosts(),
+                self.parts.iter().map(|part| part.cells)
+            ),
+            (mesh.parts.clone(), mesh.places)
+        );
+        self.geometry = Geometry::new(&self.device, self.equations, mesh, self.single)?;
+        self.boundaries = Boundaries::new(&self.device, self.unknowns(), mesh)?;
+        Ok(())
     }
 
     pub fn unknowns(&self) -> usize {
@@ -146,26 +174,26 @@ impl DeviceGrid {
 
     /// The loads on each of the mesh's groups of wall faces.
     pub fn wall_totals(&mut self) -> Result<Vec<WallTotals>> {
-        self.walls.iter().map(|wall| self.totals_of(wall)).collect()
+        self.geometry.walls.iter().map(|wall| self.totals_of(wall)).collect()
     }
 
     /// Their derivatives along the vector of the last [product](super::FlowField::multiply).
-    pub fn wall_tangents(&mut self) -> Result<Vec<WallTotals>> {
+    pub(super) fn wall_tangents(&mut self) -> Result<Vec<WallTotals>> {
         assert!(self.equations.scheme.marching != Marching::Explicit);
         let slopes = |wall: &Wall| {
             specialise!(self.equations, wall.totals::<Slope, D, N>(Derivative, &self.device, self.fields()))
         };
-        self.walls.iter().map(slopes).collect()
+        self.geometry.walls.iter().map(slopes).collect()
     }
 
     /// The loads on each face of each group.
     pub fn wall_loads(&mut self) -> Result<Vec<Vec<WallLoad>>> {
-        self.loads_of(&self.walls)
+        self.loads_of(&self.geometry.walls)
     }
 
     /// The same for the mesh's ports.
     pub fn port_loads(&mut self) -> Result<Vec<Vec<WallLoad>>> {
-        self.loads_of(&self.ports)
+        self.loads_of(&self.geometry.ports)
     }
 
     fn totals_of(&self, wall: &Wall) -> Result<WallTotals> {
@@ -232,9 +260,9 @@ impl DeviceGrid {
         Fields {
             gas: self.gas.map(|&value| Scalar(value)),
             equations: self.equations,
-            faces: self.faces.pair(),
-            centres: self.centres.field(),
-            cells: self.cells.pair(),
+            faces: self.geometry.faces.pair(),
+            centres: self.geometry.centres.field(),
+            cells: self.geometry.cells.pair(),
             state: self.state.pair(),
             derived: self.derived.pair(),
         }

@@ -98,9 +98,9 @@ impl ForceSurfaces {
         TAU.to_radians() * self.planform / (1.0 - self.speed.powi(2)).abs().sqrt().clamp(0.4, 1.0)
     }
 
-    /// The lift coefficient's derivative along the vector of the last product.
-    pub fn lift_slope(&self, grid: &mut DeviceGrid) -> Result<f64> {
-        Ok(self.sum(&grid.wall_tangents()?, self.symmetry, |group| group.in_forces).cl)
+    /// The lift coefficient of the kernels' sums, or its derivative.
+    pub fn lift(&self, totals: &[WallTotals]) -> f64 {
+        self.sum(totals, self.symmetry, |group| group.in_forces).cl
     }
 
     /// The index of each port, and the mass that leaves through this rank's faces of it, over that of the free stream

@@ -84,7 +84,7 @@ impl Freestream {
         self.impose(&mut flow.grid, surface, true)
     }
 
-    pub fn turn_to(&mut self, alpha: f64, grid: &mut DeviceGrid, surface: &mut ForceSurfaces) -> Result<()> {
+    pub fn set_alpha(&mut self, alpha: f64, grid: &mut DeviceGrid, surface: &mut ForceSurfaces) -> Result<()> {
         self.alpha = match self.incidence {
             Incidence::Attached => alpha.clamp(self.config.alpha - FARTHEST, self.config.alpha + FARTHEST),
             Incidence::Between(a, b) => alpha.clamp(a.min(b), a.max(b)),

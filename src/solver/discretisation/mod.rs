@@ -6,7 +6,9 @@ pub mod separation;
 pub mod vortex;
 pub mod walls;
 
-use fulmar_kernels::{BoundaryFace, BoundaryGroup, CellGeometry, Device, FlowField, Interfaces, MeshTables, Norms};
+use fulmar_kernels::{
+    BoundaryFace, BoundaryGroup, CellGeometry, Device, FlowField, Interfaces, KrylovVector, MeshTables, Norms,
+};
 use glam::DVec3;
 
 use super::config::{BoundaryCondition, SolverConfig};
@@ -71,8 +73,8 @@ impl Discretisation {
     }
 
     /// Changes nothing unless the case has a target lift. The flow must then be evaluated.
-    pub fn turn_to(&mut self, alpha: f64) -> Result<()> {
-        self.found_alpha().map_or(Ok(()), |_| self.stream.turn_to(alpha, &mut self.flow.grid, &mut self.surface))
+    pub fn set_alpha(&mut self, alpha: f64) -> Result<()> {
+        self.found_alpha().map_or(Ok(()), |_| self.stream.set_alpha(alpha, &mut self.flow.grid, &mut self.surface))
     }
 
     /// The lift that the angle is to be changed for.
@@ -81,14 +83,14 @@ impl Discretisation {
     }
 
     /// What the lift is short of that.
-    pub fn lift_miss(&mut self) -> Result<Option<f64>> {
+    pub fn lift_error(&mut self) -> Result<Option<f64>> {
         self.target_cl().map(|target| Ok(target - self.coefficients()?.cl)).transpose()
     }
 
     /// An angle that takes the lift some way towards its target. A coarse grid stalls early, and the finer ones would not
     /// recover from an angle beyond their own stall, so a flow that must stay attached is not loaded once it separates.
     pub fn steered(&mut self) -> Result<f64> {
-        let (Some(target), Some(miss)) = (self.target_cl(), self.lift_miss()?) else { return Ok(self.alpha()) };
+        let (Some(target), Some(miss)) = (self.target_cl(), self.lift_error()?) else { return Ok(self.alpha()) };
         let must_stay_attached = self.stream.incidence == Incidence::Attached && miss * (target - miss) > 0.0;
         if !miss.is_finite() || must_stay_attached && self.separated_fraction()? > ATTACHED {
             return Ok(self.alpha());
@@ -101,8 +103,13 @@ impl Discretisation {
         self.surface.separated_fraction(&self.flow.grid)
     }
 
-    pub fn lift_slope(&mut self) -> Result<f64> {
-        self.surface.lift_slope(&mut self.flow.grid)
+    /// As [`FlowField::multiply`], and gives the lift coefficient's derivative along the vector.
+    pub fn multiply_with_lift(
+        &mut self,
+        vector: &KrylovVector,
+        product: &mut KrylovVector,
+    ) -> fulmar_kernels::Result<f64> {
+        Ok(self.surface.lift(&self.flow.multiply_with_loads(vector, product)?))
     }
 }
 

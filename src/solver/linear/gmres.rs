@@ -1,110 +1,88 @@
-//! Flexible GMRES (Saad, SIAM J. Sci. Comput. 14, 1993) with classical Gram-Schmidt and no restart.
+//! Flexible GMRES (FGMRES; Saad, SIAM J. Sci. Comput. 14, 1993), with classical Gram-Schmidt and no restart.
 
-use fulmar_kernels::KrylovVector;
+use std::slice::from_ref;
 
-use super::multigrid::Multigrid;
-use crate::solver::Result;
-use crate::solver::discretisation::Discretisation;
-use crate::solver::nonlinear::fixed_lift::FixedLift;
+use fulmar_kernels::{KrylovVector, Result};
 
-/// A solve ends with the usual number of vectors, unless it persists and has left more than this share of the residual.
-pub const USUAL_VECTORS: usize = 20;
-pub const MOST_VECTORS: usize = 50;
-const ENOUGH: f64 = 0.3;
-/// From this many cells, the preconditioned vectors are not kept: the cycle is linear, so one more gives their sum.
-pub const LEAN_FROM: usize = 16_000_000;
-
-/// When a solve may end.
-#[derive(Clone, Copy)]
-pub struct Goal {
-    /// The share of the residual that it may leave.
-    pub tolerance: f64,
-    pub persists: bool,
+/// What GMRES does with its vectors.
+pub trait Vector: Sized {
+    /// Another of this size.
+    fn sibling(&self) -> Result<Self>;
+    fn dots(&self, others: &[Self]) -> Result<Vec<f64>>;
+    /// Sets it to `keep` times itself plus a weighted sum of `others`, and gives its new length.
+    fn combine(&mut self, keep: f64, weights: &[f64], others: &[Self]) -> Result<f64>;
 }
 
-impl Goal {
-    fn is_met(self, vectors: usize, left: f64) -> bool {
-        let is_spent = vectors >= USUAL_VECTORS && (!self.persists || left < ENOUGH || vectors == MOST_VECTORS);
-        left <= self.tolerance || !left.is_finite() || is_spent
-    }
+pub struct Gmres<F> {
+    /// Whether the solve may end, with so many vectors and this share of the residual left.
+    pub has_converged: F,
+    /// Whether the preconditioned vectors are kept. Otherwise the preconditioner must be linear, and is applied once more.
+    pub is_flexible: bool,
 }
 
 pub struct LinearSolve {
-    /// The length of the right-hand side, and the share of it that is left.
-    pub norm: f64,
-    pub left: f64,
-    /// The step's change in the angle of attack, in degrees.
-    pub turn: f64,
+    /// The share of the right-hand side that is left.
+    pub residual: f64,
+    /// What the solution has of each vector that the operator was applied to.
+    pub weights: Vec<f64>,
 }
 
-/// The vectors, which are allocated as they are first needed.
-#[derive(Default)]
-pub struct Gmres {
-    basis: Vec<KrylovVector>,
-    directions: Vec<KrylovVector>,
-}
-
-impl Gmres {
-    /// Solves the flow's Jacobian against its weighted residual, whose length is `norm`; with a `trim`, as that changes
-    /// them. `solution` is for a right-hand side of unit length.
-    pub fn solve(
-        &mut self,
-        (grid, mut trim): (&mut Discretisation, Option<FixedLift>),
-        multigrid: &mut Multigrid,
-        mut norm: f64,
-        goal: Goal,
-        solution: &mut KrylovVector,
+impl<F: Fn(usize, f64) -> bool> Gmres<F> {
+    /// `vector` is the right-hand side, whose length is `norm`. It becomes the solution for one of unit length. The
+    /// operator and the right preconditioner each write their second argument. `workspace` grows as is needed.
+    pub fn solve<V: Vector>(
+        &self,
+        mut operator: impl FnMut(&V, &mut V) -> Result<()>,
+        mut preconditioner: impl FnMut(&V, &mut V) -> Result<()>,
+        (vector, norm): (&mut V, f64),
+        [basis, directions]: &mut [Vec<V>; 2],
     ) -> Result<LinearSolve> {
-        grow(&mut self.basis, 1, solution)?;
-        let mut right_side = grid.flow.weighted_residual();
-        if let Some(trim) = &mut trim {
-            solution.combine(0.0, &[1.0], std::slice::from_ref(right_side))?;
-            (norm, right_side) = (trim.pose(solution)?, &*solution);
-        }
-        self.basis[0].combine(0.0, &[norm.recip()], std::slice::from_ref(right_side))?;
-        let mut problem = LeastSquares::new();
-        for n in 0..MOST_VECTORS {
-            let direction = if multigrid.is_lean { 0 } else { n };
-            grow(&mut self.directions, direction + 1, solution)?;
-            multigrid.apply(&grid.flow, &self.basis[n], &mut self.directions[direction])?;
-            // Until the end, `solution` holds the new vector before it is scaled.
-            grid.flow.multiply(&self.directions[direction], solution)?;
-            trim.as_mut().map_or(Ok(()), |trim| trim.complete(grid, solution))?;
-            grid.flow.discard_slopes()?;
-            let mut column = solution.dots(&self.basis[..=n])?;
-            let negated: Vec<f64> = column.iter().map(|dot| -dot).collect();
-            let length = solution.combine(1.0, &negated, &self.basis[..=n])?;
+        let (mut problem, mut length) = (LeastSquares::new(), norm);
+        for n in 0.. {
+            let direction = if self.is_flexible { n } else { 0 };
+            grow(basis, n + 1, vector)?;
+            grow(directions, direction + 1, vector)?;
+            basis[n].combine(0.0, &[length.recip()], from_ref(vector))?;
+            preconditioner(&basis[n], &mut directions[direction])?;
+            operator(&directions[direction], vector)?;
+            let mut column = vector.dots(&basis[..=n])?;
+            length = vector.combine(1.0, &Vec::from_iter(column.iter().map(|dot| -dot)), &basis[..=n])?;
             column.push(length);
             problem.add_column(column);
-            if goal.is_met(n + 1, problem.residual()) {
+            if !problem.residual().is_finite() || (self.has_converged)(n + 1, problem.residual()) {
                 break;
             }
-            grow(&mut self.basis, n + 2, solution)?;
-            self.basis[n + 1].combine(0.0, &[length.recip()], std::slice::from_ref(solution))?;
         }
         let weights = problem.solve();
-        if multigrid.is_lean {
-            self.directions[0].combine(0.0, &weights, &self.basis[..weights.len()])?;
-            multigrid.apply(&grid.flow, &self.directions[0], solution)?;
+        if self.is_flexible {
+            vector.combine(0.0, &weights, &directions[..weights.len()])?;
         } else {
-            solution.combine(0.0, &weights, &self.directions[..weights.len()])?;
+            directions[0].combine(0.0, &weights, &basis[..weights.len()])?;
+            preconditioner(&directions[0], vector)?;
         }
-        self.basis.iter_mut().chain(&mut self.directions).try_for_each(KrylovVector::discard)?;
-        let turn = trim.map_or(Ok(0.0), |trim| trim.finish(solution, &weights, norm))?;
-        Ok(LinearSolve { norm, turn, left: if turn.is_finite() { problem.residual() } else { f64::NAN } })
-    }
-
-    /// A vector that is free after a solve.
-    pub fn scratch(&mut self) -> &mut KrylovVector {
-        &mut self.basis[0]
+        Ok(LinearSolve { residual: problem.residual(), weights })
     }
 }
 
-fn grow(vectors: &mut Vec<KrylovVector>, count: usize, like: &KrylovVector) -> Result<()> {
+fn grow<V: Vector>(vectors: &mut Vec<V>, count: usize, like: &V) -> Result<()> {
     while vectors.len() < count {
         vectors.push(like.sibling()?);
     }
     Ok(())
+}
+
+impl Vector for KrylovVector {
+    fn sibling(&self) -> Result<Self> {
+        self.sibling()
+    }
+
+    fn dots(&self, others: &[Self]) -> Result<Vec<f64>> {
+        self.dots(others)
+    }
+
+    fn combine(&mut self, keep: f64, weights: &[f64], others: &[Self]) -> Result<f64> {
+        self.combine(keep, weights, others)
+    }
 }
 
 /// A Hessenberg matrix against the first unit vector, kept triangular by Givens rotations.
@@ -154,7 +132,47 @@ impl LeastSquares {
 
 #[cfg(test)]
 mod tests {
-    use super::LeastSquares;
+    use super::*;
+
+    impl Vector for Vec<f64> {
+        fn sibling(&self) -> Result<Self> {
+            Ok(vec![0.0; self.len()])
+        }
+
+        fn dots(&self, others: &[Self]) -> Result<Vec<f64>> {
+            Ok(others.iter().map(|other| self.iter().zip(other).map(|(a, b)| a * b).sum()).collect())
+        }
+
+        fn combine(&mut self, keep: f64, weights: &[f64], others: &[Self]) -> Result<f64> {
+            for (n, own) in self.iter_mut().enumerate() {
+                *own = keep * *own + weights.iter().zip(others).map(|(weight, other)| weight * other[n]).sum::<f64>();
+            }
+            Ok(self.iter().map(|value| value * value).sum::<f64>().sqrt())
+        }
+    }
+
+    /// Upwind convection and diffusion, with Jacobi's preconditioner. In exact arithmetic GMRES ends within the order.
+    #[test]
+    fn any_operator_is_solved_within_its_order_with_or_without_keeping_the_directions() {
+        let diagonal = |n: usize| 3.0 + n as f64;
+        let multiply = |x: &Vec<f64>, product: &mut Vec<f64>| {
+            let at = |n: usize| x.get(n).copied().unwrap_or(0.0);
+            *product = (0..x.len()).map(|n| diagonal(n) * x[n] - 2.0 * at(n.wrapping_sub(1)) - at(n + 1)).collect();
+            Ok(())
+        };
+        let jacobi = |x: &Vec<f64>, answer: &mut Vec<f64>| {
+            *answer = x.iter().enumerate().map(|(n, x)| x / diagonal(n)).collect();
+            Ok(())
+        };
+        let exact = vec![1.0, -2.0, 0.5, 3.0, 0.0, -1.0];
+        for is_flexible in [true, false] {
+            let (gmres, mut vector) = (Gmres { has_converged: |_, left| left < 1e-12, is_flexible }, Vec::new());
+            multiply(&exact, &mut vector).unwrap();
+            let norm = vector.combine(1.0, &[], &[]).unwrap();
+            let solve = gmres.solve(multiply, jacobi, (&mut vector, norm), &mut Default::default()).unwrap();
+            assert!(solve.weights.len() <= 6 && vector.combine(norm, &[-1.0], from_ref(&exact)).unwrap() < 1e-10);
+        }
+    }
 
     #[test]
     fn the_least_squares_solution_satisfies_the_normal_equations() {

@@ -6,7 +6,6 @@
 use fulmar_kernels::{Device, FlowField, KrylovVector, LaunchGraph, Marching, Matrix};
 use rayon::prelude::*;
 
-use super::gmres::LEAN_FROM;
 use crate::partition::{Hierarchy, Links};
 use crate::solver::Result;
 use crate::solver::scales::Scales;
@@ -28,6 +27,8 @@ const NEAR_WALLS: &[Sweep] = &[I, WHOLE_K, WHOLE_K, J, WHOLE_K, K];
 /// more sweeps those take.
 const THOROUGH: &[Sweep] = &[I, K, WHOLE_K, WHOLE_K, WHOLE_K, WHOLE_K, J, WHOLE_K, WHOLE_K, WHOLE_K, WHOLE_K, K];
 
+/// From this many cells, GMRES keeps no preconditioned vectors: the cycle is linear, so one more gives their sum.
+pub const MOST_FLEXIBLE_CELLS: usize = 16_000_000;
 /// Above this Mach number, even Newton's method is better off without coarse levels.
 const FASTEST: f64 = 2.5;
 
@@ -37,12 +38,12 @@ pub struct Multigrid {
     plans: [&'static [Sweep]; 3],
     sweeps: &'static [Sweep],
     pub strong_shocks: bool,
-    /// Whether a linear solve saves memory, by one more cycle.
-    pub is_lean: bool,
+    /// Whether GMRES keeps its preconditioned vectors. Otherwise it saves that memory, by one more cycle.
+    pub is_flexible: bool,
     /// Whether Newton's method may use it for several steps. A checkpoint could not then say what it was built from.
     pub may_lag: bool,
     /// Whether an exact matrix is to be smoothed more.
-    pub is_thorough: bool,
+    pub has_extra_sweeps: bool,
     is_hypersonic: bool,
     is_sst: bool,
     /// From the finest.
@@ -76,9 +77,9 @@ impl Multigrid {
             plans: if has_layers { [sweeps, NEAR_WALLS, THOROUGH] } else { [sweeps; 3] },
             sweeps,
             strong_shocks: equations.scheme.strong_shocks,
-            is_lean: hierarchy.levels[0].whole_cell_count() >= LEAN_FROM,
+            is_flexible: hierarchy.levels[0].whole_cell_count() < MOST_FLEXIBLE_CELLS,
             may_lag: false,
-            is_thorough: false,
+            has_extra_sweeps: false,
             is_hypersonic: scales.gas.speed > FASTEST,
             is_sst: equations.sst().is_some(),
             matrices,
@@ -112,7 +113,7 @@ impl Multigrid {
     pub fn rebuild(&mut self, flow: &mut FlowField, cfl: f64, exact: bool) -> Result<()> {
         // Coarse cells that straddle a strong shock give wild corrections.
         let depth = if self.strong_shocks && (!exact || self.is_hypersonic) { 1 } else { usize::MAX };
-        let sweeps = self.plans[if exact { 1 + usize::from(self.is_thorough) } else { 0 }];
+        let sweeps = self.plans[if exact { 1 + usize::from(self.has_extra_sweeps) } else { 0 }];
         if (depth, sweeps) != (self.depth, self.sweeps) {
             (self.depth, self.sweeps, self.cycle) = (depth, sweeps, LaunchGraph::default());
         }
@@ -125,7 +126,12 @@ impl Multigrid {
     }
 
     /// Finds about the change of state that would give this change of the weighted residual.
-    pub fn apply(&mut self, flow: &FlowField, residual: &KrylovVector, change: &mut KrylovVector) -> Result<()> {
+    pub fn apply(
+        &mut self,
+        flow: &FlowField,
+        residual: &KrylovVector,
+        change: &mut KrylovVector,
+    ) -> fulmar_kernels::Result<()> {
         let matrices = &mut self.matrices[self.top..];
         let depth = self.depth.min(matrices.len());
         let matrices = &mut matrices[..depth];
@@ -140,8 +146,7 @@ impl Multigrid {
             Ok(())
         })?;
         self.applications += usize::from(self.top == 0);
-        flow.read_solution(&matrices[0], change)?;
-        Ok(matrices.iter_mut().try_for_each(Matrix::discard_vectors)?)
+        flow.read_solution(matrices, change)
     }
 }
 

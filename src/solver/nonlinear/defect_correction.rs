@@ -100,7 +100,7 @@ impl DefectCorrection {
     ) -> Result<Self> {
         let Some((cfl, _)) = controls.built else { return Self::new(&grid.flow, controls) };
         grid.flow.write_snapshot(linearised)?;
-        grid.turn_to(controls.built_alpha)?;
+        grid.set_alpha(controls.built_alpha)?;
         grid.evaluate(false)?;
         multigrid.rebuild(&mut grid.flow, cfl, false)?;
         Ok(Self { controls, linearised: grid.flow.snapshot()? })
@@ -134,7 +134,7 @@ impl DefectCorrection {
         if !norms.total().is_finite() {
             controls.cfl /= 10.0;
             grid.flow.restore()?;
-            grid.turn_to(alpha)?;
+            grid.set_alpha(alpha)?;
             return grid.evaluate(false);
         }
         if multigrid.strong_shocks {
@@ -161,6 +161,6 @@ pub fn relax(
     multigrid.apply(&grid.flow, grid.flow.weighted_residual(), change)?;
     let size = grid.flow.begin(Change(change, -DAMPING))?;
     grid.flow.advance(Change(change, -DAMPING))?;
-    grid.turn_to(alpha)?;
+    grid.set_alpha(alpha)?;
     Ok((size, grid.evaluate(false)?))
 }

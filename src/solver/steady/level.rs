@@ -53,7 +53,7 @@ impl LevelSolver {
     pub fn new(grid: &mut Discretisation, config: &SolverConfig, orders: f64, cells: usize) -> Result<Self> {
         grid.flow.grid.hold_mass_flow(false);
         grid.flow.fill(&config.scales.free_stream())?;
-        grid.turn_to(config.alpha)?;
+        grid.set_alpha(config.alpha)?;
         let mut progress = Convergence::new(grid.evaluate(false)?, orders, cells, &config.scales.gas);
         let coefficients = grid.coefficients()?;
         (progress.is_off_target, progress.have_forces_settled) = (is_off_target(grid, coefficients), false);
@@ -90,16 +90,16 @@ impl LevelSolver {
             StageState::DefectCorrection(controls) => {
                 Method::DefectCorrection(DefectCorrection::resume(grid, multigrid, controls, linearised)?)
             }
-            StageState::Newton { cfl, is_thorough } => {
+            StageState::Newton { cfl, has_extra_sweeps } => {
                 let mut newton = Newton::new(cfl, controls.rounds > 0);
-                newton.is_thorough = is_thorough;
+                newton.has_extra_sweeps = has_extra_sweeps;
                 Method::Newton(newton)
             }
             StageState::Time { .. } => return Err(SolverError::ForeignField),
         };
         grid.flow.grid.hold_mass_flow(matches!(self.method, Method::Newton(_)));
         grid.flow.write_snapshot(present)?;
-        controls.alpha.map_or(Ok(()), |alpha| grid.turn_to(alpha))?;
+        controls.alpha.map_or(Ok(()), |alpha| grid.set_alpha(alpha))?;
         self.judge(grid.evaluate(false)?, grid)?;
         (self.progress.record, self.rounds) = (controls.record, controls.rounds);
         self.progress.have_forces_settled = controls.have_forces_settled;
@@ -114,7 +114,7 @@ impl LevelSolver {
                 linearised = method.linearised().map(Snapshot::read).transpose()?.unwrap_or_default();
                 StageState::DefectCorrection(method.controls)
             }
-            Method::Newton(method) => StageState::Newton { cfl: method.cfl, is_thorough: method.is_thorough },
+            Method::Newton(method) => StageState::Newton { cfl: method.cfl, has_extra_sweeps: method.has_extra_sweeps },
         };
         let (Convergence { record, have_forces_settled, .. }, rounds, alpha) =
             (self.progress, self.rounds, grid.found_alpha());
@@ -175,9 +175,9 @@ impl LevelSolver {
     }
 
     /// Frees what a further step would allocate again.
-    pub fn free_scratch(&mut self) {
+    pub fn free_workspace(&mut self) {
         if let Method::Newton(method) = &mut self.method {
-            method.free_scratch();
+            method.free_workspace();
         }
     }
 

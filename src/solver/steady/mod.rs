@@ -129,7 +129,7 @@ impl Steady {
         let (mut attempt, level) = (self.begin()?, self.level());
         if coarse_attempt.verdict() != Some(Status::Diverged) {
             self.grids[level].flow.interpolate(&coarse.flow, &self.hierarchy.donors(level))?;
-            self.grids[level].turn_to(coarse.alpha())?;
+            self.grids[level].set_alpha(coarse.alpha())?;
             let controls = self.warm(level == 0);
             attempt.warm_up(&mut self.grids[level], controls)?;
         }
@@ -147,7 +147,7 @@ impl Steady {
         self.skip_to(0);
         let mut attempt = self.begin()?;
         self.grids[0].flow.write_state(state)?;
-        self.grids[0].turn_to(alpha)?;
+        self.grids[0].set_alpha(alpha)?;
         let controls = self.warm(true);
         attempt.warm_up(&mut self.grids[0], controls)?;
         self.attempt = Some(attempt);
@@ -256,7 +256,7 @@ impl Driver for Steady {
         }
         let status = status.or(at_limit);
         // The results take the place of the Krylov vectors.
-        self.attempt.iter_mut().filter(|_| status.is_some()).for_each(LevelSolver::free_scratch);
+        self.attempt.iter_mut().filter(|_| status.is_some()).for_each(LevelSolver::free_workspace);
         Ok((iteration, status))
     }
 
@@ -286,7 +286,7 @@ mod tests {
             let (deal, config) = (Decomposition::new(&grid, &[1.0], true), SolverConfig::new(&grid, &problem));
             let (nodes, hierarchy) = (deal.nodes(0).unwrap(), Hierarchy::new(deal.outline, 0, 2));
             let mut steady = Steady::new(&Device::cpu(), Comm::alone(), config, hierarchy, nodes).unwrap();
-            steady.multigrid.is_lean = is_lean;
+            steady.multigrid.is_flexible = !is_lean;
             let (last, status) =
                 std::iter::repeat_with(|| steady.step().unwrap()).find(|(_, status)| status.is_some()).unwrap();
             assert_eq!(status, Some(Status::Converged));

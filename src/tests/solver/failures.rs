@@ -117,8 +117,8 @@ fn thorough_smoothing_lasts_across_a_resume_and_saves_cycles() {
     let mut first = start(&grid, &problem, &Device::cpu());
     while first.step().unwrap().stage != Stage::Newton {}
     let mut save_run = first.save_run().unwrap();
-    let [usual, thorough] = [false, true].map(|is_thorough| {
-        save_run.controls.stage = StageState::Newton { cfl: 1e6, is_thorough };
+    let [usual, thorough] = [false, true].map(|has_extra_sweeps| {
+        save_run.controls.stage = StageState::Newton { cfl: 1e6, has_extra_sweeps };
         let mut solver = start(&grid, &problem, &Device::cpu());
         solver.resume(&save_run).unwrap();
         assert_eq!(solver.freeze().unwrap().stage, save_run.controls.stage);
