@@ -51,9 +51,12 @@ pub(super) fn slab(grid: Grid, declared: &[Declared]) -> Result<Grid, GridError>
     let thin = thin_axes(&grid, declared, &[Condition::Symmetry, Condition::Extrapolate]);
     if thin.iter().any(Vec::is_empty) {
         if is_periodic_wedge(&grid) {
-            warn_of_3d("it is a wedge");
+            note_wedge();
         } else if grid.blocks.iter().all(|block| block.size().contains(&2)) {
-            warn_of_3d("its span faces are not all symmetry, extrapolation or periodic");
+            tracing::warn!(
+                "the grid is one cell thick but its span faces are not all symmetry, extrapolation or periodic, so it \
+                 is solved in 3-D and the reference area is not per unit span"
+            );
         }
         return Ok(grid);
     }
@@ -66,7 +69,7 @@ pub(super) fn slab(grid: Grid, declared: &[Declared]) -> Result<Grid, GridError>
     }
     let mirrored = thin_axes(&grid, declared, &[Condition::Symmetry]);
     if mirrored.iter().enumerate().all(|(block, axes)| axes.iter().any(|&axis| is_wedge(&grid.blocks, block, axis))) {
-        warn_of_3d("it is a wedge");
+        note_wedge();
         return Ok(grid);
     }
     let alone = |block: &usize| extrusion(&grid.blocks[*block..=*block], &thin[*block..=*block], 3 - up).is_none();
@@ -81,10 +84,8 @@ pub(super) fn slab(grid: Grid, declared: &[Declared]) -> Result<Grid, GridError>
     Err(GridError::Axes(format!("the grid is one cell thick, but cannot be solved in 2-D: {fault}")))
 }
 
-fn warn_of_3d(reason: &str) {
-    tracing::warn!(
-        "the grid is one cell thick but {reason}, so it is solved in 3-D and the reference area is not per unit span"
-    );
+fn note_wedge() {
+    tracing::info!("the grid is a wedge one cell thick: it is solved in 3-D, and the reference area is the wedge's");
 }
 
 fn up_along_span(up: usize) -> GridError {

@@ -102,7 +102,7 @@ fn a_duct_may_have_any_reference_area_and_a_sector_any_but_the_whole_bodys() {
     let plate = warnings(&duct, "flow.model=euler reference.area=1 boundary=[{type='wall',on=['ymin']}]");
     assert_mentions(plate.concat(), &["projected area"]);
 
-    let cone = from_recipe("[ramp]\nangle = 45\ncells = [16, 12]\n[span]\ndegrees = 2\ncells = 2");
+    let cone = from_recipe("[ramp]\nangle = 45\ncells = [16, 12]\n[span]\ndegrees = 2\ncells = 1");
     assert_eq!(warnings(&cone, "flow.model=euler flow.mach=3"), [""; 0]);
     let whole = warnings(&cone, "flow.model=euler flow.mach=3 reference.area=3.1416");
     assert_mentions(whole.concat(), &["write `reference.area = 0.01745`"]);

@@ -53,9 +53,9 @@ fn the_means_in_time_are_the_whole_bodys() {
 }
 
 /// A sector of a flared tube, to six digits. It lies askew, round an axis along x through y = 1 and z = 2.
-fn flare(up: &str, sides: &str) -> Project {
+fn flare(up: &str, sides: &str, cells: usize) -> Project {
     let node = |[i, j, k]: [usize; 3]| -> Point {
-        let (x, angle) = (i as f64 / 12.0, (30.0 + 5.0 * k as f64).to_radians());
+        let (x, angle) = (i as f64 / 12.0, (30.0 + (10 * k / cells) as f64).to_radians());
         let radius = 0.5 + 0.15 * x + j as f64 / 8.0;
         [x, 1.0 + radius * angle.cos(), 2.0 + radius * angle.sin()].map(|value| format!("{value:.6}").parse().unwrap())
     };
@@ -67,15 +67,15 @@ fn flare(up: &str, sides: &str) -> Project {
          on = [{{ block = 1, face = 'imin' }}, {{ block = 1, face = 'imax' }}, {{ block = 1, face = 'jmax' }}]\n\
          [[boundary]]\n{sides}\non = [{{ block = 1, face = 'kmin' }}, {{ block = 1, face = 'kmax' }}]"
     );
-    Project::with(&case, &[("a.xyz", &plot3d(&[Block::from_fn([13, 9, 3], node)]))])
+    Project::with(&case, &[("a.xyz", &plot3d(&[Block::from_fn([13, 9, cells + 1], node)]))])
 }
 
 #[test]
 fn a_sector_finds_its_axis_from_symmetry_planes_or_from_a_rotation() {
     let periodic = "type = 'periodic'\nrotation = { axis = [1, 0, 0], center = [5, 1, 2], degrees = 10 }";
     for sides in ["type = 'symmetry'", periodic] {
-        for (up, above, right) in [("y", 1.0, -2.0), ("z", 2.0, 1.0)] {
-            let project = flare(up, sides);
+        for (up, above, right, cells) in [("y", 1.0, -2.0, 2), ("z", 2.0, 1.0, 2), ("z", 2.0, 1.0, 1)] {
+            let project = flare(up, sides, cells);
             let total = solved(&project, "--threads 1");
             let drag = project.number("cd");
             assert!(drag > 0.01 && project.number("cl") == 0.0);
