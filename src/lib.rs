@@ -27,6 +27,7 @@
 //!
 //! Data goes one way: case -> grid -> partition -> solver -> output.
 
+pub mod api;
 pub mod bench;
 pub mod case;
 pub mod exchange;
@@ -47,11 +48,13 @@ mod tests;
 pub mod validation;
 pub mod warnings;
 
-pub use case::{Case, CaseError};
+pub use api::{Machine, RunError, Solved, Solver, serve, solve};
+pub use case::{Case, CaseError, Conditions};
+pub use exchange::{Comm, Job};
 /// The version whose views [`Solved`] gives.
 pub use ndarray;
 pub use output::Summary;
-pub use run::{Machine, Options, RunError, Solved, run, solve};
-pub use runtime::DeviceChoice;
+pub use run::{Options, run};
+pub use runtime::{DeviceChoice, GpuLimits, shut_down};
 pub use solver::{Iteration, Status};
 pub use study::{Family, Sweep, polar, refine};

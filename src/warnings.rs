@@ -15,6 +15,9 @@ use tracing::{Dispatch, Event, Level, Metadata, Subscriber, dispatcher};
 pub struct Warnings {
     texts: Texts,
     listener: Dispatch,
+    /// Those that were only shown, and where.
+    shown: Texts,
+    log: Dispatch,
 }
 
 #[derive(Clone, Default)]
@@ -28,9 +31,16 @@ struct Listener {
 impl Warnings {
     /// Passes all events on to the calling thread's log, but for a warning that it already has.
     pub fn new() -> Self {
-        let texts = Texts::default();
-        let listener = Listener { texts: texts.clone(), log: dispatcher::get_default(Dispatch::clone) };
-        Self { texts, listener: Dispatch::new(listener) }
+        let (texts, log) = (Texts::default(), dispatcher::get_default(Dispatch::clone));
+        let listener = Dispatch::new(Listener { texts: texts.clone(), log: log.clone() });
+        Self { texts, listener, shown: Texts::default(), log }
+    }
+
+    /// Logs a warning once, and leaves it out of the list: it holds for only some of the job's solves.
+    pub fn show(&self, text: &str) {
+        if self.shown.add(text.into()) {
+            dispatcher::with_default(&self.log, || tracing::warn!("{text}"));
+        }
     }
 
     /// Listens to this thread during `work`, and to those that it starts with [`inheriting`].

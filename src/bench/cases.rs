@@ -2,9 +2,9 @@
 
 use std::path::Path;
 
+use crate::api::RunError;
 use crate::case::Case;
 use crate::output::writing;
-use crate::run::RunError;
 
 #[derive(Debug)]
 pub struct Benchmark {

@@ -7,11 +7,13 @@ use std::time::Instant;
 
 use serde::Serialize;
 
+use crate::api::Context;
+use crate::api::{Machine, RunError};
 use crate::case::Setup;
-use crate::run::{self, Machine, RunError};
 use crate::runtime::schedule::Work;
 use crate::runtime::{DeviceProfile, Devices, DistributedSolver};
-use crate::solver::{Iteration, SolverError, Status};
+use crate::runtime::{RuntimeError, Stepper, step_to_end};
+use crate::solver::{Iteration, Status};
 use cases::Kind;
 pub use cases::{BENCHMARKS, Benchmark};
 
@@ -43,20 +45,20 @@ pub fn bench(
     machine: Machine,
     mut report: impl FnMut(&Measurement) + Send,
 ) -> Result<Vec<Measurement>, RunError> {
-    run::thread_pool(machine.ranks, machine.threads)?.install(|| {
-        let device = Devices::open_within(machine.device, machine.gpu, machine.ranks)?;
-        let (abilities, folder) =
-            (DeviceProfile::measure(device.own(), None).map_err(SolverError::from)?, crate::validation::unpack()?);
+    Context::new(machine)?.run(|| {
+        let device = Devices::open(machine.device, machine.gpu, machine.ranks)?;
+        let (profile, folder) =
+            (DeviceProfile::measure(device.own(), None).map_err(RuntimeError::from)?, crate::validation::unpack()?);
         let measure = |benchmark: &&Benchmark| {
             let load = |is_rehearsal| {
                 Ok::<_, RunError>(benchmark.case(folder.path(), device.own().is_gpu(), is_rehearsal)?.load()?)
             };
             if device.own().is_gpu() && benchmark.kind == Kind::Steady {
                 // This compiles the kernels.
-                time(benchmark, &load(true)?, &device, &abilities, Instant::now())?;
+                time(benchmark, &load(true)?, &device, &profile, Instant::now())?;
             }
             let started = Instant::now();
-            time(benchmark, &load(false)?, &device, &abilities, started).inspect(&mut report)
+            time(benchmark, &load(false)?, &device, &profile, started).inspect(&mut report)
         };
         benchmarks.iter().map(measure).collect()
     })
@@ -66,7 +68,7 @@ fn time(
     &Benchmark { name, kind, .. }: &Benchmark,
     setup: &Setup,
     device: &Devices,
-    abilities: &DeviceProfile,
+    profile: &DeviceProfile,
     started: Instant,
 ) -> Result<Measurement, RunError> {
     let (Setup { grid, problem, settings, .. }, cells) = (setup, setup.grid.cell_count());
@@ -76,13 +78,13 @@ fn time(
         (Work::new(setup.size(), settings), || started.elapsed().as_secs_f64(), None);
     let (setup_seconds, seconds, least) = if kind == Kind::Residual {
         let evaluate = crate::runtime::residual_of(grid, problem, device.own())?;
-        (setup_seconds(), each(evaluate)?, work.least_for_a_residual(abilities))
+        (setup_seconds(), each(evaluate)?, work.least_for_a_residual(profile))
     } else {
         let mut solver = DistributedSolver::new(grid, problem, device.again())?;
         let (ready, began) = (setup_seconds(), Instant::now());
         if kind == Kind::Steady {
             let mut iterations = 0;
-            let status = run::step_to_end(&mut solver, problem, started, &mut |step: Iteration| {
+            let status = step_to_end(&mut solver, problem.limits.max_seconds, started, &mut |step: &Iteration| {
                 iterations = step.linear_iterations;
                 ControlFlow::Continue(())
             })?;
@@ -92,7 +94,7 @@ fn time(
             || each(|| solver.step().map(drop)),
             |(_, seconds, iterations)| Ok(seconds / iterations as f64),
         )?;
-        (ready, seconds / work.passes, work.least(abilities) / work.passes)
+        (ready, seconds / work.passes, work.least(profile) / work.passes)
     };
     Ok(Measurement {
         name,
@@ -109,7 +111,7 @@ fn time(
 }
 
 /// The mean seconds of some work.
-fn each(mut work: impl FnMut() -> Result<(), SolverError>) -> Result<f64, SolverError> {
+fn each(mut work: impl FnMut() -> Result<(), RuntimeError>) -> Result<f64, RuntimeError> {
     (0..FEWEST).try_for_each(|_| work())?;
     let (started, mut count) = (Instant::now(), 0);
     while count < FEWEST || started.elapsed().as_secs_f64() < SPELL {

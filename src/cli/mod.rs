@@ -18,11 +18,12 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
 use clap::{CommandFactory, Parser};
+use fulmar::api::RunError;
 use fulmar::case::{Case, CaseError, RecipeFile};
 use fulmar::exchange::{Comm, Job};
-use fulmar::output;
-use fulmar::run::{self, RunError};
+use fulmar::runtime::Environment;
 use fulmar::solver::Status;
+use fulmar::{output, run};
 use signal_hook::consts::{SIGINT, SIGTERM, SIGUSR1};
 
 use arguments::{Arguments, Command, Format, RunArguments};
@@ -59,6 +60,10 @@ pub fn main() -> ExitCode {
     fulmar::grid::guard_hdf5(&[]);
     // Before MPI starts its threads, and on every rank: a launcher passes a signal to all of them.
     let interrupt = catch_signals().map_err(|error| Failure(Exit::Failed, format!("cannot catch signals: {error}")));
+    // Among several ranks, the job's own hook replaces this one.
+    std::panic::set_hook(Box::new(
+        |panic| std::process::exit(Failure(Exit::Failed, panic.to_string()).report() as i32),
+    ));
     let command = Arguments::try_parse().map(|arguments| arguments.command);
     let job = if command.as_ref().is_ok_and(Command::uses_ranks) {
         Job::join().map_err(|message| Failure(Exit::BadInput, message))
@@ -99,7 +104,7 @@ impl Failure {
 }
 
 /// The master speaks for the job, and every rank ends with its exit status.
-fn take_part(command: Result<Command, clap::Error>, ranks: Comm, interrupt: &AtomicBool) -> u8 {
+fn take_part(command: Result<Command, clap::Error>, ranks: Comm, interrupt: &Arc<AtomicBool>) -> u8 {
     if ranks.rank() > 0 {
         let threads = match command {
             Ok(Command::Run(arguments)) => arguments.machine.threads,
@@ -109,9 +114,10 @@ fn take_part(command: Result<Command, clap::Error>, ranks: Comm, interrupt: &Ato
             Ok(Command::Probe(arguments)) => arguments.machine.threads,
             _ => None,
         };
-        return run::serve(ranks, threads, interrupt).unwrap_or_else(|error| ranks.abort(error));
+        return fulmar::serve(ranks, threads, interrupt.clone()).unwrap_or_else(|error| ranks.abort(error));
     }
     let result = match command {
+        Ok(_) if let Err(bad) = Environment::get() => Err(Failure(Exit::BadInput, bad.to_string())),
         Ok(Command::Run(arguments)) => run_case(&arguments, ranks, interrupt),
         Ok(Command::Mesh(arguments)) => mesh::write(&arguments, interrupt).and_then(|text| print(&text)),
         Ok(Command::Schema { of: Format::Case }) => print(&Case::schema().json()),

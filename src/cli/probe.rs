@@ -5,9 +5,9 @@ use std::path::PathBuf;
 use std::process::Command;
 
 use clap::Args;
+use fulmar::api::{Context, Machine};
 use fulmar::case::Case;
 use fulmar::exchange::Comm;
-use fulmar::run;
 use fulmar::runtime::DeviceProfile;
 use fulmar::runtime::schedule::{self, Layout, Limit, Plan, ProbeReport, Work};
 use fulmar_kernels::Device;
@@ -39,7 +39,9 @@ pub struct ProbeArguments {
 pub fn probe(arguments: &ProbeArguments, ranks: Comm) -> Result<Exit, Failure> {
     end_on_signals()?;
     if arguments.rival {
-        return schedule::be_rival().map(|()| Exit::Success).map_err(|error| Failure(Exit::Failed, error.to_string()));
+        return schedule::be_second_process()
+            .map(|()| Exit::Success)
+            .map_err(|error| Failure(Exit::Failed, error.to_string()));
     } else if arguments.list_gpus {
         return list_gpus();
     } else if arguments.case.is_some() && ranks.count() > 1 {
@@ -55,7 +57,8 @@ pub fn probe(arguments: &ProbeArguments, ranks: Comm) -> Result<Exit, Failure> {
     let mut rival = std::env::current_exe().ok().map(Command::new);
     rival.as_mut().map(|rival| rival.args(["probe", "--rival"]));
     let measure = || schedule::probe((machine.device, machine.gpu_limits()), ranks, work.as_ref(), rival);
-    let findings = run::thread_pool(ranks, machine.threads).and_then(|pool| Ok(pool.install(measure)?));
+    let findings = Context::new(Machine { ranks, threads: machine.threads, ..Machine::default() })
+        .and_then(|context| Ok(context.run(measure)?));
     let findings = findings.map_err(|error| Failure(Exit::Failed, error.to_string()))?;
     print(&if arguments.json {
         format!("{:#}\n", serde_json::json!(findings))
@@ -80,7 +83,7 @@ fn describe(
         writeln!(text, "CPU: {}", speeds(cpu))?;
     }
     for (number, gpu) in gpus.iter().enumerate() {
-        writeln!(text, "GPU {number}: {}", speeds(&gpu.abilities))?;
+        writeln!(text, "GPU {number}: {}", speeds(&gpu.profile))?;
         let switch =
             gpu.switch.map_or(String::new(), |seconds| format!(", a switch between processes {:.0} us", seconds * 1e6));
         writeln!(
@@ -91,9 +94,9 @@ fn describe(
             on_off(gpu.mps)
         )?;
         writeln!(text, "  kernels are compiled by {}", gpu.nvrtc)?;
-        writeln!(text, "  starting takes {:.2} s{switch}", gpu.abilities.start)?;
+        writeln!(text, "  starting takes {:.2} s{switch}", gpu.profile.start)?;
         writeln!(text, "  GB/s in copies of      pinned: up   down   pageable: up   down")?;
-        for link in &gpu.abilities.transfers {
+        for link in &gpu.profile.transfers {
             let [a, b, c, d] =
                 [link.pinned_up, link.pinned_down, link.pageable_up, link.pageable_down].map(|speed| speed / 1e9);
             writeln!(text, "  {:>13} KiB {a:>15.1} {b:>6.1} {c:>14.1} {d:>6.1}", link.bytes >> 10)?;
@@ -102,7 +105,7 @@ fn describe(
     no_gpu.iter().try_for_each(|reason| writeln!(text, "No GPU: {reason}"))?;
     for (number, rank) in ranks.iter().enumerate() {
         let mps = rank.mps.map_or(String::new(), |on| format!("; MPS {}", on_off(on)));
-        writeln!(text, "Rank {number}, on the machine of rank {}: {}{mps}", rank.machine, speeds(&rank.abilities))?;
+        writeln!(text, "Rank {number}, on the machine of rank {}: {}{mps}", rank.machine, speeds(&rank.profile))?;
     }
     for link in links {
         writeln!(text, "MPI to rank {}: {:.1} us, {:.1} GB/s", link.to_rank, link.latency * 1e6, link.bandwidth / 1e9)?;

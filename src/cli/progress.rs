@@ -37,7 +37,7 @@ impl Progress {
     }
 
     pub fn show(&mut self, step: &Iteration) {
-        let (line, done) = match &step.moment {
+        let (line, done) = match &step.time_step {
             None => steady(step),
             Some(moment) if Instant::now() < self.due && moment.time < self.goal => return,
             Some(moment) => (in_time(step, moment), moment.time),

@@ -16,28 +16,28 @@ impl Backend {
     pub fn send(self, to: usize, bytes: Vec<u8>) {
         match self {
             Self::Mpi => mpi::send(to, &bytes),
-            Self::Threads(crew, own) => crew.send([own, to], bytes),
+            Self::Threads(comm, own) => comm.send([own, to], bytes),
         }
     }
 
     pub fn receive(self, from: usize) -> Vec<u8> {
         match self {
             Self::Mpi => mpi::receive(from),
-            Self::Threads(crew, own) => crew.receive([from, own]),
+            Self::Threads(comm, own) => comm.receive([from, own]),
         }
     }
 
     pub fn try_receive(self, from: usize) -> Option<Vec<u8>> {
         match self {
             Self::Mpi => mpi::has_message(from).then(|| mpi::receive(from)),
-            Self::Threads(crew, own) => crew.try_receive([from, own]),
+            Self::Threads(comm, own) => comm.try_receive([from, own]),
         }
     }
 
     pub fn all_to_all(self, messages: Vec<Vec<u8>>) -> Vec<Vec<u8>> {
         match self {
             Self::Mpi => mpi::all_to_all(&messages),
-            Self::Threads(crew, own) => crew.all_to_all(own, messages.into_iter()),
+            Self::Threads(comm, own) => comm.all_to_all(own, messages.into_iter()),
         }
     }
 
@@ -51,17 +51,17 @@ impl Backend {
         }
     }
 
-    pub fn exchange(self, letters: &[Message], on: &mut dyn FnMut(ExchangePhase)) {
+    pub fn exchange(self, messages: &[Message], on: &mut dyn FnMut(ExchangePhase)) {
         if let Self::Mpi = self {
-            return mpi::exchange(letters, on);
+            return mpi::exchange(messages, on);
         }
-        for (n, letter) in letters.iter().enumerate() {
+        for (n, message) in messages.iter().enumerate() {
             on(ExchangePhase::Posting(n));
-            self.send(letter.rank, letter.read());
+            self.send(message.rank, message.read());
         }
         on(ExchangePhase::Travelling);
-        for (n, letter) in letters.iter().enumerate() {
-            letter.write(&self.receive(letter.rank));
+        for (n, message) in messages.iter().enumerate() {
+            message.write(&self.receive(message.rank));
             on(ExchangePhase::Arrived(n));
         }
     }

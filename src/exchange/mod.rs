@@ -29,7 +29,7 @@ use threads::ThreadComm;
 pub(crate) use threads::catch_abort;
 pub(crate) use waiting::busy;
 
-/// A place among the ranks, which are the processes of a job or the threads of a crew. Rank 0 is the master.
+/// A communicator: a place among the ranks, which are the processes of a job or threads of one process. Rank 0 is the master.
 ///
 /// Messages are exchanged by one thread at a time, never from inside a parallel loop.
 #[derive(Clone, Copy, Debug)]
@@ -40,48 +40,56 @@ pub struct Comm {
     backend: Backend,
 }
 
-/// Keeps MPI running until it is dropped.
+/// The processes of an MPI job. If it has started MPI, that ends when it is dropped.
 pub struct Job {
     ranks: Comm,
     _library: Option<mpi::Library>,
 }
 
 impl Job {
-    /// Starts MPI if a launcher has started several ranks, and otherwise leaves it alone. From then on, a panic on
-    /// any thread [aborts](Comm::abort) the job.
+    /// Joins an MPI that the program has initialised, and leaves it running. Otherwise starts MPI if a launcher has started
+    /// several ranks. All ranks call this together, and Fulmar's messages then have a communicator of their own.
+    ///
+    /// Among several ranks, a panic or a failure of one from then on aborts the job: the others would wait for ever.
     pub fn join() -> Result<Self, String> {
-        launcher::several_ranks().map_or(Ok(Self::ALONE), Self::start).map(Self::aborting_on_panic)
+        match launcher::several_ranks() {
+            _ if mpi::is_initialised() => Ok(Self::of(mpi::start()?)),
+            Some(launch) => Self::launch(launch),
+            None => Ok(Self::ALONE),
+        }
     }
 
     /// For work that one process does, without MPI. Nothing if a launcher has started another process to do it.
     pub fn first_alone() -> Option<Self> {
-        launcher::several_ranks().is_none_or(|launch| launch.is_first).then(|| Self::ALONE.aborting_on_panic())
+        launcher::several_ranks().is_none_or(|launch| launch.is_first).then_some(Self::ALONE)
     }
 
     const ALONE: Self = Self { ranks: Comm::alone(), _library: None };
 
-    fn aborting_on_panic(self) -> Self {
-        let ranks = self.ranks;
-        std::panic::set_hook(Box::new(move |panic| ranks.abort(panic)));
-        self
-    }
-
-    fn start(launch @ Launch { variable, count: expected, .. }: Launch) -> Result<Self, String> {
+    fn launch(launch @ Launch { variable, count: expected, .. }: Launch) -> Result<Self, String> {
         let launched = format!("started by a launcher with {expected} ranks ({variable})");
         let cure = "use the `mpirun` of the MPI that Fulmar was built with, or `srun --mpi=pmix` (`pmi2` for MPICH)";
         // Open MPI 4 ends the process if it cannot start, so this cannot wait.
         if launch.is_first && launch.is_srun_without_pmix() && mpi::open_mpi_version().is_some() {
             let _ = writeln!(std::io::stderr(), "note: {launched} and no PMIx. If MPI fails to start, {cure}");
         }
-        let (library, rank, count) = mpi::start().map_err(|reason| format!("{launched}, but {reason}"))?;
+        let started @ (_, _, count) = mpi::start().map_err(|reason| format!("{launched}, but {reason}"))?;
         if count != expected {
             return Err(format!("{launched}, but MPI sees {count}: {cure}"));
         }
-        let ranks = Comm { rank, count, ..Comm::alone() };
-        let placement = Placement::among(&ranks.to_each(&vec![placement::seat(); count]), rank);
-        Ok(Self { ranks: Comm { placement, ..ranks }, _library: Some(library) })
+        Ok(Self::of(started))
     }
 
+    fn of((library, rank, count): (Option<mpi::Library>, usize, usize)) -> Self {
+        let ranks = Comm { rank, count, ..Comm::alone() };
+        if count > 1 {
+            std::panic::set_hook(Box::new(move |panic| ranks.abort(panic)));
+        }
+        let placement = Placement::among(&ranks.to_each(&vec![placement::seat(); count]), rank);
+        Self { ranks: Comm { placement, ..ranks }, _library: library }
+    }
+
+    /// This process's place in it.
     pub fn ranks(&self) -> Comm {
         self.ranks
     }
@@ -100,26 +108,26 @@ impl Comm {
     }
 
     /// So many ranks, each for a thread of this process.
-    pub(crate) fn crew(count: usize) -> Vec<Self> {
-        let crew = ThreadComm::new(count);
-        (0..count).map(|rank| Self { rank, count, backend: Backend::Threads(crew, rank), ..Self::alone() }).collect()
+    pub(crate) fn of_threads(count: usize) -> Vec<Self> {
+        let comm = ThreadComm::new(count);
+        (0..count).map(|rank| Self { rank, count, backend: Backend::Threads(comm, rank), ..Self::alone() }).collect()
     }
 
-    pub(crate) fn is_crew(self) -> bool {
+    pub(crate) fn is_threads(self) -> bool {
         matches!(self.backend, Backend::Threads(..))
     }
 
-    /// Does the whole work of a crew's thread. However that fails, the others do not wait for it.
-    pub(crate) fn work_in_crew<T>(self, work: impl FnOnce() -> T) {
+    /// Does the whole work of a rank that is a thread. However that fails, the others do not wait for it.
+    pub(crate) fn as_thread<T>(self, work: impl FnOnce() -> T) {
         if std::panic::catch_unwind(std::panic::AssertUnwindSafe(work)).is_err() {
             self.abandon();
         }
     }
 
-    /// Makes the other ranks of a crew give up.
+    /// Makes the other threads give up.
     pub(crate) fn abandon(self) {
-        if let Backend::Threads(crew, _) = self.backend {
-            crew.fail("one of the solver's threads has failed".into());
+        if let Backend::Threads(comm, _) = self.backend {
+            comm.fail("one of the solver's threads has failed".into());
         }
     }
 
@@ -136,10 +144,13 @@ impl Comm {
         (std::thread::available_parallelism().map_or(1, usize::from) / self.placement.sharing_cores).max(1)
     }
 
-    /// Prints one message and ends the whole job, whatever the other ranks are waiting for. A crew unwinds instead.
+    /// Prints one message and ends the whole job, whatever the other ranks are waiting for. Within one process it
+    /// unwinds to [`catch_abort`] instead.
     pub fn abort(self, message: impl Display) -> ! {
-        if let Backend::Threads(crew, _) = self.backend {
-            crew.abort(message.to_string());
+        if let Backend::Threads(comm, _) = self.backend {
+            comm.abort(message.to_string());
+        } else if self.count == 1 {
+            threads::unwind(message.to_string());
         }
         // If all ranks meet the same trouble, the master's message comes first and the others are never printed.
         if self.rank > 0 {
@@ -147,7 +158,7 @@ impl Comm {
         }
         // In one piece, or the launcher's own output may land in the middle.
         let _ = std::io::stderr().write_all(format!("error: {}\n", self.about(self.rank, message)).as_bytes());
-        if self.count > 1 { mpi::abort(1) } else { std::process::exit(1) }
+        mpi::abort(1)
     }
 
     /// A message about one rank, which names it if there are several.
@@ -162,7 +173,7 @@ impl Comm {
 
     /// Whether halos can be sent straight from a GPU's memory. The user may vouch for what MPI cannot tell.
     pub(crate) fn takes_device_pointers(self, is_vouched_for: bool) -> bool {
-        self.count > 1 && !self.is_crew() && mpi::takes_device_pointers(is_vouched_for)
+        self.count > 1 && !self.is_threads() && mpi::takes_device_pointers(is_vouched_for)
     }
 
     pub(crate) fn send(self, rank: usize, message: &impl Serialize) {
@@ -251,9 +262,9 @@ impl Comm {
 }
 
 impl Transport for Comm {
-    fn exchange(&self, letters: &[Message], on: &mut dyn FnMut(ExchangePhase)) {
+    fn exchange(&self, messages: &[Message], on: &mut dyn FnMut(ExchangePhase)) {
         waiting::counted(|worked| {
-            self.backend.exchange(letters, &mut |moment| {
+            self.backend.exchange(messages, &mut |moment| {
                 let started = Instant::now();
                 on(moment);
                 *worked += started.elapsed();

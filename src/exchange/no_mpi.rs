@@ -4,7 +4,11 @@ use fulmar_kernels::{ExchangePhase, Message};
 
 pub enum Library {}
 
-pub fn start() -> Result<(Library, usize, usize), String> {
+pub fn is_initialised() -> bool {
+    false
+}
+
+pub fn start() -> Result<(Option<Library>, usize, usize), String> {
     Err("this build of Fulmar has no MPI: start it once and use --threads, or build it with the `mpi` feature".into())
 }
 

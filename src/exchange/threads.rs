@@ -6,8 +6,8 @@ use std::sync::{Mutex, OnceLock};
 use std::time::{Duration, Instant};
 
 /// A rank looks for a message for this long before it sleeps. Waking takes longer than most waits within a step.
-const EAGER: Duration = Duration::from_millis(3);
-const NAP: Duration = Duration::from_millis(100);
+const SPIN: Duration = Duration::from_millis(3);
+const SLEEP: Duration = Duration::from_millis(100);
 
 #[derive(Debug)]
 pub struct ThreadComm {
@@ -21,13 +21,18 @@ pub struct ThreadComm {
 struct Channel(Sender<Vec<u8>>, Mutex<Receiver<Vec<u8>>>);
 
 /// What a rank unwinds with once any has failed.
-struct Abandoned(String);
+struct Aborted(String);
 
-/// Does work that may involve a crew, and gives the message of a rank that could not go on.
+/// Does work that may involve ranks that are threads, and gives the message of a rank that could not go on.
 pub fn catch_abort<T>(work: impl FnOnce() -> T) -> Result<T, String> {
     panic::catch_unwind(AssertUnwindSafe(work)).map_err(|payload| {
-        payload.downcast::<Abandoned>().map_or_else(|other| panic::resume_unwind(other), |abandoned| abandoned.0)
+        payload.downcast::<Aborted>().map_or_else(|other| panic::resume_unwind(other), |abandoned| abandoned.0)
     })
+}
+
+/// To the nearest [`catch_abort`], with no panic message.
+pub fn unwind(message: String) -> ! {
+    panic::resume_unwind(Box::new(Aborted(message)))
 }
 
 impl ThreadComm {
@@ -44,15 +49,15 @@ impl ThreadComm {
     }
 
     pub fn abort(&self, message: String) -> ! {
-        panic::resume_unwind(Box::new(Abandoned(self.failure.get_or_init(|| message).clone())))
+        unwind(self.failure.get_or_init(|| message).clone())
     }
 
     pub fn send(&self, [from, to]: [usize; 2], bytes: Vec<u8>) {
-        self.channels[from * self.count + to].0.send(bytes).expect("a crew keeps its receivers");
+        self.channels[from * self.count + to].0.send(bytes).expect("a communicator keeps its receivers");
     }
 
     pub fn try_receive(&self, [from, to]: [usize; 2]) -> Option<Vec<u8>> {
-        self.heed_failure();
+        self.unwind_on_failure();
         self.channels[from * self.count + to].1.lock().ok()?.try_recv().ok()
     }
 
@@ -61,12 +66,12 @@ impl ThreadComm {
         loop {
             if let Some(bytes) = self.try_receive(way) {
                 return bytes;
-            } else if started.elapsed() < EAGER {
+            } else if started.elapsed() < SPIN {
                 std::thread::yield_now();
                 continue;
             }
             let receiver = self.channels[from * self.count + to].1.lock().expect("nothing panics while it waits");
-            match receiver.recv_timeout(NAP) {
+            match receiver.recv_timeout(SLEEP) {
                 Ok(bytes) => return bytes,
                 Err(RecvTimeoutError::Timeout | RecvTimeoutError::Disconnected) => {}
             }
@@ -78,7 +83,7 @@ impl ThreadComm {
         (0..self.count).map(|from| self.receive([from, rank])).collect()
     }
 
-    fn heed_failure(&self) {
+    fn unwind_on_failure(&self) {
         if self.failure.get().is_some() {
             self.abort(String::new());
         }

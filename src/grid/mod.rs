@@ -17,6 +17,7 @@ mod halve;
 mod input;
 mod joins;
 mod load;
+mod moved;
 mod names;
 mod nmf;
 mod overlap;

@@ -57,11 +57,14 @@ impl ForceStatistics {
     pub fn add(&mut self, step: &Iteration, average_from: Option<f64>) {
         let Coefficients { cl, cd, cd_pressure, cd_viscous, cm } = step.coefficients;
         let row = [cl, cd, cd_pressure, cd_viscous, cm];
-        if let Some(moment) = &step.moment {
+        if let Some(moment) = &step.time_step {
             if let Some(weight) = Time::weight(average_from, moment.time, moment.step) {
                 self.weigh(row, weight);
             }
-        } else if step.level == 0 && row.iter().all(|value| value.is_finite()) {
+        } else if step.level > 0 {
+            // A solve that starts again from the free stream owes nothing to its first try.
+            *self = Self::default();
+        } else if row.iter().all(|value| value.is_finite()) {
             self.last.push_back(row);
             self.last.drain(..self.last.len().saturating_sub(LAST));
             // The search for a target lift changes the lift on purpose.

@@ -42,11 +42,11 @@ impl History {
             Stage::Time => "time",
         };
         let [residual, cfl] = [iteration.residual, iteration.cfl]
-            .map(|value| Some(value).filter(|value| iteration.moment.is_none() || !value.is_nan()));
+            .map(|value| Some(value).filter(|value| iteration.time_step.is_none() || !value.is_nan()));
         let forces = [c.cl, c.cd, c.cm, c.cd_pressure, c.cd_viscous];
         let row =
             (number, seconds, residual, forces, iteration.turbulence_residual, cfl, linear_iterations, level, stage);
-        let Some(moment) = &iteration.moment else { return self.steps.push((row, iteration.alpha.as_slice())) };
+        let Some(moment) = &iteration.time_step else { return self.steps.push((row, iteration.alpha.as_slice())) };
         self.steps.push((row, moment.time, moment.step, moment.mass, moment.energy, moment.kinetic_energy));
         if let Some(probes) = &mut self.probes {
             probes.push((number, moment.time, &moment.probes));

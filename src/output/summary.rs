@@ -11,8 +11,8 @@ use super::folder::SUMMARY;
 use super::{Averages, Dimensional, ForceStatistics, Loads, OutputError, Spread, replacing};
 use crate::case::{Settings, Setup};
 use crate::grid::{Grid, Point};
-use crate::runtime::{Devices, DistributedSolver};
-use crate::solver::{Coefficients, LiftPeak, Outcome, SolverError, Status};
+use crate::runtime::Devices;
+use crate::solver::{Coefficients, LiftPeak, Outcome, Status};
 
 /// The content of `summary.json`. A number that is not finite is written as `null`.
 #[derive(Clone, Debug, Serialize)]
@@ -71,7 +71,7 @@ pub struct Execution {
 impl Execution {
     /// With no times yet. It is called inside the run's pool.
     pub(crate) fn on(device: &Devices) -> Self {
-        let ranks = if device.ranks().is_crew() { 1 } else { device.ranks().count() };
+        let ranks = if device.comm().is_threads() { 1 } else { device.comm().count() };
         Self {
             ranks,
             threads: rayon::current_num_threads(),
@@ -79,20 +79,6 @@ impl Execution {
             device_name: device.name(),
             ..Self::default()
         }
-    }
-
-    /// At the end of a run, with what had been copied before its first step and after its last.
-    pub(crate) fn ended(
-        self,
-        solver: &mut DistributedSolver,
-        [setup, solved]: [Transfers; 2],
-        seconds: Seconds,
-    ) -> Result<Self, SolverError> {
-        let (peaks, total) = solver.usage()?;
-        let peaks = peaks.unwrap_or_default();
-        tracing::debug!("the peak memory of each rank, in bytes: {peaks:?}");
-        let transfers = (self.device != "cpu").then(|| Copies { setup, solve: solved.since(setup), total });
-        Ok(Self { seconds, transfers, peak_memory: peaks.into_iter().max(), ..self })
     }
 }
 

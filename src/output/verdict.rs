@@ -121,7 +121,8 @@ mod tests {
         for iteration in 1..=80 {
             let cl = if iteration <= 30 { 9.0 } else { 1.0 + swing * (-1f64).powi(iteration as i32) };
             let (stage, coefficients) = (Stage::Newton, Coefficients { cl, ..coefficients });
-            let (residual, cfl, level, linear_iterations, turbulence_residual, moment) = (1.0, 1.0, 0, 0, None, None);
+            let (residual, cfl, level, linear_iterations, turbulence_residual, time_step) =
+                (1.0, 1.0, 0, 0, None, None);
             let step = Iteration {
                 iteration,
                 level,
@@ -132,7 +133,7 @@ mod tests {
                 linear_iterations,
                 coefficients,
                 alpha: None,
-                moment,
+                time_step,
             };
             tally.add(&step, None);
         }
@@ -146,6 +147,7 @@ mod tests {
             alpha: 0.0,
             lift_peak: None,
             separated_fraction: 0.0,
+            is_warm: false,
             iterations: 80,
             linear_iterations: 0,
             residual_drop: 2.0,

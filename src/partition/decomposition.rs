@@ -46,17 +46,16 @@ pub struct Cut {
 }
 
 /// The master's record of how a grid is cut.
-pub struct Decomposition<'a> {
-    pub grid: &'a Grid,
+pub struct Decomposition {
     pieces: Vec<Piece>,
     /// The numbers of each block's pieces, in the order of their ranks.
     of_block: Vec<Vec<usize>>,
-    pub outline: GlobalTopology,
+    pub topology: GlobalTopology,
 }
 
-impl<'a> Decomposition<'a> {
+impl Decomposition {
     /// Cuts a grid for ranks with these weights.
-    pub fn new(grid: &'a Grid, weights: &[f64], is_implicit: bool) -> Self {
+    pub fn new(grid: &Grid, weights: &[f64], is_implicit: bool) -> Self {
         let cells = grid.blocks.iter().map(|block| block.cells()).collect();
         let (whole, axes) =
             (Topology { dimensions: grid.dimensions, cells, patches: grid.patches.clone() }, orientation::choose(grid));
@@ -70,9 +69,8 @@ impl<'a> Decomposition<'a> {
         let mut of_block = vec![Vec::new(); grid.blocks.len()];
         pieces.iter().enumerate().for_each(|(number, piece)| of_block[piece.block].push(number));
         Self {
-            grid,
             of_block,
-            outline: GlobalTopology { topology: whole.cut(&pieces), blocks: pieces.iter().map(placing).collect() },
+            topology: GlobalTopology { topology: whole.cut(&pieces), blocks: pieces.iter().map(placing).collect() },
             pieces,
         }
     }
@@ -87,13 +85,13 @@ impl<'a> Decomposition<'a> {
     }
 
     /// Reads a rank's nodes from the grid's store.
-    pub fn nodes(&self, rank: usize) -> io::Result<Nodes> {
-        let is_wall = |beyond| matches!(beyond, Beyond::Boundary(n) if self.grid.boundaries[n].condition.is_no_slip());
-        let walls = self.outline.topology.patches.iter().enumerate().filter(|(_, patch)| is_wall(patch.beyond));
-        let own = self.of_rank(rank).map(|piece| self.grid.blocks[piece.block].read_cells(&piece.cells));
+    pub fn nodes(&self, grid: &Grid, rank: usize) -> io::Result<Nodes> {
+        let is_wall = |beyond| matches!(beyond, Beyond::Boundary(n) if grid.boundaries[n].condition.is_no_slip());
+        let walls = self.topology.topology.patches.iter().enumerate().filter(|(_, patch)| is_wall(patch.beyond));
+        let own = self.of_rank(rank).map(|piece| grid.blocks[piece.block].read_cells(&piece.cells));
         Ok(Nodes {
             own: own.collect::<io::Result<_>>()?,
-            walls: walls.map(|(n, patch)| (n, self.grid.patch_nodes(&self.user_patch(patch)).to_owned())).collect(),
+            walls: walls.map(|(n, patch)| (n, grid.patch_nodes(&self.user_patch(patch)).to_owned())).collect(),
         })
     }
 

@@ -1,65 +1,53 @@
-//! All that a run records as it goes: its history, its frames and the tally of its forces.
+//! All that a run writes as it goes: its history and its frames.
 
 use std::time::{Duration, Instant};
 
-use super::{Run, RunError};
-use crate::output::checkpoint::Counts;
-use crate::output::{self, ForceStatistics, Frame, Frames, History, OutputError};
-use crate::runtime::DistributedSolver;
+use crate::api::{RunError, Solver};
+use crate::case::Setup;
+use crate::output::{self, Folder, Frame, Frames, History, OutputError};
 use crate::solver::{Iteration, Stage, WallFace};
 
 /// Steps in time can take microseconds, so their rows go to the disk no more often than this.
 const PAUSE: Duration = Duration::from_millis(250);
 
 pub(super) struct Recorder<'a> {
-    run: &'a Run<'a>,
+    pub folder: &'a Folder,
+    pub setup: &'a Setup,
     history: History,
     frames: Frames<'a>,
-    pub tally: ForceStatistics,
-    /// The work so far, and the time that it has reached if the run is in time.
-    pub counts: Counts,
-    pub time: Option<f64>,
+    /// The number of the last iteration.
+    iteration: usize,
     /// The seconds of this run's steps, by their kind.
     pub stages: Vec<(&'static str, f64)>,
-    followed: Instant,
+    stepped: Instant,
     flushed: Instant,
     is_failing: bool,
 }
 
 impl<'a> Recorder<'a> {
     /// Drops what the folder has from beyond the solver's state. A new run in time gets its first frame.
-    pub fn open(run: &'a Run<'a>, solver: &mut DistributedSolver, tally: ForceStatistics) -> Result<Self, RunError> {
-        let mut journal = Self {
-            run,
-            history: History::open(run.folder.path(), run.setup, run.before.iterations)?,
-            frames: Frames::open(&run.folder, run.setup, run.before.iterations)?,
-            tally,
-            counts: run.before,
-            time: None,
-            stages: Vec::new(),
-            followed: Instant::now(),
-            flushed: Instant::now(),
-            is_failing: false,
-        };
-        if run.setup.problem.time.is_some() && run.before.iterations == 0 {
-            journal.write_frame(solver, 0.0)?;
-            journal.flush()?;
+    pub fn open(folder: &'a Folder, setup: &'a Setup, solver: &mut Solver) -> Result<Self, RunError> {
+        let (iteration, now) = (solver.counts().iterations, Instant::now());
+        let (history, frames) =
+            (History::open(folder.path(), setup, iteration)?, Frames::open(folder, setup, iteration)?);
+        let (stages, is_failing) = Default::default();
+        let mut recorder =
+            Self { folder, setup, history, frames, iteration, stages, stepped: now, flushed: now, is_failing };
+        if setup.problem.time.is_some() && iteration == 0 {
+            recorder.write_frame(solver, 0.0)?;
+            recorder.flush()?;
         }
-        Ok(journal)
+        Ok(recorder)
     }
 
-    /// Takes note of where a step of this run has led, and gives it numbered over all runs.
-    pub fn follow(&mut self, step: Iteration, is_idle: bool) -> Iteration {
-        self.counts = self.run.in_all(if is_idle { 0 } else { step.iteration }, step.linear_iterations);
-        self.clock(&step);
-        self.time = step.moment.as_ref().map(|moment| moment.time);
-        let Counts { iterations, linear_iterations, seconds } = self.counts;
-        let step = Iteration { iteration: iterations, linear_iterations, ..step };
-        if !is_idle {
-            self.history.append(&step, seconds);
-            self.tally.add(&step, self.run.setup.problem.time.as_ref().and_then(|time| time.average_from));
+    /// Says whether the step is a new one. That of a run that resumes at its end is not.
+    pub fn add(&mut self, step: &Iteration, seconds: f64) -> bool {
+        self.clock(step);
+        let is_new = std::mem::replace(&mut self.iteration, step.iteration) < step.iteration;
+        if is_new {
+            self.history.append(step, seconds);
         }
-        step
+        is_new
     }
 
     fn clock(&mut self, step: &Iteration) {
@@ -69,33 +57,33 @@ impl<'a> Recorder<'a> {
             Stage::Newton => "Newton's method",
             Stage::Time => "steps in time, with their frames",
         };
-        let seconds = std::mem::replace(&mut self.followed, Instant::now()).elapsed().as_secs_f64();
+        let seconds = std::mem::replace(&mut self.stepped, Instant::now()).elapsed().as_secs_f64();
         match self.stages.iter_mut().find(|(name, _)| *name == kind) {
             Some((_, sum)) => *sum += seconds,
             None => self.stages.push((kind, seconds)),
         }
     }
 
-    /// This takes the place of the solver's frozen copy.
-    pub fn write_frame(&mut self, solver: &mut DistributedSolver, time: f64) -> Result<(), RunError> {
-        let surface = solver.show()?;
-        self.frames.write(Frame::Step(self.counts.iterations), time, &surface, |slab| solver.fetch(slab))?;
-        Ok(solver.release()?)
+    /// This takes the place of the solver's snapshot.
+    pub fn write_frame(&mut self, Solver { flow, .. }: &mut Solver, time: f64) -> Result<(), RunError> {
+        let surface = flow.outcome(None, true)?.surface;
+        self.frames.write(Frame::Step(self.iteration), time, &surface, |slab| flow.fetch(slab))?;
+        Ok(flow.release()?)
     }
 
-    /// Writes the volume and the walls of a solver that has concluded.
-    pub fn write_end(&mut self, solver: &mut DistributedSolver, surface: &[WallFace]) -> Result<(), OutputError> {
-        let fetch = |slab: &_| solver.fetch(slab);
-        match self.time {
-            None => output::write_flow(self.run.folder.path(), self.run.setup, surface, fetch),
-            Some(_) if self.frames.has(Frame::Step(self.counts.iterations)) => Ok(()),
+    /// Writes the volume and the walls of a solver that has staged its results.
+    pub fn write_end(&mut self, solver: &Solver, surface: &[WallFace]) -> Result<(), OutputError> {
+        let fetch = |slab: &_| solver.flow.fetch(slab);
+        match solver.time() {
+            None => output::write_flow(self.folder.path(), self.setup, surface, fetch),
+            Some(_) if self.frames.has(Frame::Step(self.iteration)) => Ok(()),
             Some(time) => self.frames.write(Frame::Last, time, surface, fetch).and_then(|()| self.frames.flush()),
         }
     }
 
     /// Keeps the files fresh for whoever watches them.
     pub fn refresh(&mut self) {
-        if self.time.is_none() || self.flushed.elapsed() >= PAUSE {
+        if self.setup.problem.time.is_none() || self.flushed.elapsed() >= PAUSE {
             self.catch_up();
         }
     }

@@ -1,6 +1,6 @@
 //! A checkpoint on its way from the ranks to the disk.
 //!
-//! Only the thread that steps the solver may talk to other ranks. So it fetches the slabs of their frozen state between
+//! Only the thread that steps the solver may talk to other ranks. So it fetches the slabs of their snapshot between
 //! steps, and hands them through a short queue to a thread that writes them.
 
 use std::panic;
@@ -9,11 +9,11 @@ use std::thread::{Scope, ScopedJoinHandle};
 
 use ndarray::Array4;
 
-use super::Run;
-use crate::output::checkpoint::{self, Checkpoint, Counts};
-use crate::output::{self, ForceStatistics, OutputError};
-use crate::runtime::DistributedSolver;
-use crate::solver::{Slab, SolverError};
+use crate::api::Solver;
+use crate::case::Setup;
+use crate::output::{self, Folder, OutputError, checkpoint};
+use crate::runtime::RuntimeError;
+use crate::solver::Slab;
 use crate::warnings::inheriting;
 
 /// The slabs that may wait for the disk.
@@ -30,28 +30,26 @@ pub(super) struct Saving<'a> {
 }
 
 impl<'a> Saving<'a> {
-    /// Freezes the solver's present state, and starts its writer.
+    /// Takes a snapshot of the solver, and starts its writer.
     pub fn begin(
         scope: &'a Scope<'a, '_>,
-        run: &'a Run,
-        solver: &mut DistributedSolver,
-        counts: Counts,
-        tally: ForceStatistics,
-    ) -> Result<Self, SolverError> {
-        let (checkpoint, setup, folder) =
-            (Checkpoint { controls: solver.freeze()?, counts, tally }, run.setup, run.folder.path());
+        folder: &'a Folder,
+        setup: &'a Setup,
+        solver: &mut Solver,
+    ) -> Result<Self, RuntimeError> {
+        let (checkpoint, folder) = (solver.checkpoint()?, folder.path());
         let (queue, state) = mpsc::sync_channel(QUEUE);
         let writer = scope.spawn(inheriting(move || checkpoint::write(folder, setup, &checkpoint, state.into_iter())));
         Ok(Self { slabs: Box::new(output::slabs(&setup.grid)), waiting: None, queue: Some(queue), writer })
     }
 
     /// Hands over slabs for as long as the queue has room.
-    pub fn feed(&mut self, solver: &mut DistributedSolver) -> Result<(), SolverError> {
+    pub fn feed(&mut self, solver: &mut Solver) -> Result<(), RuntimeError> {
         self.feed_by(solver, SyncSender::try_send)
     }
 
     /// Hands over all the slabs that are left, as fast as the writer takes them.
-    pub fn feed_all(&mut self, solver: &mut DistributedSolver) -> Result<(), SolverError> {
+    pub fn feed_all(&mut self, solver: &mut Solver) -> Result<(), RuntimeError> {
         self.feed_by(solver, |queue, values| Ok(queue.send(values)?))
     }
 
@@ -71,11 +69,12 @@ impl<'a> Saving<'a> {
 
     fn feed_by(
         &mut self,
-        solver: &mut DistributedSolver,
+        solver: &mut Solver,
         send: impl Fn(&SyncSender<Array4<f64>>, Array4<f64>) -> Result<(), TrySendError<Array4<f64>>>,
-    ) -> Result<(), SolverError> {
+    ) -> Result<(), RuntimeError> {
         let Some(queue) = &self.queue else { return Ok(()) };
-        while let Some(values) = self.waiting.take().or_else(|| Some(solver.fetch(&self.slabs.next()?))) {
+        solver.flow.await_snapshot()?;
+        while let Some(values) = self.waiting.take().or_else(|| Some(solver.flow.fetch(&self.slabs.next()?))) {
             match send(queue, values) {
                 Ok(()) => {}
                 Err(TrySendError::Full(values)) => {
@@ -87,6 +86,6 @@ impl<'a> Saving<'a> {
             }
         }
         self.queue = None;
-        solver.release()
+        solver.flow.release()
     }
 }

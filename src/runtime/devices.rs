@@ -1,163 +1,156 @@
-//! The devices that the ranks have opened.
+//! The devices that all ranks have opened.
 
-use std::sync::Arc;
+use fulmar_kernels::{Device, GpuIdentity, SharedHostMemory};
 
-use fulmar_kernels::{Cluster, GpuIdentity, GpuUnavailable, SharedHostMemory};
-use serde::{Deserialize, Serialize};
-
-use super::memory::{AvailableMemory, RankMemory, Shortage};
-use super::protocol::{Command, Response};
-use super::worker::Worker;
+use super::device::{self, DeviceChoice, DeviceInfo, GpuLimits, OpenError};
+use super::environment::Environment;
+use super::error::{Result, RuntimeError};
+use super::memory::{RankMemory, Shortage};
+use super::protocol::Open;
+use super::workers::Workers;
 use crate::exchange::Comm;
 use crate::model::Size;
-use crate::solver::{Result, SolverError};
-
-/// Where to solve.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub enum DeviceChoice {
-    /// Whichever of the others is predicted to be fastest.
-    #[default]
-    Auto,
-    Cpu,
-    Gpu,
-    /// The CPU and the GPUs at once.
-    Hybrid,
-}
-
-/// How much of each GPU a run may take.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct GpuLimits {
-    /// Bytes for fields. By default, what is free.
-    pub memory: Option<u64>,
-    /// Of its multiprocessors, up to 1.
-    pub share: Option<f64>,
-}
 
 /// On each rank: the CPU, with the threads of the current `rayon` pool, or one GPU.
 pub struct Devices {
-    pub(super) hand: Worker,
-    pub(crate) seats: Vec<DeviceInfo>,
+    pub(super) workers: Workers,
+    pub(crate) ranks: Vec<DeviceInfo>,
     /// Whether cells follow the ranks' measured speeds, unless the environment says otherwise.
     pub(crate) balances: bool,
 }
 
-/// What a rank has opened.
-#[derive(Clone, Serialize, Deserialize)]
-pub struct DeviceInfo {
-    pub machine: usize,
-    pub name: String,
-    pub gpu: Option<GpuIdentity>,
+/// One of several devices of this process, each of which is a rank on a thread of its own.
+pub struct ThreadRank {
+    pub device: Device,
+    /// Of the host. The first rank has those of the caller's pool.
     pub threads: usize,
-    /// Why `auto` took no GPU, and whether the user can mend that.
-    pub passed_over: Option<(String, bool)>,
-    /// Its share of the cells is in proportion to this, or else to 1.
-    pub weight: Option<f64>,
-    pub room: AvailableMemory,
+    /// Its share of the cells is in proportion to this.
+    pub weight: f64,
+    /// The bytes that it may take of a GPU, if that is less than is free.
+    pub gpu_memory: Option<u64>,
 }
 
 impl Devices {
     /// Called on the master. Logs the reason if a GPU was passed over. Starting a GPU takes some tenths of a second.
-    pub fn open(choice: DeviceChoice, ranks: Comm) -> Result<Self> {
-        Self::open_within(choice, GpuLimits::default(), ranks)
-    }
-
-    pub(crate) fn open_within(choice: DeviceChoice, limits: GpuLimits, ranks: Comm) -> Result<Self> {
-        let mut hand = Worker::new(ranks, None);
-        let replies: Vec<_> = hand.command(|_| Command::Open(choice, limits))?.collect();
-        let seat = |(rank, reply)| match reply {
-            Response::Opened(seat) => seat.map_err(|reason| SolverError::NoGpu(ranks.about(rank, &reason))),
-            _ => unreachable!("an order has one kind of reply"),
+    pub fn open(choice: DeviceChoice, limits: GpuLimits, comm: Comm) -> Result<Self> {
+        let mut workers = Workers::all(comm, None);
+        let opened = |(rank, opened)| match opened {
+            Ok(info) => Ok(info),
+            Err(OpenError::NoGpu(reason)) => Err(RuntimeError::NoGpu(comm.about(rank, reason))),
+            Err(OpenError::Environment(bad)) => Err(bad.into()),
         };
-        let seats = replies.into_iter().enumerate().map(seat).collect::<Result<Vec<_>>>()?;
-        for (rank, seat) in
-            seats.iter().enumerate().filter(|(rank, seat)| seat.machine == *rank || seats[seat.machine].gpu.is_some())
+        let ranks = workers.broadcast(|| Open { choice, limits })?.into_iter().enumerate().map(opened);
+        let ranks: Vec<DeviceInfo> = ranks.collect::<Result<_>>()?;
+        for (rank, info) in
+            ranks.iter().enumerate().filter(|(rank, info)| info.machine == *rank || ranks[info.machine].gpu.is_some())
         {
-            match &seat.passed_over {
-                Some((reason, true)) => tracing::warn!("falling back on the CPU: {}", ranks.about(rank, reason)),
-                Some((reason, false)) if rank == 0 || seats[0].gpu.is_some() => {
-                    tracing::info!("using the CPU, since {}", ranks.about(rank, reason))
+            match &info.passed_over {
+                Some((reason, true)) => tracing::warn!("falling back on the CPU: {}", comm.about(rank, reason)),
+                Some((reason, false)) if rank == 0 || ranks[0].gpu.is_some() => {
+                    tracing::info!("using the CPU, since {}", comm.about(rank, reason))
                 }
                 _ => {}
             }
         }
-        Ok(Self { hand, seats, balances: choice == DeviceChoice::Hybrid })
+        Ok(Self { workers, ranks, balances: choice == DeviceChoice::Hybrid })
+    }
+
+    /// Whatever is done with these must be inside [`catch_abort`](crate::exchange::catch_abort).
+    pub(crate) fn of_threads(threads: Vec<ThreadRank>) -> Result<Self> {
+        let info = |rank: &ThreadRank| DeviceInfo {
+            weight: Some(rank.weight),
+            threads: rank.threads,
+            ..DeviceInfo::new(&rank.device, 0, rank.gpu_memory)
+        };
+        let (ranks, environment) = (threads.iter().map(info).collect(), Environment::get()?);
+        let shared = SharedHostMemory::among(&Vec::from_iter(threads.iter().map(|rank| rank.device.clone())));
+        let workers =
+            Comm::of_threads(threads.len()).into_iter().zip(shared).zip(threads).map(|((comm, shared), rank)| {
+                (comm, device::connect(rank.device, comm, shared, environment), rank.threads)
+            });
+        Ok(Self { workers: Workers::of_threads(workers)?, ranks, balances: false })
     }
 
     /// The same devices, for a run that starts after this one's has ended.
     pub fn again(&self) -> Self {
-        Self { hand: self.hand.again(), seats: self.seats.clone(), balances: self.balances }
+        Self { workers: self.workers.again(), ranks: self.ranks.clone(), balances: self.balances }
+    }
+
+    /// One of them, to work alone beside the others. This rank's can be had several times, with a stream each.
+    pub(crate) fn alone(&self, rank: usize) -> Result<Self> {
+        let workers = match rank {
+            0 => Workers::all(Comm::alone(), Some(self.own().sibling()?)),
+            _ => Workers::detached(self.comm(), rank),
+        };
+        Ok(Self { workers, ranks: vec![DeviceInfo { machine: 0, ..self.ranks[rank].clone() }], balances: false })
     }
 
     /// Refuses a case that cannot fit in the memory that the ranks had when they opened their devices. Gives the
     /// shortage of one that may not.
     pub fn admit(&self, size: Size) -> Result<Option<Shortage>> {
-        match Shortage::worst(size, &self.tenants()) {
-            Some(shortage) if shortage.is_certain() => Err(SolverError::Memory(shortage)),
+        match Shortage::worst(size, &self.memory()) {
+            Some(shortage) if shortage.is_certain() => Err(RuntimeError::Memory(shortage)),
             doubt => Ok(doubt),
         }
     }
 
     /// `cpu`, `gpu`, or `hybrid` if the ranks have both.
     pub fn kind(&self) -> &'static str {
-        match self.seats.iter().filter(|seat| seat.gpu.is_some()).count() {
+        match self.ranks.iter().filter(|info| info.gpu.is_some()).count() {
             0 => "cpu",
-            gpus if gpus == self.seats.len() => "gpu",
+            gpus if gpus == self.ranks.len() => "gpu",
             _ => "hybrid",
         }
     }
 
     /// The model of the first GPU, or the instruction set of the first CPU, or both.
     pub fn name(&self) -> String {
-        let first = [true, false].map(|is_gpu| self.seats.iter().find(|seat| seat.gpu.is_some() == is_gpu));
-        first.into_iter().flatten().map(|seat| seat.name.as_str()).collect::<Vec<_>>().join(" and ")
+        let first = [true, false].map(|is_gpu| self.ranks.iter().find(|info| info.gpu.is_some() == is_gpu));
+        first.into_iter().flatten().map(|info| info.name.as_str()).collect::<Vec<_>>().join(" and ")
     }
 
-    pub(crate) fn ranks(&self) -> Comm {
-        self.hand.ranks
+    pub(crate) fn comm(&self) -> Comm {
+        self.workers.comm()
     }
 
-    pub(crate) fn own(&self) -> &fulmar_kernels::Device {
-        self.hand.device.as_ref().expect("a device is open")
-    }
-
-    /// Gives every rank an order, and their replies.
-    pub(crate) fn command(&mut self, order: impl FnMut(usize) -> Command) -> Result<Vec<Response>> {
-        Ok(self.hand.command(order)?.collect())
+    /// This rank's.
+    pub(crate) fn own(&self) -> &Device {
+        self.workers.own().expect("this rank is among them").device()
     }
 
     /// The bytes that fields may take on the first rank's GPU.
-    pub(crate) fn gpu_room(&self, limits: GpuLimits) -> u64 {
-        self.seats[0].room.gpu.into_iter().chain(limits.memory).min().unwrap_or(u64::MAX)
+    pub(crate) fn gpu_memory(&self, limits: GpuLimits) -> u64 {
+        self.ranks[0].memory.gpu.into_iter().chain(limits.memory).min().unwrap_or(u64::MAX)
     }
 
     pub(crate) fn weights(&self) -> Vec<f64> {
-        self.seats.iter().map(|seat| seat.weight.unwrap_or(1.0)).collect()
+        self.ranks.iter().map(|info| info.weight.unwrap_or(1.0)).collect()
     }
 
-    pub(crate) fn tenants(&self) -> Vec<RankMemory> {
+    pub(crate) fn memory(&self) -> Vec<RankMemory> {
         let first_on =
-            |gpu: GpuIdentity| self.seats.iter().position(|seat| seat.gpu.is_some_and(|own| own.uuid == gpu.uuid));
-        let tenant = |(seat, weight): (&DeviceInfo, f64)| RankMemory {
-            machine: seat.machine,
-            gpu: seat.gpu.and_then(first_on),
+            |gpu: GpuIdentity| self.ranks.iter().position(|info| info.gpu.is_some_and(|own| own.uuid == gpu.uuid));
+        let of_rank = |(info, weight): (&DeviceInfo, f64)| RankMemory {
+            machine: info.machine,
+            gpu: info.gpu.and_then(first_on),
             weight,
-            room: seat.room,
+            available: info.memory,
         };
-        self.seats.iter().zip(self.weights()).map(tenant).collect()
+        self.ranks.iter().zip(self.weights()).map(of_rank).collect()
     }
 
     /// Says who has what, and whether processes share a GPU badly.
     pub(crate) fn log(&self) {
-        let (seats, is_alone) = (&self.seats, self.seats.len() == 1 || self.hand.crew.is_some());
+        let (ranks, is_alone) = (&self.ranks, self.ranks.len() == 1 || self.comm().is_threads());
         if is_alone || self.kind() == "cpu" {
-            let on = if is_alone { String::new() } else { format!(", on {} ranks", seats.len()) };
+            let on = if is_alone { String::new() } else { format!(", on {} ranks", ranks.len()) };
             return tracing::info!("device: {} ({}){on}", self.kind(), self.name());
         }
         let mut time_sliced = false;
-        for (rank, DeviceInfo { machine, name, gpu, .. }) in seats.iter().enumerate() {
+        for (rank, DeviceInfo { machine, name, gpu, .. }) in ranks.iter().enumerate() {
             let device = gpu.map_or("cpu".into(), |gpu| {
                 let shared =
-                    seats.iter().filter(|other| other.gpu.is_some_and(|other| other.uuid == gpu.uuid)).count() > 1;
+                    ranks.iter().filter(|other| other.gpu.is_some_and(|other| other.uuid == gpu.uuid)).count() > 1;
                 time_sliced |= shared && !gpu.mps;
                 format!("gpu {}{}", gpu.ordinal, if gpu.mps { " through MPS" } else { "" })
             });
@@ -172,81 +165,9 @@ impl Devices {
 }
 
 /// For one rank alone.
-impl From<fulmar_kernels::Device> for Devices {
-    fn from(device: fulmar_kernels::Device) -> Self {
-        let seats = vec![DeviceInfo::new(&device, 0, None)];
-        Self { hand: Worker::new(Comm::alone(), Some(device)), seats, balances: false }
+impl From<Device> for Devices {
+    fn from(device: Device) -> Self {
+        let ranks = vec![DeviceInfo::new(&device, 0, None)];
+        Self { workers: Workers::all(Comm::alone(), Some(device)), ranks, balances: false }
     }
-}
-
-impl DeviceInfo {
-    pub(super) fn new(device: &fulmar_kernels::Device, machine: usize, gpu_memory: Option<u64>) -> Self {
-        /// Kernels' code and the pool's gaps take some of what is free.
-        const USABLE: f64 = 0.93;
-        let gpu = device.free_memory().map(|free| ((USABLE * free as f64) as u64).min(gpu_memory.unwrap_or(u64::MAX)));
-        let (name, threads, room) = (
-            device.name().to_owned(),
-            rayon::current_thread_index().map_or(1, |_| rayon::current_num_threads()),
-            AvailableMemory { gpu, ..AvailableMemory::of_host() },
-        );
-        Self { machine, name, gpu: device.gpu_identity(), threads, passed_over: None, weight: None, room }
-    }
-}
-
-/// One of the GPUs, within the limits.
-pub(crate) fn open_gpu(turn: usize, limits: GpuLimits) -> std::result::Result<fulmar_kernels::Device, GpuUnavailable> {
-    let reserved = match std::env::var("FULMAR_HALO_SMS") {
-        Ok(text) => text
-            .trim()
-            .parse()
-            .map_err(|_| GpuUnavailable::Unusable(format!("FULMAR_HALO_SMS is `{text}`, and no count")))?,
-        Err(_) => 0,
-    };
-    Ok(fulmar_kernels::Device::gpu(turn)?.confined(limits.share.unwrap_or(1.0), reserved))
-}
-
-/// Opens this rank's device. The ranks of a machine take its GPUs in turn; in a hybrid job, one each while they last.
-pub fn open(
-    choice: DeviceChoice,
-    limits: GpuLimits,
-    ranks: Comm,
-) -> std::result::Result<(fulmar_kernels::Device, DeviceInfo), GpuUnavailable> {
-    let ((machine, local_rank), cpu) = (ranks.machine(), fulmar_kernels::Device::cpu());
-    let wants_gpu = match choice {
-        DeviceChoice::Hybrid => ranks.count() == 1 || local_rank < fulmar_kernels::Device::gpu_count().max(1),
-        _ => choice != DeviceChoice::Cpu,
-    };
-    let may_fall_back = choice == DeviceChoice::Auto || (choice == DeviceChoice::Hybrid && ranks.count() > 1);
-    let (device, passed_over) = match wants_gpu.then(|| open_gpu(local_rank, limits)) {
-        None => (cpu, None),
-        Some(Ok(gpu)) => (gpu, None),
-        Some(Err(absence)) if may_fall_back => {
-            (cpu, Some((absence.to_string(), matches!(absence, GpuUnavailable::Unusable(_)))))
-        }
-        Some(Err(absence)) => return Err(absence),
-    };
-    let weight = std::env::var("FULMAR_WEIGHT").ok().map(|text| match text.trim().parse() {
-        Ok(weight) if (1e-3..=1e3).contains(&weight) => weight,
-        _ => ranks.abort(format!("FULMAR_WEIGHT is `{text}`, but must be a number from 0.001 to 1000")),
-    });
-    let seat = DeviceInfo { passed_over, weight, ..DeviceInfo::new(&device, machine, limits.memory) };
-    Ok((join_cluster(device, ranks, None), seat))
-}
-
-pub(super) fn join_cluster(
-    device: fulmar_kernels::Device,
-    ranks: Comm,
-    shared_memory: Option<SharedHostMemory>,
-) -> fulmar_kernels::Device {
-    if ranks.count() == 1 {
-        return device;
-    }
-    let is_on = |variable| std::env::var(variable).map_or(true, |value| value != "0");
-    let ipc_group = (is_on("FULMAR_IPC") && !ranks.is_crew()).then_some(ranks.machine().0 as u64);
-    let wish = std::env::var("FULMAR_DEVICE_POINTERS").ok();
-    let device_pointers =
-        device.is_gpu() && wish.as_deref() != Some("0") && ranks.takes_device_pointers(wish.as_deref() == Some("1"));
-    // A batch that is streamed would be brought in once for its core, and again for its rim.
-    let overlap = is_on("FULMAR_OVERLAP") && device.peak_within_limit().is_none();
-    device.in_cluster(Cluster { transport: Arc::new(ranks), shared_memory, ipc_group, device_pointers, overlap })
 }

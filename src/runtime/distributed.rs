@@ -1,258 +1,278 @@
-//! The solver as its owner sees it, by the user's blocks.
+//! The solver of all ranks, as the master sees it: by the user's blocks.
 //!
-//! A field is never whole here. Each rank keeps a copy of its own share, which the owner fetches or fills slab by slab.
+//! A field is never whole here. Each rank stages its own share, which the master fetches or fills slab by slab.
 
-use std::collections::BTreeMap;
+use std::time::Instant;
 
 use fulmar_kernels::Transfers;
 use ndarray::{Array4, ArrayView4};
 
-use super::Devices;
-use super::gather::slabs;
+use super::devices::Devices;
+use super::environment::Environment;
+use super::error::{Result, RuntimeError};
+use super::load_balancing::LoadMonitor;
 use super::memory::{RankMemory, Shortage, overdraws_a_gpu};
-use super::protocol::{Command, Purpose, Response};
-use super::worker::Worker;
+use super::outcome::combine;
+use super::protocol::{
+    FinishDownload, Load, Put, Release, Results, SetConditions, SetNodes, SetUp, Snapshot, Solve, TakeStep, Usage,
+};
+use super::stepping::{Step, Stepper};
+use super::worker::Purpose;
+use super::workers::Workers;
 use crate::grid::Grid;
 use crate::model::{Problem, Size};
-use crate::partition::{Cell, Decomposition, Slab};
-use crate::solver::config::SolverConfig;
-use crate::solver::driver::RankResults;
-use crate::solver::results::{Iteration, Outcome, Status, WallFace, WorstCell};
-use crate::solver::{MAX_CELLS, Quantities, RestartState, Result, SolverError};
+use crate::partition::{Decomposition, Slab};
+use crate::solver::{Iteration, MAX_CELLS, Outcome, Quantities, RestartState, SolverConfig, Status};
 
-/// A run, which its owner advances step by step.
-pub struct DistributedSolver<'a> {
-    pub(crate) grid: &'a Grid,
-    deal: Decomposition<'a>,
-    quantities: Quantities,
-    hand: Worker,
+pub struct DistributedSolver {
+    workers: Workers,
+    memory: Vec<RankMemory>,
+    grid: Grid,
+    problem: Problem,
+    decomposition: Decomposition,
     config: SolverConfig,
-    size: Size,
-    tenants: Vec<RankMemory>,
-    pub(crate) balances: bool,
+    /// If cells are to move between ranks of unequal speed.
+    monitor: Option<LoadMonitor>,
     /// The iterations and the linear iterations of the last step, and of the last before cells were moved.
     latest: [usize; 2],
     earlier: [usize; 2],
-    busy: Vec<f64>,
+    /// How the last step has left the solve.
     status: Option<Status>,
-    interrupted: bool,
     /// The number of quantities that there are to fetch.
-    kept: usize,
+    staged: usize,
 }
 
-impl<'a> DistributedSolver<'a> {
-    pub fn new(grid: &'a Grid, problem: &Problem, device: Devices) -> Result<Self> {
-        let (weights, tenants, Devices { mut hand, balances, .. }) = (device.weights(), device.tenants(), device);
-        let config = SolverConfig::new(grid, problem);
-        let deal = deal_for(grid, &weights, &config)?;
-        if weights.len() > 1 && !hand.ranks.is_crew() {
-            let largest = largest(&deal, &weights);
-            tracing::info!("{} parts; the largest rank has {largest} cells", deal.outline.blocks.len());
-        }
-        hand.start(&config, &deal)?;
-        Ok(Self {
-            grid,
-            deal,
-            quantities: Quantities::new(grid, problem),
-            hand,
-            config,
-            size: Size::new(grid.cell_count(), grid.dimensions, problem.flow.model, problem.time.as_ref()),
-            tenants,
-            balances,
-            latest: [0; 2],
-            earlier: [0; 2],
-            busy: Vec::new(),
-            status: None,
-            interrupted: false,
-            kept: 0,
-        })
+impl DistributedSolver {
+    /// For one solve. Its coarse grids are freed as it leaves them.
+    pub fn new(grid: &Grid, problem: &Problem, devices: Devices) -> Result<Self> {
+        Self::set_up(grid, problem, devices, false)
     }
 
-    /// Each rank's cells.
-    pub(crate) fn cells(&self) -> Vec<usize> {
-        self.deal.cell_counts(self.hand.ranks.count())
+    /// For one solve after another.
+    pub fn reusable(grid: &Grid, problem: &Problem, devices: Devices) -> Result<Self> {
+        Self::set_up(grid, problem, devices, true)
     }
 
-    /// Each rank's seconds in the last step, less those of waiting for the others.
-    pub(crate) fn busy_seconds(&self) -> &[f64] {
-        &self.busy
+    fn set_up(grid: &Grid, problem: &Problem, devices: Devices, is_reused: bool) -> Result<Self> {
+        let (started, weights, memory) = (Instant::now(), devices.weights(), devices.memory());
+        let config = SolverConfig { keeps_grids: is_reused, ..SolverConfig::new(grid, problem) };
+        let (decomposition, cells) = decompose(grid, &weights, &config)?;
+        if weights.len() > 1 && !devices.comm().is_threads() {
+            let largest = cells.iter().max().unwrap_or(&0);
+            tracing::info!("{} parts; the largest rank has {largest} cells", decomposition.topology.blocks.len());
+        }
+        // Balancing follows the clock, so that no two runs have the same bits. A move would also lose the earlier solves.
+        let balances = weights.len() > 1 && !is_reused && Environment::get()?.balance.unwrap_or(devices.balances);
+        let (grid, problem, (latest, earlier, status, staged)) = (grid.clone(), problem.clone(), Default::default());
+        let (workers, monitor) = (devices.workers, None);
+        let mut solver =
+            Self { workers, memory, grid, problem, decomposition, config, monitor, latest, earlier, status, staged };
+        solver.set_up_workers()?;
+        solver.monitor = balances.then(|| LoadMonitor::new(cells, started.elapsed().as_secs_f64()));
+        Ok(solver)
     }
 
-    /// Between steps, deals the grid anew for these weights, if the ranks surely have room for their new cells and
-    /// `accept` likes their counts. The run goes on as one that resumes on other ranks does. Says whether it did so.
-    pub(crate) fn redeal(&mut self, weights: &[f64], accept: impl FnOnce(&[usize]) -> bool) -> Result<bool> {
-        let deal = Decomposition::new(self.grid, weights, self.config.is_implicit());
-        let cells = deal.cell_counts(weights.len());
-        let tenant = |(tenant, &cells): (&RankMemory, &usize)| RankMemory { weight: cells as f64, ..*tenant };
-        let tenants: Vec<_> = self.tenants.iter().zip(&cells).map(tenant).collect();
-        if Shortage::worst(self.size, &tenants).is_some()
-            || overdraws_a_gpu(self.size, &tenants)
-            || largest(&deal, weights) > MAX_CELLS
-            || !accept(&cells)
-        {
-            return Ok(false);
+    fn set_up_workers(&mut self) -> Result<()> {
+        let (grid, decomposition, config) = (&self.grid, &self.decomposition, &self.config);
+        let config = SolverConfig { max_iterations: config.max_iterations - self.earlier[0], ..config.clone() };
+        let command = |rank| {
+            let nodes = decomposition.nodes(grid, rank)?;
+            Ok(SetUp { config: config.clone(), topology: decomposition.topology.clone(), nodes })
+        };
+        self.workers.scatter(command).map(drop)
+    }
+
+    /// Begins another solve: of the same case in another free stream, or on a grid of its own.
+    pub fn set_conditions(&mut self, grid: &Grid, problem: &Problem) -> Result<()> {
+        let mut turned = self.problem.clone();
+        (turned.flow.alpha, turned.flow.target_cl) = (problem.flow.alpha, problem.flow.target_cl);
+        let (continues, has_same_nodes) = (turned == *problem, grid.blocks == self.grid.blocks);
+        if !self.take(grid, problem, has_same_nodes)? {
+            return Ok(());
         }
-        let controls = self.freeze()?;
-        self.earlier = self.latest;
-        let max_iterations = self.config.max_iterations - self.earlier[0];
-        self.hand.start(&SolverConfig { max_iterations, ..self.config.clone() }, &deal)?;
-        let former = std::mem::replace(&mut self.deal, deal);
-        for slab in slabs(self.grid) {
-            let mut values = slab.zeros(self.kept);
-            self.hand.fetch(&former.cuts(&slab), &mut values);
-            self.put(&slab, values.view());
+        self.workers.broadcast(|| SetConditions { config: self.config.clone(), continues }).map(drop)
+    }
+
+    /// Begins another solve, on the same blocks and patches with their nodes moved.
+    pub fn set_nodes(&mut self, grid: &Grid, problem: &Problem) -> Result<()> {
+        if !self.take(grid, problem, true)? {
+            return Ok(());
         }
-        self.kept = 0;
-        self.take_up(Purpose::Resume(controls)).map(|()| true)
+        let command = |rank| Ok(SetNodes { config: self.config.clone(), nodes: self.decomposition.nodes(grid, rank)? });
+        self.workers.scatter(command).map(drop)
+    }
+
+    /// Says whether the workers' set-up serves on. Otherwise they have been set up anew.
+    fn take(&mut self, grid: &Grid, problem: &Problem, may_serve: bool) -> Result<bool> {
+        let config = SolverConfig { keeps_grids: self.config.keeps_grids, ..SolverConfig::new(grid, problem) };
+        // Whatever is not finite must not reach the next solve.
+        let serves = may_serve && self.status != Some(Status::Diverged) && self.config.can_become(&config);
+        (self.grid, self.problem, self.config) = (grid.clone(), problem.clone(), config);
+        (self.latest, self.earlier, self.status, self.staged) = Default::default();
+        if !serves {
+            let weights = Vec::from_iter(self.memory.iter().map(|rank| rank.weight));
+            self.decomposition = decompose(grid, &weights, &self.config)?.0;
+            self.set_up_workers()?;
+        }
+        Ok(serves)
+    }
+
+    pub fn grid(&self) -> &Grid {
+        &self.grid
     }
 
     pub fn quantities(&self) -> Quantities {
-        self.quantities.clone()
+        Quantities::new(&self.grid, &self.problem)
     }
 
-    /// Deals a slab's values, indexed `[quantity, k, j, i]`, to the ranks that own its cells.
-    pub fn put(&mut self, slab: &Slab, values: ArrayView4<f64>) {
-        for (rank, cuts) in self.deal.cuts(slab) {
-            let pieces = cuts.into_iter().map(|cut| (cut.of_piece, values.slice(cut.of_slab.in_block()).to_owned()));
-            self.hand.put(rank, pieces.collect());
-        }
-    }
-
-    /// Uses the values that every cell has been [`put`](Self::put), before the first step.
-    pub fn take_up(&mut self, purpose: Purpose) -> Result<()> {
-        self.hand.command(|_| Command::TakeUp(purpose.clone())).map(drop)
-    }
-
-    pub fn step(&mut self) -> Result<Iteration> {
-        let Some(Response::Stepped(iteration, status)) = self.hand.command(|_| Command::Step)?.next() else {
-            unreachable!("an order has one kind of reply")
-        };
-        (self.status, (self.interrupted, self.busy)) = (status, self.hand.compare(false));
-        self.latest = [self.earlier[0] + iteration.iteration, self.earlier[1] + iteration.linear_iterations];
-        Ok(Iteration { iteration: self.latest[0], linear_iterations: self.latest[1], ..iteration })
-    }
-
-    /// Why the run should end, once it should. The owner keeps the time limit.
+    /// Why the solve should end, once it should. The stepping loop keeps the time limit.
     pub fn status(&self) -> Option<Status> {
         self.status
     }
 
-    /// Whether a rank other than the master had been interrupted when the last step ended.
-    pub fn is_interrupted(&self) -> bool {
-        self.interrupted
+    /// Each rank's cells.
+    pub(crate) fn cells(&self) -> Vec<usize> {
+        self.decomposition.cell_counts(self.memory.len())
     }
 
-    /// Has every rank keep a copy of its state, which further steps leave as it is. Its quantities are the unknowns,
-    /// and then the [memory](Quantities::memory) that goes with these controls.
-    pub fn freeze(&mut self) -> Result<RestartState> {
-        let Some(Response::Frozen(controls)) = self.hand.command(|_| Command::Freeze)?.next() else {
-            unreachable!("an order has one kind of reply")
-        };
-        self.kept = self.quantities().state_count(&controls);
-        Ok(controls)
+    /// Moves cells once the imbalance has wasted as much time as that takes.
+    fn balance(&mut self, Step { iteration, busy_seconds, .. }: &Step) -> Result<()> {
+        let Some(mut monitor) = self.monitor.take() else { return Ok(()) };
+        // Coarse grids say little of a rank's speed, since waiting for messages is most of their time.
+        if iteration.level == 0 {
+            monitor.record(busy_seconds);
+        }
+        if let Some(rates) = monitor.rates_once_worth_a_move().filter(|_| self.staged == 0) {
+            let started = Instant::now();
+            let has_moved = self.repartition(&rates, |cells| monitor.gains_by(cells))?;
+            let cost = if has_moved { started.elapsed().as_secs_f64() } else { monitor.cost() };
+            if has_moved {
+                tracing::info!("moved cells between ranks of unequal speed, in {cost:.2} s");
+                tracing::debug!("each rank's cells: {:?}", self.cells());
+            }
+            monitor = LoadMonitor::new(self.cells(), cost);
+        }
+        self.monitor = Some(monitor);
+        Ok(())
     }
 
-    /// A slab of what the ranks have kept, indexed `[quantity, k, j, i]`.
-    pub fn fetch(&mut self, slab: &Slab) -> Array4<f64> {
-        let mut values = slab.zeros(self.kept);
-        self.hand.fetch(&self.deal.cuts(slab), &mut values);
+    /// Between steps, decomposes the grid anew for these weights, if the ranks surely have memory for their new cells and
+    /// `accept` likes their counts. The run goes on as one that resumes on other ranks does. Says whether it did so.
+    pub(crate) fn repartition(&mut self, weights: &[f64], accept: impl FnOnce(&[usize]) -> bool) -> Result<bool> {
+        let Ok((decomposition, cells)) = decompose(&self.grid, weights, &self.config) else { return Ok(false) };
+        let weighted = |(rank, &cells): (&RankMemory, &usize)| RankMemory { weight: cells as f64, ..*rank };
+        let memory: Vec<_> = self.memory.iter().zip(&cells).map(weighted).collect();
+        let Problem { flow, time, .. } = &self.problem;
+        let size = Size::new(self.grid.cell_count(), self.grid.dimensions, flow.model, time.as_ref());
+        if Shortage::worst(size, &memory).is_some() || overdraws_a_gpu(size, &memory) || !accept(&cells) {
+            return Ok(false);
+        }
+        let restart = self.snapshot()?;
+        let former = std::mem::replace(&mut self.decomposition, decomposition);
+        self.earlier = self.latest;
+        self.set_up_workers()?;
+        for slab in Vec::from_iter(self.slabs()) {
+            let mut values = slab.zeros(self.staged);
+            self.workers.fetch(&former.cuts(&slab), &mut values);
+            self.put(&slab, values.view())?;
+        }
+        self.load(Purpose::Resume(restart)).map(|()| true)
+    }
+
+    /// They cover the grid, in the solver's order.
+    pub(super) fn slabs(&self) -> impl Iterator<Item = Slab> {
+        self.grid.blocks.iter().enumerate().flat_map(|(index, block)| Slab::cover(index, block.cells()))
+    }
+
+    /// Scatters a slab's values, indexed `[quantity, k, j, i]`, to the ranks that own its cells.
+    pub fn put(&mut self, slab: &Slab, values: ArrayView4<f64>) -> Result<()> {
+        self.decomposition.cuts(slab).into_iter().try_for_each(|(rank, cuts)| {
+            let pieces = cuts.into_iter().map(|cut| (cut.of_piece, values.slice(cut.of_slab.in_block()).to_owned()));
+            self.workers.send(rank, Put { pieces: pieces.collect() })
+        })
+    }
+
+    /// Uses the values that every cell has been [`put`](Self::put).
+    pub fn load(&mut self, purpose: Purpose) -> Result<()> {
+        self.staged = 0;
+        self.workers.broadcast(|| Load { purpose: purpose.clone() }).map(drop)
+    }
+
+    /// Has every rank stage a copy of its state, which further steps leave as it is. Its quantities are the unknowns,
+    /// and then the [memory](Quantities::memory) that goes with the restart state.
+    pub fn snapshot(&mut self) -> Result<RestartState> {
+        let restart = self.workers.broadcast(|| Snapshot {})?.remove(0);
+        self.staged = self.quantities().state_count(&restart);
+        Ok(restart)
+    }
+
+    /// Waits until the snapshot can be [fetched](Self::fetch).
+    pub fn await_snapshot(&mut self) -> Result<()> {
+        self.workers.send(0, FinishDownload {})
+    }
+
+    /// A slab of what the ranks have staged, indexed `[quantity, k, j, i]`.
+    pub fn fetch(&self, slab: &Slab) -> Array4<f64> {
+        let mut values = slab.zeros(self.staged);
+        self.workers.fetch(&self.decomposition.cuts(slab), &mut values);
         values
     }
 
-    /// Frees the frozen copy.
+    /// Frees what the ranks have staged.
     pub fn release(&mut self) -> Result<()> {
-        self.kept = 0;
-        self.hand.command(|_| Command::Release).map(drop)
+        self.staged = 0;
+        self.workers.broadcast(|| Release {}).map(drop)
     }
 
-    /// Ends the run, on the user's grid, to which a coarser grid's state is interpolated. All that is left to do is to
-    /// [`fetch`](Self::fetch) the [results](Quantities::results).
-    pub fn conclude(&mut self, status: Status) -> Result<Outcome> {
-        self.findings(Some(status))
-    }
-
-    /// The same between two steps in time, after which the run goes on. The results take the place of a frozen copy,
-    /// until they are [released](Self::release).
-    pub fn show(&mut self) -> Result<Vec<WallFace>> {
-        Ok(self.findings(None)?.surface)
-    }
-
-    fn findings(&mut self, status: Option<Status>) -> Result<Outcome> {
-        let findings = self.hand.command(|_| Command::Show(status))?.map(|reply| match reply {
-            Response::Shown(findings) => *findings,
-            _ => unreachable!("an order has one kind of reply"),
-        });
-        let mut outcome = outcome(&self.deal, status.unwrap_or(Status::Finished), findings);
+    /// The loads on the user's grid, to which a coarser grid's state is interpolated. `status` is how the solve has ended,
+    /// if it has. `with_volume` stages the [results](Quantities::results) in place of any snapshot.
+    pub fn outcome(&mut self, status: Option<Status>, with_volume: bool) -> Result<Outcome> {
+        let results = self.workers.broadcast(|| Results { status, with_volume })?;
+        let mut outcome = combine(&self.grid, &self.decomposition, status.unwrap_or(Status::Finished), results);
         outcome.iterations += self.earlier[0];
         outcome.linear_iterations += self.earlier[1];
-        self.kept = self.quantities().results().len();
+        self.staged = if with_volume { self.quantities().results().len() } else { 0 };
         Ok(outcome)
     }
 
     /// The most bytes of the host's memory that each rank has held so far, where the system tells; and what all GPUs
     /// have copied.
     pub fn usage(&mut self) -> Result<(Option<Vec<u64>>, Transfers)> {
-        let usage = |reply| match reply {
-            Response::Measured(bytes, transfers) => (bytes, transfers),
-            _ => unreachable!("an order has one kind of reply"),
-        };
-        let (peaks, transfers): (Vec<_>, Vec<_>) = self.hand.command(|_| Command::Measure)?.map(usage).unzip();
+        let (peaks, transfers): (Vec<_>, Vec<_>) = self.workers.broadcast(|| Usage {})?.into_iter().unzip();
         Ok((peaks.into_iter().collect(), transfers.into_iter().sum()))
     }
-}
 
-pub(crate) fn deal_for<'a>(grid: &'a Grid, weights: &[f64], config: &SolverConfig) -> Result<Decomposition<'a>> {
-    let deal = Decomposition::new(grid, weights, config.is_implicit());
-    let largest = largest(&deal, weights);
-    if largest > MAX_CELLS { Err(SolverError::TooLarge(largest)) } else { Ok(deal) }
-}
-
-/// The most cells that any rank has.
-fn largest(deal: &Decomposition, weights: &[f64]) -> usize {
-    deal.cell_counts(weights.len()).into_iter().max().unwrap_or(0)
-}
-
-/// Joins each rank's findings, by the user's blocks.
-pub(crate) fn outcome(deal: &Decomposition, status: Status, findings: impl Iterator<Item = RankResults>) -> Outcome {
-    let (mut surface, mut worst, mut mass_flows, mut agreed) = (Vec::new(), Vec::new(), BTreeMap::new(), None);
-    for mut found in findings {
-        surface.extend(std::mem::take(&mut found.surface).into_iter().map(|face| {
-            let Cell { block, index } = deal.user_cell(Cell { block: face.block, index: face.cell });
-            WallFace { block, cell: index, ..face }
-        }));
-        found.mass_flows.iter().for_each(|&(port, flow)| *mass_flows.entry(port).or_default() += flow);
-        worst.extend(found.worst);
-        agreed = Some(found);
+    /// Lets a [detached](Devices::alone) rank step to the end, and returns at once.
+    pub fn begin_detached_solve(&mut self) -> Result<()> {
+        self.workers.send(0, Solve { max_seconds: self.problem.limits.max_seconds })
     }
-    surface.sort_by_key(|face| (face.boundary, face.block, face.face, face.cell[2], face.cell[1], face.cell[0]));
-    let worst_cell = worst.into_iter().min_by(|a, b| b.0.total_cmp(&a.0)).map(|(_, cell)| {
-        let Cell { block, index } = deal.user_cell(cell);
-        WorstCell { block, cell: index, position: deal.grid.blocks[block].centre(index) }
-    });
-    let RankResults {
-        coefficients,
-        boundaries,
-        alpha,
-        lift_peak,
-        separated_fraction,
-        iterations,
-        linear_iterations,
-        residual_drop,
-        ..
-    } = agreed.expect("there is a rank");
-    let mass_flows = mass_flows.into_iter().collect();
-    Outcome {
-        status,
-        coefficients,
-        boundaries,
-        mass_flows,
-        alpha,
-        lift_peak,
-        separated_fraction,
-        iterations,
-        linear_iterations,
-        residual_drop,
-        worst_cell,
-        surface,
+
+    /// How that has ended, and its steps; once it has.
+    pub fn poll_detached_solve(&mut self) -> Option<(Status, Vec<Iteration>)> {
+        self.workers.poll::<Solve>().inspect(|(status, _)| self.status = Some(*status))
+    }
+}
+
+impl Stepper for DistributedSolver {
+    fn step(&mut self) -> Result<Step> {
+        let mut step = self.workers.broadcast(|| TakeStep {})?.remove(0);
+        step.iteration.iteration += self.earlier[0];
+        step.iteration.linear_iterations += self.earlier[1];
+        self.latest = [step.iteration.iteration, step.iteration.linear_iterations];
+        self.status = step.status;
+        if step.status.is_none() {
+            self.balance(&step)?;
+        }
+        Ok(step)
+    }
+}
+
+/// With each rank's number of cells.
+pub(super) fn decompose(grid: &Grid, weights: &[f64], config: &SolverConfig) -> Result<(Decomposition, Vec<usize>)> {
+    let decomposition = Decomposition::new(grid, weights, config.is_implicit());
+    let cells = decomposition.cell_counts(weights.len());
+    match cells.iter().find(|&&cells| cells > MAX_CELLS) {
+        Some(&cells) => Err(RuntimeError::TooLarge(cells)),
+        None => Ok((decomposition, cells)),
     }
 }

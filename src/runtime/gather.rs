@@ -4,10 +4,11 @@ use std::ops::Deref;
 
 use ndarray::{Array4, Axis, Slice};
 
-use super::{DistributedSolver, Purpose};
+use super::distributed::DistributedSolver;
+use super::error::Result;
+use super::worker::Purpose;
 use crate::grid::Grid;
-use crate::partition::Slab;
-use crate::solver::{Outcome, Result, SolverError, Status};
+use crate::solver::{Outcome, SolverError, Status};
 
 /// The flow in every cell of the user's grid.
 #[derive(Clone, Debug, PartialEq)]
@@ -35,42 +36,42 @@ impl Deref for Solution {
     }
 }
 
-impl DistributedSolver<'_> {
+impl DistributedSolver {
     /// See [`Purpose::Start`].
     pub fn start_from(&mut self, field: &Field) -> Result<()> {
-        self.deal_whole(&[self.checked(field)?], Purpose::Start)
+        self.scatter_whole(&[self.checked(field)?], Purpose::Start)
     }
 
-    /// Ends the run as [`conclude`](Self::conclude) does, and collects its volume.
+    /// The [outcome](Self::outcome) of a solve that has ended, with its volume.
     pub fn finish(mut self, status: Status) -> Result<Solution> {
-        let outcome = self.conclude(status)?;
+        let outcome = self.outcome(Some(status), true)?;
         let (field, derived) = self.collect(self.quantities().derived.len() + self.quantities().moments.len());
         Ok(Solution { outcome, field, derived })
     }
 
     pub(crate) fn checked<'f>(&self, field: &'f Field) -> Result<(&'f [Array4<f64>], usize)> {
         let fits = field.unknowns == self.quantities().unknowns;
-        fits.then_some((&field.blocks[..], field.unknowns.len())).ok_or(SolverError::ForeignField)
+        fits.then_some((&field.blocks[..], field.unknowns.len())).ok_or(SolverError::ForeignField.into())
     }
 
     /// Each of `parts` is an array for every block, and the number of quantities that they must have.
-    pub(crate) fn deal_whole(&mut self, parts: &[(&[Array4<f64>], usize)], purpose: Purpose) -> Result<()> {
-        if !parts.iter().all(|&(blocks, count)| blocks.iter().map(Array4::dim).eq(shapes(self.grid, count))) {
-            return Err(SolverError::ForeignField);
+    pub(crate) fn scatter_whole(&mut self, parts: &[(&[Array4<f64>], usize)], purpose: Purpose) -> Result<()> {
+        if !parts.iter().all(|&(blocks, count)| blocks.iter().map(Array4::dim).eq(shapes(self.grid(), count))) {
+            return Err(SolverError::ForeignField.into());
         }
-        for slab in slabs(self.grid) {
+        for slab in Vec::from_iter(self.slabs()) {
             let views: Vec<_> = parts.iter().map(|(blocks, _)| blocks[slab.block].slice(slab.in_block())).collect();
-            self.put(&slab, ndarray::concatenate(Axis(0), &views).expect("the sizes agree").view());
+            self.put(&slab, ndarray::concatenate(Axis(0), &views).expect("the sizes agree").view())?;
         }
-        self.take_up(purpose)
+        self.load(purpose)
     }
 
-    /// The unknowns that the ranks have kept, and the `further` quantities after them.
+    /// The unknowns that the ranks have staged, and the `further` quantities after them.
     pub(crate) fn collect(&mut self, further: usize) -> (Field, Vec<Array4<f64>>) {
         let unknowns = self.quantities().unknowns;
         let [mut blocks, mut rest]: [Vec<_>; 2] =
-            [unknowns.len(), further].map(|count| shapes(self.grid, count).map(Array4::zeros).collect());
-        for slab in slabs(self.grid) {
+            [unknowns.len(), further].map(|count| shapes(self.grid(), count).map(Array4::zeros).collect());
+        for slab in self.slabs() {
             let values = self.fetch(&slab);
             for (whole, part) in [(&mut blocks, Slice::from(..unknowns.len())), (&mut rest, (unknowns.len()..).into())]
             {
@@ -83,8 +84,4 @@ impl DistributedSolver<'_> {
 
 fn shapes(grid: &Grid, quantities: usize) -> impl Iterator<Item = (usize, usize, usize, usize)> {
     grid.blocks.iter().map(|block| block.cells()).map(move |[ni, nj, nk]| (quantities, nk, nj, ni))
-}
-
-pub(crate) fn slabs(grid: &Grid) -> impl Iterator<Item = Slab> {
-    grid.blocks.iter().enumerate().flat_map(|(index, block)| Slab::cover(index, block.cells()))
 }

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use sysinfo::{ProcessRefreshKind, ProcessesToUpdate, System};
 
 use super::cgroup;
+use super::environment::{Environment, MEMORY_GB};
 use crate::model::Size;
 use crate::solver::linear::multigrid::MOST_FLEXIBLE_CELLS;
 use crate::solver::nonlinear::newton::{MOST_VECTORS, USUAL_VECTORS};
@@ -18,9 +19,6 @@ const IMPLICIT: [f64; 2] = [105.0, 150.0];
 const EXPLICIT: [f64; 2] = [12.0, 80.0];
 /// The program and its libraries.
 const PROGRAM: f64 = 30e6;
-
-/// Replaces what the system says that a machine has free, in GB.
-const OVERRIDE: &str = "FULMAR_MEMORY_GB";
 
 /// The bytes that a solve takes on its device.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
@@ -53,14 +51,14 @@ impl RequiredMemory {
         Self { least: values * least, most: values * (most + krylov) + PROGRAM }
     }
 
-    /// Beside a GPU, the host has to hold at least the nodes and the flow, and what does not fit in the GPU's `room`.
-    fn of_host(size: Size, share: f64, room: f64) -> Self {
+    /// Beside a GPU, the host has to hold at least the nodes and the flow, and what does not fit in the GPU's `available`.
+    fn of_host(size: Size, share: f64, available: f64) -> Self {
         let (bytes, solve) =
             (share * size.cells as f64 * ((3 + size.unknowns) * size_of::<f64>()) as f64, Self::of_share(size, share));
         // What has once been moved out keeps its place on the host.
         Self {
-            least: bytes + (solve.least - room).max(0.0),
-            most: bytes + if solve.most > room { solve.most } else { PROGRAM },
+            least: bytes + (solve.least - available).max(0.0),
+            most: bytes + if solve.most > available { solve.most } else { PROGRAM },
         }
     }
 }
@@ -103,10 +101,7 @@ pub struct AvailableMemory {
 impl AvailableMemory {
     /// This process's, apart from any GPU.
     pub fn of_host() -> Self {
-        let stated = std::env::var(OVERRIDE).ok().and_then(|text| {
-            let warn = |_: &_| tracing::warn!("{OVERRIDE} is `{text}`, and is ignored: it must be a number");
-            text.trim().parse::<f64>().inspect_err(warn).ok()
-        });
+        let stated = Environment::get().ok().and_then(|environment| environment.memory_gb);
         let limits = [Resource::AS, Resource::DATA].into_iter().filter_map(|resource| resource.get_soft().ok());
         Self {
             machine: stated.map(|gigabytes| (gigabytes * 1e9) as u64).or_else(free_on_machine),
@@ -133,22 +128,23 @@ pub(crate) struct RankMemory {
     pub machine: usize,
     pub gpu: Option<usize>,
     pub weight: f64,
-    pub room: AvailableMemory,
+    pub available: AvailableMemory,
 }
 
 impl RankMemory {
     /// Its part of its GPU's memory, which goes by weight.
-    pub fn gpu_room(&self, all: &[Self]) -> Option<f64> {
+    pub fn gpu_memory(&self, all: &[Self]) -> Option<f64> {
         let sharers: f64 = all.iter().filter(|other| other.gpu == self.gpu).map(|other| other.weight).sum();
-        self.gpu.map(|_| self.room.gpu.map_or(f64::INFINITY, |room| room as f64 * self.weight / sharers))
+        self.gpu.map(|_| self.available.gpu.map_or(f64::INFINITY, |available| available as f64 * self.weight / sharers))
     }
 }
 
 /// Whether some rank's share may not stay on its GPU.
-pub(super) fn overdraws_a_gpu(size: Size, tenants: &[RankMemory]) -> bool {
-    let total: f64 = tenants.iter().map(|tenant| tenant.weight).sum();
-    tenants.iter().any(|tenant| {
-        tenant.gpu_room(tenants).is_some_and(|room| RequiredMemory::of_share(size, tenant.weight / total).most > room)
+pub(super) fn overdraws_a_gpu(size: Size, ranks: &[RankMemory]) -> bool {
+    let total: f64 = ranks.iter().map(|rank| rank.weight).sum();
+    ranks.iter().any(|rank| {
+        rank.gpu_memory(ranks)
+            .is_some_and(|available| RequiredMemory::of_share(size, rank.weight / total).most > available)
     })
 }
 
@@ -165,46 +161,50 @@ pub struct Shortage {
     cells: usize,
     ranks: usize,
     pool: Pool,
-    need: RequiredMemory,
-    room: f64,
+    required: RequiredMemory,
+    available: f64,
 }
 
 impl Shortage {
     /// The worst shortage of a run on one rank's CPU here.
     pub fn on_this_cpu(size: Size) -> Option<Self> {
-        Self::worst(size, &[RankMemory { machine: 0, gpu: None, weight: 1.0, room: AvailableMemory::of_host() }])
+        Self::worst(size, &[RankMemory { machine: 0, gpu: None, weight: 1.0, available: AvailableMemory::of_host() }])
     }
 
-    pub(super) fn worst(size: Size, tenants: &[RankMemory]) -> Option<Self> {
-        let total: f64 = tenants.iter().map(|tenant| tenant.weight).sum();
+    pub(super) fn worst(size: Size, ranks: &[RankMemory]) -> Option<Self> {
+        let total: f64 = ranks.iter().map(|rank| rank.weight).sum();
         let mut pools = BTreeMap::<Pool, (RequiredMemory, f64)>::new();
-        for (rank, tenant @ RankMemory { machine, weight, room, .. }) in tenants.iter().enumerate() {
+        for (number, rank @ RankMemory { machine, weight, available, .. }) in ranks.iter().enumerate() {
             let share = weight / total;
-            let need = tenant
-                .gpu_room(tenants)
-                .map_or(RequiredMemory::of_share(size, share), |room| RequiredMemory::of_host(size, share, room));
-            for (pool, room) in [(Pool::Machine(*machine), room.machine), (Pool::Process(rank), room.process)] {
-                let Some(room) = room else { continue };
+            let required = rank.gpu_memory(ranks).map_or(RequiredMemory::of_share(size, share), |available| {
+                RequiredMemory::of_host(size, share, available)
+            });
+            for (pool, available) in
+                [(Pool::Machine(*machine), available.machine), (Pool::Process(number), available.process)]
+            {
+                let Some(available) = available else { continue };
                 let (sum, largest) = pools.entry(pool).or_default();
-                *sum = RequiredMemory { least: sum.least + need.least, most: sum.most + need.most };
-                *largest = largest.max(room as f64);
+                *sum = RequiredMemory { least: sum.least + required.least, most: sum.most + required.most };
+                *largest = largest.max(available as f64);
             }
         }
-        let (cells, ranks) = (size.cells, tenants.len());
-        let all = pools.into_iter().map(|(pool, (need, room))| Self { cells, ranks, pool, need, room });
-        let strain = |shortage: &Self| shortage.need.least / shortage.room;
-        all.filter(|shortage| shortage.need.most > shortage.room).max_by(|a, b| strain(a).total_cmp(&strain(b)))
+        let (cells, ranks) = (size.cells, ranks.len());
+        let all =
+            pools.into_iter().map(|(pool, (required, available))| Self { cells, ranks, pool, required, available });
+        let strain = |shortage: &Self| shortage.required.least / shortage.available;
+        all.filter(|shortage| shortage.required.most > shortage.available)
+            .max_by(|a, b| strain(a).total_cmp(&strain(b)))
     }
 
     /// Whether even the least that the run could take is too much.
     pub fn is_certain(&self) -> bool {
-        self.need.least > self.room
+        self.required.least > self.available
     }
 }
 
 impl fmt::Display for Shortage {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        let Self { cells, ranks, pool, need, room } = self;
+        let Self { cells, ranks, pool, required, available } = self;
         let (Pool::Machine(rank) | Pool::Process(rank)) = pool;
         let whose = if *ranks > 1 { format!(" of rank {rank}") } else { String::new() };
         let (place, limit, cures) = match pool {
@@ -212,15 +212,15 @@ impl fmt::Display for Shortage {
             Pool::Machine(_) => (
                 "on the machine",
                 "is free for the job",
-                format!("a job with more memory, or ranks on more machines ({OVERRIDE} overrides what is free)"),
+                format!("a job with more memory, or ranks on more machines ({MEMORY_GB} overrides what is free)"),
             ),
         };
         write!(
             formatter,
-            "the case {} fit in memory: its {cells} cells need {need} {place}{whose}, against {} that {limit}. \
+            "the case {} fit in memory: its {cells} cells need {required} {place}{whose}, against {} that {limit}. \
              Use fewer cells, {cures}",
             if self.is_certain() { "cannot" } else { "may not" },
-            Bytes(*room)
+            Bytes(*available)
         )
     }
 }
@@ -234,24 +234,28 @@ mod tests {
     fn ranks_share_their_machine_and_their_gpu() {
         let size = Size::new(10_000_000, 3, Model::SaNeg, None);
         let some = Some((0.6 * RequiredMemory::of(size).least) as u64);
-        let refuses = |tenants: &[RankMemory]| Shortage::worst(size, tenants).is_some_and(|worst| worst.is_certain());
+        let refuses = |ranks: &[RankMemory]| Shortage::worst(size, ranks).is_some_and(|worst| worst.is_certain());
         let first = RankMemory {
             machine: 0,
             gpu: None,
             weight: 1.0,
-            room: AvailableMemory { machine: some, ..AvailableMemory::default() },
+            available: AvailableMemory { machine: some, ..AvailableMemory::default() },
         };
         let elsewhere = RankMemory { machine: 1, ..first };
         assert!(refuses(&[first]) && refuses(&[first, first]) && !refuses(&[first, elsewhere]));
         assert!(refuses(&[first, RankMemory { weight: 2.0, ..elsewhere }]));
 
-        let limited = RankMemory { room: AvailableMemory { process: some, ..AvailableMemory::default() }, ..first };
+        let limited =
+            RankMemory { available: AvailableMemory { process: some, ..AvailableMemory::default() }, ..first };
         assert!(refuses(&[limited]) && !refuses(&[limited, limited]));
 
         assert!(!refuses(&[RankMemory { gpu: Some(0), ..first }]));
-        let on_gpu = RankMemory { gpu: Some(0), room: AvailableMemory { gpu: some, ..first.room }, ..first };
+        let on_gpu = RankMemory { gpu: Some(0), available: AvailableMemory { gpu: some, ..first.available }, ..first };
         assert!(!refuses(&[on_gpu, on_gpu]) && overdraws_a_gpu(size, &[on_gpu, on_gpu]));
-        let small = RankMemory { room: AvailableMemory { gpu: some.map(|bytes| bytes / 4), ..on_gpu.room }, ..on_gpu };
+        let small = RankMemory {
+            available: AvailableMemory { gpu: some.map(|bytes| bytes / 4), ..on_gpu.available },
+            ..on_gpu
+        };
         let own_gpus = [0, 1, 2, 3].map(|gpu| RankMemory { gpu: Some(gpu), ..on_gpu });
         assert!(refuses(&[small]) && !overdraws_a_gpu(size, &own_gpus));
     }

@@ -1,91 +1,175 @@
-//! What the master tells every rank to do, and what the ranks answer.
+//! The commands that the master gives the workers, each with its own type of response.
 
-use fulmar_kernels::Transfers;
+use std::ops::ControlFlow;
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+use std::time::Instant;
+
+use fulmar_kernels::{Device, Transfers};
 use ndarray::Array4;
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use super::DeviceProfile;
-use super::devices::{DeviceChoice, DeviceInfo, GpuLimits};
-use crate::exchange::Comm;
-use crate::grid::GridError;
-use crate::partition::{Decomposition, GlobalTopology, Nodes, Slab};
-use crate::solver::config::SolverConfig;
-use crate::solver::driver::RankResults;
-use crate::solver::restart::RestartState;
-use crate::solver::results::{Iteration, Status};
+use super::device::{self, DeviceChoice, DeviceInfo, GpuLimits, OpenError};
+use super::error::{Result, RuntimeError};
+use super::profile::DeviceProfile;
+use super::stepping::{Step, Stepper, step_to_end};
+use super::worker::{Purpose, Worker};
+use crate::exchange::{self, Comm};
+use crate::partition::{GlobalTopology, Nodes, Slab};
+use crate::solver::{Iteration, RankResults, RestartState, SolverConfig, SolverError, Status};
 
-/// What the values that have been dealt to the ranks are for.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub enum Purpose {
-    /// What a unit volume gains in the balance of each unknown, in the unknowns' units and the grid's length.
-    Sources,
-    /// Unknowns to start from on the user's grid, instead of from the free stream on the coarsest.
-    Start,
-    /// A frozen state of the same case. With the same ranks and devices, the run takes the same steps from there.
-    Resume(RestartState),
+pub trait Command: Into<Message> {
+    type Response: Serialize + DeserializeOwned;
+    /// Whether all ranks have the same response, so that none is sent.
+    const IS_SHARED: bool;
+
+    fn execute(self, worker: &mut Worker) -> Result<Self::Response>;
 }
 
-/// `Put`, `Fetch` and `Echo` go only to the ranks that they concern, and the rest to all.
-#[derive(Serialize, Deserialize)]
-pub enum Command {
-    Open(DeviceChoice, GpuLimits),
-    Probe {
-        afresh: bool,
-    },
-    /// So many messages.
-    Echo(usize),
-    /// From the next start on, with the bytes of its GPU that a rank must stream its fields through, if it must.
-    Limit(Option<u64>),
-    /// A frozen copy outlasts this, for as long as only `Fetch` and `Put` follow.
-    Start(Box<(SolverConfig, GlobalTopology, Nodes)>),
-    Put(Vec<(Slab, Array4<f64>)>),
-    TakeUp(Purpose),
-    Step,
-    Freeze,
-    Fetch(Vec<Slab>),
-    Release,
-    /// With a status, the run ends.
-    Show(Option<Status>),
-    Measure,
-    /// Until the next `Open`, the rank works alone.
-    Detach,
-    /// A whole steady point, within so many seconds.
-    Solve {
-        config: Box<SolverConfig>,
-        continues: bool,
-        seconds: Option<f64>,
-    },
-    /// With the job's exit status.
-    Quit(u8),
+/// Defines each command's struct, what a worker does with it, and the [`Message`] that carries any of them.
+macro_rules! commands {
+    (@shared shared) => { true };
+    (@shared each) => { false };
+    ($($(#[$doc:meta])* $name:ident { $($field:ident: $kind:ty),* } -> $who:ident $response:ty = |$worker:ident| $body:expr;)*) => {
+        $(
+            $(#[$doc])*
+            #[derive(Serialize, Deserialize)]
+            pub struct $name { $(pub $field: $kind),* }
+
+            impl Command for $name {
+                type Response = $response;
+                const IS_SHARED: bool = commands!(@shared $who);
+
+                fn execute(self, $worker: &mut Worker) -> Result<$response> {
+                    let Self { $($field),* } = self;
+                    $body
+                }
+            }
+
+            impl From<$name> for Message {
+                fn from(command: $name) -> Self {
+                    Self::$name(Box::new(command))
+                }
+            }
+        )*
+
+        #[derive(Serialize, Deserialize)]
+        pub enum Message {
+            $($name(Box<$name>),)*
+            /// With the job's exit status.
+            ShutDown(u8),
+        }
+
+        impl Message {
+            fn dispatch(self, worker: &mut Worker, job: Comm) -> ControlFlow<u8> {
+                match self {
+                    $(Self::$name(command) => respond(*command, worker, job),)*
+                    Self::ShutDown(status) => return ControlFlow::Break(status),
+                }
+                ControlFlow::Continue(())
+            }
+        }
+    };
 }
 
-impl Command {
-    /// The ranks before this one may already be at work, and cannot be called back, so a failure ends the `job`.
-    pub(super) fn start(config: &SolverConfig, deal: &Decomposition, rank: usize, job: Comm) -> Self {
-        let nodes = deal.nodes(rank).unwrap_or_else(|error| job.abort(GridError::from(error)));
-        Self::Start(Box::new((config.clone(), deal.outline.clone(), nodes)))
+commands! {
+    Open { choice: DeviceChoice, limits: GpuLimits } -> each std::result::Result<DeviceInfo, OpenError> = |worker| {
+        let opened = device::open(choice, limits, worker.comm);
+        worker.device = opened.as_ref().ok().map(|(device, _)| device.clone());
+        Ok(opened.map(|(_, info)| info))
+    };
+    /// Until the next [`Open`], the rank works alone.
+    Detach {} -> shared () = |worker| {
+        (worker.comm, worker.device) = (Comm::alone(), Some(worker.device().sibling()?));
+        Ok(())
+    };
+    Profile { afresh: bool } -> each DeviceProfile = |worker| {
+        Ok(if afresh { DeviceProfile::measure(worker.device(), None) } else { DeviceProfile::of(worker.device(), true) }?)
+    };
+    /// Sends back so many messages.
+    Echo { rounds: usize } -> shared () = |worker| {
+        worker.comm.echo(rounds);
+        Ok(())
+    };
+    LimitMemory { bytes: Option<u64> } -> shared () = |worker| {
+        worker.memory_limit = bytes;
+        Ok(())
+    };
+    /// Gives the most bytes of the host's memory so far, and what a GPU has copied.
+    Usage {} -> each (Option<u64>, Transfers) = |worker| {
+        let transfers = worker.device().is_gpu().then(|| worker.device().transfers());
+        Ok((exchange::peak_memory(), transfers.unwrap_or_default()))
+    };
+
+    SetUp { config: SolverConfig, topology: GlobalTopology, nodes: Nodes } -> shared () = |worker| {
+        worker.set_up(config, topology, nodes)
+    };
+    /// It `continues` from the last solves if only the angle or the target lift has changed.
+    SetConditions { config: SolverConfig, continues: bool } -> shared () = |worker| {
+        Ok(worker.driver().set_conditions(config, continues)?)
+    };
+    SetNodes { config: SolverConfig, nodes: Nodes } -> shared () = |worker| Ok(worker.driver().set_nodes(config, nodes)?);
+    TakeStep {} -> shared Step = |worker| worker.step();
+    Results { status: Option<Status>, with_volume: bool } -> each RankResults = |worker| worker.results(status, with_volume);
+    /// A whole solve, by a rank that works alone.
+    Solve { max_seconds: Option<f64> } -> each (Status, Vec<Iteration>) = |worker| {
+        let mut steps = Vec::new();
+        let status = step_to_end(worker, max_seconds, Instant::now(), &mut |step: &Iteration| {
+            steps.push(step.clone());
+            ControlFlow::Continue(())
+        })?;
+        Ok((status, steps))
+    };
+
+    Snapshot {} -> shared RestartState = |worker| worker.snapshot();
+    Put { pieces: Vec<(Slab, Array4<f64>)> } -> shared () = |worker| {
+        pieces.iter().for_each(|(slab, values)| worker.staging().write(slab, values.view()));
+        Ok(())
+    };
+    Load { purpose: Purpose } -> shared () = |worker| worker.load(purpose);
+    Fetch { slabs: Vec<Slab> } -> each Vec<Array4<f64>> = |worker| {
+        worker.finish_download()?;
+        Ok(slabs.iter().map(|slab| worker.staged().read(slab)).collect())
+    };
+    FinishDownload {} -> shared () = |worker| worker.finish_download();
+    Release {} -> shared () = |worker| worker.unstage().map(drop);
+}
+
+/// Executes the master's commands until it has no more, and gives the job's exit status.
+pub fn serve(comm: Comm, device: Option<Device>, interrupt: Arc<AtomicBool>) -> u8 {
+    let (job, mut worker) = (comm, Worker::new(comm, device));
+    worker.interrupt = interrupt;
+    loop {
+        let message: Message = job.receive(0);
+        if matches!(message, Message::Open(_)) {
+            worker.comm = job;
+        }
+        if let ControlFlow::Break(status) = message.dispatch(&mut worker, job) {
+            return status;
+        }
     }
 }
 
-/// A rank's answer.
-#[derive(Serialize, Deserialize)]
-pub enum Response {
-    Done,
-    Stepped(Iteration, Option<Status>),
-    Frozen(RestartState),
-    Opened(std::result::Result<DeviceInfo, String>),
-    Fetched(Vec<Array4<f64>>),
-    Shown(Box<RankResults>),
-    /// With whether the point had a warm start, and its steps.
-    Solved(Status, bool, Vec<Iteration>, Box<RankResults>),
-    Probed(Box<DeviceProfile>),
-    /// The most bytes of the host's memory so far, and what a GPU has copied.
-    Measured(Option<u64>, Transfers),
+/// Lets the other ranks stop serving, with this exit status. The master calls this last, however its work has ended.
+pub fn shut_down(comm: Comm, status: u8) {
+    (1..comm.count()).for_each(|rank| comm.send(rank, &Message::ShutDown(status)));
 }
 
-impl Response {
-    /// Whether all ranks have the same one, so that none is sent.
-    pub(super) fn is_agreed(&self) -> bool {
-        matches!(self, Self::Done | Self::Stepped(..) | Self::Frozen(_))
+/// Other ranks are in the middle of the same command, and cannot be called back. So a failure aborts the job, unless all
+/// have failed alike.
+pub fn execute<C: Command>(command: C, worker: &mut Worker) -> Result<C::Response> {
+    command.execute(worker).map_err(|error| {
+        let is_shared = worker.comm.count() == 1 || matches!(error, RuntimeError::Solver(SolverError::NoGas(_)));
+        if is_shared { error } else { worker.comm.abort(error) }
+    })
+}
+
+fn respond<C: Command>(command: C, worker: &mut Worker, job: Comm) {
+    match execute(command, worker) {
+        Ok(response) if !C::IS_SHARED => job.send(0, &response),
+        // The master knows nothing of a failure of a rank that works alone.
+        Err(error) if worker.comm.count() == 1 => job.abort(error),
+        _ => {}
     }
 }

@@ -2,25 +2,25 @@
 
 use fulmar_kernels::Device;
 
-use super::distributed::deal_for;
+use super::distributed::decompose;
+use super::error::Result;
 use crate::exchange::Comm;
 use crate::grid::Grid;
 use crate::model::Problem;
 use crate::partition::Hierarchy;
-use crate::solver::Result;
-use crate::solver::config::SolverConfig;
+use crate::solver::SolverConfig;
 use crate::solver::discretisation::DiscretisationBuilder;
 
 /// Gives what evaluates the residual of a steady problem's first flow, with its ghosts, gradients and norm.
 pub fn residual_of(grid: &Grid, problem: &Problem, device: &Device) -> Result<impl FnMut() -> Result<()> + use<>> {
-    let (config, ranks) = (SolverConfig::new(grid, problem), Comm::alone());
-    let deal = deal_for(grid, &[1.0], &config)?;
-    let nodes = deal.nodes(0).unwrap_or_else(|error| ranks.abort(error));
-    let hierarchy = Hierarchy::new(deal.outline, 0, config.scales.equations.scheme.ghosts());
-    let draft = DiscretisationBuilder::new(&hierarchy.levels[0], &nodes, &config, ranks);
-    let centres = draft.metrics.centres();
-    let mut grid = draft.complete(device, &config, false)?.expect("a checked grid has no folded cell");
-    let state = grid.first_state(&config, &centres, ranks)?;
+    let (config, comm) = (SolverConfig::new(grid, problem), Comm::alone());
+    let decomposition = decompose(grid, &[1.0], &config)?.0;
+    let nodes = decomposition.nodes(grid, 0)?;
+    let hierarchy = Hierarchy::new(decomposition.topology, 0, config.scales.equations.scheme.ghosts());
+    let builder = DiscretisationBuilder::new(&hierarchy.levels[0], &nodes, &config, comm);
+    let centres = builder.metrics.centres();
+    let mut grid = builder.build(device, &config, false)?.expect("a checked grid has no folded cell");
+    let state = grid.first_state(&config, &centres, comm)?;
     grid.flow.write_state(&state)?;
-    Ok(move || grid.evaluate(false).map(drop))
+    Ok(move || Ok(grid.evaluate(false).map(drop)?))
 }

@@ -83,7 +83,7 @@ mod tests {
     fn steps_meet_every_frame_and_the_end_and_are_never_slivers() {
         let (method, probes, frame_every) = (Method::Rk4, Vec::new(), Some(0.1));
         let (end, longest_step, average_from) = (0.75, 0.04, Some(0.31));
-        let schedule = TimeControl {
+        let control = TimeControl {
             method,
             single: false,
             end,
@@ -95,16 +95,16 @@ mod tests {
             probes,
         };
         let (mut clock, mut frames) = (Clock::default(), Vec::new());
-        while !schedule.has_ended(&clock) {
-            let is_frame = schedule.advance(&mut clock, 0.03);
+        while !control.has_ended(&clock) {
+            let is_frame = control.advance(&mut clock, 0.03);
             frames.extend(is_frame.then_some(clock.time));
-            schedule.weigh(&mut clock);
+            control.weigh(&mut clock);
             assert!((0.02..=0.03).contains(&clock.last_step));
         }
         assert!(frames.into_iter().eq((1..8).map(|n| 0.1 * f64::from(n))));
         assert!(clock.time == 0.75 && (clock.averaged - 0.44).abs() < 1e-12);
 
         let mut clock = Clock { time: 0.1 - 5e-8, ..clock };
-        assert_eq!((0..9).filter(|_| schedule.advance(&mut clock, 1e-8)).count(), 1);
+        assert_eq!((0..9).filter(|_| control.advance(&mut clock, 1e-8)).count(), 1);
     }
 }

@@ -1,15 +1,19 @@
 //! What every rank knows of the problem.
 
-use fulmar_kernels::{BoundaryKind, Marching};
+use fulmar_kernels::{Marching, Transport};
 use glam::{DAffine3, DQuat, DVec3};
 use serde::{Deserialize, Serialize};
 
+use super::boundary::BoundaryCondition;
 use super::clock::TimeControl;
+use super::error::{Result, SolverError};
 use super::exit;
 use super::initial::Initial;
+use super::results::Status;
 use super::scales::{Scales, body};
 use crate::case::{Symmetry, Trip};
-use crate::grid::Grid;
+use crate::exchange::Comm;
+use crate::grid::{Grid, Point};
 use crate::model::{Condition, Problem};
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -24,7 +28,7 @@ pub struct SolverConfig {
     /// The angle of attack in degrees, and the lift that it is to be changed for.
     pub alpha: f64,
     pub target_cl: Option<f64>,
-    /// Whether the coarse grids of the sequence are kept, for further points.
+    /// Whether the coarse grids of the sequence are kept, for further solves.
     pub keeps_grids: bool,
     /// As in a [`Grid`].
     pub motions: Vec<DAffine3>,
@@ -39,21 +43,9 @@ pub struct SolverConfig {
     pub trip: Option<Trip>,
     pub initial: Option<Initial>,
     /// Of a run in time.
-    pub schedule: Option<TimeControl>,
+    pub time: Option<TimeControl>,
     pub residual_drop: f64,
     pub max_iterations: usize,
-}
-
-/// A boundary condition in the kernels' form.
-#[derive(Clone, PartialEq, Serialize, Deserialize)]
-pub struct BoundaryCondition {
-    pub kind: BoundaryKind,
-    pub given: Vec<f64>,
-    /// Whether its velocity turns with the angle of attack.
-    pub follows_stream: bool,
-    pub mass_flow: Option<f64>,
-    /// The direction of a subsonic [`exit`], whose faces take that condition instead.
-    pub exit: Option<DVec3>,
 }
 
 impl SolverConfig {
@@ -87,7 +79,7 @@ impl SolverConfig {
             symmetry: Symmetry::of(grid, problem).in_units_of(scales.length),
             trip: Trip::of(grid, problem),
             initial: problem.initial.clone().map(|flow| Initial { flow, axes: grid.frame.axes }),
-            schedule: TimeControl::new(problem, &grid.frame),
+            time: TimeControl::new(problem, &grid.frame),
             residual_drop: limits.residual_drop,
             max_iterations: limits.max_iterations(problem.time.is_some()),
             scales,
@@ -103,22 +95,44 @@ impl SolverConfig {
         let (Scales { stream, lift, pitch, .. }, dimensions) = (self.scales, self.scales.equations.dimensions);
         let turn = DQuat::from_axis_angle(pitch, (self.alpha - alpha).to_radians());
         (turned.alpha, turned.scales.stream, turned.scales.lift) = (alpha, turn * stream, turn * lift);
-        for outer in turned.conditions.iter_mut().filter(|outer| outer.follows_stream) {
-            let velocity = DVec3::from(std::array::from_fn(|a| if a < dimensions { outer.given[1 + a] } else { 0.0 }));
-            outer.given[1..=dimensions].copy_from_slice(&(turn * velocity).to_array()[..dimensions]);
+        for condition in turned.conditions.iter_mut().filter(|condition| condition.follows_stream) {
+            let velocity =
+                DVec3::from(std::array::from_fn(|a| if a < dimensions { condition.given[1 + a] } else { 0.0 }));
+            condition.given[1..=dimensions].copy_from_slice(&(turn * velocity).to_array()[..dimensions]);
         }
         turned
     }
 
-    /// Whether what has been set up for this setting serves another, of the same case in another free stream.
+    /// Whether what has been set up for this steady run serves another, of the same case in another free stream.
     pub fn can_become(&self, other: &Self) -> bool {
         let shape = |config: &Self| {
-            let first_alike = |outer: &BoundaryCondition| config.conditions.iter().position(|earlier| earlier == outer);
+            let first_alike =
+                |condition: &BoundaryCondition| config.conditions.iter().position(|earlier| earlier == condition);
             Vec::from_iter(
-                config.conditions.iter().map(|outer| (outer.kind, outer.mass_flow, outer.exit, first_alike(outer))),
+                config
+                    .conditions
+                    .iter()
+                    .map(|condition| (condition.kind, condition.mass_flow, condition.exit, first_alike(condition))),
             )
         };
-        self.scales.equations == other.scales.equations && shape(self) == shape(other)
+        self.time.is_none() && self.scales.equations == other.scales.equations && shape(self) == shape(other)
+    }
+
+    /// The limit, after so many steps. A solve that goes on from there has as many again.
+    pub fn iteration_limit(&self, steps: usize) -> Option<Status> {
+        (steps > 0 && steps.is_multiple_of(self.max_iterations)).then_some(Status::IterationLimit)
+    }
+
+    /// Lays the case's formulas, if it has any, over a state. If they describe no gas somewhere, all ranks fail alike.
+    pub fn apply_formulas(&self, centres: &[Point], mut state: Vec<f64>, comm: Comm) -> Result<Vec<f64>> {
+        let Some(initial) = &self.initial else { return Ok(state) };
+        let points = comm.gather(&initial.write(&self.scales, centres, &mut state).unwrap_or([f64::NAN; 3]));
+        points
+            .as_chunks()
+            .0
+            .iter()
+            .find(|point| !point[0].is_nan())
+            .map_or(Ok(state), |&point| Err(SolverError::NoGas(point)))
     }
 
     pub fn is_implicit(&self) -> bool {
@@ -126,6 +140,6 @@ impl SolverConfig {
     }
 
     pub fn has_mass_flow(&self) -> bool {
-        self.conditions.iter().any(|outer| outer.mass_flow.is_some())
+        self.conditions.iter().any(|condition| condition.mass_flow.is_some())
     }
 }

@@ -1,30 +1,37 @@
-//! The solver, for steady flows and for flows in time.
+//! The numerical method, as one rank carries it out. All ranks make the same calls together.
 //!
-//! A steady run solves on a sequence of ever finer grids with damped defect correction, and finishes on the user's grid with
-//! Newton's method and flexible GMRES. Both stages share one preconditioner: a cycle of aggregation multigrid, smoothed
-//! along lines. A run in time takes explicit steps, or implicit ones with that same Newton's method.
-//!
-//! [`DistributedSolver`] lives on the master. It turns each call into an order that every rank, itself included, carries out on
-//! its own share of the grid.
+//! A steady run sequences ever finer grids with damped defect correction, and finishes on the user's grid with the
+//! Newton-Krylov method; both are pseudo-transient continuation. They share one preconditioner: a cycle of aggregation
+//! multigrid, smoothed by line Gauss-Seidel. A run in time takes explicit Runge-Kutta steps, or BDF2 steps that the same
+//! Newton-Krylov method solves.
 
-pub(crate) mod clock;
-pub(crate) mod config;
-pub(crate) mod diagnostics;
+mod boundary;
+mod clock;
+mod config;
+mod diagnostics;
 pub(crate) mod discretisation;
-pub(crate) mod driver;
-pub(crate) mod equations;
+mod driver;
+mod equations;
+mod error;
 pub(crate) mod exit;
-pub(crate) mod initial;
+mod initial;
 pub(crate) mod linear;
 pub(crate) mod nonlinear;
-pub(crate) mod quantities;
+mod quantities;
 pub(crate) mod restart;
-pub(crate) mod results;
+mod results;
 pub(crate) mod scales;
-pub(crate) mod steady;
-pub(crate) mod unsteady;
+mod steady;
+mod unsteady;
 
-pub(crate) use discretisation::separation::LARGE_SEPARATION;
+use fulmar_kernels::Device;
+
+use crate::exchange::Comm;
+use crate::partition::{GlobalTopology, Hierarchy, Nodes};
+pub(crate) use config::SolverConfig;
+pub(crate) use discretisation::LARGE_SEPARATION;
+pub(crate) use driver::{Driver, RankResults};
+pub use error::SolverError;
 pub use quantities::Quantities;
 pub use restart::RestartState;
 pub use results::{Coefficients, Iteration, LiftPeak, Outcome, Stage, Status, TimeStepInfo, WallFace, WorstCell};
@@ -34,24 +41,17 @@ pub use crate::partition::Slab;
 /// The most cells that one device solves for. The 49 entries of each one's block in Menter's model have 32-bit indices.
 pub const MAX_CELLS: usize = 87_000_000;
 
-/// Why the solver could not go on. A run that diverges or stalls is no error: it ends with a [`Status`].
-#[derive(Debug, thiserror::Error)]
-pub enum SolverError {
-    #[error("a GPU was asked for, and none can be used: {0}")]
-    NoGpu(String),
-    #[error("a rank would have {0} cells, and the limit is {MAX_CELLS}: use more ranks")]
-    TooLarge(usize),
-    #[error("{0}")]
-    Memory(crate::runtime::Shortage),
-    #[error("the starting field has other unknowns or other blocks than the case")]
-    ForeignField,
-    #[error("the formulas of [initial] give no finite velocity, or no positive pressure and temperature, at {0:?}")]
-    NoGas([f64; 3]),
-    /// From one of several devices of this process.
-    #[error("{0}")]
-    Rank(String),
-    #[error(transparent)]
-    Device(#[from] fulmar_kernels::Error),
+/// Sets up this rank's part of a run.
+pub(crate) fn driver(
+    device: &Device,
+    comm: Comm,
+    config: SolverConfig,
+    topology: GlobalTopology,
+    nodes: Nodes,
+) -> error::Result<Box<dyn Driver>> {
+    let hierarchy = Hierarchy::new(topology, comm.rank(), config.scales.equations.scheme.ghosts());
+    Ok(match config.time {
+        Some(_) => Box::new(unsteady::Unsteady::new(device, comm, config, hierarchy, nodes)?),
+        None => Box::new(steady::Steady::new(device, comm, config, hierarchy, nodes)?),
+    })
 }
-
-pub(crate) type Result<T> = std::result::Result<T, SolverError>;

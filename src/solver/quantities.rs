@@ -6,7 +6,7 @@ use crate::grid::Grid;
 use crate::model::{Method, Problem};
 
 /// Each cell's factor on the CFL number.
-const CAUTION: &str = "caution";
+const CFL_FACTOR: &str = "caution";
 
 /// What a problem has in each cell, in the solver's axes.
 ///
@@ -40,10 +40,10 @@ impl Quantities {
     /// factor, and the unknowns of the step before. Means and variances come last.
     pub fn memory(&self, controls: &RestartState) -> Vec<String> {
         let Some((_, method, averaged)) = controls.in_time() else {
-            let lagged = self.unknowns.iter().chain(&[CAUTION]).map(|name| format!("lagged_{name}"));
-            return [CAUTION.into()].into_iter().chain(lagged.filter(|_| controls.is_lagged())).collect();
+            let lagged = self.unknowns.iter().chain(&[CFL_FACTOR]).map(|name| format!("lagged_{name}"));
+            return [CFL_FACTOR.into()].into_iter().chain(lagged.filter(|_| controls.is_lagged())).collect();
         };
-        let dual = [CAUTION.into()].into_iter().chain(self.unknowns.iter().map(|name| format!("previous_{name}")));
+        let dual = [CFL_FACTOR.into()].into_iter().chain(self.unknowns.iter().map(|name| format!("previous_{name}")));
         dual.filter(|_| method == Method::Dual).chain(moments(&self.unknowns).filter(|_| averaged)).collect()
     }
 

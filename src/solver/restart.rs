@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::clock::Clock;
 use super::nonlinear::convergence::LowestResidual;
 use super::nonlinear::defect_correction;
-use super::steady::LiftCurve;
+use super::nonlinear::lift_curve::LiftCurve;
 use crate::model::Method;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -13,9 +13,10 @@ pub struct RestartState {
     /// 0 on the user's grid.
     pub(crate) level: usize,
     pub(crate) stage: StageState,
-    pub(crate) record: LowestResidual,
-    #[serde(default)]
-    pub(crate) rounds: usize,
+    #[serde(rename = "record")]
+    pub(crate) lowest: LowestResidual,
+    #[serde(default, rename = "rounds")]
+    pub(crate) fallbacks: usize,
     /// The angle of attack, if the run is finding it.
     #[serde(default)]
     pub(crate) alpha: Option<f64>,
@@ -47,8 +48,8 @@ impl RestartState {
         Self {
             level: 0,
             stage: StageState::Time { clock, method, averaged },
-            record: LowestResidual::default(),
-            rounds: 0,
+            lowest: LowestResidual::default(),
+            fallbacks: 0,
             alpha: None,
             lift_curve: None,
             have_forces_settled: false,

@@ -21,6 +21,11 @@ pub enum Status {
 }
 
 impl Status {
+    /// Whether more steps could change it.
+    pub(crate) fn can_continue(self) -> bool {
+        matches!(self, Self::IterationLimit | Self::TimeLimit | Self::Interrupted)
+    }
+
     /// As the result files have it.
     pub fn word(self) -> String {
         serde_json::json!(self).as_str().unwrap_or_default().into()
@@ -76,7 +81,7 @@ pub struct Iteration {
     pub coefficients: Coefficients,
     /// The angle of attack in degrees, if the run is finding it.
     pub alpha: Option<f64>,
-    pub moment: Option<TimeStepInfo>,
+    pub time_step: Option<TimeStepInfo>,
 }
 
 /// What a step in time adds to an [`Iteration`]. The free stream moves one grid unit in a unit of time.
@@ -142,6 +147,8 @@ pub struct Outcome {
     pub lift_peak: Option<LiftPeak>,
     /// The share of the walls' area with reversed flow.
     pub separated_fraction: f64,
+    /// Whether it started from the solves before it.
+    pub is_warm: bool,
     pub iterations: usize,
     pub linear_iterations: usize,
     /// Orders of magnitude below the free stream's residual: the lesser of the flow's and the turbulence model's.

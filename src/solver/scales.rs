@@ -5,7 +5,7 @@ use fulmar_kernels::{BoundaryKind, Equations, PerfectGas};
 use glam::DVec3;
 use serde::{Deserialize, Serialize};
 
-use super::config::BoundaryCondition;
+use super::boundary::BoundaryCondition;
 use super::equations;
 use crate::grid::{Frame, Grid};
 use crate::model::{Condition, Problem};

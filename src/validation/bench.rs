@@ -8,10 +8,10 @@ use super::data::Table;
 use super::{Check, Findings, Limit, Options, Result, ValidationError};
 use crate::case::{Case, Setup};
 use crate::output::Panel;
-use crate::run::{heed, step_to_end};
+use crate::runtime::RuntimeError;
 use crate::runtime::schedule::{self, Work};
-use crate::runtime::{DeviceChoice, Devices, DistributedSolver, Field, GpuLimits};
-use crate::solver::{Iteration, Outcome, SolverError, Status};
+use crate::runtime::{DeviceChoice, Devices, DistributedSolver, Field, GpuLimits, break_if_set, step_to_end};
+use crate::solver::{Iteration, Outcome, Status};
 
 pub struct Bench<'a> {
     device: Devices,
@@ -36,7 +36,7 @@ impl Run {
 
     /// A quantity of a run in time, against that time.
     pub fn history(&self, quantity: impl Fn(&Iteration) -> f64) -> Vec<[f64; 2]> {
-        self.steps.iter().filter_map(|step| Some([step.moment.as_ref()?.time, quantity(step)])).collect()
+        self.steps.iter().filter_map(|step| Some([step.time_step.as_ref()?.time, quantity(step)])).collect()
     }
 }
 
@@ -81,7 +81,7 @@ impl<'a> Bench<'a> {
 
     /// Leaves it to the study to judge how the run ended.
     pub fn attempt(&self, case: &str, keys: &[String]) -> Result<Run> {
-        Ok(self.march(case, keys, None, |mut solver, status| Ok((solver.conclude(status)?, ())))?.0)
+        Ok(self.march(case, keys, None, |mut solver, status| Ok((solver.outcome(Some(status), false)?, ())))?.0)
     }
 
     /// Where the published file is, if there is a folder of data that has it, gzipped or not.
@@ -103,7 +103,7 @@ impl<'a> Bench<'a> {
         case: &str,
         keys: &[String],
         start: Option<&Field>,
-        end: impl FnOnce(DistributedSolver, Status) -> std::result::Result<(Outcome, T), SolverError>,
+        end: impl FnOnce(DistributedSolver, Status) -> std::result::Result<(Outcome, T), RuntimeError>,
     ) -> Result<(Run, T)> {
         let (started, path) = (Instant::now(), self.cases.join("validation").join(case));
         let setup = Case::read(&path, &keys.iter().map(String::as_str).collect::<Vec<_>>())?.load()?;
@@ -112,9 +112,9 @@ impl<'a> Bench<'a> {
         device.admit(setup.size())?;
         let (mut solver, mut steps) = (DistributedSolver::new(&setup.grid, &setup.problem, device)?, Vec::new());
         start.map(|field| solver.start_from(field)).transpose()?;
-        let status = step_to_end(&mut solver, &setup.problem, started, &mut |step| {
-            steps.push(step);
-            heed(self.interrupt)
+        let status = step_to_end(&mut solver, setup.problem.limits.max_seconds, started, &mut |step: &Iteration| {
+            steps.push(step.clone());
+            break_if_set(self.interrupt)
         })?;
         if status == Status::Interrupted {
             return Err(ValidationError::Interrupted);

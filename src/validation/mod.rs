@@ -14,13 +14,14 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::AtomicBool;
 use std::time::Instant;
 
+use crate::api::RunError;
+use crate::api::{Context, Machine};
 use crate::case::{CaseError, nearest};
-use crate::exchange::{self, Comm};
+use crate::exchange::Comm;
 use crate::output::{self, FolderError, OutputError, Panel};
 use crate::ownership;
-use crate::run::{self, RunError};
+use crate::runtime::RuntimeError;
 use crate::runtime::{DeviceChoice, Devices, GpuLimits};
-use crate::solver::SolverError;
 use bench::Bench;
 pub(crate) use cases::unpack;
 pub use check::{Check, Limit};
@@ -77,7 +78,7 @@ pub struct Options<'a> {
     pub data: Option<&'a Path>,
     pub device: DeviceChoice,
     pub gpu: GpuLimits,
-    /// As in [`run::Options`].
+    /// As in a [`Machine`].
     pub ranks: Comm,
     pub threads: Option<NonZeroUsize>,
     pub interrupt: &'a AtomicBool,
@@ -105,7 +106,7 @@ macro_rules! by_way_of_run {
         }
     )*};
 }
-by_way_of_run!(RunError, CaseError, SolverError, OutputError, FolderError);
+by_way_of_run!(RunError, CaseError, RuntimeError, OutputError, FolderError);
 
 type Result<T> = std::result::Result<T, ValidationError>;
 
@@ -119,9 +120,12 @@ pub fn validate(studies: &[&Study], options: &Options, mut report: impl FnMut(&S
     let written: Vec<_> = studies.iter().map(|study| plot(study)).chain([table.clone()]).collect();
     ownership::check_all(&written, &[], &[]).map_err(FolderError::from)?;
     output::writing(options.out, |out| std::fs::create_dir_all(out))?;
-    let (pool, cases) = (run::thread_pool(options.ranks, options.threads)?, cases::unpack()?);
+    let (context, cases) = (
+        Context::new(Machine { ranks: options.ranks, threads: options.threads, ..Machine::default() })?,
+        cases::unpack()?,
+    );
     let carry_out = move || {
-        let (device, mut rows) = (Devices::open_within(options.device, options.gpu, options.ranks)?, Vec::new());
+        let (device, mut rows) = (Devices::open(options.device, options.gpu, options.ranks)?, Vec::new());
         device.log();
         for study in studies {
             let (mut bench, started) = (Bench::new(device.again(), cases.path(), options), Instant::now());
@@ -136,5 +140,5 @@ pub fn validate(studies: &[&Study], options: &Options, mut report: impl FnMut(&S
         }
         Ok(())
     };
-    pool.install(|| exchange::catch_abort(carry_out)).map_err(SolverError::Rank)?
+    context.run(carry_out)
 }

@@ -19,6 +19,7 @@ mod paraview;
 mod stand_ins;
 
 mod jobs;
+mod library;
 mod loads;
 mod memory;
 mod mistakes;

@@ -60,7 +60,7 @@ fn the_history_is_written_as_it_goes_and_cut_back_to_a_checkpoint() {
     let folder = tempdir().unwrap();
     let path = folder.path().join("history.csv");
     let step = |iteration| Iteration {
-        moment: None,
+        time_step: None,
         alpha: None,
         iteration,
         level: 0,

@@ -8,6 +8,7 @@ use fulmar::case::{Case, Setup};
 use fulmar::exchange::Comm;
 use fulmar::grid::{Beyond, Block, Grid, Patch, Point};
 use fulmar::output::checkpoint::{self, Checkpoint, Counts};
+use fulmar::runtime::Stepper;
 use fulmar::runtime::{DeviceChoice, Devices, DistributedSolver};
 use fulmar::solver::{Coefficients, Outcome, Quantities, Slab, Status, WallFace};
 use ndarray::Array4;
@@ -140,6 +141,7 @@ pub fn outcome(Setup { grid, problem, .. }: &Setup) -> Outcome {
     Outcome {
         lift_peak: None,
         separated_fraction: 0.0,
+        is_warm: false,
         status: Status::Converged,
         coefficients,
         boundaries: vec![(wall, coefficients)],
@@ -160,10 +162,14 @@ pub struct State(pub Checkpoint, pub Vec<Array4<f64>>);
 impl State {
     /// Made-up values, with the controls of a solver after one step.
     pub fn new(Setup { grid, problem, .. }: &Setup) -> Self {
-        let mut solver =
-            DistributedSolver::new(grid, problem, Devices::open(DeviceChoice::Cpu, Comm::alone()).unwrap()).unwrap();
+        let mut solver = DistributedSolver::new(
+            grid,
+            problem,
+            Devices::open(DeviceChoice::Cpu, Default::default(), Comm::alone()).unwrap(),
+        )
+        .unwrap();
         solver.step().unwrap();
-        let (controls, quantities) = (solver.freeze().unwrap(), Quantities::new(grid, problem));
+        let (controls, quantities) = (solver.snapshot().unwrap(), Quantities::new(grid, problem));
         let names: Vec<_> =
             quantities.unknowns.iter().map(|&name| name.into()).chain(quantities.memory(&controls)).collect();
         let counts = Counts { iterations: 12, linear_iterations: 34, seconds: 5.5 };

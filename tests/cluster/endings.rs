@@ -83,7 +83,7 @@ fn take_part() {
         tracing_subscriber::registry().with(Saboteur).init();
     }
     if ranks.rank() > 0 {
-        run::serve(ranks, threads, interrupt).unwrap();
+        fulmar::serve(ranks, threads, Default::default()).unwrap();
         return;
     }
     let (out, earlier, device) = (Path::new("out"), Earlier::Refuse, DeviceChoice::Cpu);

@@ -10,6 +10,8 @@ mod endings;
 mod stand_ins;
 
 mod job;
+#[cfg(feature = "mpi")]
+mod library;
 mod memory;
 mod network;
 mod studies;

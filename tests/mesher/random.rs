@@ -9,6 +9,7 @@ use fastrand::Rng;
 use fulmar::case::{Case, Setup};
 use fulmar::exchange::Comm;
 use fulmar::mesher::section::{Cst, Section, SectionSpec};
+use fulmar::runtime::Stepper;
 use fulmar::runtime::{DeviceChoice, Devices, DistributedSolver, Field, Solution};
 use fulmar::solver::{Coefficients, Outcome, Status};
 
@@ -94,7 +95,7 @@ pub fn set_up(text: &str, overrides: &[&str]) -> Setup {
 }
 
 pub fn solve(setup: &Setup, start: Option<&Field>) -> Solution {
-    let device = Devices::open(DeviceChoice::Cpu, Comm::alone()).unwrap();
+    let device = Devices::open(DeviceChoice::Cpu, Default::default(), Comm::alone()).unwrap();
     let mut solver = DistributedSolver::new(&setup.grid, &setup.problem, device).unwrap();
     if let Some(field) = start {
         solver.start_from(field).unwrap();

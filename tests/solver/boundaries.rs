@@ -3,6 +3,7 @@
 use fulmar::case::{Case, Setup};
 use fulmar::exchange::Comm;
 use fulmar::inspect;
+use fulmar::runtime::Stepper;
 use fulmar::runtime::{DeviceChoice, Devices, DistributedSolver};
 use fulmar::solver::{Outcome, Status};
 
@@ -14,13 +15,13 @@ fn load(name: &str, overrides: &[&str]) -> Option<Setup> {
 
 /// Converges within so many linear iterations, with all that enters leaving.
 fn solve(setup: &Setup, most: usize) -> Outcome {
-    let device = Devices::open(DeviceChoice::Cpu, Comm::alone()).unwrap();
+    let device = Devices::open(DeviceChoice::Cpu, Default::default(), Comm::alone()).unwrap();
     let mut solver = DistributedSolver::new(&setup.grid, &setup.problem, device).unwrap();
     while solver.status().is_none() {
         solver.step().unwrap();
     }
     assert_eq!(solver.status(), Some(Status::Converged));
-    let outcome = solver.conclude(Status::Converged).unwrap();
+    let outcome = solver.outcome(Some(Status::Converged), false).unwrap();
     assert!(outcome.linear_iterations <= most, "{} linear iterations", outcome.linear_iterations);
     assert!(outcome.mass_flows.iter().map(|(_, flow)| flow).sum::<f64>().abs() < 1e-10, "{:?}", outcome.mass_flows);
     outcome

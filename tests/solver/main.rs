@@ -11,6 +11,7 @@ use std::path::Path;
 
 use fulmar::case::Case;
 use fulmar::exchange::Comm;
+use fulmar::runtime::Stepper;
 use fulmar::runtime::{DeviceChoice, Devices, DistributedSolver};
 use fulmar::solver::{Outcome, Stage, Status};
 
@@ -49,7 +50,7 @@ impl Published<'_> {
     fn solve(&self) -> Option<Outcome> {
         let path = common::reference(self.folder)?.join("grids/case.toml");
         let cpu = self.solve_on(&path, DeviceChoice::Cpu);
-        match Devices::open(DeviceChoice::Gpu, Comm::alone()) {
+        match Devices::open(DeviceChoice::Gpu, Default::default(), Comm::alone()) {
             Ok(_) => {
                 let (a, b) = (cpu.coefficients, self.solve_on(&path, DeviceChoice::Gpu).coefficients);
                 let largest = [a.cl - b.cl, a.cd - b.cd, a.cm - b.cm].map(f64::abs).into_iter().max_by(f64::total_cmp);
@@ -71,7 +72,7 @@ impl Published<'_> {
     /// With `nudge` added to the Reynolds number. Gives the count of Krylov iterations too.
     fn converge(&self, path: &Path, choice: DeviceChoice, nudge: f64) -> (Outcome, usize) {
         let Self { model, grid, flow: [mach, alpha, reynolds], area, boundaries, .. } = self;
-        let (reynolds, device) = (reynolds + nudge, Devices::open(choice, Comm::alone()).unwrap());
+        let (reynolds, device) = (reynolds + nudge, Devices::open(choice, Default::default(), Comm::alone()).unwrap());
         let text = format!(
             "[grid]\n{grid}\n[flow]\nmodel = '{model}'\nmach = {mach:?}\nalpha = {alpha:?}\nreynolds = {reynolds:?}\n\
              temperature = 300.0\n[reference]\narea = {area:?}\nlength = 1.0\n{boundaries}"
@@ -80,14 +81,14 @@ impl Published<'_> {
         let mut solver = DistributedSolver::new(&setup.grid, &setup.problem, device).unwrap();
         let (mut before_newton, mut has_newton) = (0, false);
         while solver.status().is_none() {
-            let iteration = solver.step().unwrap();
+            let iteration = solver.step().unwrap().iteration;
             has_newton |= iteration.stage == Stage::Newton;
             if !has_newton {
                 before_newton = iteration.linear_iterations;
             }
         }
         assert_eq!(solver.status(), Some(Status::Converged));
-        let outcome = solver.conclude(Status::Converged).unwrap();
+        let outcome = solver.outcome(Some(Status::Converged), false).unwrap();
         let (krylov, forces) = (outcome.linear_iterations - before_newton, outcome.coefficients);
         let (name, flow) = (self.grid.lines().next().unwrap(), self.flow);
         eprintln!(

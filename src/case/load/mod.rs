@@ -10,7 +10,8 @@ use std::sync::LazyLock;
 use super::document::{Document, read_text};
 use super::fault::Fault;
 use super::{BoundaryEntry, CaseBuilder, CaseError, Measured, Problem, Reference, Schema, Settings, Size, air, check};
-use crate::grid::Grid;
+use super::{Condition, Conditions};
+use crate::grid::{Block, Grid};
 use crate::mesher::{self, Mesh};
 use defaults::resolve;
 
@@ -79,13 +80,43 @@ impl Case {
         self
     }
 
+    pub(crate) fn conditions(&self) -> Conditions {
+        Conditions::of(&self.settings.flow)
+    }
+
+    /// This case in another free stream.
+    pub(crate) fn at(&self, conditions: Conditions) -> Result<Self, CaseError> {
+        if conditions.reynolds.is_none() && self.settings.flow.reynolds.is_some() {
+            return Err(self.refusal("flow.reynolds", "a case that has a Reynolds number must keep one"));
+        }
+        let overrides = conditions.overrides(self.conditions());
+        let case = self.with(&Vec::from_iter(overrides.iter().map(String::as_str)))?;
+        Ok(if conditions.target_cl.is_none() { case.without_target() } else { case })
+    }
+
+    /// As [`load`](Self::load), after a case that differs from this one only in `[flow]`. Its grid serves again, unless a
+    /// generator sets that from the Mach number: for an inflow, or through an altitude for the wall spacing.
+    pub(crate) fn load_after(&self, other: &Setup) -> Result<Setup, CaseError> {
+        let is_inflow = |condition| matches!(condition, Condition::Inflow { .. } | Condition::SupersonicInflow);
+        let has_inflow = other.grid.boundaries.iter().any(|boundary| is_inflow(boundary.condition));
+        let Settings { grid, flow, .. } = &self.settings;
+        let follows_mach = grid.file.is_none() && (has_inflow || flow.altitude.is_some());
+        if follows_mach && flow.mach != other.problem.flow.mach { self.load() } else { self.load_on(other) }
+    }
+
+    /// This case's own set-up with its nodes moved.
+    pub(crate) fn load_moved(&self, own: &Setup, blocks: Vec<Block>) -> Result<Setup, CaseError> {
+        let grid = own.grid.with_blocks(blocks).map_err(|error| self.document.report(source::grid_fault(error)))?;
+        self.load_on(&Setup { grid, ..own.clone() })
+    }
+
     /// A refusal that shows where a key was written.
     pub(crate) fn refusal(&self, key: &str, message: &str) -> CaseError {
         self.document.report(Fault::at(key, message))
     }
 
     /// As [`load`](Self::load), with the grid of a case that differs from this one only in `[flow]`.
-    pub(crate) fn load_on(&self, other: &Setup) -> Result<Setup, CaseError> {
+    fn load_on(&self, other: &Setup) -> Result<Setup, CaseError> {
         let mut settings = Settings { flow: self.settings.flow.clone(), ..other.settings.clone() };
         air::descend(&mut settings);
         let problem = resolve(&mut settings, other.problem.reference).and_then(|problem| {

@@ -87,7 +87,7 @@ impl Case {
     }
 }
 
-fn grid_fault(error: GridError) -> Fault {
+pub(super) fn grid_fault(error: GridError) -> Fault {
     let message = error.to_string();
     match error {
         GridError::Cells { cells, .. } => Fault { broken_cells: cells, ..Fault::new(Place::Whole, message) },

@@ -9,7 +9,10 @@ use super::Work;
 use crate::case::{Case, Setup};
 use crate::grid::{Cell, Patch, Point, temporary_folder};
 use crate::model::{Model, Problem, Size};
-use crate::runtime::{Bytes, DeviceChoice, DeviceProfile, Devices, RequiredMemory};
+use crate::runtime::device::DeviceChoice;
+use crate::runtime::devices::Devices;
+use crate::runtime::memory::{Bytes, RequiredMemory};
+use crate::runtime::profile::DeviceProfile;
 
 /// A job states its cost if it is predicted to take more seconds than this; and a grid, if its nodes take more bytes.
 const LONG_JOB: f64 = 60.0;
@@ -33,11 +36,11 @@ impl Forecast {
     /// Of some solves, one after another, that differ from `setup` at most in their size. Each of `devices` is so many
     /// threads of a CPU, or else a GPU.
     pub(crate) fn new(setup: &Setup, solves: &[Work], devices: &[Option<usize>]) -> Self {
-        let abilities = Vec::from_iter(devices.iter().map(|&threads| DeviceProfile::expected(threads)));
+        let profile = Vec::from_iter(devices.iter().map(|&threads| DeviceProfile::expected(threads)));
         let (threads, limit) = (devices.iter().flatten().sum(), setup.problem.limits.max_seconds.unwrap_or(f64::MAX));
         let seconds = |work: &Work| {
             let rate = |device| work.on(device, work.size.cells as f64).seconds().recip();
-            work.set_up(rayon::current_num_threads()) + work.iterations / abilities.iter().map(rate).sum::<f64>()
+            work.set_up(rayon::current_num_threads()) + work.iterations / profile.iter().map(rate).sum::<f64>()
         };
         Self {
             steps: time_steps(setup),
@@ -50,7 +53,7 @@ impl Forecast {
 
     /// On the devices that are open.
     pub(crate) fn on(device: &Devices, setup: &Setup, work: Work) -> Self {
-        let devices = Vec::from_iter(device.seats.iter().map(|seat| seat.gpu.is_none().then_some(seat.threads)));
+        let devices = Vec::from_iter(device.ranks.iter().map(|info| info.gpu.is_none().then_some(info.threads)));
         Self::new(setup, &[work], &devices)
     }
 

@@ -1,13 +1,10 @@
 //! Dividing the work among what a machine or a job has.
 //!
-//! Devices are measured once for each machine (`abilities`, `probe`). From that, a `model` predicts what an iteration
-//! costs on each, a `plan` chooses among the ways to use them, and `arrange` carries it out. While the run goes, `balance`
-//! corrects the division by measured times. A long job states its `cost` first.
+//! Devices are measured once for each machine (`probe`). From that, a `model` predicts what an iteration
+//! costs on each, a `plan` chooses among the ways to use them, and `arrange` carries it out. A long job states its `cost` first.
 
 mod arrange;
-mod balance;
 mod cost;
-mod load_monitor;
 mod model;
 mod plan;
 mod probe;
@@ -16,10 +13,9 @@ mod tests;
 mod workers;
 
 pub(crate) use arrange::{arrange, first_choice};
-pub(crate) use balance::Balance;
 pub use cost::{Forecast, large_grid};
 pub(crate) use cost::{Roughly, time_steps};
 pub use model::{Limit, Prediction, Work};
 pub use plan::{Layout, Plan};
-pub use probe::{GpuReport, Link, ProbeReport, RankReport, be_rival, probe};
+pub use probe::{GpuReport, Link, ProbeReport, RankReport, be_second_process, probe};
 pub(crate) use workers::workers;

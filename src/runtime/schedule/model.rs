@@ -7,7 +7,8 @@ use serde::Serialize;
 
 use crate::case::{Settings, Setup};
 use crate::model::{Flux, Method, Model, Precision, Reconstruction, Size};
-use crate::runtime::{DeviceProfile, RequiredMemory};
+use crate::runtime::memory::RequiredMemory;
+use crate::runtime::profile::DeviceProfile;
 
 /// What a case asks of a device. An iteration is a step of an explicit run; otherwise it is a linear iteration, with its
 /// share of the residuals and of building the preconditioner.
@@ -208,13 +209,19 @@ impl Work {
     }
 
     /// The seconds of the link for what does not fit in so many bytes of a GPU.
-    pub(super) fn streaming(&self, gpu: &DeviceProfile, room: f64) -> f64 {
-        let (need, room) =
-            if self.size.explicit { (self.memory, KEPT[0] * room) } else { (IN_USE * self.memory, KEPT[1] * room) };
+    pub(super) fn streaming(&self, gpu: &DeviceProfile, available: f64) -> f64 {
+        let (need, available) = if self.size.explicit {
+            (self.memory, KEPT[0] * available)
+        } else {
+            (IN_USE * self.memory, KEPT[1] * available)
+        };
         // A third of an implicit solver's memory is the matrix, which every sweep reads.
-        let again =
-            if self.size.explicit { 0.0 } else { 2.0 * self.size.dimensions as f64 * (need / 3.0 - room).max(0.0) };
-        (self.passes * (need - room).max(0.0) + again) / (STREAMING * gpu.link())
+        let again = if self.size.explicit {
+            0.0
+        } else {
+            2.0 * self.size.dimensions as f64 * (need / 3.0 - available).max(0.0)
+        };
+        (self.passes * (need - available).max(0.0) + again) / (STREAMING * gpu.link())
     }
 
     pub(super) fn set_up(&self, threads: usize) -> f64 {

@@ -4,7 +4,8 @@ use serde::Serialize;
 
 use super::Work;
 use super::model::{Cost, Prediction};
-use crate::runtime::{DeviceChoice, DeviceProfile};
+use crate::runtime::device::DeviceChoice;
+use crate::runtime::profile::DeviceProfile;
 
 /// The least share of the cells that a device of a hybrid run gets, so that its speed can be measured.
 const LEAST_SHARE: f64 = 0.02;
@@ -38,11 +39,11 @@ pub struct Plan {
 }
 
 /// A GPU, and the bytes that it has for fields.
-pub(super) type Card = (DeviceProfile, f64);
+pub(super) type GpuProfile = (DeviceProfile, f64);
 
 impl Plan {
     /// On the CPU; and, if there are GPUs, on the first and on everything.
-    pub(super) fn all(work: &Work, cpu: &DeviceProfile, gpus: &[Card]) -> Vec<Self> {
+    pub(super) fn all(work: &Work, cpu: &DeviceProfile, gpus: &[GpuProfile]) -> Vec<Self> {
         let plan = |layout, cost: Cost, start: f64| Self {
             layout,
             iteration: cost.prediction(),
@@ -71,19 +72,19 @@ impl Plan {
 
 /// Nothing if a share of a case surely fits in so many bytes. A batch's largest launch must leave room for the next.
 /// An implicit run's launches are many and short, and read little of its memory each, so it takes few batches.
-pub(super) fn batches(work: &Work, share: f64, room: f64) -> Option<usize> {
-    let overdraft = share * work.memory / room;
+pub(super) fn batches(work: &Work, share: f64, available: f64) -> Option<usize> {
+    let overdraft = share * work.memory / available;
     let batches = if overdraft < 1.0 { 1.0 } else { overdraft * if work.size.explicit { 2.0 } else { 0.25 } };
-    (share * work.most_memory > room).then_some((batches.ceil() as usize).min(MOST_BATCHES))
+    (share * work.most_memory > available).then_some((batches.ceil() as usize).min(MOST_BATCHES))
 }
 
-fn on_one_gpu(work: &Work, (gpu, room): &Card) -> (Layout, Cost) {
+fn on_one_gpu(work: &Work, (gpu, available): &GpuProfile) -> (Layout, Cost) {
     let cells = work.size.cells as f64;
-    let Some(batches) = batches(work, 1.0, *room) else { return (Layout::Gpu, work.on(gpu, cells)) };
+    let Some(batches) = batches(work, 1.0, *available) else { return (Layout::Gpu, work.on(gpu, cells)) };
     let Cost([memory, arithmetic, latency, _]) = work.on(gpu, cells);
     let Cost([.., meetings, halos]) =
         if batches > 1 { work.halos(gpu, cells / batches as f64) } else { Cost::default() };
-    let link = work.streaming(gpu, *room) + batches as f64 * halos;
+    let link = work.streaming(gpu, *available) + batches as f64 * halos;
     // Among batches, computing is hidden behind the copies, or they behind it.
     let (shown, link) =
         if batches == 1 || link < memory + arithmetic { (1.0, f64::from(batches == 1) * link) } else { (0.0, link) };
@@ -97,13 +98,13 @@ fn on_one_gpu(work: &Work, (gpu, room): &Card) -> (Layout, Cost) {
 }
 
 /// Finds by halving the least time within which the devices can do all the cells between them.
-fn on_all(work: &Work, cpu: &DeviceProfile, gpus: &[Card]) -> (Vec<f64>, Cost) {
+fn on_all(work: &Work, cpu: &DeviceProfile, gpus: &[GpuProfile]) -> (Vec<f64>, Cost) {
     let (cells, threads) = (work.size.cells as f64, cpu.threads.unwrap_or(1) as f64);
     // Each GPU keeps a thread busy.
     let cpu = DeviceProfile { share: (1.0 - gpus.len() as f64 / threads).max(0.5 / threads), ..cpu.clone() };
     let cost = |device: &DeviceProfile, share: f64| work.on(device, share * cells);
-    let fitting = |room: f64| room / work.most_memory.min(1.15 * work.memory);
-    let devices: Vec<_> = gpus.iter().map(|(gpu, room)| (gpu, fitting(*room))).chain([(&cpu, 1.0)]).collect();
+    let fitting = |available: f64| available / work.most_memory.min(1.15 * work.memory);
+    let devices: Vec<_> = gpus.iter().map(|(gpu, available)| (gpu, fitting(*available))).chain([(&cpu, 1.0)]).collect();
     let shares_within = |seconds: f64| {
         let share = move |&(device, most): &(&DeviceProfile, f64)| {
             let [fixed, whole] = [0.0, 1.0].map(|share| cost(device, share).seconds());

@@ -1,16 +1,19 @@
 //! `fulmar probe`: measuring all that a machine or a job has, and what a case would take on it.
 
 use std::io::{self, Read, Write};
-use std::process::{self, Stdio};
+use std::process::{Command, Stdio};
 use std::time::Instant;
 
 use serde::Serialize;
 
-use super::plan::Card;
+use super::plan::GpuProfile;
 use super::{Plan, Work};
 use crate::exchange::Comm;
-use crate::runtime::{Command, DeviceChoice, DeviceProfile, Devices, GpuLimits, Response, open_gpu};
-use crate::solver::SolverError;
+use crate::runtime::device::{DeviceChoice, GpuLimits, open_gpu};
+use crate::runtime::devices::Devices;
+use crate::runtime::error::RuntimeError;
+use crate::runtime::profile::DeviceProfile;
+use crate::runtime::protocol::{Echo, Message, Profile};
 
 /// The bytes of a long message between ranks.
 const LONG_MESSAGE: usize = 1 << 22;
@@ -34,7 +37,7 @@ pub struct ProbeReport {
 #[derive(Clone, Debug, Serialize)]
 pub struct GpuReport {
     #[serde(flatten)]
-    pub abilities: DeviceProfile,
+    pub profile: DeviceProfile,
     pub multiprocessors: usize,
     pub free_memory: usize,
     pub mps: bool,
@@ -47,7 +50,7 @@ pub struct GpuReport {
 #[derive(Clone, Debug, Serialize)]
 pub struct RankReport {
     #[serde(flatten)]
-    pub abilities: DeviceProfile,
+    pub profile: DeviceProfile,
     /// The first rank there.
     pub machine: usize,
     pub mps: Option<bool>,
@@ -61,35 +64,37 @@ pub struct Link {
     pub bandwidth: f64,
 }
 
-/// Measures afresh, and caches the results. `rival` starts a process that calls [`be_rival`].
+/// Measures afresh, and caches the results. `second_process` starts a process that calls [`be_second_process`].
 pub fn probe(
     (choice, limits): (DeviceChoice, GpuLimits),
     ranks: Comm,
     work: Option<&Work>,
-    rival: Option<process::Command>,
-) -> Result<ProbeReport, SolverError> {
+    second_process: Option<Command>,
+) -> Result<ProbeReport, RuntimeError> {
     if ranks.count() > 1 {
-        return probe_job(Devices::open_within(choice, limits, ranks)?);
+        return probe_job(Devices::open(choice, limits, ranks)?);
     }
-    let (cpu, mut findings) = (DeviceProfile::measure(&fulmar_kernels::Device::cpu(), None)?, ProbeReport::default());
-    let (mut cards, mut rival): (Vec<Card>, _) = (Vec::new(), rival);
-    for turn in (0..)
-        .take_while(|&turn| choice != DeviceChoice::Cpu && (turn == 0 || turn < fulmar_kernels::Device::gpu_count()))
-    {
+    let (cpu, mut report) = (DeviceProfile::measure(&fulmar_kernels::Device::cpu(), None)?, ProbeReport::default());
+    let (mut gpus_available, mut second_process): (Vec<GpuProfile>, _) = (Vec::new(), second_process);
+    for number in (0..).take_while(|&number| {
+        choice != DeviceChoice::Cpu && (number == 0 || number < fulmar_kernels::Device::gpu_count())
+    }) {
         let started = Instant::now();
-        let gpu = match open_gpu(turn, limits) {
+        let gpu = match open_gpu(number, limits) {
             Ok(gpu) => gpu,
-            Err(absence) => {
-                findings.no_gpu = Some(absence.to_string());
+            Err(reason) => {
+                report.no_gpu = Some(reason.to_string());
                 continue;
             }
         };
-        let abilities = DeviceProfile::measure(&gpu, Some(started.elapsed().as_secs_f64()))?;
-        let room = Devices::from(gpu.clone()).gpu_room(limits);
-        cards.push((DeviceProfile { share: gpu.share(), ..abilities.clone() }, room as f64));
-        let switch = rival.take().map(|rival| switch_seconds(&gpu.bare().map_err(io::Error::other)?, rival));
-        findings.gpus.push(GpuReport {
-            abilities,
+        let profile = DeviceProfile::measure(&gpu, Some(started.elapsed().as_secs_f64()))?;
+        let available = Devices::from(gpu.clone()).gpu_memory(limits);
+        gpus_available.push((DeviceProfile { share: gpu.share(), ..profile.clone() }, available as f64));
+        let switch = second_process
+            .take()
+            .map(|second_process| switch_seconds(&gpu.bare().map_err(io::Error::other)?, second_process));
+        report.gpus.push(GpuReport {
+            profile,
             multiprocessors: gpu.multiprocessors().unwrap_or(0),
             free_memory: gpu.free_memory().unwrap_or(0),
             mps: gpu.gpu_identity().is_some_and(|identity| identity.mps),
@@ -99,41 +104,34 @@ pub fn probe(
             }),
         });
     }
-    findings.plans = work.map_or(Vec::new(), |work| Plan::all(work, &cpu, &cards));
-    findings.chosen = work.map(|_| Plan::choose(findings.plans.clone(), choice));
-    Ok(ProbeReport { cpu: Some(cpu), ..findings })
+    report.plans = work.map_or(Vec::new(), |work| Plan::all(work, &cpu, &gpus_available));
+    report.chosen = work.map(|_| Plan::choose(report.plans.clone(), choice));
+    Ok(ProbeReport { cpu: Some(cpu), ..report })
 }
 
 /// The ranks measure at the same time, so those of a machine share its memory's bandwidth as they will in a run.
-fn probe_job(mut device: Devices) -> Result<ProbeReport, SolverError> {
-    let mut findings = ProbeReport::default();
-    for (rank, reply) in device.command(|_| Command::Probe { afresh: true })?.into_iter().enumerate() {
-        let (Response::Probed(abilities), seat) = (reply, &device.seats[rank]) else {
-            unreachable!("an order has one kind of reply")
-        };
-        findings.ranks.push(RankReport {
-            abilities: *abilities,
-            machine: seat.machine,
-            mps: seat.gpu.map(|gpu| gpu.mps),
-        });
+fn probe_job(mut device: Devices) -> Result<ProbeReport, RuntimeError> {
+    let mut report = ProbeReport::default();
+    for (profile, info) in device.workers.broadcast(|| Profile { afresh: true })?.into_iter().zip(&device.ranks) {
+        report.ranks.push(RankReport { profile, machine: info.machine, mps: info.gpu.map(|gpu| gpu.mps) });
     }
-    let neighbour = device.seats.iter().skip(1).position(|seat| seat.machine == 0).map(|before| before + 1);
-    let firsts = (1..device.seats.len()).filter(|&rank| device.seats[rank].machine == rank);
+    let neighbour = device.ranks.iter().skip(1).position(|info| info.machine == 0).map(|before| before + 1);
+    let firsts = (1..device.ranks.len()).filter(|&rank| device.ranks[rank].machine == rank);
     for to_rank in neighbour.into_iter().chain(firsts) {
-        let ranks = device.ranks();
+        let ranks = device.comm();
         let [latency, long] = [(8, ROUNDS), (LONG_MESSAGE, 10)].map(|(bytes, rounds)| {
-            ranks.send(to_rank, &Command::Echo(rounds));
+            ranks.send(to_rank, &Message::from(Echo { rounds }));
             ranks.time_echoes(to_rank, bytes, rounds)
         });
-        findings.links.push(Link { to_rank, latency, bandwidth: LONG_MESSAGE as f64 / long });
+        report.links.push(Link { to_rank, latency, bandwidth: LONG_MESSAGE as f64 / long });
     }
-    Ok(findings)
+    Ok(report)
 }
 
 /// Two processes launch in turn. Against the same with the rival only answering, a round has two switches more, and one
 /// launch.
-fn switch_seconds(gpu: &fulmar_kernels::Device, mut rival: process::Command) -> io::Result<f64> {
-    let mut child = rival.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn()?;
+fn switch_seconds(gpu: &fulmar_kernels::Device, mut second_process: Command) -> io::Result<f64> {
+    let mut child = second_process.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn()?;
     let (mut to, mut from) = child.stdin.take().zip(child.stdout.take()).expect("both are piped");
     let mut median = |order: Option<u8>| {
         let mut round = || {
@@ -153,7 +151,7 @@ fn switch_seconds(gpu: &fulmar_kernels::Device, mut rival: process::Command) -> 
 }
 
 /// Answers each byte of the standard input, after a launch on the first GPU if the byte is not zero.
-pub fn be_rival() -> io::Result<()> {
+pub fn be_second_process() -> io::Result<()> {
     let gpu = fulmar_kernels::Device::gpu(0).map_err(io::Error::other)?;
     for byte in io::stdin().lock().bytes() {
         if byte? != 0 {

@@ -9,7 +9,8 @@ use super::*;
 use crate::case::{Case, Setup};
 use crate::exchange::catch_abort;
 use crate::runtime::DeviceProfile;
-use crate::runtime::{DeviceChoice, Devices, DistributedSolver, Solution, ThreadRank};
+use crate::runtime::devices::ThreadRank;
+use crate::runtime::{DeviceChoice, Devices, DistributedSolver, Solution, Stepper};
 use crate::solver::Status;
 
 const RANS: &str = "model = 'sa-neg'\nmach = 0.3\nalpha = 4.0\nreynolds = 1e6";
@@ -26,8 +27,8 @@ fn work(cells: usize) -> Work {
     Work::new(crate::model::Size { cells, dimensions: 3, unknowns: 6, ..setup.size() }, &setup.settings)
 }
 
-fn chosen(work: &Work, gpu: DeviceProfile, room: f64, choice: DeviceChoice) -> Plan {
-    Plan::choose(Plan::all(work, &DeviceProfile::typical(Some(16)), &[(gpu, room)]), choice)
+fn chosen(work: &Work, gpu: DeviceProfile, available: f64, choice: DeviceChoice) -> Plan {
+    Plan::choose(Plan::all(work, &DeviceProfile::typical(Some(16)), &[(gpu, available)]), choice)
 }
 
 #[test]
@@ -47,20 +48,20 @@ fn auto_keeps_a_tiny_case_on_the_cpu_and_shares_only_with_a_weak_gpu() {
 #[test]
 fn what_does_not_fit_is_streamed_over_a_fast_link_and_goes_to_the_cpu_over_a_slow_one() {
     let (work, mut gpu) = (work(10_000_000), DeviceProfile::typical(None));
-    let room = work.memory / 2.0;
+    let available = work.memory / 2.0;
     gpu.transfers[0].pinned_up = 60e9;
-    let fast = chosen(&work, gpu.clone(), room, DeviceChoice::Auto);
+    let fast = chosen(&work, gpu.clone(), available, DeviceChoice::Auto);
     assert!(matches!(fast.layout, Layout::Streamed { batches: 1 }) && fast.iteration.limit == Limit::Link, "{fast:?}");
     gpu.transfers[0].pinned_up = 3e9;
-    let Layout::Hybrid { shares } = chosen(&work, gpu.clone(), room, DeviceChoice::Auto).layout else {
+    let Layout::Hybrid { shares } = chosen(&work, gpu.clone(), available, DeviceChoice::Auto).layout else {
         panic!("it is streamed")
     };
-    assert!(shares[0] * work.memory < room && shares[0] > 0.3, "{shares:?}");
-    assert!(matches!(chosen(&work, gpu, room, DeviceChoice::Gpu).layout, Layout::Streamed { .. }));
+    assert!(shares[0] * work.memory < available && shares[0] > 0.3, "{shares:?}");
+    assert!(matches!(chosen(&work, gpu, available, DeviceChoice::Gpu).layout, Layout::Streamed { .. }));
 }
 
 fn devices() -> impl Iterator<Item = fulmar_kernels::Device> {
-    let gpu = fulmar_kernels::Device::gpu(0).inspect_err(|absence| eprintln!("skipped on the GPU: {absence}"));
+    let gpu = fulmar_kernels::Device::gpu(0).inspect_err(|reason| eprintln!("skipped on the GPU: {reason}"));
     [fulmar_kernels::Device::cpu()].into_iter().chain(gpu)
 }
 
@@ -73,9 +74,9 @@ fn solve(
     let mut solver = DistributedSolver::new(&setup.grid, &setup.problem, device).unwrap();
     loop {
         let step = solver.step().unwrap();
-        match solver.status() {
+        match step.status {
             Some(status) => return solver.finish(status).unwrap(),
-            None => between(&mut solver, &step),
+            None => between(&mut solver, &step.iteration),
         }
     }
 }
@@ -87,8 +88,8 @@ fn assert_same_answer(a: &Solution, b: &Solution, tolerance: f64) {
     assert!([a.cl - b.cl, a.cd - b.cd, a.cm - b.cm].iter().all(|gap| gap.abs() < tolerance), "{a:?} against {b:?}");
 }
 
-fn crew(devices: impl IntoIterator<Item = fulmar_kernels::Device>) -> Devices {
-    Devices::of_crew(
+fn threads_on(devices: impl IntoIterator<Item = fulmar_kernels::Device>) -> Devices {
+    Devices::of_threads(
         devices.into_iter().map(|device| ThreadRank { device, threads: 1, weight: 1.0, gpu_memory: None }).collect(),
     )
     .unwrap()
@@ -99,7 +100,7 @@ fn streaming_gives_the_bits_of_the_same_batches_in_memory_and_keeps_to_its_limit
     for (device, flow) in devices().flat_map(|device| [RANS, EXPLICIT, DUAL].map(|flow| (device.clone(), flow))) {
         let setup = setup([96, 32], flow);
         let [alone, resident] =
-            [1, 3].map(|batches| solve(&setup, crew((0..batches).map(|_| device.sibling().unwrap())), |_, _| {}));
+            [1, 3].map(|batches| solve(&setup, threads_on((0..batches).map(|_| device.sibling().unwrap())), |_, _| {}));
         assert_same_answer(&alone, &resident, 1e-8);
         for (batches, bytes, same) in [(3, 1_500_000, &resident), (3, 400_000, &resident), (1, 400_000, &alone)] {
             let limited = streamed(&device, bytes, batches, flow == EXPLICIT).unwrap();
@@ -138,7 +139,7 @@ fn what_fits_stays_and_only_the_rest_is_streamed() {
     let uploaded = |bytes: usize| {
         let (device, mut last_step, mut counted) = (cpu.within(bytes, true).unwrap(), 0, 0);
         let siblings = [(); 6].map(|()| device.sibling().unwrap());
-        solve(&setup, crew(siblings.clone()), |_, _| {
+        solve(&setup, threads_on(siblings.clone()), |_, _| {
             let all = siblings.iter().map(|sibling| sibling.transfers().to_device.streamed).sum();
             last_step = all - std::mem::replace(&mut counted, all);
         });
@@ -154,15 +155,12 @@ fn what_fits_stays_and_only_the_rest_is_streamed() {
 fn cells_leave_a_device_that_slows_down_and_the_answer_stays() {
     let long = EXPLICIT.replace("= 30", "= 600");
     for (cells, flow, tolerance) in [([256, 64], &long[..], 1e-11), ([256, 96], RANS, 1e-8)] {
-        let (setup, cpu, brake) = (setup(cells, flow), fulmar_kernels::Device::cpu(), Arc::new(Slowdown::default()));
-        let (mut balance, mut cells) = (None, Vec::new());
-        let mut device = crew([cpu.clone().with_slowdown(brake.clone()), cpu.clone()]);
+        let (setup, cpu, slowdown) = (setup(cells, flow), fulmar_kernels::Device::cpu(), Arc::new(Slowdown::default()));
+        let mut cells = Vec::new();
+        let mut device = threads_on([cpu.clone().with_slowdown(slowdown.clone()), cpu.clone()]);
         device.balances = true;
         let balanced = solve(&setup, device, |solver, step| {
-            brake.set(if step.iteration > 5 { 10.0 } else { 1.0 });
-            let balance = balance.get_or_insert_with(|| Balance::new(solver, 0.0).unwrap());
-            balance.record(solver, step);
-            balance.adjust(solver).unwrap();
+            slowdown.set(if step.iteration > 5 { 10.0 } else { 1.0 });
             cells = solver.cells();
         });
         assert!(2 * cells[0] < cells[1], "{cells:?}");
@@ -177,17 +175,17 @@ fn a_gpu_and_the_cpu_together_give_the_answer_of_one_and_a_confined_gpu_its_own_
         let [whole, confined] = [1.0, 0.05].map(|share| solve(&setup, gpu.confined(share, 0).into(), |_, _| {}));
         assert!(whole.field == confined.field);
         for (share, reserved) in [(1.0, 0), (1.0, 2), (0.1, 0), (0.1, 2)] {
-            let together = crew([gpu.confined(share, reserved), fulmar_kernels::Device::cpu()]);
+            let together = threads_on([gpu.confined(share, reserved), fulmar_kernels::Device::cpu()]);
             assert_same_answer(&whole, &solve(&setup, together, |_, _| {}), 1e-8);
         }
     }
 }
 
 #[test]
-fn a_member_that_fails_ends_the_others_with_its_message() {
-    let ranks = crate::exchange::Comm::crew(2);
+fn a_thread_that_fails_ends_the_others_with_its_message() {
+    let ranks = crate::exchange::Comm::of_threads(2);
     let (first, second) = (ranks[0], ranks[1]);
-    let other = std::thread::spawn(move || second.work_in_crew(|| second.abort("no memory")));
+    let other = std::thread::spawn(move || second.as_thread(|| second.abort("no memory")));
     assert_eq!(catch_abort(|| first.receive::<u8>(1)), Err("no memory".into()));
     other.join().unwrap();
 }
@@ -200,23 +198,19 @@ fn one_of_four_is_slowed_to_half_speed() {
     let in_time =
         Case::read("validation/taylor_green.toml".as_ref(), &["grid.cells=[64,64,64]", "solver.max_iterations=300"]);
     for (case, slow_from) in [(steady, 0), (in_time, 60)] {
-        let (setup, brake) = (case.unwrap().load().unwrap(), Arc::new(Slowdown::default()));
+        let (setup, slowdown) = (case.unwrap().load().unwrap(), Arc::new(Slowdown::default()));
         for (slowness, balances) in [(1.0, false), (2.0, false), (2.0, true)] {
-            let mut device = crew((0..4).map(|n| {
-                fulmar_kernels::Device::cpu().with_slowdown(if n == 2 { brake.clone() } else { Arc::default() })
+            let mut device = threads_on((0..4).map(|n| {
+                fulmar_kernels::Device::cpu().with_slowdown(if n == 2 { slowdown.clone() } else { Arc::default() })
             }));
-            let (mut balance, mut marks, started) = (None, Vec::new(), std::time::Instant::now());
+            let (mut marks, started) = (Vec::new(), std::time::Instant::now());
             device.balances = balances;
-            brake.set(1.0);
+            slowdown.set(1.0);
             let pool = rayon::ThreadPoolBuilder::new().num_threads(1).build().unwrap();
             pool.install(|| {
                 solve(&setup, device, |solver, step| {
-                    brake.set(if step.level == 0 && step.iteration > slow_from { slowness } else { 1.0 });
-                    if let Some(balance) = balance.get_or_insert_with(|| Balance::new(solver, 0.5)) {
-                        balance.record(solver, step);
-                        balance.adjust(solver).unwrap();
-                    }
-                    let work = if step.moment.is_some() { step.iteration } else { step.linear_iterations };
+                    slowdown.set(if step.level == 0 && step.iteration > slow_from { slowness } else { 1.0 });
+                    let work = if step.time_step.is_some() { step.iteration } else { step.linear_iterations };
                     marks.push((work as f64, started.elapsed().as_secs_f64(), solver.cells()));
                 })
             });

@@ -11,8 +11,8 @@ use crate::case::Symmetry;
 use crate::exchange::Comm;
 use crate::grid::Beyond;
 use crate::partition::{Ghosts, Level, Metrics, OuterFace};
-use crate::solver::Result;
 use crate::solver::config::SolverConfig;
+use crate::solver::error::Result;
 use crate::solver::results::{Coefficients, WallFace};
 
 /// The walls of one grid, and its open boundaries, in groups that each lie in one boundary.
@@ -64,9 +64,13 @@ impl ForceSurfaces {
                 Some((boundary, level.part_axis(patch.block, patch.face.axis), counts(boundary)?))
             });
             let group = |(boundary, axis, in_forces): (usize, usize, bool)| {
-                let across = |outer: &&OuterFace| level.part_axis(outer.cell.block, outer.face.axis) == axis;
-                let (faces, for_kernels) =
-                    ghosts.boundaries[boundary].iter().filter(across).map(|outer| face(boundary, outer)).unzip();
+                let across =
+                    |condition: &&OuterFace| level.part_axis(condition.cell.block, condition.face.axis) == axis;
+                let (faces, for_kernels) = ghosts.boundaries[boundary]
+                    .iter()
+                    .filter(across)
+                    .map(|condition| face(boundary, condition))
+                    .unzip();
                 (Group { boundary, in_forces, faces }, WallGroup { axis, faces: for_kernels })
             };
             kinds.collect::<BTreeSet<_>>().into_iter().map(group).unzip()
@@ -87,10 +91,10 @@ impl ForceSurfaces {
     }
 
     /// All ranks call this together, before [`thin_wing_slope`](Self::thin_wing_slope).
-    pub fn measure_planform(&mut self, config: &SolverConfig, ranks: Comm) {
+    pub fn measure_planform(&mut self, config: &SolverConfig, comm: Comm) {
         let (up, groups) = (DVec3::X.cross(config.scales.pitch), self.groups.iter().filter(|group| group.in_forces));
         let shadow: f64 = groups.flat_map(|group| &group.faces).map(|face| up.dot(face.area.into()).abs()).sum();
-        self.planform = ranks.gather(&[shadow]).iter().sum::<f64>() / 2.0 / config.area;
+        self.planform = comm.gather(&[shadow]).iter().sum::<f64>() / 2.0 / config.area;
     }
 
     /// About the most lift coefficient that a degree can add.

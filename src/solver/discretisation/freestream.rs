@@ -4,14 +4,14 @@ use fulmar_kernels::{DeviceGrid, FlowField};
 
 use super::forces::ForceSurfaces;
 use super::vortex::Vortex;
-use crate::solver::Result;
 use crate::solver::config::SolverConfig;
+use crate::solver::error::Result;
 
 /// A lift that is this near its target has met it.
 pub const LIFT_TOLERANCE: f64 = 1e-8;
 /// Defect correction turns the stream by this share of what would meet the target, and by at most so many degrees.
 const GAIN: f64 = 0.25;
-const STEADIEST: f64 = 0.5;
+const LARGEST_STEP: f64 = 0.5;
 /// The most degrees from the first guess.
 const FARTHEST: f64 = 45.0;
 /// A flow with no larger a separated fraction has not stalled. Up to half of this lies between the stagnation point and
@@ -77,7 +77,12 @@ impl Freestream {
     }
 
     /// Takes a setting that the first [can become](SolverConfig::can_become).
-    pub fn change(&mut self, config: &SolverConfig, flow: &mut FlowField, surface: &mut ForceSurfaces) -> Result<()> {
+    pub fn set_conditions(
+        &mut self,
+        config: &SolverConfig,
+        flow: &mut FlowField,
+        surface: &mut ForceSurfaces,
+    ) -> Result<()> {
         (self.config, self.alpha) = (config.clone(), config.alpha);
         flow.grid.set_gas(config.scales.gas);
         flow.reset_cfl_factors()?;
@@ -93,9 +98,9 @@ impl Freestream {
         self.impose(grid, surface, false)
     }
 
-    /// A cautious angle for a flow whose lift is short by `miss`.
-    pub fn steered(&self, miss: f64, surface: &ForceSurfaces) -> f64 {
-        self.alpha + (GAIN * miss / surface.thin_wing_slope()).clamp(-STEADIEST, STEADIEST)
+    /// A cautious angle for a flow whose lift is short by `error`.
+    pub fn alpha_towards_target(&self, error: f64, surface: &ForceSurfaces) -> f64 {
+        self.alpha + (GAIN * error / surface.thin_wing_slope()).clamp(-LARGEST_STEP, LARGEST_STEP)
     }
 
     fn impose(&mut self, grid: &mut DeviceGrid, surface: &mut ForceSurfaces, on_all: bool) -> Result<()> {

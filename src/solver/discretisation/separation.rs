@@ -5,8 +5,8 @@ use glam::DVec3;
 
 use crate::exchange::Comm;
 use crate::partition::{Ghosts, Level, Metrics};
-use crate::solver::Result;
 use crate::solver::config::SolverConfig;
+use crate::solver::error::Result;
 
 /// A flow with a larger [separated fraction](WallCells::separated_fraction) may be unsteady, or have other steady states.
 pub const LARGE_SEPARATION: f64 = 0.12;
@@ -19,12 +19,12 @@ pub struct WallCells {
     places: Vec<u32>,
     areas: Vec<f64>,
     dimensions: usize,
-    ranks: Comm,
+    comm: Comm,
     probes: Option<CellSampler>,
 }
 
 impl WallCells {
-    pub fn new(level: &Level, ghosts: &Ghosts, metrics: &Metrics, config: &SolverConfig, ranks: Comm) -> Self {
+    pub fn new(level: &Level, ghosts: &Ghosts, metrics: &Metrics, config: &SolverConfig, comm: Comm) -> Self {
         let dimensions = level.dimensions();
         let counts = |boundary: &usize| {
             let condition = &config.conditions[*boundary];
@@ -34,7 +34,7 @@ impl WallCells {
         let faces = (0..config.walls.len()).filter(counts).flat_map(|boundary| &ghosts.boundaries[boundary]);
         let (places, areas) =
             faces.map(|face| (level.place(face.cell) as u32, metrics.side(face.cell, face.face).1.length())).unzip();
-        Self { places, areas, dimensions, ranks, probes: None }
+        Self { places, areas, dimensions, comm, probes: None }
     }
 
     /// The share of the walls' area beside which the flow runs against `stream`. All ranks call this together.
@@ -47,7 +47,7 @@ impl WallCells {
         };
         let cells = states.chunks(grid.unknowns()).zip(&self.areas);
         let reversed = cells.filter(|(state, _)| is_reversed(state)).map(|(_, area)| area).sum();
-        let all = self.ranks.gather(&[reversed, self.areas.iter().sum()]);
+        let all = self.comm.gather(&[reversed, self.areas.iter().sum()]);
         let [reversed, whole] = [0, 1].map(|first| all.iter().skip(first).step_by(2).sum::<f64>());
         Ok(if reversed > 0.0 { reversed / whole } else { 0.0 })
     }

@@ -6,8 +6,8 @@ use fulmar_kernels::{BoundaryKind, DeviceGrid};
 use glam::DVec3;
 
 use crate::partition::{Metrics, OuterFace};
-use crate::solver::Result;
 use crate::solver::config::SolverConfig;
+use crate::solver::error::Result;
 use crate::solver::scales::Scales;
 
 pub struct Vortex {

@@ -7,7 +7,7 @@ use fulmar_kernels::{Device, FlowField, KrylovVector, LaunchGraph, Marching, Mat
 use rayon::prelude::*;
 
 use crate::partition::{Hierarchy, Links};
-use crate::solver::Result;
+use crate::solver::error::Result;
 use crate::solver::scales::Scales;
 
 /// An axis whose lines are solved, and the share of the way to that answer that is taken.
@@ -25,7 +25,7 @@ const SWEEPS: [&[Sweep]; 2] = [&[I, J, I, J], &[I, J, K, I, J, K]];
 const NEAR_WALLS: &[Sweep] = &[I, WHOLE_K, WHOLE_K, J, WHOLE_K, K];
 /// The same where that is not enough. The coarse levels miss errors that alternate along the span, and the finer the grid, the
 /// more sweeps those take.
-const THOROUGH: &[Sweep] = &[I, K, WHOLE_K, WHOLE_K, WHOLE_K, WHOLE_K, J, WHOLE_K, WHOLE_K, WHOLE_K, WHOLE_K, K];
+const EXTRA_SWEEPS: &[Sweep] = &[I, K, WHOLE_K, WHOLE_K, WHOLE_K, WHOLE_K, J, WHOLE_K, WHOLE_K, WHOLE_K, WHOLE_K, K];
 
 /// From this many cells, GMRES keeps no preconditioned vectors: the cycle is linear, so one more gives their sum.
 pub const MOST_FLEXIBLE_CELLS: usize = 16_000_000;
@@ -74,7 +74,7 @@ impl Multigrid {
         let matrices = matrices.collect::<fulmar_kernels::Result<_>>()?;
         Ok(Self {
             device: device.clone(),
-            plans: if has_layers { [sweeps, NEAR_WALLS, THOROUGH] } else { [sweeps; 3] },
+            plans: if has_layers { [sweeps, NEAR_WALLS, EXTRA_SWEEPS] } else { [sweeps; 3] },
             sweeps,
             strong_shocks: equations.scheme.strong_shocks,
             is_flexible: hierarchy.levels[0].whole_cell_count() < MOST_FLEXIBLE_CELLS,
@@ -91,18 +91,13 @@ impl Multigrid {
     }
 
     /// Serves the flow on this level from now on.
-    pub fn serve(&mut self, level: usize) {
+    pub fn set_finest(&mut self, level: usize) {
         (self.top, self.cycle) = (level, LaunchGraph::default());
     }
 
     /// Counts anew, for a flow in another free stream.
-    pub fn change(&mut self, scales: &Scales) {
+    pub fn set_conditions(&mut self, scales: &Scales) {
         (self.is_hypersonic, self.applications) = (scales.gas.speed > FASTEST, 0);
-    }
-
-    /// Frees the matrices, once they will serve no more.
-    pub fn release(&mut self) {
-        (self.cycle, self.matrices) = (LaunchGraph::default(), Vec::new());
     }
 
     pub fn applications(&self) -> usize {

@@ -22,7 +22,7 @@ pub struct Convergence {
     goals: [f64; 2],
     conclusive: [f64; 2],
     norms: [f64; 2],
-    pub record: LowestResidual,
+    pub lowest: LowestResidual,
     /// Whether the lift has yet to meet a target.
     pub is_off_target: bool,
     /// Whether the last step showed that the forces no longer change, or that need not be shown.
@@ -45,16 +45,16 @@ impl Convergence {
         let reference = [0, 1].map(|n| norms[n].max(floors[n]));
         let [goals, conclusive] = [orders, orders.max(CONCLUSIVE_DROP)]
             .map(|orders| [0, 1].map(|n| (reference[n] * 10f64.powf(-orders)).max(floors[n])));
-        let record = LowestResidual::default();
-        Self { reference, goals, conclusive, norms, record, is_off_target: false, have_forces_settled: true }
+        let lowest = LowestResidual::default();
+        Self { reference, goals, conclusive, norms, lowest, is_off_target: false, have_forces_settled: true }
     }
 
     /// Takes the norms after a step.
     pub fn update(&mut self, norms: Norms) {
         self.norms = [norms.flow, norms.turbulence];
-        self.record.steps_since += 1;
-        if self.norm() < 0.9 * self.record.lowest.unwrap_or(f64::INFINITY) {
-            self.record = LowestResidual { lowest: Some(self.norm()), steps_since: 0 };
+        self.lowest.steps_since += 1;
+        if self.norm() < 0.9 * self.lowest.lowest.unwrap_or(f64::INFINITY) {
+            self.lowest = LowestResidual { lowest: Some(self.norm()), steps_since: 0 };
         }
     }
 
@@ -93,7 +93,7 @@ impl Convergence {
     }
 
     pub fn steps_since_lowest(&self) -> usize {
-        self.record.steps_since
+        self.lowest.steps_since
     }
 
     pub fn has_converged(&self) -> bool {
@@ -106,6 +106,6 @@ impl Convergence {
     }
 
     pub fn has_stalled(&self) -> bool {
-        self.record.steps_since >= PATIENCE
+        self.lowest.steps_since >= PATIENCE
     }
 }

@@ -3,15 +3,15 @@
 use fulmar_kernels::{Change, FlowField, KrylovVector, Norms, Snapshot, StepSize};
 use serde::{Deserialize, Serialize};
 
-use crate::solver::Result;
 use crate::solver::discretisation::Discretisation;
+use crate::solver::error::Result;
 use crate::solver::linear::multigrid::Multigrid;
 
 /// The first-order matrix underestimates the second-order scheme's response to short waves.
 const DAMPING: f64 = 1.0 / 1.4;
 pub const HIGHEST_CFL: f64 = 1e5;
 /// A separated flow that longer steps throw about stays in bounds at this CFL number.
-const GENTLE_CFL: f64 = 300.0;
+const CFL_CAP: f64 = 300.0;
 /// The most steps that one preconditioner serves.
 const LAG: usize = 4;
 /// A relative change of turbulence, in any cell, that outdates the preconditioner. Near transition the source's
@@ -42,14 +42,14 @@ pub struct DefectCorrectionState {
     /// The steps that do not count towards the most.
     #[serde(default)]
     waits: usize,
-    #[serde(default)]
-    is_gentle: bool,
+    #[serde(default, rename = "is_gentle")]
+    is_capped: bool,
 }
 
 impl DefectCorrectionState {
     /// From the free stream, which is far from any answer.
     pub fn cold() -> Self {
-        Self { cfl: 10.0, steps: 0, most_steps: 40, built: None, built_alpha: 0.0, waits: 0, is_gentle: false }
+        Self { cfl: 10.0, steps: 0, most_steps: 40, built: None, built_alpha: 0.0, waits: 0, is_capped: false }
     }
 
     /// From a coarser grid's solution, or an earlier run's. A strong shock must first find its cells.
@@ -58,9 +58,9 @@ impl DefectCorrectionState {
         Self { cfl, most_steps: if finest { 20 } else { 30 }, ..Self::cold() }
     }
 
-    /// After Newton's method has made no headway for the `round`th time. A separation takes hundreds of steps to grow.
-    pub fn again(round: usize) -> Self {
-        Self { cfl: 1e3, most_steps: (10 << round.min(5)).min(240), ..Self::cold() }
+    /// After Newton's method has made no headway for the `fallback`th time. A separation takes hundreds of steps to grow.
+    pub fn again(fallback: usize) -> Self {
+        Self { cfl: 1e3, most_steps: (10 << fallback.min(5)).min(240), ..Self::cold() }
     }
 
     /// A strong shock moves a cell in a few steps, and only at a low CFL number. While it `moves`, steps do not count.
@@ -70,9 +70,9 @@ impl DefectCorrectionState {
     }
 
     /// Keeps the rest of the stage's steps short.
-    pub fn restrain(&mut self) {
-        if self.cfl > GENTLE_CFL {
-            *self = Self { cfl: GENTLE_CFL, built: None, is_gentle: true, ..*self };
+    pub fn cap_cfl(&mut self) {
+        if self.cfl > CFL_CAP {
+            *self = Self { cfl: CFL_CAP, built: None, is_capped: true, ..*self };
         }
     }
 
@@ -128,8 +128,9 @@ impl DefectCorrection {
             Ok,
         )?;
         // With short steps the lift lags too far behind the angle to steer by.
-        let (alpha, steered) = (grid.alpha(), if controls.cfl >= GENTLE_CFL { grid.steered()? } else { grid.alpha() });
-        let (size, norms) = relax(grid, multigrid, change, steered)?;
+        let (alpha, alpha_towards_target) =
+            (grid.alpha(), if controls.cfl >= CFL_CAP { grid.alpha_towards_target()? } else { grid.alpha() });
+        let (size, norms) = relax(grid, multigrid, change, alpha_towards_target)?;
         controls.steps += 1;
         if !norms.total().is_finite() {
             controls.cfl /= 10.0;
@@ -140,7 +141,7 @@ impl DefectCorrection {
         if multigrid.strong_shocks {
             controls.follow_shock(size.flow > 1.0);
         } else {
-            controls.cfl = (2.0 * controls.cfl).min(if controls.is_gentle { GENTLE_CFL } else { HIGHEST_CFL });
+            controls.cfl = (2.0 * controls.cfl).min(if controls.is_capped { CFL_CAP } else { HIGHEST_CFL });
         }
         let drifted = size.flow > 1.0 || size.turbulence > TURBULENCE_DRIFT;
         if !drifted && controls.cfl <= 2.0 * built_cfl && controls.steps < built_step + LAG {

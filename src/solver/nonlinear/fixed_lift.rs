@@ -8,8 +8,8 @@ use std::slice::from_ref;
 
 use fulmar_kernels::KrylovVector;
 
-use crate::solver::Result;
 use crate::solver::discretisation::Discretisation;
+use crate::solver::error::Result;
 use crate::solver::linear::multigrid::Multigrid;
 
 /// The degrees of the finite difference that gives `b`.

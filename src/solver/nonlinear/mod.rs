@@ -3,4 +3,5 @@
 pub mod convergence;
 pub mod defect_correction;
 pub mod fixed_lift;
+pub mod lift_curve;
 pub mod newton;

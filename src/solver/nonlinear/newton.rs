@@ -10,8 +10,8 @@ use fulmar_kernels::{Change, KrylovVector, Norms, Workspace};
 use super::convergence::Convergence;
 use super::defect_correction;
 use super::fixed_lift::FixedLift;
-use crate::solver::Result;
 use crate::solver::discretisation::Discretisation;
+use crate::solver::error::Result;
 use crate::solver::linear::gmres::{Gmres, LinearSolve};
 use crate::solver::linear::multigrid::Multigrid;
 

@@ -3,10 +3,10 @@
 use std::collections::VecDeque;
 
 use crate::exchange::Comm;
-use crate::solver::Result;
 use crate::solver::config::SolverConfig;
 use crate::solver::discretisation::Discretisation;
-use crate::solver::discretisation::separation::LARGE_SEPARATION;
+use crate::solver::discretisation::LARGE_SEPARATION;
+use crate::solver::error::Result;
 
 /// The most points that a start is extrapolated from, and the most degrees that it may lie from the last.
 const POINTS: usize = 3;
@@ -15,11 +15,11 @@ const REACH: f64 = 4.0;
 /// The last points, all at one Mach number.
 #[derive(Default)]
 pub struct Continuation {
-    known: VecDeque<Known>,
+    known: VecDeque<SolvedFlow>,
 }
 
 /// A converged flow.
-pub struct Known {
+pub struct SolvedFlow {
     pub alpha: f64,
     pub cl: f64,
     pub state: Vec<f64>,
@@ -28,7 +28,7 @@ pub struct Known {
 impl Continuation {
     pub fn add(&mut self, alpha: f64, cl: f64, state: Vec<f64>) {
         self.known.retain(|known| (known.alpha - alpha).abs() > 1e-3 && (known.cl - cl).abs() > 1e-6);
-        self.known.push_back(Known { alpha, cl, state });
+        self.known.push_back(SolvedFlow { alpha, cl, state });
         self.known.drain(..self.known.len().saturating_sub(POINTS));
     }
 
@@ -50,7 +50,7 @@ impl Continuation {
 }
 
 /// The state at an angle, by the polynomial through some that are known. What must stay positive keeps near the last's.
-pub fn extrapolate(known: &[&Known], alpha: f64, SolverConfig { scales, .. }: &SolverConfig) -> Vec<f64> {
+pub fn extrapolate(known: &[&SolvedFlow], alpha: f64, SolverConfig { scales, .. }: &SolverConfig) -> Vec<f64> {
     let (weights, last) = (Vec::from_iter(weights(known, alpha, |known| known.alpha)), known[known.len() - 1]);
     let cells = last.state.len() / scales.equations.unknowns();
     let value = |at: usize| {
@@ -62,7 +62,7 @@ pub fn extrapolate(known: &[&Known], alpha: f64, SolverConfig { scales, .. }: &S
 }
 
 /// Lagrange's.
-fn weights(known: &[&Known], at: f64, of: fn(&Known) -> f64) -> impl Iterator<Item = f64> {
+fn weights(known: &[&SolvedFlow], at: f64, of: fn(&SolvedFlow) -> f64) -> impl Iterator<Item = f64> {
     (0..known.len()).map(move |own| {
         let others = known.iter().enumerate().filter(|(other, _)| *other != own);
         others.map(|(_, other)| (at - of(other)) / (of(known[own]) - of(other))).product()
@@ -71,12 +71,12 @@ fn weights(known: &[&Known], at: f64, of: fn(&Known) -> f64) -> impl Iterator<It
 
 /// Whether a flow is of the kind that has one steady state: attached, or else inviscid and free of shocks. All ranks
 /// call this together.
-pub fn is_plain(grid: &mut Discretisation, SolverConfig { scales, .. }: &SolverConfig, ranks: Comm) -> Result<bool> {
+pub fn is_attached(grid: &mut Discretisation, SolverConfig { scales, .. }: &SolverConfig, comm: Comm) -> Result<bool> {
     if scales.equations.viscous {
         return Ok(grid.separated_fraction()? <= LARGE_SEPARATION);
     }
     let (gas, faces) = (scales.gas, grid.surface.faces(&mut grid.flow.grid)?);
     let sonic = ((1.0 + (gas.gamma - 1.0) / 2.0 * gas.speed.powi(2)) * 2.0 / (gas.gamma + 1.0))
         .powf(gas.gamma * gas.heat_capacity);
-    Ok(ranks.all(faces.iter().all(|face| 1.0 + face.cp * scales.dynamic_pressure() * gas.gamma >= sonic)))
+    Ok(comm.all(faces.iter().all(|face| 1.0 + face.cp * scales.dynamic_pressure() * gas.gamma >= sonic)))
 }

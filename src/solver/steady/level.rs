@@ -4,43 +4,43 @@ use fulmar_kernels::{FlowField, KrylovVector, Norms, Snapshot};
 
 use crate::solver::config::SolverConfig;
 use crate::solver::discretisation::Discretisation;
-use crate::solver::discretisation::freestream::LIFT_TOLERANCE;
+use crate::solver::discretisation::LIFT_TOLERANCE;
+use crate::solver::error::{Result, SolverError};
 use crate::solver::linear::multigrid::Multigrid;
 use crate::solver::nonlinear::convergence::{Convergence, LowestResidual};
 use crate::solver::nonlinear::defect_correction::{self, DefectCorrection};
 use crate::solver::nonlinear::newton::{FIRST_CFL, Newton};
 use crate::solver::restart::{RestartState, StageState};
 use crate::solver::results::{Coefficients, Stage, Status};
-use crate::solver::{Result, SolverError};
 
 /// Defect correction leaves a grid at this relative residual.
-const HANDOVER: f64 = 3e-4;
+const DEFECT_CORRECTION_GOAL: f64 = 3e-4;
 /// Below this CFL number, steps have failed too often to go on.
 const LOWEST_CFL: f64 = 1e-3;
 
 /// After this many steps without a new lowest residual, Newton's method hands back to defect correction, at most so
 /// often. It can be caught where there is no root, such as a laminar cell that must turn turbulent.
 const IDLE_STEPS: usize = 10;
-const MOST_ROUNDS: usize = 7;
+const MOST_FALLBACKS: usize = 7;
 /// It also hands back once its steps have failed down to this CFL number.
 const FAILED_CFL: f64 = 0.1;
 /// A relative residual above the first after so many rounds is that of an oscillation, which long steps only feed. So is
 /// one that rises above the second in defect correction.
-const BOLD_ROUNDS: usize = 3;
-const RESTLESS: f64 = 1e-4;
-const WILD: f64 = 0.5;
+const UNCAPPED_FALLBACKS: usize = 3;
+const OSCILLATING: f64 = 1e-4;
+const RISING: f64 = 0.5;
 /// The forces have settled if a good Newton step, at a CFL number of at least the second, changes them by under this share.
 const FORCE_TOLERANCE: f64 = 1e-4;
 const LONG_STEP_CFL: f64 = 1e3;
 
 pub struct LevelSolver {
     method: Method,
-    pub progress: Convergence,
+    pub convergence: Convergence,
     /// Those of the present state.
     pub coefficients: Coefficients,
     change: KrylovVector,
     /// How often Newton's method has handed back to defect correction.
-    rounds: usize,
+    fallbacks: usize,
 }
 
 enum Method {
@@ -54,18 +54,18 @@ impl LevelSolver {
         grid.flow.grid.hold_mass_flow(false);
         grid.flow.fill(&config.scales.free_stream())?;
         grid.set_alpha(config.alpha)?;
-        let mut progress = Convergence::new(grid.evaluate(false)?, orders, cells, &config.scales.gas);
+        let mut convergence = Convergence::new(grid.evaluate(false)?, orders, cells, &config.scales.gas);
         let coefficients = grid.coefficients()?;
-        (progress.is_off_target, progress.have_forces_settled) = (is_off_target(grid, coefficients), false);
+        (convergence.is_off_target, convergence.have_forces_settled) = (is_off_target(grid, coefficients), false);
         let method = Method::DefectCorrection(DefectCorrection::new(
             &grid.flow,
             defect_correction::DefectCorrectionState::cold(),
         )?);
-        Ok(Self { method, progress, coefficients, rounds: 0, change: grid.flow.weighted_residual().sibling()? })
+        Ok(Self { method, convergence, coefficients, fallbacks: 0, change: grid.flow.weighted_residual().sibling()? })
     }
 
     /// Starts instead from the state that the flow has been given.
-    pub fn warm_up(
+    pub fn start_warm(
         &mut self,
         grid: &mut Discretisation,
         controls: defect_correction::DefectCorrectionState,
@@ -91,7 +91,7 @@ impl LevelSolver {
                 Method::DefectCorrection(DefectCorrection::resume(grid, multigrid, controls, linearised)?)
             }
             StageState::Newton { cfl, has_extra_sweeps } => {
-                let mut newton = Newton::new(cfl, controls.rounds > 0);
+                let mut newton = Newton::new(cfl, controls.fallbacks > 0);
                 newton.has_extra_sweeps = has_extra_sweeps;
                 Method::Newton(newton)
             }
@@ -101,8 +101,8 @@ impl LevelSolver {
         grid.flow.write_snapshot(present)?;
         controls.alpha.map_or(Ok(()), |alpha| grid.set_alpha(alpha))?;
         self.judge(grid.evaluate(false)?, grid)?;
-        (self.progress.record, self.rounds) = (controls.record, controls.rounds);
-        self.progress.have_forces_settled = controls.have_forces_settled;
+        (self.convergence.lowest, self.fallbacks) = (controls.lowest, controls.fallbacks);
+        self.convergence.have_forces_settled = controls.have_forces_settled;
         Ok(())
     }
 
@@ -116,36 +116,40 @@ impl LevelSolver {
             }
             Method::Newton(method) => StageState::Newton { cfl: method.cfl, has_extra_sweeps: method.has_extra_sweeps },
         };
-        let (Convergence { record, have_forces_settled, .. }, rounds, alpha) =
-            (self.progress, self.rounds, grid.found_alpha());
-        let controls = RestartState { level, stage, record, rounds, alpha, lift_curve: None, have_forces_settled };
+        let (Convergence { lowest, have_forces_settled, .. }, fallbacks, alpha) =
+            (self.convergence, self.fallbacks, grid.found_alpha());
+        let controls = RestartState { level, stage, lowest, fallbacks, alpha, lift_curve: None, have_forces_settled };
         Ok((controls, grid.flow.snapshot()?, linearised))
     }
 
     /// Takes a step, unless the flow has converged.
-    pub fn step(&mut self, grid: &mut Discretisation, multigrid: &mut Multigrid, may_hand_back: bool) -> Result<()> {
-        if self.progress.has_converged() {
+    pub fn step(&mut self, grid: &mut Discretisation, multigrid: &mut Multigrid, may_fall_back: bool) -> Result<()> {
+        if self.convergence.has_converged() {
             return Ok(());
         }
-        let ([before, _], forces, (_, cfl)) = (self.progress.each_relative(), self.coefficients, self.stage());
+        let ([before, _], forces, (_, cfl)) = (self.convergence.each_relative(), self.coefficients, self.stage());
         let norms = match &mut self.method {
             Method::DefectCorrection(method) => method.step(grid, multigrid, &mut self.change)?,
-            Method::Newton(method) => method.step(grid, multigrid, &mut self.change, &self.progress)?,
+            Method::Newton(method) => method.step(grid, multigrid, &mut self.change, &self.convergence)?,
         };
         self.judge(norms, grid)?;
         // Newton's method cuts its CFL number after any step that is not good.
         let is_good = matches!(&self.method, Method::Newton(method) if method.cfl >= cfl && cfl >= LONG_STEP_CFL);
-        self.progress.have_forces_settled = is_good && are_close(forces, self.coefficients);
+        self.convergence.have_forces_settled = is_good && are_close(forces, self.coefficients);
         match &mut self.method {
             Method::DefectCorrection(method) => {
-                if self.progress.each_relative()[0] > before.max(WILD) && !multigrid.strong_shocks {
-                    method.controls.restrain();
+                if self.convergence.each_relative()[0] > before.max(RISING) && !multigrid.strong_shocks {
+                    method.controls.cap_cfl();
                 }
             }
             Method::Newton(method) => {
-                let is_lost = self.progress.steps_since_lowest() >= IDLE_STEPS || method.cfl < FAILED_CFL;
-                if is_lost && !self.progress.has_converged() && self.rounds < MOST_ROUNDS && may_hand_back {
-                    self.hand_back(&grid.flow)?;
+                let has_stagnated = self.convergence.steps_since_lowest() >= IDLE_STEPS || method.cfl < FAILED_CFL;
+                if has_stagnated
+                    && !self.convergence.has_converged()
+                    && self.fallbacks < MOST_FALLBACKS
+                    && may_fall_back
+                {
+                    self.fall_back(&grid.flow)?;
                 }
             }
         }
@@ -153,22 +157,22 @@ impl LevelSolver {
     }
 
     fn judge(&mut self, norms: Norms, grid: &mut Discretisation) -> Result<()> {
-        self.progress.update(norms);
+        self.convergence.update(norms);
         self.coefficients = grid.coefficients()?;
-        self.progress.is_off_target = is_off_target(grid, self.coefficients);
+        self.convergence.is_off_target = is_off_target(grid, self.coefficients);
         Ok(())
     }
 
     /// How often Newton's method has lost its way.
     pub fn fallbacks(&self) -> usize {
-        self.rounds
+        self.fallbacks
     }
 
-    fn hand_back(&mut self, flow: &FlowField) -> Result<()> {
-        self.rounds += 1;
-        let mut controls = defect_correction::DefectCorrectionState::again(self.rounds);
-        if self.rounds > BOLD_ROUNDS && self.progress.relative() > RESTLESS {
-            controls.restrain();
+    fn fall_back(&mut self, flow: &FlowField) -> Result<()> {
+        self.fallbacks += 1;
+        let mut controls = defect_correction::DefectCorrectionState::again(self.fallbacks);
+        if self.fallbacks > UNCAPPED_FALLBACKS && self.convergence.relative() > OSCILLATING {
+            controls.cap_cfl();
         }
         self.method = Method::DefectCorrection(DefectCorrection::new(flow, controls)?);
         Ok(())
@@ -183,12 +187,12 @@ impl LevelSolver {
 
     /// Only Newton's method can keep an outflow's mass flow: the preconditioner takes its pressure as given.
     pub fn begin_newton(&mut self, grid: &mut Discretisation, has_mass_flow: bool) -> Result<()> {
-        self.method = Method::Newton(Newton::new(FIRST_CFL, self.rounds > 0));
+        self.method = Method::Newton(Newton::new(FIRST_CFL, self.fallbacks > 0));
         grid.flow.grid.hold_mass_flow(true);
         if has_mass_flow {
             self.judge(grid.evaluate(false)?, grid)?;
         }
-        self.progress.record = LowestResidual::default();
+        self.convergence.lowest = LowestResidual::default();
         Ok(())
     }
 
@@ -203,19 +207,19 @@ impl LevelSolver {
     /// How the work has ended, if it has.
     pub fn verdict(&self) -> Option<Status> {
         let (stage, cfl) = self.stage();
-        if self.progress.has_converged() {
+        if self.convergence.has_converged() {
             Some(Status::Converged)
-        } else if self.progress.has_blown_up() || (cfl < LOWEST_CFL && stage == Stage::DefectCorrection) {
+        } else if self.convergence.has_blown_up() || (cfl < LOWEST_CFL && stage == Stage::DefectCorrection) {
             Some(Status::Diverged)
         } else {
-            (self.progress.has_stalled() && stage == Stage::Newton || cfl < LOWEST_CFL).then_some(Status::Stalled)
+            (self.convergence.has_stalled() && stage == Stage::Newton || cfl < LOWEST_CFL).then_some(Status::Stalled)
         }
     }
 
     /// Whether defect correction has done what it can.
-    pub fn is_spent(&self) -> bool {
+    pub fn has_finished_defect_correction(&self) -> bool {
         let Method::DefectCorrection(method) = &self.method else { return false };
-        self.progress.relative() < HANDOVER && (self.rounds == 0 || self.progress.has_dropped())
+        self.convergence.relative() < DEFECT_CORRECTION_GOAL && (self.fallbacks == 0 || self.convergence.has_dropped())
             || method.controls.is_spent()
             || self.verdict().is_some()
     }

@@ -1,60 +1,100 @@
-//! One point of a polar after another, on the same grids.
+//! Starting a solve from those before it.
 
-use super::Steady;
 use super::continuation::{self, Continuation};
+use super::sequence::GridSequence;
+use crate::partition::Nodes;
 use crate::solver::config::SolverConfig;
-use crate::solver::driver::Driver;
-use crate::solver::{Iteration, Result, Status};
+use crate::solver::discretisation::Incidence;
+use crate::solver::error::Result;
+use crate::solver::results::Status;
 
-impl Steady {
-    /// Goes to the free stream of another point, from its coarsest grid.
-    pub(super) fn start_cold(&mut self) -> Result<()> {
-        (self.attempt, self.is_warm) = (None, false);
-        self.grids.extend(self.spare.drain(..).rev());
-        self.grids.iter_mut().try_for_each(|grid| grid.change(&self.config))
-    }
+#[derive(Default)]
+pub struct WarmStart {
+    continuation: Continuation,
+    /// Of the present solve.
+    start: Start,
+    /// How its last step has left it, once it has taken one.
+    status: Option<Option<Status>>,
+}
 
-    /// Begins a point that the last one [can become](SolverConfig::can_become). If it `continues` from the last points,
-    /// they were at the same Mach number.
-    pub fn begin_point(&mut self, config: SolverConfig, continues: bool) -> Result<()> {
-        (self.config, self.iterations, self.search) = (config, 0, None);
-        self.multigrid.change(&self.config.scales);
-        self.start_cold()?;
-        if !continues {
-            self.continuation = Continuation::default();
-        }
-        let predicted = self.continuation.predict(&self.config, self.grids[0].surface.thin_wing_slope());
-        self.is_warm = predicted.is_some();
-        predicted.map_or(Ok(()), |(alpha, state)| self.start_at(alpha, &state))
-    }
+#[derive(Clone, Copy, Default, PartialEq)]
+enum Start {
+    #[default]
+    Cold,
+    /// From the flows at other angles of attack.
+    Extrapolated,
+    /// From the flow on the nodes as they were.
+    Moved,
+}
 
-    /// Takes a step on a point, and says how that has ended, if it has. A warm start must lead straight to a plain flow:
-    /// otherwise it might find another steady state than a run of its own would, so the point starts again as that does.
-    /// `steps` keeps those since the last start.
-    pub fn step_point(&mut self, steps: &mut Vec<Iteration>) -> Result<Option<Status>> {
-        self.multigrid.may_lag = self.is_warm;
-        let (step, status) = self.step()?;
-        steps.push(step);
-        let is_straight = self.attempt.as_ref().is_some_and(|attempt| attempt.fallbacks() == 0);
-        if status.is_none() && (is_straight || !self.is_warm) {
-            return Ok(None);
-        }
-        let has_converged = status == Some(Status::Converged) && is_straight;
-        if has_converged && continuation::is_plain(&mut self.grids[0], &self.config, self.ranks)? {
-            let (state, cl) = (self.grids[0].flow.grid.read_state()?, self.grids[0].coefficients()?.cl);
-            self.continuation.add(self.grids[0].alpha(), cl, state);
-            return Ok(status);
-        }
-        self.continuation = Continuation::default();
-        if !self.is_warm {
-            return Ok(status);
-        }
-        self.config.max_iterations = self.config.max_iterations.saturating_add(self.iterations);
-        steps.clear();
-        self.start_cold().map(|()| None)
-    }
-
+impl WarmStart {
     pub fn is_warm(&self) -> bool {
-        self.is_warm
+        self.start != Start::Cold
     }
+
+    /// The solve has started again in some other way.
+    pub fn abandon(&mut self) {
+        self.start = Start::Cold;
+    }
+
+    /// If the new solve `continues` from the last ones, it differs only in its angle or its target lift.
+    pub fn set_conditions(&mut self, sequence: &mut GridSequence, config: SolverConfig, continues: bool) -> Result<()> {
+        if continues && self.start == Start::Moved && self.status.is_none() {
+            return self.carry_over(sequence, |sequence| sequence.set_conditions(config));
+        }
+        match self.status.take() {
+            None if continues => {}
+            Some(Some(Status::Converged)) if continues && is_unique(sequence)? => {
+                let grid = &mut sequence.grids[0];
+                self.continuation.add(grid.alpha(), grid.coefficients()?.cl, grid.flow.grid.read_state()?);
+            }
+            _ => self.continuation = Continuation::default(),
+        }
+        sequence.set_conditions(config)?;
+        let predicted = self.continuation.predict(&sequence.config, sequence.grids[0].surface.thin_wing_slope());
+        self.start = if predicted.is_some() { Start::Extrapolated } else { Start::Cold };
+        predicted.map_or(Ok(()), |(alpha, state)| sequence.start_at(alpha, &state))
+    }
+
+    pub fn set_nodes(&mut self, sequence: &mut GridSequence, config: SolverConfig, nodes: Nodes) -> Result<()> {
+        self.continuation = Continuation::default();
+        self.carry_over(sequence, |sequence| sequence.set_nodes(config, nodes))
+    }
+
+    /// Makes a change, and starts from the finest grid's flow, if there is one.
+    fn carry_over(
+        &mut self,
+        sequence: &mut GridSequence,
+        change: impl FnOnce(&mut GridSequence) -> Result<()>,
+    ) -> Result<()> {
+        let (has_flow, grid) = (sequence.finest_solver().is_some(), &sequence.grids[0]);
+        let (alpha, state) = (grid.alpha(), has_flow.then(|| grid.flow.grid.read_state()).transpose()?);
+        change(sequence)?;
+        (self.start, self.status) = (if has_flow { Start::Moved } else { Start::Cold }, None);
+        state.map_or(Ok(()), |state| sequence.start_at(alpha, &state))
+    }
+
+    /// Takes how a step has left the solve, and says whether that has now started again from the free stream.
+    ///
+    /// An extrapolated start must lead straight to a flow that has no other steady state: a solve of its own might find
+    /// another. A start on moved nodes is meant to stay on its branch, and is only given up if it fails.
+    pub fn after_step(&mut self, sequence: &mut GridSequence, status: Option<Status>) -> Result<bool> {
+        let is_given_up = match (self.start, status) {
+            (Start::Cold, _) => false,
+            (Start::Extrapolated, None) => sequence.fallbacks() > 0,
+            (Start::Extrapolated, Some(status)) => status != Status::Converged || !is_unique(sequence)?,
+            (Start::Moved, _) => matches!(status, Some(Status::Stalled | Status::Diverged)),
+        };
+        self.status = Some(status.filter(|_| !is_given_up));
+        if is_given_up {
+            (self.continuation, self.start) = Default::default();
+            sequence.start_cold((Incidence::Attached, sequence.config.residual_drop))?;
+        }
+        Ok(is_given_up)
+    }
+}
+
+/// Whether a converged flow was reached without a fallback, and is of the kind that has one steady state.
+fn is_unique(sequence: &mut GridSequence) -> Result<bool> {
+    Ok(sequence.fallbacks() == 0 && continuation::is_attached(&mut sequence.grids[0], &sequence.config, sequence.comm)?)
 }

@@ -3,9 +3,9 @@
 use fulmar_kernels::{DeviceGrid, ExplicitFlow, KrylovVector, Norms, RungeKuttaStage};
 
 use crate::model::Method;
-use crate::solver::Result;
 use crate::solver::discretisation::Discretisation;
-use crate::solver::discretisation::forces::ForceSurfaces;
+use crate::solver::discretisation::ForceSurfaces;
+use crate::solver::error::Result;
 use crate::solver::linear::multigrid::Multigrid;
 use crate::solver::nonlinear::convergence::Convergence;
 use crate::solver::nonlinear::newton::Newton;
@@ -99,23 +99,28 @@ impl DualTime {
         let weights = [(1.0 + 2.0 * growth) / (1.0 + growth), -1.0 - growth, growth * growth / (1.0 + growth)];
         self.grid.flow.begin_time_step(step, weights)?;
         let start = self.grid.evaluate(false)?;
-        let mut progress = Convergence::new(
+        let mut convergence = Convergence::new(
             Norms { flow: start.total(), turbulence: start.total(), ..start },
             orders,
             cells,
             &scales.gas,
         );
-        progress.update(start);
+        convergence.update(start);
         self.newton.restart();
         for _ in 0..MOST_INNER_STEPS {
-            if progress.has_converged() || progress.has_stalled() || progress.has_blown_up() {
+            if convergence.has_converged() || convergence.has_stalled() || convergence.has_blown_up() {
                 break;
             }
-            progress.update(self.newton.step(&mut self.grid, &mut self.multigrid, &mut self.change, &progress)?);
+            convergence.update(self.newton.step(
+                &mut self.grid,
+                &mut self.multigrid,
+                &mut self.change,
+                &convergence,
+            )?);
         }
-        self.left = progress.each_relative();
-        let failure = if progress.has_blown_up() { Status::Diverged } else { Status::Stalled };
-        Ok((!progress.has_converged()).then_some(failure))
+        self.left = convergence.each_relative();
+        let failure = if convergence.has_blown_up() { Status::Diverged } else { Status::Stalled };
+        Ok((!convergence.has_converged()).then_some(failure))
     }
 }
 

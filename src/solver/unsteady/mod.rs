@@ -1,19 +1,20 @@
 //! One rank's part in a run in time.
 
-pub mod integrator;
-pub mod probes;
+mod integrator;
+mod probes;
 
 use fulmar_kernels::{Device, ExplicitFlow, Statistics, Totals, release_freed_memory};
 use rayon::prelude::*;
 
 use super::clock::{Clock, TimeControl};
 use super::config::SolverConfig;
+use super::diagnostics;
 use super::discretisation::DiscretisationBuilder;
 use super::driver::{self, Driver, Pending, RankResults};
+use super::error::{Result, SolverError};
 use super::linear::multigrid::Multigrid;
 use super::restart::RestartState;
 use super::results::{Coefficients, Iteration, Stage, Status, TimeStepInfo};
-use super::{Result, diagnostics};
 use crate::exchange::Comm;
 use crate::model::Method;
 use crate::partition::{Hierarchy, Links, Nodes};
@@ -23,7 +24,7 @@ use probes::Probes;
 pub struct Unsteady {
     hierarchy: Hierarchy,
     config: SolverConfig,
-    schedule: TimeControl,
+    control: TimeControl,
     integrator: Integrator,
     probes: Probes,
     statistics: Option<Statistics>,
@@ -32,56 +33,55 @@ pub struct Unsteady {
 }
 
 impl Unsteady {
-    pub fn new(device: &Device, ranks: Comm, config: SolverConfig, hierarchy: Hierarchy, nodes: Nodes) -> Result<Self> {
-        let (schedule, scales) = (config.schedule.clone().expect("the run is in time"), &config.scales);
-        let draft = DiscretisationBuilder::new(&hierarchy.levels[0], &nodes, &config, ranks);
-        let centres = draft.metrics.centres();
-        let (mut integrator, state) = if schedule.method == Method::Dual {
-            let links = hierarchy.levels.iter().map(|level| Links::new(level, ranks)).collect();
+    pub fn new(device: &Device, comm: Comm, config: SolverConfig, hierarchy: Hierarchy, nodes: Nodes) -> Result<Self> {
+        let (control, scales) = (config.time.clone().expect("the run is in time"), &config.scales);
+        let builder = DiscretisationBuilder::new(&hierarchy.levels[0], &nodes, &config, comm);
+        let centres = builder.metrics.centres();
+        let (mut integrator, state) = if control.method == Method::Dual {
+            let links = hierarchy.levels.iter().map(|level| Links::new(level, comm)).collect();
             let (grid, multigrid) = rayon::join(
-                || draft.complete(device, &config, false),
+                || builder.build(device, &config, false),
                 || Multigrid::new(device, scales, &hierarchy, links),
             );
             let (mut grid, multigrid) = (grid?.expect("a checked grid has no folded cell"), multigrid?);
-            let state = grid.first_state(&config, &centres, ranks)?;
+            let state = grid.first_state(&config, &centres, comm)?;
             (Integrator::Dual(Box::new(DualTime::new(grid, multigrid)?)), state)
         } else {
-            let flow = |mesh: &_| ExplicitFlow::new(device, scales.equations, scales.gas, mesh, schedule.single);
-            let grid = draft.complete_as(&config, flow)?.expect("a checked grid has no folded cell");
+            let flow = |mesh: &_| ExplicitFlow::new(device, scales.equations, scales.gas, mesh, control.single);
+            let grid = builder.build_as(&config, flow)?.expect("a checked grid has no folded cell");
             let (free_stream, cells) = (scales.free_stream(), centres.len());
             let state = (0..free_stream.len() * cells).into_par_iter().map(|n| free_stream[n / cells]);
             (
-                Integrator::Explicit(Box::new(grid), schedule.method),
-                driver::apply_formulas(&config, &centres, state.collect(), ranks)?,
+                Integrator::Explicit(Box::new(grid), control.method),
+                config.apply_formulas(&centres, state.collect(), comm)?,
             )
         };
         integrator.write_state(&state)?;
         let grid = integrator.parts().0;
-        let probes = Probes::new(&schedule.probes, &centres, &hierarchy.levels[0], grid, ranks)?;
-        let statistics = schedule.average_from.map(|_| Statistics::new(grid)).transpose()?;
+        let probes = Probes::new(&control.probes, &centres, &hierarchy.levels[0], grid, comm)?;
+        let statistics = control.average_from.map(|_| Statistics::new(grid)).transpose()?;
         drop((state, centres, nodes));
         release_freed_memory();
-        Ok(Self { hierarchy, config, schedule, integrator, probes, statistics, clock: Clock::default(), iterations: 0 })
+        Ok(Self { hierarchy, config, control, integrator, probes, statistics, clock: Clock::default(), iterations: 0 })
     }
 
     /// Takes a step. Gives its CFL number if it is explicit, whether it ends on a frame, and why it failed if it did.
     fn advance(&mut self) -> Result<(f64, bool, Option<Status>)> {
-        let (schedule, clock, scales) = (&self.schedule, &mut self.clock, &self.config.scales);
+        let (control, clock, scales) = (&self.control, &mut self.clock, &self.config.scales);
         let (unit, last) = ((scales.gas.speed * scales.length).recip(), clock.last_step);
         match &mut self.integrator {
             Integrator::Explicit(grid, method) => {
                 let rate = grid.flow.fastest_rate()? * unit;
-                let is_frame = schedule.advance(clock, schedule.cfl / rate);
+                let is_frame = control.advance(clock, control.cfl / rate);
                 runge_kutta(&mut grid.flow, *method, clock.last_step * unit)?;
                 Ok((rate * clock.last_step, is_frame, None))
             }
             Integrator::Dual(dual) => {
-                let (is_frame, cells) =
-                    (schedule.advance(clock, f64::MAX), self.hierarchy.levels[0].whole_cell_count());
+                let (is_frame, cells) = (control.advance(clock, f64::MAX), self.hierarchy.levels[0].whole_cell_count());
                 Ok((
                     f64::NAN,
                     is_frame,
-                    dual.step([last, clock.last_step].map(|step| step * unit), schedule.inner_drop, scales, cells)?,
+                    dual.step([last, clock.last_step].map(|step| step * unit), control.inner_drop, scales, cells)?,
                 ))
             }
         }
@@ -101,16 +101,12 @@ impl Driver for Unsteady {
         &self.hierarchy
     }
 
-    fn add_sources(&mut self, _: Vec<f64>) -> Result<()> {
-        Err(super::SolverError::ForeignField)
-    }
-
     fn start_from(&mut self, state: &[f64]) -> Result<()> {
         self.integrator.write_state(state)
     }
 
     fn resume(&mut self, controls: &RestartState, values: Vec<f64>) -> Result<()> {
-        let (clock, earlier_method, averaged) = controls.in_time().ok_or(super::SolverError::ForeignField)?;
+        let (clock, earlier_method, averaged) = controls.in_time().ok_or(SolverError::ForeignField)?;
         let (cells, unknowns) = (self.hierarchy.levels[0].cell_count(), self.config.scales.equations.unknowns());
         let (rest, moments) = values.split_at(values.len() - usize::from(averaged) * 2 * unknowns * cells);
         self.clock = clock;
@@ -127,7 +123,7 @@ impl Driver for Unsteady {
         }
         match &mut self.statistics {
             // Averaging that has yet to begin owes nothing to an earlier `average_from`.
-            Some(statistics) if averaged && self.schedule.average_from < Some(clock.time) => {
+            Some(statistics) if averaged && self.control.average_from < Some(clock.time) => {
                 statistics.write(moments)?
             }
             _ => self.clock.averaged = 0.0,
@@ -147,12 +143,12 @@ impl Driver for Unsteady {
                 driver::followed_by(dual.grid.flow.snapshot()?, [dual.grid.flow.read_previous()?, moments].concat())
             }
         };
-        Ok((RestartState::of_time(self.clock, self.schedule.method, self.statistics.is_some()), values))
+        Ok((RestartState::of_time(self.clock, self.control.method, self.statistics.is_some()), values))
     }
 
     /// A run that resumes at its end takes no step, and says that it has had none.
     fn step(&mut self) -> Result<(Iteration, Option<Status>)> {
-        let is_idle = self.schedule.has_ended(&self.clock);
+        let is_idle = self.control.has_ended(&self.clock);
         let (cfl, is_frame, failure) = if is_idle {
             (f64::NAN, false, self.clock.has_stalled.then_some(Status::Stalled))
         } else {
@@ -161,17 +157,17 @@ impl Driver for Unsteady {
         self.clock.has_stalled = failure.is_some();
         self.iterations += usize::from(!is_idle);
         let has_walls = self.config.walls.contains(&Some(true));
-        if has_walls && (is_idle || self.schedule.method != Method::Dual) {
+        if has_walls && (is_idle || self.control.method != Method::Dual) {
             self.integrator.complete()?;
         }
         let ([residual, turbulence], linear_iterations) = self.inner_work();
         let (grid, surface, _) = self.integrator.parts();
         if let Some(statistics) = self.statistics.as_mut().filter(|_| !is_idle) {
-            self.schedule.weigh(&mut self.clock).map_or(Ok(()), |share| statistics.add(grid, share))?;
+            self.control.weigh(&mut self.clock).map_or(Ok(()), |share| statistics.add(grid, share))?;
         }
         let (Totals { volume, mass, energy, kinetic_energy }, scales) = (grid.totals()?, &self.config.scales);
         let per_energy = (volume * scales.gas.speed.powi(2)).recip();
-        let moment = TimeStepInfo {
+        let time_step = TimeStepInfo {
             time: self.clock.time,
             step: self.clock.last_step,
             is_frame,
@@ -190,16 +186,16 @@ impl Driver for Unsteady {
             linear_iterations,
             coefficients: if has_walls { surface.total(grid)? } else { Coefficients::default() },
             alpha: None,
-            moment: Some(moment),
+            time_step: Some(time_step),
         };
         let status = (!energy.is_finite()).then_some(Status::Diverged).or(failure);
-        let status = status.or(self.schedule.has_ended(&self.clock).then_some(Status::Finished));
-        Ok((iteration, status.or((self.iterations >= self.config.max_iterations).then_some(Status::IterationLimit))))
+        let status = status.or(self.control.has_ended(&self.clock).then_some(Status::Finished));
+        Ok((iteration, status.or(self.config.iteration_limit(self.iterations))))
     }
 
-    fn show(&mut self, status: Option<Status>) -> Result<(RankResults, Vec<f64>)> {
+    fn results(&mut self, status: Option<Status>) -> Result<RankResults> {
         // Evaluating again would lose nothing, but is not needed after a step.
-        if self.iterations == 0 || self.schedule.method != Method::Dual {
+        if self.iterations == 0 || self.control.method != Method::Dual {
             self.integrator.complete()?;
         }
         let (_, linear_iterations) = self.inner_work();
@@ -209,18 +205,18 @@ impl Driver for Unsteady {
             }
             _ => Vec::new(),
         };
-        let (grid, surface, wall_distances) = self.integrator.parts();
-        let findings = RankResults { alpha: self.config.alpha, ..driver::loads(grid, surface)? };
-        let moments = self.statistics.as_ref().map(Statistics::read).transpose()?.unwrap_or_default();
-        let values = driver::results(grid, wall_distances, &moments, &self.config.scales)?;
-        let level = &self.hierarchy.levels[0];
+        let ((grid, surface, _), level) = (self.integrator.parts(), &self.hierarchy.levels[0]);
         let worst = match status {
-            Some(Status::Diverged) if residual.is_empty() => diagnostics::first_broken_cell(level, &values),
+            Some(Status::Diverged) if residual.is_empty() => diagnostics::first_broken_cell(level, &grid.read_state()?),
             _ => diagnostics::worst_cell(level, &residual),
         };
-        Ok((
-            RankResults { iterations: self.iterations, linear_iterations, residual_drop: f64::NAN, worst, ..findings },
-            values,
-        ))
+        let (alpha, iterations, loads) = (self.config.alpha, self.iterations, driver::loads(grid, surface)?);
+        Ok(RankResults { alpha, iterations, linear_iterations, residual_drop: f64::NAN, worst, ..loads })
+    }
+
+    fn volume(&mut self) -> Result<Vec<f64>> {
+        let moments = self.statistics.as_ref().map(Statistics::read).transpose()?.unwrap_or_default();
+        let (grid, _, wall_distances) = self.integrator.parts();
+        driver::volume(grid, wall_distances, &moments, &self.config.scales)
     }
 }

@@ -7,13 +7,13 @@ use rayon::prelude::*;
 use crate::exchange::Comm;
 use crate::grid::Point;
 use crate::partition::Level;
-use crate::solver::Result;
+use crate::solver::error::Result;
 
 /// The search passes over runs of so many cells whose box lies too far away.
 const RUN: usize = 1024;
 
 pub struct Probes {
-    ranks: Comm,
+    comm: Comm,
     /// For each point, the rank that has its cell.
     owners: Vec<usize>,
     /// This rank's nearest cell to each point.
@@ -22,7 +22,7 @@ pub struct Probes {
 
 impl Probes {
     /// All ranks call this together. Of cells that are equally near, the first in x, then y, then z is taken.
-    pub fn new(points: &[Point], centres: &[Point], level: &Level, grid: &DeviceGrid, ranks: Comm) -> Result<Self> {
+    pub fn new(points: &[Point], centres: &[Point], level: &Level, grid: &DeviceGrid, comm: Comm) -> Result<Self> {
         let order = |a: &[f64], b: &[f64]| a.partial_cmp(b).expect("cells and points are finite");
         let extent = |run: &[Point]| {
             run.iter().fold([DVec3::INFINITY, DVec3::NEG_INFINITY], |[low, high], &centre| {
@@ -43,12 +43,12 @@ impl Probes {
         };
         let found: Vec<_> = points.par_iter().map(nearest).collect();
         let own: Vec<f64> = found.iter().flat_map(|found| found.map_or([f64::INFINITY; 4], |(_, rank)| rank)).collect();
-        let all = ranks.gather(&own);
+        let all = comm.gather(&own);
         let offer = |rank: usize, point: usize| &all[rank * own.len() + 4 * point..][..4];
-        let owner = |point| (0..ranks.count()).min_by(|&a, &b| order(offer(a, point), offer(b, point))).unwrap_or(0);
+        let owner = |point| (0..comm.count()).min_by(|&a, &b| order(offer(a, point), offer(b, point))).unwrap_or(0);
         let places: Vec<u32> = found.iter().flatten().map(|&(cell, _)| level.place(level.cell(cell)) as u32).collect();
         Ok(Self {
-            ranks,
+            comm,
             owners: (0..points.len()).map(owner).collect(),
             cells: fulmar_kernels::CellSampler::new(grid, &places)?,
         })
@@ -61,7 +61,7 @@ impl Probes {
         }
         let (mut own, unknowns) = (self.cells.read(grid)?, grid.unknowns());
         own.resize(self.owners.len() * unknowns, 0.0);
-        let all = self.ranks.gather(&own);
+        let all = self.comm.gather(&own);
         Ok(self
             .owners
             .iter()

@@ -9,20 +9,20 @@ use std::time::Instant;
 
 use super::plan::{Request, Task, name};
 use super::{Goal, Point};
+use crate::api::RunError;
 use crate::case::{Case, Setup};
 use crate::output::checkpoint::Identity;
 use crate::output::{
-    self, Earlier, Folder, FolderError, Loads, OutputError, Profile, Signed, removing, replacing, unless_absent,
-    writing,
+    self, Earlier, Folder, FolderError, Loads, OutputError, Profile, Signed, Summary, removing, replacing,
+    unless_absent, writing,
 };
 use crate::ownership;
-use crate::run::{Options, RunError};
-use crate::runtime::SolvedPoint;
+use crate::run::Options;
 use crate::solver::{Outcome, Status};
 use crate::study::warnings;
 
 const TABLE: &str = "polar.csv";
-const JOURNAL: &str = "polar.jsonl";
+const RECORDS: &str = "polar.jsonl";
 const SURFACES: &str = "polar";
 const FORMAT: u32 = 1;
 const HEADER: &str = "mach,alpha,cl,cd,cm,status,cd_pressure,cd_viscous,cy,roll,yaw,target_cl,residual_drop,iterations,\
@@ -32,7 +32,7 @@ const EFFORT: u32 = 20;
 
 pub(super) struct PolarLog<'a> {
     folder: Folder,
-    journal: File,
+    records: File,
     /// The names of the rows, and the points that have ended.
     rows: Vec<String>,
     points: HashMap<String, Point>,
@@ -49,12 +49,13 @@ impl<'a> PolarLog<'a> {
         watch: &'a mut (dyn FnMut(&Point) + Send),
     ) -> Result<Self, RunError> {
         let (out, inputs) = (options.out, case.inputs());
-        let named = [out.join(TABLE), out.join(JOURNAL), Signed::POLAR.place(out)];
-        let written: Vec<_> = named.into_iter().chain(wanted.iter().map(|&wish| out.join(surface(wish)))).collect();
+        let named = [out.join(TABLE), out.join(RECORDS), Signed::POLAR.place(out)];
+        let written: Vec<_> =
+            named.into_iter().chain(wanted.iter().map(|&request| out.join(surface(request)))).collect();
         let mut stale: Vec<_> = Signed::POLAR.found(out).collect();
         ownership::check_all(&written, &stale, &inputs).map_err(FolderError::from)?;
-        let folder = Folder::claim_for(options.out, options.earlier, &[TABLE, JOURNAL])?;
-        let (path, mut text) = (folder.path().join(JOURNAL), String::new());
+        let folder = Folder::claim_for(options.out, options.earlier, &[TABLE, RECORDS])?;
+        let (path, mut text) = (folder.path().join(RECORDS), String::new());
         writing(&path, |path| {
             unless_absent(fs::read(path).map(|bytes| text = String::from_utf8_lossy(&bytes).into_owned()))
         })?;
@@ -67,15 +68,15 @@ impl<'a> PolarLog<'a> {
         } else if let Some(head) = text.lines().next() {
             let difference = match serde_json::from_str::<(u32, Identity)>(head) {
                 Ok((FORMAT, then)) => then.difference(&identity),
-                _ => Some(format!("{JOURNAL} is damaged, or of a later version")),
+                _ => Some(format!("{RECORDS} is damaged, or of a later version")),
             };
             difference.map_or(Ok(()), |difference| Err(FolderError::Foreign(options.out.to_owned(), difference)))?;
         }
-        folder.try_writing(&[JOURNAL.into(), surface(wanted[0])])?;
+        folder.try_writing(&[RECORDS.into(), surface(wanted[0])])?;
         stale.iter().try_for_each(|path| removing(path))?;
         let lines: String = [line(&(FORMAT, identity))].into_iter().chain(earlier.iter().map(line)).collect();
         replacing(&path, |path| fs::write(path, lines).and(File::open(path)?.sync_all()))?;
-        let journal = writing(&path, |path| File::options().append(true).open(path))?;
+        let records = writing(&path, |path| File::options().append(true).open(path))?;
 
         let named = |point: &Point| name((point.mach, point.goal));
         let mut seen: HashSet<_> = wanted.iter().copied().map(name).collect();
@@ -86,18 +87,17 @@ impl<'a> PolarLog<'a> {
             .chain(wanted.iter().copied().map(name))
             .collect();
         let points = earlier.into_iter().map(|point| (named(&point), point)).collect();
-        let mut book = Self { folder, journal, rows, points, due: Instant::now(), watch };
-        book.tabulate()?;
-        Ok(book)
+        let mut log = Self { folder, records, rows, points, due: Instant::now(), watch };
+        log.tabulate()?;
+        Ok(log)
     }
 
     pub fn has_converged(&self, mach: f64, goal: Goal) -> bool {
         self.points.get(&name((mach, goal))).is_some_and(|point| point.status == Status::Converged)
     }
 
-    pub fn add(&mut self, task: &Task, solved: &SolvedPoint, seconds: f64) -> Result<(), OutputError> {
-        let &SolvedPoint { ref outcome, is_warm, ref steps } = solved;
-        let &Outcome { status, alpha, iterations, linear_iterations, coefficients, .. } = outcome;
+    pub fn add(&mut self, task: &Task, outcome: &Outcome, summary: Summary, seconds: f64) -> Result<(), OutputError> {
+        let &Outcome { status, alpha, iterations, linear_iterations, coefficients, is_warm, .. } = outcome;
         let has_flow = status != Status::Diverged && (coefficients.cl + coefficients.cd + coefficients.cm).is_finite();
         let point = Point {
             mach: task.mach,
@@ -112,7 +112,7 @@ impl<'a> PolarLog<'a> {
             is_warm,
             separated_fraction: has_flow.then_some(outcome.separated_fraction),
             lift_peak: outcome.lift_peak,
-            warnings: task.warnings(outcome, steps),
+            warnings: summary.warnings,
             seconds,
             profile: Profile::middle(task.setup, &outcome.surface).filter(|_| has_flow),
         };
@@ -121,7 +121,7 @@ impl<'a> PolarLog<'a> {
             &task.setup.grid,
             &outcome.surface,
         )?;
-        writing(&self.folder.path().join(JOURNAL), |_| self.journal.write_all(line(&point).as_bytes()))?;
+        writing(&self.folder.path().join(RECORDS), |_| self.records.write_all(line(&point).as_bytes()))?;
         (self.watch)(&point);
         self.points.insert(name((task.mach, task.goal)), point);
         if Instant::now() < self.due { Ok(()) } else { self.tabulate() }
@@ -176,8 +176,8 @@ impl<'a> PolarLog<'a> {
 }
 
 /// From the results folder.
-fn surface(wish: Request) -> PathBuf {
-    [SURFACES, &(name(wish) + ".csv")].iter().collect()
+fn surface(request: Request) -> PathBuf {
+    [SURFACES, &(name(request) + ".csv")].iter().collect()
 }
 
 fn line(value: &impl serde::Serialize) -> String {

@@ -13,15 +13,16 @@ use std::time::Instant;
 
 use serde::{Deserialize, Serialize};
 
+use crate::api::{Context, RunError, prepare};
 use crate::case::Case;
+use crate::inspect;
 use crate::output::{Execution, Forces, Loads, Profile, Seconds};
-use crate::run::{self, Options, RunError};
+use crate::run::Options;
 use crate::runtime::schedule::{self, Work};
-use crate::solver::{LiftPeak, SolverError, Status};
-use crate::warnings::Warnings;
-use crate::{exchange, inspect};
+use crate::solver::{LiftPeak, Status};
 use log::PolarLog;
 use plan::Plan;
+use workers::Shared;
 
 pub const MOST_POINTS: usize = 10_000;
 
@@ -94,32 +95,30 @@ pub fn polar(
 ) -> Result<Polar, RunError> {
     super::require_steady(case, "a polar")?;
     let (started, machine, wanted) = (Instant::now(), options.machine(), plan::points(case, sweep)?);
-    let warnings = Warnings::new();
-    let solve = || {
+    let context = Context::new(machine)?;
+    context.run(|| {
         sweep.warnings.iter().for_each(|warning| tracing::warn!("{warning}"));
-        let (setup, device) = run::prepare_points(&case.clone().without_target(), machine, wanted.len())?;
-        let plan = Plan::new(case, &setup, &wanted, warnings.texts())?;
-        let book = PolarLog::open(options, case, &setup, &wanted, &mut watch)?;
-        let pending: Vec<_> =
-            plan.in_solving_order().filter(|task| !book.has_converged(task.mach, task.goal)).collect();
+        let (setup, devices) = prepare(&case.clone().without_target(), machine, wanted.len())?;
+        let plan = Plan::new(case, &setup, &wanted)?;
+        let log = PolarLog::open(options, case, &setup, &wanted, &mut watch)?;
+        let pending: Vec<_> = plan.in_solving_order().filter(|task| !log.has_converged(task.mach, task.goal)).collect();
         // The user may want to stop, so what can be said of each Mach number is said first.
         for tasks in pending.chunk_by(|a, b| a.mach == b.mach) {
-            inspect::warnings(&tasks[0].own_setup()).iter().for_each(|warning| tracing::warn!("{warning}"));
+            inspect::warnings(&tasks[0].own_setup()).iter().for_each(|warning| context.warnings.show(warning));
         }
-        let (execution, work) = (Execution::on(&device), Work::new(setup.size(), &setup.settings));
-        let workers = schedule::workers(&device, &work, pending.len(), sweep.workers);
-        let (book, began) = (Mutex::new(book), started.elapsed().as_secs_f64());
-        let worked = workers::work(device, workers, &pending, &book, options.interrupt);
-        let (points, unsolved) = book.into_inner().expect("no worker has panicked").close()?;
+        let (execution, work) = (Execution::on(&devices), Work::new(setup.size(), &setup.settings));
+        let workers = schedule::workers(&devices, &work, pending.len(), sweep.workers);
+        let (log, began) = (Mutex::new(log), started.elapsed().as_secs_f64());
+        let shared = Shared { case, log: &log, interrupt: options.interrupt };
+        let worked = workers::work(shared, &context, devices, workers, &pending);
+        let (points, unsolved) = log.into_inner().expect("no worker has panicked").close()?;
         worked?;
         let total = started.elapsed().as_secs_f64();
         let execution = Execution { seconds: Seconds { setup: began, solve: total - began, total }, ..execution };
         let mut polar = Polar { points, unsolved, execution, workers, report: PathBuf::new() };
         polar.report = report::write(options.out, &polar, case.settings(), &setup.measured)?;
         Ok(polar)
-    };
-    let pool = warnings.during(|| run::thread_pool(machine.ranks, machine.threads))?;
-    pool.install(|| exchange::catch_abort(solve)).map_err(SolverError::Rank)?
+    })
 }
 
 impl Point {

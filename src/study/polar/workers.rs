@@ -1,8 +1,7 @@
 //! Sharing a polar's points out over threads, streams of a GPU, or ranks.
 //!
-//! Each worker has a fixed run of neighbouring points, so a polar repeats itself bit for bit.
+//! Each worker has a solver and a fixed run of neighbouring points, so a polar repeats itself bit for bit.
 
-use std::num::NonZeroUsize;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::thread;
@@ -10,50 +9,62 @@ use std::time::{Duration, Instant};
 
 use super::log::PolarLog;
 use super::plan::Task;
-use crate::run::RunError;
-use crate::runtime::{Devices, Surveyor};
-use crate::solver::{SolverError, Status};
+use crate::api::{Context, Origin, RunError, Solver};
+use crate::case::Case;
+use crate::runtime::{Devices, DistributedSolver, break_if_set};
+use crate::solver::{Iteration, Status};
 
 /// Between looks at other ranks.
 const PAUSE: Duration = Duration::from_millis(1);
 
-struct PointQueue<'a, 'b> {
-    surveyor: Surveyor<'a>,
-    tasks: &'a [Task<'a>],
-    /// How many have ended, and since when the next has been under way.
-    ended: usize,
-    since: Option<Instant>,
-    book: &'a Mutex<PolarLog<'b>>,
-    interrupt: &'a AtomicBool,
+/// What all workers share.
+#[derive(Clone, Copy)]
+pub(super) struct Shared<'a, 'b> {
+    pub case: &'a Case,
+    pub log: &'a Mutex<PolarLog<'b>>,
+    pub interrupt: &'a AtomicBool,
 }
 
-/// With one worker, all of the device's ranks share each point. With more, each rank of a job is one.
+struct PointQueue<'a, 'b> {
+    shared: Shared<'a, 'b>,
+    context: Context,
+    /// Until the first point has set the solver up on them.
+    devices: Option<Devices>,
+    solver: Option<Solver>,
+    /// Whether it is another rank, which solves while this thread goes on.
+    is_detached: bool,
+    /// Those that have not ended, and since when the first has been under way.
+    tasks: &'a [Task<'a>],
+    since: Option<Instant>,
+}
+
+/// With one worker, all ranks share each point. With more, each rank of a job is one.
 pub(super) fn work(
-    device: Devices,
+    shared: Shared,
+    context: &Context,
+    devices: Devices,
     workers: usize,
     tasks: &[Task],
-    book: &Mutex<PolarLog>,
-    interrupt: &AtomicBool,
 ) -> Result<(), RunError> {
-    let worker = |surveyor, number: usize| {
+    let queue = |context: Context, devices: Devices, number: usize, is_detached| {
         let [from, to] = [number, number + 1].map(|number| number * tasks.len() / workers);
-        PointQueue { surveyor, tasks: &tasks[from..to], ended: 0, since: None, book, interrupt }
+        let (devices, tasks) = (Some(devices), &tasks[from..to]);
+        PointQueue { shared, context, devices, solver: None, is_detached, tasks, since: None }
     };
     if workers == 1 {
-        return finish(vec![worker(Surveyor::here(device), 0)]);
+        return finish(vec![queue(context.clone(), devices, 0, false)]);
     }
-    let (ranks, threads) = (device.ranks(), rayon::current_num_threads());
-    let local = if ranks.count() > 1 { 1 } else { workers };
-    let siblings =
-        (0..local).map(|_| device.own().sibling()).collect::<Result<Vec<_>, _>>().map_err(SolverError::from)?;
+    let (local, threads) = (if devices.comm().count() > 1 { 1 } else { workers }, rayon::current_num_threads());
+    let here = |number: usize| {
+        Ok(queue(context.with_threads(((threads + number) / local).max(1))?, devices.alone(0)?, number, false))
+    };
+    let here = (0..local).map(here).collect::<Result<Vec<_>, RunError>>()?;
+    let there = (local..workers).map(|rank| Ok(queue(context.clone(), devices.alone(rank)?, rank, true)));
+    let there = there.collect::<Result<Vec<_>, RunError>>()?;
     thread::scope(|scope| {
-        let start = |(number, sibling): (usize, &fulmar_kernels::Device)| {
-            let (sibling, threads) = (sibling.clone(), ((threads + number) / local).max(1));
-            let pool = crate::run::thread_pool(ranks, NonZeroUsize::new(threads));
-            scope.spawn(move || pool?.install(|| finish(vec![worker(Surveyor::here(sibling.into()), number)])))
-        };
-        let here: Vec<_> = siblings.iter().enumerate().map(start).collect();
-        let there = finish((local..workers).map(|rank| worker(Surveyor::there(ranks, rank), rank)).collect());
+        let start = |queue: PointQueue<'_, '_>| queue.context.clone().run(|| finish(vec![queue]));
+        let here: Vec<_> = here.into_iter().map(|queue| scope.spawn(move || start(queue))).collect();
+        let there = finish(there);
         here.into_iter()
             .map(|thread| thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
             .fold(there, Result::and)
@@ -61,18 +72,18 @@ pub(super) fn work(
 }
 
 /// After a failure, the others still do their points: a rank that is at work cannot be called back.
-fn finish(mut workers: Vec<PointQueue>) -> Result<(), RunError> {
+fn finish(mut queues: Vec<PointQueue>) -> Result<(), RunError> {
     let mut result = Ok(());
     loop {
-        workers.retain_mut(|worker| {
-            worker.turn().unwrap_or_else(|error| {
+        queues.retain_mut(|queue| {
+            queue.advance().unwrap_or_else(|error| {
                 result = Err(error);
                 false
             })
         });
-        if workers.is_empty() {
+        if queues.is_empty() {
             return result;
-        } else if workers.iter().all(|worker| worker.since.is_some()) {
+        } else if queues.iter().all(|queue| queue.since.is_some()) {
             thread::sleep(PAUSE);
         }
     }
@@ -80,23 +91,53 @@ fn finish(mut workers: Vec<PointQueue>) -> Result<(), RunError> {
 
 impl PointQueue<'_, '_> {
     /// Says whether there is more to do.
-    fn turn(&mut self) -> Result<bool, RunError> {
-        let Some(task) = self.tasks.get(self.ended) else { return Ok(false) };
+    fn advance(&mut self) -> Result<bool, RunError> {
+        let Some(task) = self.tasks.first() else { return Ok(false) };
         if self.since.is_none() {
-            if self.interrupt.load(Ordering::Relaxed) {
+            if self.shared.interrupt.load(Ordering::Relaxed) {
                 return Ok(false);
             }
-            let continues = self.tasks[..self.ended].last().is_some_and(|last| last.mach == task.mach);
-            self.since = Some(Instant::now());
-            self.surveyor.begin(&task.setup.grid, task.problem, continues, self.interrupt)?;
+            self.begin(task)?;
         }
-        let Some(solved) = self.surveyor.poll() else { return Ok(true) };
-        let seconds = self.since.take().map_or(0.0, |since| since.elapsed().as_secs_f64());
-        self.ended += 1;
-        if solved.outcome.status == Status::Interrupted {
+        let solver = self.solver.as_mut().expect("a point has begun");
+        if !self.is_detached {
+            solver.advance(&mut |_: &Iteration| break_if_set(self.shared.interrupt))?;
+        } else if !solver.poll() {
+            return Ok(true);
+        }
+        let outcome = solver.outcome(false)?;
+        if outcome.status == Status::Interrupted {
             return Ok(false);
         }
-        self.book.lock().expect("no worker has panicked").add(task, &solved, seconds)?;
+        let (summary, seconds) =
+            (solver.summary(&outcome)?, self.since.take().map_or(0.0, |since| since.elapsed().as_secs_f64()));
+        self.shared.log.lock().expect("no worker has panicked").add(task, &outcome, summary, seconds)?;
+        self.tasks = &self.tasks[1..];
         Ok(true)
+    }
+
+    fn begin(&mut self, task: &Task) -> Result<(), RunError> {
+        let (setup, started) = (task.own_setup(), *self.since.insert(Instant::now()));
+        let solver = match (self.devices.take(), &mut self.solver) {
+            (None, Some(solver)) => {
+                solver.set_up_for(setup, started, DistributedSolver::set_conditions).map(|()| solver)?
+            }
+            (devices, solver) => {
+                let devices = devices.expect("there are devices until there is a solver");
+                solver.insert(Solver::on(
+                    &self.context,
+                    self.shared.case,
+                    setup,
+                    devices,
+                    Origin::FreeStream,
+                    true,
+                    started,
+                )?)
+            }
+        };
+        if self.is_detached {
+            solver.flow.begin_detached_solve()?;
+        }
+        Ok(())
     }
 }

@@ -9,10 +9,11 @@ use std::path::PathBuf;
 use serde::{Serialize, Serializer};
 
 use super::warnings;
+use crate::api::RunError;
 use crate::case::{Case, CaseError};
 use crate::output::{self, Folder, FolderError, Forces, OutputError, Signed, Summary, removing, replacing};
 use crate::ownership;
-use crate::run::{self, Options, RunError};
+use crate::run::{self, Options};
 use crate::runtime::schedule::Forecast;
 use crate::solver::{Iteration, Status};
 use crate::warnings::Warnings;

@@ -9,6 +9,7 @@ use super::{MODELS, assert_same_forces, at_centres, converge, gpu, in_time, prob
 use crate::case::List;
 use crate::grid::Grid;
 use crate::model::{Condition, Method, Model, Precision, Problem};
+use crate::runtime::Stepper;
 use crate::solver::{Stage, Status};
 
 /// Each model in each dimension, on grids of several blocks.
@@ -88,7 +89,7 @@ fn nvrtc_compiles_every_kernel() {
                 }))
                 .unwrap();
         }
-        while solver.step().unwrap().stage != Stage::Newton {}
+        while solver.step().unwrap().iteration.stage != Stage::Newton {}
         solver.finish(Status::Interrupted).unwrap();
     }
     // The other models and schemes share their kernels' code between dimensions, so each is compiled in one.

@@ -5,6 +5,7 @@ use fulmar_kernels::Device;
 use super::grids::{Shape, seeded};
 use super::{assert_same_forces, at_centres, converge, devices, in_time, problem, run_to_end, start};
 use crate::model::{Condition, Method, Model};
+use crate::runtime::Stepper;
 use crate::solver::restart::StageState;
 use crate::solver::{SolverError, Stage, Status};
 
@@ -58,7 +59,8 @@ fn convergence_waits_for_the_turbulence_equation_and_stops_at_round_off() {
         let mut problem = problem(Model::SaNeg, 0.3, 2.0, 1e6);
         problem.limits.residual_drop = orders;
         let mut solver = start(&grid, &problem, &device);
-        let last = std::iter::from_fn(|| solver.status().is_none().then(|| solver.step().unwrap())).last().unwrap();
+        let last =
+            std::iter::from_fn(|| solver.status().is_none().then(|| solver.step().unwrap().iteration)).last().unwrap();
         assert_eq!(solver.status(), Some(Status::Converged));
         let reached = 10f64.powf(-orders.min(11.0));
         assert!(last.residual <= reached && last.turbulence_residual.unwrap() <= reached, "{last:?}");
@@ -81,7 +83,10 @@ fn a_run_stopped_on_a_coarse_grid_goes_on_to_the_same_forces() {
         assert_same_forces(&converge(resumed), &converge(start(&grid, &problem, &device)), 1e-8);
 
         let other = Shape::airfoil([64, 32], 1e6).whole();
-        assert!(matches!(start(&other, &problem, &device).start_from(&stopped.field), Err(SolverError::ForeignField)));
+        assert!(matches!(
+            start(&other, &problem, &device).start_from(&stopped.field),
+            Err(crate::runtime::RuntimeError::Solver(SolverError::ForeignField))
+        ));
     }
 }
 
@@ -115,13 +120,13 @@ fn a_snapshot_at_any_step_goes_on_bit_for_bit() {
 fn thorough_smoothing_lasts_across_a_resume_and_saves_cycles() {
     let (grid, problem) = (Shape::channel([32, 24, 8]).whole(), problem(Model::SaNeg, 0.5, 0.0, 3e3));
     let mut first = start(&grid, &problem, &Device::cpu());
-    while first.step().unwrap().stage != Stage::Newton {}
+    while first.step().unwrap().iteration.stage != Stage::Newton {}
     let mut save_run = first.save_run().unwrap();
     let [usual, thorough] = [false, true].map(|has_extra_sweeps| {
         save_run.controls.stage = StageState::Newton { cfl: 1e6, has_extra_sweeps };
         let mut solver = start(&grid, &problem, &Device::cpu());
         solver.resume(&save_run).unwrap();
-        assert_eq!(solver.freeze().unwrap().stage, save_run.controls.stage);
+        assert_eq!(solver.snapshot().unwrap().stage, save_run.controls.stage);
         converge(solver)
     });
     assert_same_forces(&usual, &thorough, 1e-8);

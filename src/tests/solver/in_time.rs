@@ -18,7 +18,7 @@ fn a_decaying_shear_wave_has_the_exact_probes_means_and_variances() {
         let (solution, steps) =
             march(start(&grid, &described("model = 'laminar'\nmach = 0.1\nreynolds = 10.0", tables), &device));
         let (last, peak) =
-            (steps.last().unwrap().moment.as_ref().unwrap(), 0.1 * grid.blocks[0].centre([0, 16, 0])[1].sin());
+            (steps.last().unwrap().time_step.as_ref().unwrap(), 0.1 * grid.blocks[0].centre([0, 16, 0])[1].sin());
         assert_eq!(last.probes[0][3], solution.field.blocks[0][[3, 0, 16, 0]]);
         let moments = [3, 8].map(|n| solution.derived[0][[solution.derived[0].dim().0 - 10 + n, 0, 16, 0]]);
         let got = [last.probes[0][3] / peak, moments[0] / peak, moments[1] / (peak * peak), last.kinetic_energy];

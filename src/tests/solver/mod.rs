@@ -20,6 +20,7 @@ use crate::grid::{Block, Grid, Point};
 use crate::model::{
     Flow, Flux, Gas, Limits, Method, Model, Numerics, Problem, Reconstruction, Reference, Time, Turbulence,
 };
+use crate::runtime::Stepper;
 use crate::runtime::{DistributedSolver, Solution};
 use crate::solver::{Iteration, Outcome, Status};
 
@@ -89,7 +90,7 @@ fn variants(mach: f64, alpha: f64, reynolds: f64) -> Vec<Problem> {
     ]
 }
 
-fn start<'a>(grid: &'a Grid, problem: &Problem, device: &Device) -> DistributedSolver<'a> {
+fn start(grid: &Grid, problem: &Problem, device: &Device) -> DistributedSolver {
     DistributedSolver::new(grid, problem, device.clone().into()).unwrap()
 }
 
@@ -107,7 +108,7 @@ fn at_centres(grid: &Grid, values: impl Fn(Point) -> Vec<f64> + Sync) -> Vec<Arr
 fn march(mut solver: DistributedSolver) -> (Solution, Vec<Iteration>) {
     let mut steps = Vec::new();
     loop {
-        steps.push(solver.step().unwrap());
+        steps.push(solver.step().unwrap().iteration);
         if let Some(status) = solver.status() {
             return (solver.finish(status).unwrap(), steps);
         }

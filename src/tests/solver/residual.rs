@@ -9,7 +9,7 @@ use crate::exchange::Comm;
 use crate::grid::{Grid, Point};
 use crate::model::{Condition, Problem};
 use crate::partition::{Decomposition, Hierarchy};
-use crate::solver::config::SolverConfig;
+use crate::solver::SolverConfig;
 use crate::solver::discretisation::DiscretisationBuilder;
 use crate::solver::scales::Scales;
 
@@ -25,11 +25,11 @@ impl Sample {
     fn new(grid: &Grid, problem: &Problem, device: &Device) -> Self {
         let (deal, config) = (Decomposition::new(grid, &[1.0], true), SolverConfig::new(grid, problem));
         let (level, nodes) = (
-            &Hierarchy::new(deal.outline.clone(), 0, config.scales.equations.scheme.ghosts()).levels[0],
-            deal.nodes(0).unwrap(),
+            &Hierarchy::new(deal.topology.clone(), 0, config.scales.equations.scheme.ghosts()).levels[0],
+            deal.nodes(grid, 0).unwrap(),
         );
         let flow = DiscretisationBuilder::new(level, &nodes, &config, Comm::alone())
-            .complete(device, &config, false)
+            .build(device, &config, false)
             .unwrap()
             .unwrap()
             .flow;

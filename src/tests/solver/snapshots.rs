@@ -3,7 +3,9 @@
 use ndarray::Array4;
 
 use crate::runtime::{DistributedSolver, Field, Purpose};
-use crate::solver::{RestartState, Result};
+use crate::solver::RestartState;
+
+type Result<T> = std::result::Result<T, crate::runtime::RuntimeError>;
 
 /// All that a run needs to go on exactly as it would have.
 ///
@@ -16,19 +18,20 @@ pub struct SavedRun {
     pub controls: RestartState,
 }
 
-impl DistributedSolver<'_> {
+impl DistributedSolver {
     /// They are laid out as the blocks of a [`Field`].
     pub(super) fn add_sources(&mut self, sources: Vec<Array4<f64>>) -> Result<()> {
-        self.deal_whole(&[(&sources, self.quantities().unknowns.len())], Purpose::Sources)
+        self.scatter_whole(&[(&sources, self.quantities().unknowns.len())], Purpose::Sources)
     }
 
     pub(super) fn resume(&mut self, SavedRun { field, memory, controls }: &SavedRun) -> Result<()> {
         let parts = [self.checked(field)?, (memory, self.quantities().memory(controls).len())];
-        self.deal_whole(&parts, Purpose::Resume(controls.clone()))
+        self.scatter_whole(&parts, Purpose::Resume(controls.clone()))
     }
 
     pub(super) fn save_run(&mut self) -> Result<SavedRun> {
-        let controls = self.freeze()?;
+        let controls = self.snapshot()?;
+        self.await_snapshot()?;
         let (field, memory) = self.collect(self.quantities().memory(&controls).len());
         self.release().map(|()| SavedRun { field, memory, controls })
     }

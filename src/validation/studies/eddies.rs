@@ -46,7 +46,7 @@ const SPECTRAL: [f64; 11] = [
 const PEAK: [f64; 2] = [8.97, 0.012_857_5];
 
 fn moment(step: &Iteration) -> &TimeStepInfo {
-    step.moment.as_ref().expect("the run is in time")
+    step.time_step.as_ref().expect("the run is in time")
 }
 
 fn after(curve: &[[f64; 2]], time: f64) -> &[[f64; 2]] {

@@ -54,7 +54,7 @@ fn sod(bench: &mut Bench) -> Result<()> {
         let fastest = greatest(cells(&run, &field, "velocity_x").map(|(_, speed)| speed * 1.4f64.sqrt()));
         let shocked = greatest(density.iter().filter(|[x, _]| ray(*x) > CONTACT + 0.27).map(|point| point[1]));
         let overshoot = greatest([fastest / CONTACT, shocked / BESIDE_CONTACT[1]]) - 1.0;
-        let last = run.steps.last().and_then(|step| step.moment.as_ref()).expect("the run is in time");
+        let last = run.steps.last().and_then(|step| step.time_step.as_ref()).expect("the run is in time");
         let drift = greatest([last.mass / 0.5625, last.energy / 1.375].map(|ratio| (ratio - 1.0).abs()));
         let error = mean(density.iter().map(|&[x, density]| (density - exact(x)).abs()));
         bench.check(format!("{name}: mean error in density"), error, Limit::AtMost(0.004));

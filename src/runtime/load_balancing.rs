@@ -1,15 +1,17 @@
-//! The time that an uneven division of cells has wasted, and the ranks' speeds meanwhile.
+//! Dynamic load balancing: the time that an uneven division of cells has wasted, and the ranks' speeds meanwhile.
 
 /// Steps are judged together until they have taken this many seconds, and are at least so many.
 const WINDOW: f64 = 0.2;
 const FEWEST_STEPS: usize = 2;
-/// The least share of the time that a move must save. A deal is itself uneven by some per cent.
+/// The least share of the time that a move must save. A decomposition is itself uneven by some per cent.
 const WORTHWHILE: f64 = 0.08;
 /// No rank is given less than this part of the fastest one's share, so that its speed can still be measured.
 const MACH_CUTOFF: f64 = 1e-3;
 
 pub struct LoadMonitor {
     cells: Vec<usize>,
+    /// The seconds that the last move took, or else the set-up.
+    cost: f64,
     /// Each rank's busy seconds in the open window, and its steps.
     window: Vec<f64>,
     steps: usize,
@@ -19,8 +21,12 @@ pub struct LoadMonitor {
 }
 
 impl LoadMonitor {
-    pub fn new(cells: Vec<usize>) -> Self {
-        Self { window: vec![0.0; cells.len()], steps: 0, uneven: vec![0.0; cells.len()], windows: 0, cells }
+    pub fn new(cells: Vec<usize>, cost: f64) -> Self {
+        Self { window: vec![0.0; cells.len()], steps: 0, uneven: vec![0.0; cells.len()], windows: 0, cells, cost }
+    }
+
+    pub fn cost(&self) -> f64 {
+        self.cost
     }
 
     /// Takes each rank's seconds in a step, less those spent waiting for others.
@@ -41,10 +47,11 @@ impl LoadMonitor {
         self.steps = 0;
     }
 
-    /// Each rank's speed, once so many seconds have been lost. One window alone may be a hiccup.
-    pub fn rates_once_lost(&self, seconds: f64) -> Option<Vec<f64>> {
+    /// Each rank's speed, once the imbalance has wasted as much time as a move takes. However long the run then lasts, that
+    /// loses at most twice what knowing its length would. One window alone may be noise.
+    pub fn rates_once_worth_a_move(&self) -> Option<Vec<f64>> {
         let loss = (self.windows > 1).then(|| self.loss(&self.uneven))?;
-        (loss >= seconds && loss > WORTHWHILE * longest(&self.uneven)).then(|| self.rates(&self.uneven))
+        (loss >= self.cost && loss > WORTHWHILE * longest(&self.uneven)).then(|| self.rates(&self.uneven))
     }
 
     /// Whether the uneven windows would have been enough shorter with these cells on each rank.
@@ -80,18 +87,19 @@ mod tests {
     /// Runs four ranks at the speeds that each step has, in cells a second. Gives the steps after which cells were
     /// moved, and the last step's time over the ideal.
     fn simulate(steps: usize, mut speeds: impl FnMut(usize) -> [f64; 4]) -> (Vec<usize>, f64) {
-        let (mut ledger, mut moves, mut excess) = (LoadMonitor::new(vec![CELLS as usize / 4; 4]), Vec::new(), f64::NAN);
+        let (mut monitor, mut moves, mut excess) =
+            (LoadMonitor::new(vec![CELLS as usize / 4; 4], COST), Vec::new(), f64::NAN);
         for step in 0..steps {
             let speeds = speeds(step);
-            let busy: Vec<_> = ledger.cells.iter().zip(speeds).map(|(&cells, speed)| cells as f64 / speed).collect();
+            let busy: Vec<_> = monitor.cells.iter().zip(speeds).map(|(&cells, speed)| cells as f64 / speed).collect();
             excess = longest(&busy) * speeds.iter().sum::<f64>() / CELLS;
-            ledger.record(&busy);
-            if let Some(rates) = ledger.rates_once_lost(COST) {
+            monitor.record(&busy);
+            if let Some(rates) = monitor.rates_once_worth_a_move() {
                 let cells: Vec<_> =
                     rates.iter().map(|rate| (CELLS * rate / rates.iter().sum::<f64>()) as usize).collect();
-                assert!(ledger.gains_by(&cells) && !ledger.gains_by(&ledger.cells));
+                assert!(monitor.gains_by(&cells) && !monitor.gains_by(&monitor.cells));
                 moves.push(step);
-                ledger = LoadMonitor::new(cells);
+                monitor = LoadMonitor::new(cells, COST);
             }
         }
         (moves, excess)

@@ -2,21 +2,15 @@
 
 use std::thread;
 
-use super::{Machine, RunError};
+use super::context::Machine;
+use super::error::RunError;
 use crate::case::{Case, Setup};
 use crate::runtime::schedule::{self, Forecast, Work};
 use crate::runtime::{DeviceChoice, Devices, Shortage};
 use crate::warnings::inheriting;
 
-/// Called inside the run's pool. The devices must have room for the case.
-pub(crate) fn prepare(case: &Case, machine: Machine) -> Result<(Setup, Devices), RunError> {
-    let (setup, device) = prepare_points(case, machine, 1)?;
-    crate::inspect::warnings(&setup).iter().for_each(|warning| tracing::warn!("{warning}"));
-    Ok((setup, device))
-}
-
-/// The same for so many points, which have conditions and warnings of their own.
-pub(crate) fn prepare_points(case: &Case, machine: Machine, points: usize) -> Result<(Setup, Devices), RunError> {
+/// Called inside the context. The devices must have memory for the case, of which so many points are to be solved.
+pub(crate) fn prepare(case: &Case, machine: Machine, points: usize) -> Result<(Setup, Devices), RunError> {
     let (setup, device) = open(case, machine, points)?;
     let work = Work::of(&setup).repeated(points);
     let device = schedule::arrange(device, machine.device, machine.gpu, &work)?;
@@ -28,10 +22,10 @@ pub(crate) fn prepare_points(case: &Case, machine: Machine, points: usize) -> Re
 }
 
 /// The devices are not yet arranged.
-pub(crate) fn open(case: &Case, machine: Machine, points: usize) -> Result<(Setup, Devices), RunError> {
+fn open(case: &Case, machine: Machine, points: usize) -> Result<(Setup, Devices), RunError> {
     let (pool_threads, may_pass) =
         (rayon::current_num_threads(), machine.device == DeviceChoice::Auto && machine.ranks.count() == 1);
-    let open = |choice| Devices::open_within(choice, machine.gpu, machine.ranks);
+    let open = |choice| Devices::open(choice, machine.gpu, machine.ranks);
     schedule::large_grid(case).inspect(|cost| tracing::info!("{cost}"));
     if let Some(size) = case.size().filter(|&size| Shortage::on_this_cpu(size).is_some()) {
         // A grid that may be too large is not generated until every rank has said what it has.
@@ -50,6 +44,6 @@ pub(crate) fn open(case: &Case, machine: Machine, points: usize) -> Result<(Setu
         (opening.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)), setup)
     });
     let (setup, mut device) = (setup?, device?);
-    device.seats[0].threads = pool_threads;
+    device.ranks[0].threads = pool_threads;
     Ok((setup, device))
 }

@@ -138,10 +138,10 @@ mod tests {
         panic!("the search does not end: {search:?}");
     }
 
-    /// Odd in the angle. It bends over `round` degrees to its peak at `stall`, drops, and then rises far beyond the peak.
-    fn stalling(stall: f64, round: f64, drop: f64) -> impl Fn(f64) -> f64 {
+    /// Odd in the angle. It bends over `fallback` degrees to its peak at `stall`, drops, and then rises far beyond the peak.
+    fn stalling(stall: f64, fallback: f64, drop: f64) -> impl Fn(f64) -> f64 {
         move |alpha| {
-            let rising = |at: f64| 0.11 * (at - (at - stall + round).max(0.0).powi(2) / (2.0 * round));
+            let rising = |at: f64| 0.11 * (at - (at - stall + fallback).max(0.0).powi(2) / (2.0 * fallback));
             let past = alpha.abs() - stall;
             let stalled = rising(stall) * (1.0 - drop * past.min(1.0)) + 0.04 * (past - 4.0).max(0.0);
             alpha.signum() * if past <= 0.0 { rising(alpha.abs()) } else { stalled }
