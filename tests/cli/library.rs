@@ -138,9 +138,9 @@ fn results_between_steps_change_no_step() {
 
 #[test]
 fn a_solve_goes_on_from_its_iteration_limit() {
-    let mut limited = solver(Machine::default(), &["solver.max_iterations=20"]);
+    let mut limited = solver(Machine::default(), &["solver.max_iterations=15"]);
     let ends = [(); 4].map(|()| solve(&mut limited)).map(|summary| (summary.status, summary.iterations));
     let whole = solve(&mut solver(Machine::default(), &[])).iterations;
-    assert_eq!(ends[..2], [(Status::IterationLimit, 20), (Status::IterationLimit, 40)]);
+    assert_eq!(ends[..2], [(Status::IterationLimit, 15), (Status::IterationLimit, 30)]);
     assert_eq!(ends[2..], [(Status::Converged, whole); 2]);
 }
