@@ -29,7 +29,9 @@
 
 pub mod api;
 pub mod bench;
+mod body;
 pub mod case;
+mod cli;
 pub mod exchange;
 mod geometry;
 pub mod grid;
@@ -50,6 +52,7 @@ pub mod warnings;
 
 pub use api::{Machine, RunError, Solved, Solver, serve, solve};
 pub use case::{Case, CaseError, Conditions};
+pub use cli::command_line;
 pub use exchange::{Comm, Job};
 /// The version whose views [`Solved`] gives.
 pub use ndarray;

@@ -1,13 +1,19 @@
 //! The `fulmar` command.
 
-mod cli;
+use std::io::Write;
+use std::process::{self, ExitCode};
 
 use fulmar_kernels::HugePageAllocator;
 
 #[global_allocator]
-static HEAP: HugePageAllocator = HugePageAllocator;
+static ALLOCATOR: HugePageAllocator = HugePageAllocator;
 
-fn main() -> std::process::ExitCode {
+fn main() -> ExitCode {
     HugePageAllocator::return_freed_arrays();
-    cli::main()
+    // Among several ranks, the job's own hook replaces this one.
+    std::panic::set_hook(Box::new(|panic| {
+        let _ = writeln!(std::io::stderr(), "error: {panic}");
+        process::exit(1)
+    }));
+    fulmar::command_line()
 }

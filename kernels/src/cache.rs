@@ -2,9 +2,14 @@
 
 use std::io::Write;
 use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
 
 pub fn folder() -> Option<PathBuf> {
-    std::env::var_os("FULMAR_CACHE").map(PathBuf::from).or_else(|| Some(dirs::cache_dir()?.join("fulmar")))
+    static FOLDER: LazyLock<Option<PathBuf>> = LazyLock::new(|| {
+        let named = std::env::var_os("FULMAR_CACHE").filter(|name| !name.is_empty());
+        named.map(PathBuf::from).or_else(|| Some(dirs::cache_dir()?.join("fulmar")))
+    });
+    FOLDER.clone()
 }
 
 /// An entry ends with a checksum, since the driver trusts what it is given.

@@ -1,25 +1,12 @@
 //! Ghost values that come from other ranks.
 
-use std::collections::HashMap;
-use std::sync::Mutex;
-
-use crate::device::{Device, Queue, Result};
-use crate::launch::{Kernel, ListKernel, TableContext};
-use crate::mailbox::Mailbox;
-use crate::memory::{Buffer, Field, Float};
-use crate::transport::{Cluster, ExchangePhase};
-
-/// A cluster, and the mailbox for each rank that has been written to.
-pub(crate) struct Post {
-    pub cluster: Cluster,
-    mailboxes: Mutex<HashMap<usize, Mailbox>>,
-}
-
-impl Post {
-    pub fn new(cluster: Cluster) -> Self {
-        Self { cluster, mailboxes: Mutex::default() }
-    }
-}
+use crate::backend::Stream;
+use crate::comm::buffers::{HaloBuffers, HaloContext};
+use crate::comm::transport::{Cluster, ExchangePhase};
+use crate::device::Device;
+use crate::error::Result;
+use crate::launch::{Field, Float, Kernel, ListKernel, TableContext};
+use crate::memory::Buffer;
 
 /// The places that one other rank needs, and those that it fills, each in the order of the message. Two ranks list
 /// each other or neither does.
@@ -60,7 +47,7 @@ impl Halo {
 
     /// Whether there is another rank, and work runs while its values travel.
     pub fn overlaps(&self) -> bool {
-        !self.routes.is_empty() && self.device.post().is_some_and(|post| post.cluster.overlap)
+        !self.routes.is_empty() && self.device.halo_context().is_some_and(|halo_context| halo_context.cluster.overlap)
     }
 
     /// Fills the ghosts of a field.
@@ -76,36 +63,42 @@ impl Halo {
         if self.routes.is_empty() {
             return meanwhile().and_then(|()| then(&self.device));
         }
-        let Post { cluster, mailboxes } = self.device.post().expect("a device with neighbours is in a cluster");
-        let mut mailboxes = mailboxes.lock().expect("no exchange panicked");
+        let HaloContext { cluster, buffers_by_rank } =
+            self.device.halo_context().expect("a device with neighbours is in a cluster");
+        let mut buffers_by_rank = buffers_by_rank.lock().expect("no exchange panicked");
         let bytes = |places: &Buffer<u32>| places.length() * components * size_of::<T>();
         let sizes: Vec<_> = self.routes.iter().map(|route| [bytes(&route.sends), bytes(&route.receives)]).collect();
         // Neighbours are in the order of their ranks, so pairs that must first agree on a mailbox cannot deadlock.
         for (route, &[sent, received]) in self.routes.iter().zip(&sizes) {
-            if mailboxes.get(&route.rank).is_none_or(|mailbox| mailbox.size() < sent.max(received)) {
-                mailboxes.insert(route.rank, Mailbox::new(&self.device, cluster, route.rank, sent.max(received))?);
+            if buffers_by_rank.get(&route.rank).is_none_or(|buffers| buffers.size() < sent.max(received)) {
+                buffers_by_rank.insert(
+                    route.rank,
+                    HaloBuffers::new(self.device.as_ref(), cluster, route.rank, sent.max(received))?,
+                );
             }
-            mailboxes.entry(route.rank).and_modify(|mailbox| mailbox.turn(&self.device, [sent, received]));
+            buffers_by_rank
+                .entry(route.rank)
+                .and_modify(|buffers| buffers.begin(self.device.as_ref(), [sent, received]));
         }
-        let boxes: Vec<_> = self.routes.iter().map(|route| &mailboxes[&route.rank]).collect();
+        let by_route: Vec<_> = self.routes.iter().map(|route| &buffers_by_rank[&route.rank]).collect();
 
-        let urgent = self.device.on(Queue::Urgent);
-        let carry = |places: &Buffer<u32>, address, packs| {
+        let priority = self.device.on(Stream::Priority);
+        let copy = |places: &Buffer<u32>, address, packs| {
             let message = Field::over(address, places.length(), components);
-            urgent.list(places.length(), &Courier { places: places.field(), field, message, components, packs })
+            priority.list(places.length(), &Pack { places: places.field(), field, message, components, packs })
         };
-        self.device.order(Queue::Main, Queue::Urgent)?;
-        for (route, mailbox) in self.routes.iter().zip(&boxes) {
-            carry(&route.sends, mailbox.outbox(), true)?;
+        self.device.backend().order(Stream::Main, Stream::Priority)?;
+        for (route, buffers) in self.routes.iter().zip(&by_route) {
+            copy(&route.sends, buffers.outbox(), true)?;
         }
         let mut meanwhile = Some(meanwhile);
         let mut work = |now: bool| meanwhile.take_if(|_| now).map_or(Ok(()), |work| work());
-        self.deliver(cluster, &boxes, &sizes, &mut || work(cluster.overlap))?;
-        for (route, mailbox) in self.routes.iter().zip(&boxes) {
-            carry(&route.receives, mailbox.inbox(), false)?;
+        self.deliver(cluster, &by_route, &sizes, &mut || work(cluster.overlap))?;
+        for (route, buffers) in self.routes.iter().zip(&by_route) {
+            copy(&route.receives, buffers.inbox(), false)?;
         }
-        then(&urgent)?;
-        self.device.order(Queue::Urgent, Queue::Main)?;
+        then(&priority)?;
+        self.device.backend().order(Stream::Priority, Stream::Main)?;
         work(true)
     }
 
@@ -113,24 +106,28 @@ impl Halo {
     fn deliver(
         &self,
         cluster: &Cluster,
-        boxes: &[&Mailbox],
+        by_route: &[&HaloBuffers],
         sizes: &[[usize; 2]],
         work: &mut dyn FnMut() -> Result<()>,
     ) -> Result<()> {
         let mut chunks = Vec::new();
-        for (&mailbox, &[sent, received]) in boxes.iter().zip(sizes) {
-            for chunk in mailbox.chunks(sent, received) {
-                chunks.push((mailbox, self.device.mark(mailbox.dispatch(&self.device, &chunk)?)?, chunk));
+        for (&buffers, &[sent, received]) in by_route.iter().zip(sizes) {
+            for chunk in buffers.chunks(sent, received) {
+                chunks.push((
+                    buffers,
+                    self.device.backend().record_event(buffers.dispatch(self.device.as_ref(), &chunk)?)?,
+                    chunk,
+                ));
             }
         }
         // A GPU is given its work before the host waits for the packing. The CPU does it while the letters travel.
         let mut result = if self.device.is_gpu() { work() } else { Ok(()) };
-        let letters: Vec<_> = chunks.iter().map(|(mailbox, _, chunk)| mailbox.letter(chunk)).collect();
-        cluster.transport.exchange(&letters, &mut |moment| {
-            let done = match moment {
+        let messages: Vec<_> = chunks.iter().map(|(buffers, _, chunk)| buffers.message(chunk)).collect();
+        cluster.transport.exchange(&messages, &mut |phase| {
+            let done = match phase {
                 ExchangePhase::Posting(n) => chunks[n].1.wait(),
-                ExchangePhase::Travelling => work(),
-                ExchangePhase::Arrived(n) => chunks[n].0.accept(&self.device, &chunks[n].2),
+                ExchangePhase::InFlight => work(),
+                ExchangePhase::Arrived(n) => chunks[n].0.accept(self.device.as_ref(), &chunks[n].2),
             };
             if result.is_ok() {
                 result = done;
@@ -142,7 +139,7 @@ impl Halo {
 
 /// Copies between places of a field and a message, which holds one component after another.
 #[derive(Clone, Copy)]
-struct Courier<T> {
+struct Pack<T> {
     places: Field<u32>,
     field: Field<T>,
     message: Field<T>,
@@ -150,13 +147,13 @@ struct Courier<T> {
     packs: bool,
 }
 
-impl<T: Float> Kernel for Courier<T> {
+impl<T: Float> Kernel for Pack<T> {
     fn variant(&self) -> usize {
         2 * self.components + usize::from(self.packs)
     }
 }
 
-impl<T: Float> ListKernel for Courier<T> {
+impl<T: Float> ListKernel for Pack<T> {
     #[inline(always)]
     fn run<C: TableContext>(&self, context: C, item: C::Index) -> [C::Real; 0] {
         let (in_field, in_message) = ((&self.field, context.lookup(&self.places, 0, item)), (&self.message, item));
@@ -173,17 +170,18 @@ mod tests {
     use std::sync::Arc;
 
     use super::*;
-    use crate::transport::{Message, Transport};
+    use crate::backend::Message;
+    use crate::comm::transport::Transport;
 
     /// A rank that is its own neighbour.
     struct Echo;
 
     impl Transport for Echo {
-        fn exchange(&self, letters: &[Message], on: &mut dyn FnMut(ExchangePhase)) {
-            (0..letters.len()).for_each(|n| on(ExchangePhase::Posting(n)));
-            on(ExchangePhase::Travelling);
-            for (n, letter) in letters.iter().enumerate() {
-                letter.write(&letter.read());
+        fn exchange(&self, messages: &[Message], on: &mut dyn FnMut(ExchangePhase)) {
+            (0..messages.len()).for_each(|n| on(ExchangePhase::Posting(n)));
+            on(ExchangePhase::InFlight);
+            for (n, message) in messages.iter().enumerate() {
+                message.write(&message.read());
                 on(ExchangePhase::Arrived(n));
             }
         }
@@ -211,7 +209,7 @@ mod tests {
 
     #[test]
     fn an_exchange_fills_the_ghosts_also_in_chunks_and_its_kernels_compile() {
-        let gpu = Device::gpu(0).inspect_err(|absence| eprintln!("skipped on the GPU: {absence}"));
+        let gpu = Device::gpu(0, Default::default()).inspect_err(|reason| eprintln!("skipped on the GPU: {reason}"));
         let cpu = Device::cpu().with_recorded_sources();
         for (device, overlap) in
             [cpu.clone()].into_iter().chain(gpu).flat_map(|device| [(device.clone(), true), (device, false)])
@@ -230,7 +228,7 @@ mod tests {
         assert_eq!(cpu.recorded_sources("").len(), 4);
         for source in cpu.recorded_sources("") {
             match crate::compile_for_test(&source, 90) {
-                Some(code) => assert!(String::from_utf8_lossy(&code.unwrap()).contains(".text.run_Courier")),
+                Some(code) => assert!(String::from_utf8_lossy(&code.unwrap()).contains(".text.run_Pack")),
                 None => return eprintln!("skipped: NVRTC (libnvrtc.so) is not on the library path"),
             }
         }

@@ -6,44 +6,38 @@
 //! recompile the physics.
 
 mod algebra;
-mod allocation;
+mod backend;
 pub mod cache;
-mod cpu;
-mod cuda;
+mod comm;
 mod device;
-mod dispatch;
-mod domain;
 mod equations;
+mod error;
 mod halo;
 mod launch;
-mod mailbox;
 mod memory;
 mod physics;
-mod probe;
 mod real;
-mod shared_memory;
 mod stencil;
-mod store;
 mod tape;
-mod traffic;
-mod transport;
 
 pub use algebra::{Aggregates, Connectivity, KrylovVector, LineSet, Matrix, Workspace};
-pub use allocation::take_peak_bytes;
-pub use cpu::{HugePageAllocator, release_freed_memory};
-pub use cuda::{GpuIdentity, GpuUnavailable, compile_for_test};
-pub use device::{Device, Error, LaunchGraph, Result, Slowdown};
-pub use domain::{MOST_GHOSTS, Part};
-pub use equations::{Equations, FluxScheme, Marching, Scheme, Sst, Turbulence};
+pub use backend::Message;
+pub use backend::cpu::{HugePageAllocator, release_freed_memory};
+pub use backend::cuda::{GpuIdentity, GpuOptions, GpuUnavailable, LaunchSettings, Tuner, compile_for_test};
+pub use comm::shared_memory::SharedHostMemory;
+pub use comm::transport::{Cluster, ExchangePhase, Transport};
+pub use device::{Device, LaunchGraph, LinkSpeeds, Slowdown, Speeds};
+pub use equations::Equations;
+pub use error::{Error, Result};
 pub use halo::Neighbour;
+pub use launch::{MOST_GHOSTS, Part};
+pub use memory::allocation::take_peak_bytes;
+pub use memory::transfers::{Copied, Transfers};
 pub use physics::boundary::BoundaryKind;
-pub use physics::{MACH_CUTOFF, PerfectGas};
-pub use probe::{LinkSpeeds, Speeds};
-pub use shared_memory::SharedHostMemory;
+pub use physics::turbulence::{FreeStreamTurbulence, MOST_TURBULENCE_EQUATIONS, Model, ModelProperties};
+pub use physics::{FluxScheme, MACH_CUTOFF, Marching, PerfectGas, Scheme, isentropic_pressure_ratio, sutherland};
 pub use stencil::{
     BoundaryFace, BoundaryGroup, CellGeometry, CellSampler, Change, DeviceGrid, ExplicitFlow, FaceGeometry, FlowField,
     Interfaces, LoadFace, MeshTables, Norms, Rotated, RungeKuttaStage, Snapshot, Statistics, StepOrigin, StepSize,
     Totals, WallGroup, WallLoad, WallTotals,
 };
-pub use traffic::{Copied, Transfers};
-pub use transport::{Cluster, ExchangePhase, Message, Transport};

@@ -1,19 +1,13 @@
-//! Air in SI units, and the standard atmosphere.
+//! The free stream as air in SI units.
 
 use serde::Serialize;
 
+use super::Settings;
 use super::fault::{Fault, require};
-use super::{Flow, Gas, Settings};
+use crate::model::{Flow, GAS_CONSTANT, Gas, standard_atmosphere};
 
-/// Air's gas constant in J/(kg K), and its viscosity in Pa s at a temperature in kelvin.
-const GAS_CONSTANT: f64 = 287.053;
+/// Air's viscosity in Pa s at a temperature in kelvin.
 const VISCOSITY: (f64, f64) = (1.716e-5, 273.15);
-const GRAVITY: f64 = 9.80665;
-/// The U.S. Standard Atmosphere, 1976: kelvin and pascals at sea level; the top of each layer in geopotential metres,
-/// and its rise in temperature for each metre.
-pub(super) const SEA_LEVEL: [f64; 2] = [288.15, 101_325.0];
-const LAYERS: [[f64; 2]; 7] =
-    [[11e3, -6.5e-3], [20e3, 0.0], [32e3, 1e-3], [47e3, 2.8e-3], [51e3, 0.0], [71e3, -2.8e-3], [84_852.0, -2e-3]];
 
 /// A free stream in SI units. The density and the pressure follow from the Reynolds number.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
@@ -49,19 +43,6 @@ fn speed_and_viscosity(gas: &Gas, mach: f64, temperature: f64) -> (f64, f64) {
         mach * (gas.gamma * GAS_CONSTANT * temperature).sqrt(),
         VISCOSITY.0 * gas.viscosity_ratio(temperature, VISCOSITY.1),
     )
-}
-
-/// Temperature and pressure.
-fn standard_atmosphere(altitude: f64) -> [f64; 2] {
-    let ([mut temperature, mut pressure], mut base) = (SEA_LEVEL, 0.0);
-    for [top, lapse] in LAYERS {
-        let (rise, below) = (altitude.min(top) - base, temperature);
-        temperature += lapse * rise;
-        let height = if lapse == 0.0 { rise / below } else { (temperature / below).ln() / lapse };
-        pressure *= (-GRAVITY / GAS_CONSTANT * height).exp();
-        base += rise;
-    }
-    [temperature, pressure]
 }
 
 /// The rules between the keys that give the free stream dimensions.

@@ -34,3 +34,10 @@ impl CaseBuilder {
         Case::parse("", Path::new("the case"), &Vec::from_iter(self.keys.iter().map(String::as_str)))
     }
 }
+
+impl Case {
+    /// For a case with no file.
+    pub fn builder() -> CaseBuilder {
+        CaseBuilder::default()
+    }
+}

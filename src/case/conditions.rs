@@ -1,6 +1,6 @@
 //! The conditions that can change between solves on one grid.
 
-use super::settings::FlowTable;
+use super::tables::settings::FlowTable;
 
 /// The free stream, with the meanings of the keys of `[flow]`.
 #[derive(Clone, Copy, Debug, PartialEq)]

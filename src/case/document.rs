@@ -11,9 +11,8 @@ use toml::Spanned;
 use toml::de::{DeArray, DeTable, DeValue};
 
 use super::fault::{Fault, Place};
+use super::schema::Node;
 use super::{CaseError, Schema};
-
-pub(super) type Node<'a> = Spanned<DeValue<'a>>;
 
 /// The longest file, in bytes. A longer one is most likely a grid, given by mistake.
 const MAX_BYTES: u64 = 8 << 20;

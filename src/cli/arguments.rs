@@ -5,11 +5,6 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::AtomicBool;
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
-use fulmar::case::{Case, CaseError};
-use fulmar::exchange::Comm;
-use fulmar::output::Earlier;
-use fulmar::run::Options;
-use fulmar::runtime::{DeviceChoice, GpuLimits};
 
 use super::bench::BenchArguments;
 use super::mesh::MeshArguments;
@@ -18,6 +13,11 @@ use super::polar::PolarArguments;
 use super::probe::ProbeArguments;
 use super::refine::RefineArguments;
 use super::validate::ValidateArguments;
+use crate::case::{Case, CaseError};
+use crate::exchange::Comm;
+use crate::output::Earlier;
+use crate::run::Options;
+use crate::runtime::{DeviceChoice, GpuLimits};
 
 const MAX_THREADS: usize = 1024;
 

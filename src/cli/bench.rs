@@ -4,12 +4,12 @@ use std::io::{self, Write};
 
 use clap::Args;
 use clap::builder::{PossibleValue, PossibleValuesParser};
-use fulmar::bench::{self, BENCHMARKS, Measurement};
-use fulmar::exchange::Comm;
-use fulmar::{DeviceChoice, Machine, Status};
 
 use super::arguments::MachineArguments;
 use super::{Exit, Failure, columns, end_on_signals, print, progress};
+use crate::bench::{self, BENCHMARKS, Measurement};
+use crate::exchange::Comm;
+use crate::{DeviceChoice, Machine, Status};
 
 #[derive(Args)]
 pub struct BenchArguments {

@@ -2,12 +2,11 @@
 
 use std::io::{self, Write};
 
-use fulmar::inspect::Report;
-use fulmar::runtime::schedule::large_grid;
-use fulmar::warnings::Warnings;
-
 use super::arguments::CheckArguments;
 use super::{Exit, Failure, end_on_signals, print};
+use crate::inspect::Report;
+use crate::runtime::schedule::large_grid;
+use crate::warnings::Warnings;
 
 pub fn check(arguments: &CheckArguments) -> Result<Exit, Failure> {
     end_on_signals()?;

@@ -4,11 +4,11 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use clap::Args;
-use fulmar::case::RecipeFile;
-use fulmar::mesher::{Export, ExportError, Mesh};
-use fulmar::model::Condition;
 
 use super::{Exit, Failure};
+use crate::case::RecipeFile;
+use crate::mesher::{Export, ExportError, Mesh};
+use crate::model::Condition;
 
 #[derive(Args)]
 pub struct MeshArguments {
@@ -35,7 +35,7 @@ impl From<ExportError> for Failure {
 /// Gives the text to print.
 pub fn write(arguments: &MeshArguments, interrupt: &AtomicBool) -> Result<String, Failure> {
     let overrides: Vec<&str> = arguments.set.iter().map(String::as_str).collect();
-    let bad_input = |error: fulmar::case::CaseError| Failure(Exit::BadInput, error.to_string());
+    let bad_input = |error: crate::case::CaseError| Failure(Exit::BadInput, error.to_string());
     let recipe = RecipeFile::read(&arguments.recipe, &overrides).map_err(bad_input)?;
     let export = Export::new(&arguments.out, arguments.overwrite)?;
 

@@ -1,4 +1,4 @@
-//! The command line: arguments, signals and exit statuses around [`fulmar::run`].
+//! The command line: arguments, signals and exit statuses around [`crate::run`].
 
 mod arguments;
 mod bench;
@@ -18,14 +18,14 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
 use clap::{CommandFactory, Parser};
-use fulmar::api::RunError;
-use fulmar::case::{Case, CaseError, RecipeFile};
-use fulmar::exchange::{Comm, Job};
-use fulmar::runtime::Environment;
-use fulmar::solver::Status;
-use fulmar::{output, run};
 use signal_hook::consts::{SIGINT, SIGTERM, SIGUSR1};
 
+use crate::api::RunError;
+use crate::case::{Case, CaseError, RecipeFile};
+use crate::exchange::{Comm, Job};
+use crate::runtime::Environment;
+use crate::solver::Status;
+use crate::{output, run};
 use arguments::{Arguments, Command, Format, RunArguments};
 use progress::Progress;
 
@@ -56,14 +56,13 @@ impl From<Status> for Exit {
 /// An exit status and the message that explains it.
 struct Failure(Exit, String);
 
-pub fn main() -> ExitCode {
-    fulmar::grid::guard_hdf5(&[]);
+/// The `fulmar` command, on this process's arguments. It catches signals, and sets the subscriber of `tracing`.
+pub fn command_line() -> ExitCode {
+    if let Some(code) = crate::grid::guard_hdf5(&[]) {
+        return code;
+    }
     // Before MPI starts its threads, and on every rank: a launcher passes a signal to all of them.
     let interrupt = catch_signals().map_err(|error| Failure(Exit::Failed, format!("cannot catch signals: {error}")));
-    // Among several ranks, the job's own hook replaces this one.
-    std::panic::set_hook(Box::new(
-        |panic| std::process::exit(Failure(Exit::Failed, panic.to_string()).report() as i32),
-    ));
     let command = Arguments::try_parse().map(|arguments| arguments.command);
     let job = if command.as_ref().is_ok_and(Command::uses_ranks) {
         Job::join().map_err(|message| Failure(Exit::BadInput, message))
@@ -114,7 +113,7 @@ fn take_part(command: Result<Command, clap::Error>, ranks: Comm, interrupt: &Arc
             Ok(Command::Probe(arguments)) => arguments.machine.threads,
             _ => None,
         };
-        return fulmar::serve(ranks, threads, interrupt.clone()).unwrap_or_else(|error| ranks.abort(error));
+        return crate::serve(ranks, threads, interrupt.clone()).unwrap_or_else(|error| ranks.abort(error));
     }
     let result = match command {
         Ok(_) if let Err(bad) = Environment::get() => Err(Failure(Exit::BadInput, bad.to_string())),
@@ -136,7 +135,7 @@ fn take_part(command: Result<Command, clap::Error>, ranks: Comm, interrupt: &Arc
         }
     };
     let exit = result.unwrap_or_else(|failure| failure.report()) as u8;
-    fulmar::runtime::shut_down(ranks, exit);
+    crate::runtime::shut_down(ranks, exit);
     exit
 }
 

@@ -5,13 +5,13 @@ use std::num::NonZeroUsize;
 use std::sync::atomic::AtomicBool;
 
 use clap::Args;
-use fulmar::exchange::Comm;
-use fulmar::output::warning_lines;
-use fulmar::solver::Status;
-use fulmar::study::{self, MOST_POINTS, Point, Sweep};
 
 use super::arguments::{RunArguments, count};
 use super::{Exit, Failure, columns, print, progress};
+use crate::exchange::Comm;
+use crate::output::warning_lines;
+use crate::solver::Status;
+use crate::study::{self, MOST_POINTS, Point, Sweep};
 
 #[derive(Args)]
 #[command(group = clap::ArgGroup::new("sweep").required(true).multiple(true))]

@@ -5,15 +5,15 @@ use std::path::PathBuf;
 use std::process::Command;
 
 use clap::Args;
-use fulmar::api::{Context, Machine};
-use fulmar::case::Case;
-use fulmar::exchange::Comm;
-use fulmar::runtime::DeviceProfile;
-use fulmar::runtime::schedule::{self, Layout, Limit, Plan, ProbeReport, Work};
 use fulmar_kernels::Device;
 
 use super::arguments::MachineArguments;
 use super::{Exit, Failure, end_on_signals, print, progress};
+use crate::api::{Context, Machine};
+use crate::case::Case;
+use crate::exchange::Comm;
+use crate::runtime::DeviceProfile;
+use crate::runtime::schedule::{self, Layout, Limit, Plan, ProbeReport, Work};
 
 #[derive(Args)]
 pub struct ProbeArguments {
@@ -69,7 +69,8 @@ pub fn probe(arguments: &ProbeArguments, ranks: Comm) -> Result<Exit, Failure> {
 
 fn list_gpus() -> Result<Exit, Failure> {
     for number in 0..Device::gpu_count().max(1) {
-        let gpu = Device::gpu(number).map_err(|absence| Failure(Exit::Failed, absence.to_string()))?;
+        let gpu =
+            Device::gpu(number, Default::default()).map_err(|reason| Failure(Exit::Failed, reason.to_string()))?;
         print(&format!("GPU {number}: {}, with {}\n", gpu.name(), gpu.nvrtc().unwrap_or_default()))?;
     }
     Ok(Exit::Success)

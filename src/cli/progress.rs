@@ -3,11 +3,14 @@
 use std::io::{self, IsTerminal, Write};
 use std::time::{Duration, Instant};
 
-use fulmar::case::Settings;
-use fulmar::solver::{Coefficients, Iteration, TimeStepInfo};
 use indicatif::{ProgressBar, ProgressStyle};
-use tracing_subscriber::EnvFilter;
-use tracing_subscriber::filter::LevelFilter;
+use tracing_subscriber::filter::{LevelFilter, Targets};
+use tracing_subscriber::layer::SubscriberExt;
+use tracing_subscriber::util::SubscriberInitExt;
+
+use crate::case::Settings;
+use crate::runtime::Environment;
+use crate::solver::{Coefficients, Iteration, TimeStepInfo};
 
 /// The bar's length.
 const STEPS: u64 = 1000;
@@ -60,14 +63,16 @@ impl Progress {
 
 /// Routes `tracing` to a stream that ends in standard error, at the level in `FULMAR_LOG`.
 pub fn log_to<W: Write>(writer: impl Fn() -> W + Send + Sync + 'static, may_colour: bool) {
-    let filter = EnvFilter::builder().with_default_directive(LevelFilter::INFO.into()).with_env_var("FULMAR_LOG");
+    let asked = Environment::get().ok().and_then(|environment| environment.log.clone());
     tracing_subscriber::fmt()
-        .with_env_filter(filter.from_env_lossy())
+        .with_max_level(LevelFilter::TRACE)
         .with_ansi(may_colour && io::stderr().is_terminal())
         .with_target(false)
         .without_time()
         .log_internal_errors(false)
         .with_writer(writer)
+        .finish()
+        .with(asked.unwrap_or(Targets::new().with_default(LevelFilter::INFO)))
         .init();
 }
 

@@ -3,13 +3,13 @@
 use std::sync::atomic::AtomicBool;
 
 use clap::Args;
-use fulmar::exchange::Comm;
-use fulmar::output::warning_lines;
-use fulmar::study::{self, Estimate, Family, Level};
 
 use super::arguments::RunArguments;
 use super::progress::Progress;
 use super::{Exit, Failure, columns, file_name, print};
+use crate::exchange::Comm;
+use crate::output::warning_lines;
+use crate::study::{self, Estimate, Family, Level};
 
 #[derive(Args)]
 pub struct RefineArguments {

@@ -5,11 +5,11 @@ use std::path::PathBuf;
 use std::sync::atomic::AtomicBool;
 
 use clap::Args;
-use fulmar::exchange::Comm;
-use fulmar::validation::{self, Findings, Options, STUDIES, Study, Tier, ValidationError};
 
 use super::arguments::MachineArguments;
 use super::{Exit, Failure, columns, print, progress};
+use crate::exchange::Comm;
+use crate::validation::{self, Findings, Options, STUDIES, Study, Tier, ValidationError};
 
 #[derive(Args)]
 pub struct ValidateArguments {

@@ -59,7 +59,7 @@ impl Backend {
             on(ExchangePhase::Posting(n));
             self.send(message.rank, message.read());
         }
-        on(ExchangePhase::Travelling);
+        on(ExchangePhase::InFlight);
         for (n, message) in messages.iter().enumerate() {
             message.write(&self.receive(message.rank));
             on(ExchangePhase::Arrived(n));

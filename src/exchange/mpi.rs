@@ -128,7 +128,7 @@ pub fn exchange(messages: &[Message], on: &mut dyn FnMut(ExchangePhase)) {
             receives.push(process.immediate_receive_into_with_tag(scope, incoming, HALO));
             sends.push(process.immediate_send_with_tag(scope, &*outgoing, HALO));
         }
-        on(ExchangePhase::Travelling);
+        on(ExchangePhase::InFlight);
         for (n, receive) in receives.into_iter().enumerate() {
             receive.wait_without_status();
             on(ExchangePhase::Arrived(n));

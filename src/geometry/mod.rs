@@ -1,3 +1,11 @@
-//! The geometry of cells, and their distance from the walls.
+//! The geometry of cells and faces, by one set of formulas, and the distance from the walls.
 
 pub mod distance;
+mod hexahedron;
+mod quad;
+
+pub use hexahedron::Hexahedron;
+pub use quad::{FaceMetrics, Quad, cell_centre, cell_volume, span};
+
+/// A position or a vector. In 2-D the third component is zero.
+pub type Point = [f64; 3];

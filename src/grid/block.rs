@@ -9,12 +9,9 @@ use std::{fmt, io};
 use ndarray::{Array3, ArrayView3};
 use rayon::prelude::*;
 
-use super::Face;
-use super::cell::Cell;
 use super::store::Column;
-
-/// A position or a vector. In 2-D the third component is zero.
-pub type Point = [f64; 3];
+use super::{Face, Point};
+use crate::geometry::Hexahedron;
 
 /// The most cells, or nodes, in a slab.
 const SLAB: usize = 1 << 17;
@@ -78,7 +75,7 @@ impl Block {
         self.0.size
     }
 
-    /// Cell counts along i, j and k. A 2-D block has one cell in k.
+    /// Hexahedron counts along i, j and k. A 2-D block has one cell in k.
     #[inline]
     pub fn cells(&self) -> [usize; 3] {
         self.size().map(|nodes| nodes.max(2) - 1)
@@ -103,7 +100,7 @@ impl Block {
 
     /// The mean of a cell's nodes. Like [`node`](Self::node), this is for single cells.
     pub fn centre(&self, cell: [usize; 3]) -> Point {
-        let [x, y, z] = Cell::from_fn(cell, self.dimensions(), |index| self.node(index)).center();
+        let [x, y, z] = Hexahedron::from_fn(cell, self.dimensions(), |index| self.node(index)).centre().into();
         [x, y, if self.dimensions() == 3 { z } else { 0.0 }]
     }
 
@@ -166,9 +163,9 @@ impl Block {
 
     /// A cell that touches a side.
     #[inline]
-    pub(crate) fn outer_cell(&self, face: Face, mut cell: [usize; 3]) -> Cell {
+    pub(crate) fn outer_cell(&self, face: Face, mut cell: [usize; 3]) -> Hexahedron {
         cell[face.axis] = 0;
-        Cell::new(&self.0.sides[face.number()].1, cell)
+        Hexahedron::new(&self.0.sides[face.number()].1, cell)
     }
 
     /// The first node that is not finite.

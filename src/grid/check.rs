@@ -5,9 +5,9 @@ use std::io;
 
 use rayon::prelude::*;
 
-use super::cell::{Cell, dot};
 use super::error::{extent, indices, position};
-use super::{Block, BrokenCell, Face, Frame, GridError};
+use super::{Block, BrokenCell, Frame, GridError};
+use crate::geometry::{FaceMetrics, Hexahedron, cell_volume, span};
 
 /// The most nodes that a grid may have, over all its blocks. Their temporary file then takes 48 GB.
 pub const MAX_NODES: usize = 2_000_000_000;
@@ -96,7 +96,7 @@ fn is_sound(block: &Block) -> io::Result<bool> {
     let right_handed = block.is_right_handed();
     for slab in block.slabs() {
         let (nodes, [ni, nj, nk]) = (block.read_cells(&slab)?, slab.map(|cells| cells.len()));
-        let fault = |cell| shape_fault(&Cell::new(&nodes, cell), right_handed).is_some();
+        let fault = |cell| shape_fault(&Hexahedron::new(&nodes, cell), right_handed).is_some();
         if (0..nj * nk).into_par_iter().any(|row| (0..ni).any(|i| fault([i, row % nj, row / nj]))) {
             return Ok(false);
         }
@@ -112,12 +112,13 @@ fn broken_cells(block: &Block, number: usize, frame: &Frame) -> io::Result<(usiz
     for slab in block.slabs() {
         let nodes = block.read_cells(&slab)?;
         for (k, j, i) in ndarray::indices((slab[2].len(), slab[1].len(), slab[0].len())) {
-            let cell = Cell::new(&nodes, [i, j, k]);
+            let cell = Hexahedron::new(&nodes, [i, j, k]);
             for (right_handed, count, listed) in &mut hands {
                 let Some(fault) = shape_fault(&cell, *right_handed) else { continue };
                 *count += 1;
                 if listed.len() < LISTED {
-                    let corners = cell.corners[..1 << block.dimensions()].iter().map(|&at| frame.to_file(at)).collect();
+                    let corners =
+                        cell.corners[..1 << block.dimensions()].iter().map(|&at| frame.to_file(at.into())).collect();
                     let index = from_fn(|axis| slab[axis].start + [i, j, k][axis]);
                     listed.push(BrokenCell { block: number, index, corners, fault });
                 }
@@ -140,10 +141,10 @@ fn describe(block: &Block, count: usize, first: &BrokenCell) -> String {
 }
 
 #[inline]
-fn shape_fault(cell: &Cell, right_handed: bool) -> Option<&'static str> {
+fn shape_fault(cell: &Hexahedron, right_handed: bool) -> Option<&'static str> {
     let sign = if right_handed { 1.0 } else { -1.0 };
-    let pyramids = cell.pyramids();
-    let volume = sign * pyramids.as_flattened().iter().sum::<f64>();
+    let faces = [cell.opposite_faces(0), cell.opposite_faces(1), cell.opposite_faces(2)];
+    let volume = sign * cell_volume(3, |axis| faces[axis]);
     if !volume.is_finite() {
         Some("is too large to compute with")
     } else if volume == 0.0 {
@@ -151,8 +152,10 @@ fn shape_fault(cell: &Cell, right_handed: bool) -> Option<&'static str> {
     } else if volume < 0.0 {
         Some("has negative volume: the grid is folded there")
     } else {
-        let inverted = |axis: usize| pyramids[axis].iter().any(|part| sign * part < -FOLD * volume);
-        let opposed = |axis| dot(cell.area(Face { axis, high: false }), cell.area(Face { axis, high: true })) < 0.0;
-        (0..3).any(|axis| inverted(axis) && opposed(axis)).then_some("is folded over itself")
+        let is_folded = |faces @ [low, high]: [FaceMetrics; 2]| {
+            let pyramid = |face: FaceMetrics| sign * span(faces).dot(face.area) / 6.0;
+            low.area.dot(high.area) < 0.0 && pyramid(low).min(pyramid(high)) < -FOLD * volume
+        };
+        faces.into_iter().any(is_folded).then_some("is folded over itself")
     }
 }

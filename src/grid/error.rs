@@ -4,6 +4,7 @@ use std::io;
 use std::path::PathBuf;
 
 use super::Point;
+use crate::model::INDEX_NAMES;
 
 /// A fault in a grid, its map or its boundary conditions. Blocks and indices in the messages count from 1.
 #[derive(Debug, thiserror::Error)]
@@ -59,5 +60,4 @@ pub(super) fn extent(size: &[usize]) -> String {
     size.iter().map(usize::to_string).collect::<Vec<_>>().join(" x ")
 }
 
-pub(super) const INDEX_NAMES: [char; 3] = ['i', 'j', 'k'];
 pub(super) const AXIS_NAMES: [char; 3] = ['x', 'y', 'z'];

@@ -2,22 +2,8 @@
 
 use glam::DVec3;
 
-use super::{Beyond, Boundary, Cell, Grid, Patch};
-
-/// The corners of a cell face, in order round it. In 2-D it reaches from z = 0 to 1.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Quad(pub [DVec3; 4]);
-
-impl Quad {
-    pub fn edges(self) -> [[DVec3; 2]; 4] {
-        std::array::from_fn(|n| [self.0[n], self.0[(n + 1) % 4]])
-    }
-
-    /// Of either sign.
-    pub fn area(self) -> DVec3 {
-        0.5 * (self.0[2] - self.0[0]).cross(self.0[3] - self.0[1])
-    }
-}
+use super::{Beyond, Boundary, Grid, Patch};
+use crate::geometry::Quad;
 
 impl Grid {
     /// The patches of the boundaries that are `wanted`.
@@ -29,11 +15,7 @@ impl Grid {
     /// Their cell faces.
     pub(crate) fn faces_of(&self, wanted: impl Fn(&Boundary) -> bool) -> impl Iterator<Item = Quad> {
         self.patches_of(wanted).flat_map(move |patch| {
-            let [a, b, d, c] = Cell::corners_of(patch.face);
-            patch.indices().map(move |index| {
-                let cell = self.blocks[patch.block].outer_cell(patch.face, index);
-                Quad([a, b, c, d].map(|corner| cell.corners[corner].into()))
-            })
+            patch.indices().map(move |index| self.blocks[patch.block].outer_cell(patch.face, index).face(patch.face))
         })
     }
 
@@ -48,6 +30,17 @@ impl Grid {
         let [low, high] =
             nodes.fold([DVec3::INFINITY, DVec3::NEG_INFINITY], |[low, high], node| [low.min(node), high.max(node)]);
         low.distance(high).is_normal().then_some([low, high])
+    }
+
+    /// The patches of each boundary.
+    pub(crate) fn patches_by_boundary(&self) -> Vec<Vec<&Patch>> {
+        let mut patches = vec![Vec::new(); self.boundaries.len()];
+        for patch in &self.patches {
+            if let Beyond::Boundary(boundary) = patch.beyond {
+                patches[boundary].push(patch);
+            }
+        }
+        patches
     }
 }
 

@@ -2,10 +2,13 @@
 
 use std::path::{Path, PathBuf};
 
-use super::cell::{norm, scale};
-use super::declared::{Declared, Meaning, resolve};
-use super::input::{Input, unreadable};
-use super::{Beyond, Block, Frame, Grid, GridError, assign, cgns, check, flatten, names, nmf, periodic, plot3d};
+use glam::DVec3;
+
+use super::formats::input::{Input, unreadable};
+use super::formats::{cgns, nmf, plot3d};
+use super::topology::declared::{self, Declared, Meaning, resolve};
+use super::topology::{assign, flatten, periodic};
+use super::{Beyond, Block, Frame, Grid, GridError, check};
 use crate::model::{BoundaryEntry, Condition};
 
 /// The files that a grid comes from.
@@ -99,7 +102,7 @@ fn name_boundaries(grid: &mut Grid, declared: &[Declared]) -> Result<(), String>
         .collect();
     let mut used = vec![false; declared.len()];
     rows.iter().for_each(|row| used[**row] = true);
-    let (boundaries, numbers) = names::boundaries(declared, &used)?;
+    let (boundaries, numbers) = declared::boundaries(declared, &used)?;
     rows.into_iter().for_each(|row| *row = numbers[*row]);
     grid.boundaries = boundaries;
     Ok(())
@@ -109,13 +112,13 @@ fn name_boundaries(grid: &mut Grid, declared: &[Declared]) -> Result<(), String>
 fn turn_inflows(grid: &mut Grid) -> Result<(), String> {
     for boundary in &mut grid.boundaries {
         let Condition::Inflow { direction: Some(direction), .. } = &mut boundary.condition else { continue };
-        let turned = scale(grid.frame.to_solver(*direction), norm(*direction).recip());
-        if !norm(turned).is_normal() {
+        let turned = DVec3::from(grid.frame.to_solver(*direction)) * DVec3::from(*direction).length_recip();
+        if !turned.length().is_normal() {
             return Err(format!("the direction of inflow {:?} has no length", boundary.name));
-        } else if grid.dimensions == 2 && turned[2] != 0.0 {
+        } else if grid.dimensions == 2 && turned.z != 0.0 {
             return Err(format!("the direction of inflow {:?} leaves the plane of the 2-D grid", boundary.name));
         }
-        *direction = turned;
+        *direction = turned.into();
     }
     Ok(())
 }

@@ -1,50 +1,34 @@
 //! The user's grid: blocks of nodes, and what lies beyond each of their faces.
 
-mod assign;
 mod block;
-mod cell;
-mod cgns;
 mod check;
-mod claims;
-mod connect;
-mod declared;
-mod encoding;
 mod error;
 mod faces;
-mod flatten;
+mod formats;
 mod frame;
 mod halve;
-mod input;
 mod joins;
 mod load;
 mod moved;
-mod names;
-mod nmf;
-mod overlap;
 mod patch;
-mod periodic;
-mod plot3d;
-mod region;
-mod report;
-mod skin;
 mod store;
+mod topology;
 
-use glam::DAffine3;
+use glam::{DAffine3, DVec3};
 use ndarray::ArrayView2;
 
-pub use block::{Block, Point};
+pub use crate::geometry::Point;
+pub use crate::model::Face;
+pub use block::Block;
 pub(crate) use block::{boxes, indices};
-pub(crate) use cell::Cell;
-pub use cgns::guard_hdf5;
 pub use check::{MAX_BLOCKS, MAX_NODES, MAX_SIDE_NODES};
 pub use error::{BrokenCell, GridError};
-pub(crate) use faces::Quad;
+pub use formats::cgns::guard_hdf5;
+pub(crate) use formats::input::{Input, unreadable};
 pub use frame::Frame;
-pub(crate) use input::{Input, unreadable};
 pub(crate) use joins::{Joins, Node};
 pub use load::{Source, assemble, load, read_blocks};
-pub(crate) use names::type_name;
-pub use patch::{Beyond, Boundary, CellMap, Face, Patch};
+pub use patch::{Beyond, Boundary, CellMap, Patch};
 pub(crate) use store::folder as temporary_folder;
 
 /// A checked multi-block grid in the solver's axes.
@@ -73,12 +57,10 @@ impl Grid {
     }
 
     /// The sum of a patch's area vectors, which point out of the grid.
-    pub fn outward_area(&self, patch: &Patch) -> Point {
+    pub fn outward_area(&self, patch: &Patch) -> DVec3 {
         let block = &self.blocks[patch.block];
-        let sum = patch
-            .indices()
-            .fold([0.0; 3], |sum, index| cell::add(sum, block.outer_cell(patch.face, index).area(patch.face)));
-        cell::scale(sum, if patch.face.high == block.is_right_handed() { 1.0 } else { -1.0 })
+        let sum: DVec3 = patch.indices().map(|index| block.outer_cell(patch.face, index).face(patch.face).area()).sum();
+        sum * if patch.face.high == block.is_right_handed() { 1.0 } else { -1.0 }
     }
 
     /// The number of cells in all blocks.

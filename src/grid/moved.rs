@@ -35,8 +35,8 @@ impl Grid {
         let Beyond::Interface(map) = patch.beyond else { return 0.0 };
         let (other, side) = (map.apply(patch.face.beyond(cell)).map(isize::cast_unsigned), map.meets(patch.face));
         let own = self.blocks[patch.block].outer_cell(patch.face, cell);
-        let beyond = self.blocks[map.block].outer_cell(side, other).face_center(side);
-        let size = DVec3::from(own.area(patch.face)).length().powf(1.0 / (self.dimensions - 1) as f64);
-        self.motions[map.motion].transform_point3(beyond.into()).distance(own.face_center(patch.face).into()) / size
+        let beyond = self.blocks[map.block].outer_cell(side, other).face(side).centre();
+        let size = DVec3::from(own.face(patch.face).area()).length().powf(1.0 / (self.dimensions - 1) as f64);
+        self.motions[map.motion].transform_point3(beyond.into()).distance(own.face(patch.face).centre().into()) / size
     }
 }

@@ -4,9 +4,10 @@ use glam::DVec3;
 
 use super::shape::Shape;
 use super::text::Short;
-use crate::case::{Chord, Chords, Settings, Setup, Trip};
+use crate::body::{Chord, Chords, Trip};
+use crate::case::{Settings, Setup};
 use crate::grid::Boundary;
-use crate::model::{Condition, Model, Problem};
+use crate::model::{Condition, Problem};
 
 /// A length is a generated airfoil's chord if it is within this of 1.
 const UNIT_CHORD: f64 = 0.03;
@@ -119,7 +120,7 @@ fn low_reynolds(
     chords: &Chords,
 ) -> Option<String> {
     let reynolds = flow.unit_reynolds * chords.mean();
-    let is_exempt = turbulence.has_trip() || flow.model == Model::SaNegDdes || shape.is_duct || shape.is_bluff;
+    let is_exempt = turbulence.has_trip() || flow.model.properties().resolves_eddies || shape.is_duct || shape.is_bluff;
     (reynolds < LOW_REYNOLDS && !is_exempt).then(|| {
         format!(
             "the Reynolds number over the chord is only {reynolds:.1e}, at which much of a real boundary layer is \

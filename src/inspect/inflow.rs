@@ -4,7 +4,6 @@ use std::array::from_fn;
 
 use glam::DVec3;
 
-use super::topology::by_boundary;
 use crate::case::Setup;
 use crate::grid::{Beyond, Grid, Patch};
 use crate::model::{Condition, Problem};
@@ -23,7 +22,7 @@ const ACROSS_DUCT: f64 = 5.0;
 pub(super) fn warnings(Setup { grid, problem, .. }: &Setup) -> Vec<String> {
     let stream = DVec3::from(problem.flow.wind_axes(grid.frame.up)[0]);
     let mut warnings = Vec::new();
-    for (boundary, patches) in grid.boundaries.iter().zip(by_boundary(grid)) {
+    for (boundary, patches) in grid.boundaries.iter().zip(grid.patches_by_boundary()) {
         let (Condition::Inflow { direction, .. }, Some(totals)) =
             (boundary.condition, boundary.condition.totals(&problem.gas, problem.flow.mach))
         else {
@@ -96,13 +95,13 @@ impl Inflow<'_> {
 
     /// Flow that heads into one wall and away from another. In a duct that narrows or widens it does only one of these.
     fn across_its_duct(&self) -> Option<String> {
-        let normal = |patch: &Patch| DVec3::from(self.grid.outward_area(patch)).normalize_or_zero();
+        let normal = |patch: &Patch| self.grid.outward_area(patch).normalize_or_zero();
         let walls = self.rim.iter().filter(|(condition, _)| !condition.is_open());
         let sines = walls.map(|(_, face)| self.direction.dot(normal(face)));
         let (towards, away) = sines.fold((0f64, 0f64), |(towards, away), sine| (towards.max(sine), away.max(-sine)));
         let degrees = towards.min(away).min(1.0).asin().to_degrees();
         (degrees > ACROSS_DUCT).then(|| {
-            let area: DVec3 = self.patches.iter().map(|patch| DVec3::from(self.grid.outward_area(patch))).sum();
+            let area: DVec3 = self.patches.iter().map(|patch| self.grid.outward_area(patch)).sum();
             let inward = self.grid.frame.to_file((-area.normalize_or_zero()).into());
             format!(
                 "lets the flow in at {degrees:.0} degrees to the walls of its duct, which loses total pressure: give it a \

@@ -43,7 +43,7 @@ fn scheme(Problem { flow, numerics, .. }: &Problem) -> Option<String> {
 fn intensity(Setup { grid, problem, .. }: &Setup) -> Option<String> {
     let is_external = grid.boundaries.iter().any(|boundary| boundary.condition == Condition::Farfield);
     let given = problem.turbulence.intensity.filter(|&given| given >= STORMY && is_external)?;
-    problem.flow.model.is_sst().then(|| {
+    problem.flow.model.properties().free_stream_keys.contains(&"intensity").then(|| {
         format!("`turbulence.intensity` is a fraction: if {given} is in percent, write {}", Short(given / 100.0))
     })
 }
@@ -57,17 +57,22 @@ fn unused(Setup { grid, problem, .. }: &Setup) -> impl Iterator<Item = String> {
     let (model, name) = (flow.model, serde_json::json!(flow.model));
     let with_model = |is_used: bool, cure: &str| (!is_used).then(|| format!("with `model = {name}`{cure}"));
     let unless = |is_used: bool, reason: &str| (!is_used).then(|| reason.to_owned());
-    let (is_sa, is_viscous) = (model.is_turbulent() && !model.is_sst(), model != Model::Euler);
-    let of_sst = with_model(model.is_sst(), if is_sa { ", whose free stream `nu_tilde_ratio` sets" } else { "" });
-    let of_sa = with_model(
-        is_sa,
-        if model.is_sst() { ", whose free stream `intensity` and `viscosity_ratio` set" } else { "" },
-    );
+    let (levels, is_viscous) = (model.properties().free_stream_keys, model != Model::Euler);
+    let cure = match levels {
+        [] => String::new(),
+        [key] => format!(", whose free stream `{key}` sets"),
+        _ => format!(", whose free stream `{}` set", levels.join("` and `")),
+    };
+    let of_level = |key| with_model(levels.contains(&key), &cure);
     let (of_turbulent, of_viscous) = (with_model(model.is_turbulent(), ""), with_model(is_viscous, ""));
     let keys = [
-        ("`turbulence.intensity`", turbulence.intensity.is_some(), of_sst.clone()),
-        ("`turbulence.viscosity_ratio`", turbulence.viscosity_ratio != usual.viscosity_ratio, of_sst),
-        ("`turbulence.nu_tilde_ratio`", turbulence.nu_tilde_ratio != usual.nu_tilde_ratio, of_sa),
+        ("`turbulence.intensity`", turbulence.intensity.is_some(), of_level("intensity")),
+        (
+            "`turbulence.viscosity_ratio`",
+            turbulence.viscosity_ratio != usual.viscosity_ratio,
+            of_level("viscosity_ratio"),
+        ),
+        ("`turbulence.nu_tilde_ratio`", turbulence.nu_tilde_ratio != usual.nu_tilde_ratio, of_level("nu_tilde_ratio")),
         ("`numerics.turbulence_order`", numerics.turbulence_order != scheme.turbulence_order, of_turbulent.clone()),
         ("`gas.turbulent_prandtl`", gas.turbulent_prandtl != air.turbulent_prandtl, of_turbulent),
         ("`gas.prandtl`", gas.prandtl != air.prandtl, of_viscous.clone()),

@@ -11,7 +11,8 @@ use serde::Serialize;
 
 use super::topology::across;
 use super::{Peak, Worst};
-use crate::grid::{Beyond, Cell, Grid};
+use crate::geometry::Hexahedron;
+use crate::grid::{Beyond, Grid};
 
 /// A cell's *spans* join the centres of its opposite faces. A grid of one cell has no stretching.
 #[derive(Clone, Copy, Debug, Serialize)]
@@ -58,12 +59,12 @@ fn in_slab(grid: &Grid, block: usize, slab: &[Range<usize>; 3]) -> io::Result<Pe
     let mut peaks = Peaks::default();
     let [smallest, largest, skewness, aspect_ratio, stretching] = &mut peaks;
     for (k, j, i) in ndarray::indices((nk, nj, ni)) {
-        let (cell, index) = (Cell::new(&nodes, [i, j, k]), from_fn(|axis| cells[axis].start + [i, j, k][axis]));
+        let (cell, index) = (Hexahedron::new(&nodes, [i, j, k]), from_fn(|axis| cells[axis].start + [i, j, k][axis]));
         let volume = cell.volume().abs();
         smallest.see(-volume, block, index);
         largest.see(volume, block, index);
 
-        let spans = [cell.span(0), cell.span(1), cell.span(2)].map(DVec3::from);
+        let spans = [cell.span(0), cell.span(1), cell.span(2)];
         let own = spans.map(DVec3::length_squared);
         squares[[k, j, i]] = own;
         for axis in 0..grid.dimensions {
@@ -87,9 +88,8 @@ fn across_interfaces(grid: &Grid) -> Peak {
         for cell in patch.indices() {
             let sides =
                 [(patch.block, patch.face, cell), (map.block, map.meets(patch.face), across(patch, &map, cell))];
-            let [own, other] = sides.map(|(block, face, cell)| {
-                DVec3::from(grid.blocks[block].outer_cell(face, cell).span(face.axis)).length_squared()
-            });
+            let [own, other] = sides
+                .map(|(block, face, cell)| grid.blocks[block].outer_cell(face, cell).span(face.axis).length_squared());
             peak.see(ratio(own, other), patch.block, cell);
         }
     }

@@ -5,7 +5,8 @@ use serde::Serialize;
 
 use super::text::Short;
 use super::walls::{WallCell, wall_cells};
-use crate::case::{Setup, Symmetry};
+use crate::body::Symmetry;
+use crate::case::Setup;
 use crate::grid::{Beyond, Boundary, Grid, Patch, Point};
 use crate::model::Condition;
 

@@ -3,7 +3,8 @@
 use glam::DVec3;
 use serde::Serialize;
 
-use crate::case::{Air, Setup, Symmetry};
+use crate::body::Symmetry;
+use crate::case::{Air, Setup};
 use crate::grid::Point;
 use crate::model::Problem;
 

@@ -3,7 +3,7 @@
 use std::fmt::{self, Display, Formatter};
 
 use super::{BoundaryFacts, Interface, Report, Side, Worst};
-use crate::grid::{Point, type_name};
+use crate::grid::Point;
 use crate::output::CellPlace;
 use crate::runtime::Bytes;
 
@@ -63,7 +63,7 @@ fn boundary(BoundaryFacts { name, condition, in_forces, faces, on, yplus }: &Bou
     let forces = if condition.is_wall() && !in_forces { ", not in the forces" } else { "" };
     let yplus = yplus.map(|yplus| format!("\n    estimated y+ {}, up to {}", Short(yplus.mean), yplus.largest));
     let faces = count(*faces, "face", "faces");
-    format!("{name:<22} {}, {faces} {place}{forces}{}", type_name(condition), yplus.unwrap_or_default())
+    format!("{name:<22} {}, {faces} {place}{forces}{}", condition.type_name(), yplus.unwrap_or_default())
 }
 
 /// Writes the first of some lines.

@@ -86,7 +86,7 @@ pub struct BoundaryFacts {
 
 pub(super) fn boundaries(setup: &Setup) -> Vec<BoundaryFacts> {
     let grid = &setup.grid;
-    let facts = grid.boundaries.iter().zip(by_boundary(grid)).map(|(boundary, patches)| {
+    let facts = grid.boundaries.iter().zip(grid.patches_by_boundary()).map(|(boundary, patches)| {
         let mut condition = boundary.condition.in_stream(&setup.problem.gas, setup.problem.flow.mach);
         if let Condition::Inflow { direction: Some(direction), .. } = &mut condition {
             *direction = grid.frame.to_file(*direction);
@@ -101,15 +101,4 @@ pub(super) fn boundaries(setup: &Setup) -> Vec<BoundaryFacts> {
         }
     });
     facts.collect()
-}
-
-/// The patches of each boundary.
-pub(super) fn by_boundary(grid: &Grid) -> Vec<Vec<&Patch>> {
-    let mut patches = vec![Vec::new(); grid.boundaries.len()];
-    for patch in &grid.patches {
-        if let Beyond::Boundary(boundary) = patch.beyond {
-            patches[boundary].push(patch);
-        }
-    }
-    patches
 }

@@ -3,7 +3,6 @@
 use glam::DVec3;
 use serde::Serialize;
 
-use super::topology::by_boundary;
 use super::{Peak, Worst};
 use crate::case::Setup;
 use crate::grid::{Grid, Patch};
@@ -28,8 +27,8 @@ pub(super) fn wall_cells(grid: &Grid, patches: &[&Patch]) -> impl Iterator<Item 
     patches.iter().flat_map(move |patch| {
         patch.indices().map(move |index| {
             let cell = grid.blocks[patch.block].outer_cell(patch.face, index);
-            let (area, span) = (DVec3::from(cell.area(patch.face)), DVec3::from(cell.span(patch.face.axis)));
-            let (centre, along) = (cell.face_center(patch.face).into(), area.dot(span));
+            let (area, span) = (cell.face(patch.face).area(), cell.span(patch.face.axis));
+            let (centre, along) = (cell.face(patch.face).centre(), area.dot(span));
             let area = if (along > 0.0) == patch.face.high { -area } else { area };
             WallCell { block: patch.block, index, centre, area, height: 0.5 * along.abs() / area.length() }
         })
@@ -89,7 +88,7 @@ pub(super) fn coarse_walls(setup: &Setup) -> Option<String> {
     if !setup.problem.flow.model.is_turbulent() {
         return None;
     }
-    let walls = grid.boundaries.iter().zip(by_boundary(grid));
+    let walls = grid.boundaries.iter().zip(grid.patches_by_boundary());
     let estimates = walls.filter_map(|(wall, patches)| Some((wall, YPlus::of(setup, wall.condition, &patches)?)));
     let coarse: Vec<_> = estimates.filter(|(_, yplus)| yplus.coarse_share > COARSE_SHARE).collect();
     let (wall, yplus) = coarse.iter().max_by(|a, b| a.1.mean.total_cmp(&b.1.mean))?;

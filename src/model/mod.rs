@@ -1,6 +1,28 @@
-//! The problem to solve, as plain data.
+//! The problem to solve, as plain data. It depends on no other module.
 
-pub use crate::case::{
-    BoundaryEntry, Condition, Flow, Flux, Formula, Gas, InitialFlow, Limits, Method, Model, Motion, Numerics,
-    Precision, Problem, Reconstruction, Reference, Selector, Size, Time, Turbulence,
-};
+mod atmosphere;
+mod boundary;
+mod face;
+mod flow;
+mod formula;
+mod gas;
+mod initial;
+mod list;
+mod numerics;
+mod problem;
+mod spelling;
+mod time;
+
+pub use atmosphere::{GAS_CONSTANT, SEA_LEVEL, standard_atmosphere};
+pub use boundary::{BoundaryEntry, Condition, Motion, Selector};
+pub use face::{Face, INDEX_NAMES};
+pub use flow::Flow;
+pub use formula::Formula;
+pub use fulmar_kernels::Model;
+pub use gas::Gas;
+pub use initial::InitialFlow;
+pub use list::List;
+pub use numerics::{Flux, Numerics, Precision, Reconstruction, Turbulence};
+pub use problem::{Limits, Problem, Reference, Size};
+pub(crate) use spelling::nearest;
+pub use time::{Method, Time};

@@ -5,9 +5,10 @@ use std::collections::BTreeMap;
 use glam::DVec3;
 use serde::{Deserialize, Serialize};
 
-use crate::case::{Air, Setup, Symmetry};
+use crate::body::Symmetry;
+use crate::case::{Air, Setup};
 use crate::model::Flow;
-use crate::solver::{Outcome, WallFace};
+use crate::solver::{Outcome, WallIntegrals};
 
 /// As coefficients, or in SI units.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -83,16 +84,6 @@ struct Units {
     copies: f64,
 }
 
-/// Force and moment, of pressure and of friction; and heat.
-#[derive(Clone, Copy, Default)]
-struct Sums([[DVec3; 2]; 2], f64);
-
-/// Of pressure and of friction, over the dynamic pressure.
-pub(super) fn forces(face: &WallFace) -> [DVec3; 2] {
-    let area = DVec3::from(face.area);
-    [area * -face.cp, DVec3::from(face.cf) * area.length()]
-}
-
 impl Loads {
     pub fn new(setup: &Setup, outcome: &Outcome) -> Self {
         let (area, length) = (setup.problem.reference.area, setup.problem.reference.length);
@@ -104,20 +95,8 @@ impl Loads {
     }
 
     fn of(Setup { grid, problem, .. }: &Setup, outcome: &Outcome, symmetry: Symmetry, units: &Units) -> Self {
-        let mut centre = DVec3::from(grid.frame.to_solver(problem.reference.moment_center));
-        centre.z = if grid.dimensions == 3 { centre.z } else { 0.0 };
-        let (mut total, mut walls) = (Sums::default(), BTreeMap::<_, Sums>::new());
-        for face in &outcome.surface {
-            let boundary = &grid.boundaries[face.boundary];
-            for Sums(loads, heat) in
-                [walls.entry(&boundary.name).or_default()].into_iter().chain(boundary.in_forces.then_some(&mut total))
-            {
-                for (load, force) in loads.iter_mut().zip(forces(face)) {
-                    *load = [load[0] + force, load[1] + (DVec3::from(face.center) - centre).cross(force)];
-                }
-                *heat += face.heat_flux * DVec3::from(face.area).length();
-            }
-        }
+        let walls = outcome.boundaries.iter().map(|&(wall, _, integrals)| (&grid.boundaries[wall], integrals));
+        let total: WallIntegrals = walls.clone().filter(|(wall, _)| wall.in_forces).map(|(_, own)| own).sum();
         let wind = Flow { alpha: outcome.alpha, ..problem.flow }.wind_axes(grid.frame.up).map(DVec3::from);
         let components = |[force, moment]: [DVec3; 2]| {
             let along = |[aft, up]: [DVec3; 2]| {
@@ -132,16 +111,17 @@ impl Loads {
             let ([drag, side, lift], [roll, pitch, yaw]) = along(wind);
             Components { body, wind: WindAxes { drag, side, lift, roll, pitch, yaw } }
         };
-        let load = |Sums([pressure, friction], heat): Sums| Load {
+        let load = |WallIntegrals { pressure, friction, heat }| Load {
             whole: components([0, 1].map(|n| pressure[n] + friction[n])),
             pressure: components(pressure),
             friction: components(friction),
             heat: heat * units.heat,
         };
-        let whole = total.0.map(|load| symmetry.mean_load(load).map(|vector| vector * units.copies));
+        let [pressure, friction] =
+            [total.pressure, total.friction].map(|load| symmetry.mean_load(load).map(|vector| vector * units.copies));
         Self {
-            total: load(Sums(whole, total.1 * units.copies)),
-            boundaries: walls.into_iter().map(|(name, sums)| (name.clone(), load(sums))).collect(),
+            total: load(WallIntegrals { pressure, friction, heat: total.heat * units.copies }),
+            boundaries: walls.map(|(wall, integrals)| (wall.name.clone(), load(integrals))).collect(),
             mass_flows: outcome
                 .mass_flows
                 .iter()

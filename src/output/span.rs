@@ -7,7 +7,6 @@ use rayon::prelude::*;
 
 use super::OutputError;
 use super::cuts::span_axis;
-use super::loads::forces;
 use super::signed::Signed;
 use super::skin::{Skin, extent};
 use super::slice::Plane;
@@ -41,10 +40,11 @@ impl Strip {
         let mut sums = vec![DVec3::ZERO; edges.len() - 1];
         for (face, nodes) in counted() {
             let [from, to] = extent(nodes.iter().map(|&node| skin.points[node][axis]));
+            let force = DVec3::from(face.cf) * DVec3::from(face.area).length() - DVec3::from(face.area) * face.cp;
             let [first, last] = [from, to].map(|place| edges[1..sums.len()].partition_point(|&edge| edge <= place));
             for (sum, strip) in sums[first..=last].iter_mut().zip(first..) {
                 let overlap = to.min(edges[strip + 1]) - from.max(edges[strip]);
-                *sum += forces(face).iter().sum::<DVec3>() * if first == last { 1.0 } else { overlap / (to - from) };
+                *sum += force * if first == last { 1.0 } else { overlap / (to - from) };
             }
         }
         let [stream, lift] = Flow { alpha, ..problem.flow }.wind_axes(grid.frame.up).map(DVec3::from);

@@ -124,7 +124,8 @@ impl fmt::Display for CellPlace {
 
 impl Summary {
     pub fn new(setup @ Setup { grid, problem, settings, .. }: &Setup, outcome: &Outcome, execution: Execution) -> Self {
-        let boundaries = outcome.boundaries.iter().map(|&(wall, forces)| (grid.boundaries[wall].name.clone(), forces));
+        let boundaries =
+            outcome.boundaries.iter().map(|&(wall, forces, _)| (grid.boundaries[wall].name.clone(), forces));
         let worst_cell = outcome.worst_cell.map(|worst| CellPlace::new(grid, worst.block, worst.cell));
         Self {
             status: outcome.status,

@@ -106,15 +106,15 @@ impl Ghosts {
         }
         // In this order a row's ghosts are written together, and with those of the next row.
         local.par_sort_unstable();
-        let turned = turned(ghosts.map(|ghost| (ghost.path, ghost.place)), motions).filter(rotates).collect();
-        Interfaces { local, remote: ranks.plan(wanted, locate), turned }
+        let rotated = rotated(ghosts.map(|ghost| (ghost.path, ghost.place)), motions).filter(rotates).collect();
+        Interfaces { local, remote: ranks.plan(wanted, locate), rotated }
     }
 
     /// The matrix links that lead from a cell to itself, and the others that lead through a rotation.
     pub fn periodic_links(&self, motions: &[DAffine3]) -> [Vec<Rotated>; 2] {
         [true, false].map(|is_self| {
             let faces = self.periodic.iter().filter(|face| face.is_self == is_self);
-            let groups = turned(faces.map(|face| ([face.motion as u32, 0, 0], face.link)), motions);
+            let groups = rotated(faces.map(|face| ([face.motion as u32, 0, 0], face.link)), motions);
             groups.filter(|group| is_self || rotates(group)).collect()
         })
     }
@@ -140,7 +140,7 @@ impl Ghosts {
 }
 
 /// Groups places by the motions along their path, leaving out those that have none.
-fn turned(places: impl Iterator<Item = (Path, u32)>, motions: &[DAffine3]) -> impl Iterator<Item = Rotated> {
+fn rotated(places: impl Iterator<Item = (Path, u32)>, motions: &[DAffine3]) -> impl Iterator<Item = Rotated> {
     let mut groups = BTreeMap::<_, Vec<u32>>::new();
     places
         .filter(|&(path, _)| path != Path::default())

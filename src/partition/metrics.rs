@@ -1,7 +1,4 @@
-//! Face vectors, volumes and the steps between cell centres.
-//!
-//! A face's vector is the cross product of the means of its opposite edges, so those of a cell sum to zero. Centres are
-//! the means of the nodes. A 2-D cell has unit depth.
+//! One rank's tables of face vectors, volumes and cell centres, by the formulas of [`crate::geometry`].
 
 use fulmar_kernels::{BoundaryKind, CellGeometry, FaceGeometry, Interfaces, Part};
 use glam::{DAffine3, DVec3};
@@ -12,6 +9,7 @@ use super::decomposition::BlockPlacement;
 use super::ghosts::{Ghosts, OuterFace};
 use super::level::{Cell, Level};
 use crate::exchange::Comm;
+use crate::geometry::{FaceMetrics, Quad, cell_centre, cell_volume, span};
 use crate::grid::{Face, Point};
 
 /// The least cosine that is believed between a face's normal and the step across it. Only concave cells go below it.
@@ -60,7 +58,8 @@ impl<'a> Metrics<'a> {
     /// The centre of one of a cell's sides, and its outward area vector.
     pub fn side(&self, cell: Cell, face: Face) -> (DVec3, DVec3) {
         let at = self.level.place_beyond(cell, face, usize::from(face.high));
-        let (centre, vector) = self.face(cell.block, self.level.part_axis(cell.block, face.axis), at);
+        let FaceMetrics { centre, area: vector } =
+            self.face(cell.block, self.level.part_axis(cell.block, face.axis), at);
         (centre, if face.high { vector } else { -vector })
     }
 
@@ -93,7 +92,7 @@ impl<'a> Metrics<'a> {
             let starts = (0..if dimensions == 3 { rows } else { 1 }).map(|j| j * part.strides[1]);
             for column in starts.flat_map(|start| start..start + columns) {
                 let (at, stride) = (first + column, part.strides[axis]);
-                let (vector, step) = (self.face(block, axis, at).1, centres[at] - centres[at - stride]);
+                let (vector, step) = (self.face(block, axis, at).area, centres[at] - centres[at - stride]);
                 between(vector, step, kinds[at].or(kinds[at - stride])).store(dimensions, entries.column_mut(column));
             }
         });
@@ -113,13 +112,13 @@ impl<'a> Metrics<'a> {
         let dimensions = self.level.dimensions();
         let (volumes, inverse_surfaces): (Vec<f64>, Vec<f64>) = self
             .each_cell(|block, part, at| {
-                let (mut volume, mut surface) = (0.0, 0.0);
-                for axis in 0..dimensions {
-                    let (low, high) = (self.face(block, axis, at), self.face(block, axis, at + part.strides[axis]));
-                    volume += (high.0 - low.0).dot(low.1 + high.1);
-                    surface += low.1.length() + high.1.length();
-                }
-                (volume / (2 * dimensions) as f64, surface.recip())
+                let mut surface = 0.0;
+                let volume = cell_volume(dimensions, |axis| {
+                    let [low, high] = self.opposite_faces(block, part, axis, at);
+                    surface += low.area.length() + high.area.length();
+                    [low, high]
+                });
+                (volume, surface.recip())
             })
             .into_iter()
             .unzip();
@@ -130,8 +129,7 @@ impl<'a> Metrics<'a> {
         }
         if size > CellGeometry::SPACING {
             let longest = self.each_cell(|block, part, at| {
-                let side =
-                    |axis| self.face(block, axis, at).0.distance(self.face(block, axis, at + part.strides[axis]).0);
+                let side = |axis| span(self.opposite_faces(block, part, axis, at)).length();
                 (0..dimensions).map(side).fold(0.0, f64::max)
             });
             cells.row_mut(CellGeometry::SPACING).assign(&ndarray::aview1(&longest));
@@ -197,19 +195,26 @@ impl<'a> Metrics<'a> {
     #[inline(always)]
     fn centre(&self, part: &Part, at: usize) -> DVec3 {
         let [i, j, k] = self.steps(part);
-        let quad = |at: usize| (self.nodes[at] + self.nodes[at + i + j]) + (self.nodes[at + i] + self.nodes[at + j]);
-        (quad(at) + quad(at + k)) / 8.0
+        cell_centre(self.quad(at, [i, j]), self.quad(at + k, [i, j]))
+    }
+
+    #[inline(always)]
+    fn quad(&self, at: usize, [u, v]: [usize; 2]) -> Quad {
+        Quad([self.nodes[at], self.nodes[at + u], self.nodes[at + v], self.nodes[at + u + v]])
+    }
+
+    #[inline(always)]
+    fn opposite_faces(&self, block: usize, part: &Part, axis: usize, at: usize) -> [FaceMetrics; 2] {
+        [self.face(block, axis, at), self.face(block, axis, at + part.strides[axis])]
     }
 
     /// The centre of the face across a part's `axis` at a place, and its area vector towards the higher index.
     #[inline(always)]
-    fn face(&self, block: usize, axis: usize, at: usize) -> (DVec3, DVec3) {
+    fn face(&self, block: usize, axis: usize, at: usize) -> FaceMetrics {
         let steps = self.steps(self.level.part(block));
         let (u, v) = (steps[(axis + 1) % 3], steps[(axis + 2) % 3]);
-        let (a, b, c, d) = (self.nodes[at], self.nodes[at + u], self.nodes[at + v], self.nodes[at + u + v]);
-        let along_u = if u == 0 { DVec3::Z } else { ((b - a) + (d - c)) / 2.0 };
-        let along_v = if v == 0 { DVec3::Z } else { ((c - a) + (d - b)) / 2.0 };
-        (((a + d) + (b + c)) / 4.0, along_u.cross(along_v) * self.handedness[block])
+        let quad = self.quad(at, [u, v]);
+        FaceMetrics { centre: quad.centre(), area: quad.extruded_area([u == 0, v == 0]) * self.handedness[block] }
     }
 }
 

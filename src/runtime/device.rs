@@ -67,8 +67,9 @@ impl DeviceInfo {
 
 /// One of the GPUs, within the limits. Numbers past the last GPU begin again at the first.
 pub fn open_gpu(number: usize, limits: GpuLimits) -> Result<Device, GpuUnavailable> {
-    let reserved = Environment::get().map_err(|bad| GpuUnavailable::Unusable(bad.to_string()))?.halo_sms;
-    Ok(Device::gpu(number)?.confined(limits.share.unwrap_or(1.0), reserved.unwrap_or(0)))
+    let Environment { halo_sms, gpu, .. } =
+        Environment::get().map_err(|bad| GpuUnavailable::Unusable(bad.to_string()))?;
+    Ok(Device::gpu(number, gpu.clone())?.confined(limits.share.unwrap_or(1.0), halo_sms.unwrap_or(0)))
 }
 
 /// Opens this rank's device. The ranks of a machine take its GPUs in turn; in a hybrid job, one each while they last.

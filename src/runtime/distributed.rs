@@ -22,7 +22,7 @@ use super::workers::Workers;
 use crate::grid::Grid;
 use crate::model::{Problem, Size};
 use crate::partition::{Decomposition, Slab};
-use crate::solver::{Iteration, MAX_CELLS, Outcome, Quantities, RestartState, SolverConfig, Status};
+use crate::solver::{Iteration, Outcome, Quantities, RestartState, SolverConfig, Status, max_cells};
 
 pub struct DistributedSolver {
     workers: Workers,
@@ -271,8 +271,9 @@ impl Stepper for DistributedSolver {
 pub(super) fn decompose(grid: &Grid, weights: &[f64], config: &SolverConfig) -> Result<(Decomposition, Vec<usize>)> {
     let decomposition = Decomposition::new(grid, weights, config.is_implicit());
     let cells = decomposition.cell_counts(weights.len());
-    match cells.iter().find(|&&cells| cells > MAX_CELLS) {
-        Some(&cells) => Err(RuntimeError::TooLarge(cells)),
+    let most = max_cells(config.scales.equations.unknowns());
+    match cells.iter().find(|&&cells| cells > most) {
+        Some(&cells) => Err(RuntimeError::TooLarge(cells, most)),
         None => Ok((decomposition, cells)),
     }
 }

@@ -5,7 +5,9 @@ use std::ops::RangeInclusive;
 use std::str::FromStr;
 use std::sync::LazyLock;
 
+use fulmar_kernels::{GpuOptions, LaunchSettings, Tuner};
 use serde::{Deserialize, Serialize};
+use tracing_subscriber::filter::Targets;
 
 pub const MEMORY_GB: &str = "FULMAR_MEMORY_GB";
 
@@ -24,6 +26,9 @@ pub struct Environment {
     pub overlap: Option<bool>,
     /// The multiprocessors of a GPU that are reserved for halos.
     pub halo_sms: Option<usize>,
+    pub gpu: GpuOptions,
+    /// Which messages are shown.
+    pub log: Option<Targets>,
 }
 
 #[derive(Clone, Debug, PartialEq, thiserror::Error, Serialize, Deserialize)]
@@ -52,6 +57,21 @@ impl Environment {
             device_pointers: switch("FULMAR_DEVICE_POINTERS")?,
             overlap: switch("FULMAR_OVERLAP")?,
             halo_sms: variable(variables, "FULMAR_HALO_SMS", "a count", within(0..=usize::MAX))?,
+            gpu: GpuOptions {
+                launch: variable(
+                    variables,
+                    "FULMAR_LAUNCH",
+                    "a list such as `threads=128,bypass=4`",
+                    LaunchSettings::parse,
+                )?,
+                tuner: variable(variables, "FULMAR_TUNE", "0, 1 or now", tuner)?.unwrap_or_default(),
+            },
+            log: variable(
+                variables,
+                "FULMAR_LOG",
+                "off, error, warn, info, debug or trace, or a list such as `fulmar=debug,warn`",
+                log_filter,
+            )?,
         })
     }
 }
@@ -67,6 +87,18 @@ fn variable<T>(
     let value = variables(name).unwrap_or_default().to_string_lossy().into_owned();
     let bad = || BadVariable { name: name.into(), value: value.clone(), expected: expected.into() };
     Some(value.trim()).filter(|text| !text.is_empty()).map(|text| parse(text).ok_or_else(bad)).transpose()
+}
+
+fn tuner(text: &str) -> Option<Tuner> {
+    [("0", Tuner::Off), ("1", Tuner::Later), ("now", Tuner::Now)]
+        .into_iter()
+        .find(|(name, _)| *name == text)
+        .map(|(_, tuner)| tuner)
+}
+
+/// A word that is no level would be taken for the name of a module, and would hide every warning.
+fn log_filter(text: &str) -> Option<Targets> {
+    text.parse::<Targets>().ok().filter(|targets| targets.iter().all(|(module, _)| module.starts_with("fulmar")))
 }
 
 fn within<T: FromStr + PartialOrd>(range: RangeInclusive<T>) -> impl Fn(&str) -> Option<T> {
@@ -86,6 +118,7 @@ mod tests {
         assert_eq!(with("FULMAR_WEIGHT", " 2.5").unwrap().weight, Some(2.5));
         assert_eq!(with("FULMAR_IPC", "0").unwrap().ipc, Some(false));
         assert_eq!(with("FULMAR_BALANCE", ""), Ok(Environment::default()));
+        assert!(with("FULMAR_LOG", "fulmar=debug,warn").unwrap().log.is_some());
         for (name, value) in [
             ("FULMAR_WEIGHT", "0"),
             ("FULMAR_IPC", "off"),
@@ -93,6 +126,9 @@ mod tests {
             ("FULMAR_MEMORY_GB", "8GB"),
             ("FULMAR_MEMORY_GB", "nan"),
             ("FULMAR_HALO_SMS", "-1"),
+            ("FULMAR_LAUNCH", "threads=100"),
+            ("FULMAR_TUNE", "yes"),
+            ("FULMAR_LOG", "verbose"),
         ] {
             assert!(
                 with(name, value).unwrap_err().to_string().starts_with(&format!("{name} is `{value}`, but must be"))

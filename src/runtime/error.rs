@@ -4,15 +4,15 @@ use std::io;
 
 use super::environment::BadVariable;
 use super::memory::Shortage;
-use crate::solver::{MAX_CELLS, SolverError};
+use crate::solver::SolverError;
 
 /// A run that diverges or stalls is no error: it ends with a [`Status`](crate::Status).
 #[derive(Debug, thiserror::Error)]
 pub enum RuntimeError {
     #[error("a GPU was asked for, and none can be used: {0}")]
     NoGpu(String),
-    #[error("a rank would have {0} cells, and the limit is {MAX_CELLS}: use more ranks")]
-    TooLarge(usize),
+    #[error("a rank would have {0} cells, and the limit is {1}: use more ranks")]
+    TooLarge(usize, usize),
     #[error("{0}")]
     Memory(Shortage),
     #[error(transparent)]

@@ -1,7 +1,5 @@
 //! Joining each rank's results, by the user's blocks.
 
-use std::collections::BTreeMap;
-
 use crate::grid::Grid;
 use crate::partition::{Cell, Decomposition};
 use crate::solver::{Outcome, RankResults, Status, WallFace, WorstCell};
@@ -15,10 +13,6 @@ pub fn combine(grid: &Grid, decomposition: &Decomposition, status: Status, mut r
     let mut surface: Vec<_> =
         ranks.iter_mut().flat_map(|rank| std::mem::take(&mut rank.surface)).map(in_users_block).collect();
     surface.sort_by_key(|face| (face.boundary, face.block, face.face, face.cell[2], face.cell[1], face.cell[0]));
-    let mut mass_flows = BTreeMap::new();
-    for &(port, flow) in ranks.iter().flat_map(|rank| &rank.mass_flows) {
-        *mass_flows.entry(port).or_default() += flow;
-    }
     let worst_cell = ranks.iter().filter_map(|rank| rank.worst).min_by(|a, b| b.0.total_cmp(&a.0)).map(|(_, cell)| {
         let Cell { block, index } = decomposition.user_cell(cell);
         WorstCell { block, cell: index, position: grid.blocks[block].centre(index) }
@@ -28,7 +22,7 @@ pub fn combine(grid: &Grid, decomposition: &Decomposition, status: Status, mut r
         status,
         coefficients: shared.coefficients,
         boundaries: shared.boundaries,
-        mass_flows: mass_flows.into_iter().collect(),
+        mass_flows: shared.mass_flows,
         alpha: shared.alpha,
         lift_peak: shared.lift_peak,
         separated_fraction: shared.separated_fraction,

@@ -11,7 +11,7 @@ use super::exit;
 use super::initial::Initial;
 use super::results::Status;
 use super::scales::{Scales, body};
-use crate::case::{Symmetry, Trip};
+use crate::body::{Symmetry, Trip};
 use crate::exchange::Comm;
 use crate::grid::{Grid, Point};
 use crate::model::{Condition, Problem};
@@ -38,7 +38,6 @@ pub struct SolverConfig {
     /// In the solver's axes and units; likewise where the far field's vortex stands, if it has one.
     pub moment_centre: DVec3,
     pub vortex: Option<DVec3>,
-    /// In the solver's units.
     pub symmetry: Symmetry,
     pub trip: Option<Trip>,
     pub initial: Option<Initial>,
@@ -76,7 +75,7 @@ impl SolverConfig {
             length: reference.length,
             moment_centre: DVec3::from(grid.frame.to_solver(reference.moment_center)) / scales.length,
             vortex: problem.numerics.point_vortex.then(|| quarter_chord(body(grid)) / scales.length),
-            symmetry: Symmetry::of(grid, problem).in_units_of(scales.length),
+            symmetry: Symmetry::of(grid, problem),
             trip: Trip::of(grid, problem),
             initial: problem.initial.clone().map(|flow| Initial { flow, axes: grid.frame.axes }),
             time: TimeControl::new(problem, &grid.frame),

@@ -8,7 +8,7 @@ use super::config::SolverConfig;
 use super::discretisation::ForceSurfaces;
 use super::error::{Result, SolverError};
 use super::restart::RestartState;
-use super::results::{Coefficients, Iteration, LiftPeak, Status, WallFace};
+use super::results::{Coefficients, Iteration, LiftPeak, Status, WallFace, WallIntegrals};
 use super::scales::Scales;
 use crate::partition::{Cell, Hierarchy, Nodes};
 
@@ -55,11 +55,11 @@ pub fn followed_by(first: Snapshot, rest: Vec<f64>) -> Pending {
     })
 }
 
-/// The coefficients and norms are those of all ranks; the rest is this rank's.
+/// The integrals and norms are those of all ranks; the rest is this rank's.
 #[derive(Default, Serialize, Deserialize)]
 pub struct RankResults {
     pub coefficients: Coefficients,
-    pub boundaries: Vec<(usize, Coefficients)>,
+    pub boundaries: Vec<(usize, Coefficients, WallIntegrals)>,
     pub mass_flows: Vec<(usize, f64)>,
     pub alpha: f64,
     pub lift_peak: Option<LiftPeak>,

@@ -1,10 +1,9 @@
 //! The equations and scheme that a case asks for, and the safeguards that its flow calls for.
 
-use fulmar_kernels::{Equations, FluxScheme, MACH_CUTOFF, Marching, Scheme, Sst, Turbulence};
+use fulmar_kernels::{Equations, FluxScheme, MACH_CUTOFF, Marching, Scheme};
 
-use crate::case;
 use crate::grid::Grid;
-use crate::model::{Condition, Method, Model, Problem, Reconstruction};
+use crate::model::{Condition, Flux, Method, Problem, Reconstruction};
 
 /// Boundaries whose pressures differ by this factor can drive a supersonic flow.
 const CHOKING: f64 = 2.0;
@@ -17,11 +16,11 @@ pub fn choose(grid: &Grid, problem: &Problem) -> Equations {
         Some(Method::SspRk3 | Method::Rk4) => Marching::Explicit,
     };
     let flux = match numerics.flux {
-        case::Flux::Roe => FluxScheme::Roe,
-        case::Flux::Hllc => FluxScheme::Hllc,
-        case::Flux::AusmUp => FluxScheme::AusmUp,
-        case::Flux::Jst => FluxScheme::Jst,
-        case::Flux::Central => FluxScheme::Central,
+        Flux::Roe => FluxScheme::Roe,
+        Flux::Hllc => FluxScheme::Hllc,
+        Flux::AusmUp => FluxScheme::AusmUp,
+        Flux::Jst => FluxScheme::Jst,
+        Flux::Central => FluxScheme::Central,
     };
     let scheme = Scheme {
         flux,
@@ -32,23 +31,7 @@ pub fn choose(grid: &Grid, problem: &Problem) -> Equations {
         low_mach: flow.mach < MACH_CUTOFF && marching != Marching::Explicit && flux != FluxScheme::Jst,
         strong_shocks: may_have_strong_shocks(grid, problem),
     };
-    let (viscous, tripped) = (model != Model::Euler, problem.turbulence.has_trip());
-    Equations { dimensions: grid.dimensions, viscous, turbulence: turbulence(model), tripped, scheme }
-}
-
-fn turbulence(model: Model) -> Option<Turbulence> {
-    let sa = |qcr, rotation, detached| Some(Turbulence::Sa { qcr, rotation, detached });
-    match model {
-        Model::Euler | Model::Laminar => None,
-        Model::SaNeg => sa(false, false, false),
-        Model::SaNegQcr2000 => sa(true, false, false),
-        Model::SaNegRc => sa(false, true, false),
-        Model::SaNegRcQcr2000 => sa(true, true, false),
-        Model::SaNegDdes => sa(false, false, true),
-        Model::Sstm => Some(Turbulence::Sst(Sst::Strain)),
-        Model::SstVm => Some(Turbulence::Sst(Sst::Vorticity)),
-        Model::Sst2003m => Some(Turbulence::Sst(Sst::Revised)),
-    }
+    Equations { tripped: problem.turbulence.has_trip(), ..Equations::new(model, grid.dimensions, scheme) }
 }
 
 /// Whether the stream is supersonic, the boundaries can make it so, or a start from formulas might.

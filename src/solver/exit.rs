@@ -58,11 +58,7 @@ fn outer_faces(grid: &Grid) -> Vec<OuterFace> {
     for patch in &grid.patches {
         let Beyond::Boundary(boundary) = patch.beyond else { continue };
         let condition = grid.boundaries[boundary].condition;
-        faces.extend(patch.single_faces().map(|patch| OuterFace {
-            condition,
-            area: grid.outward_area(&patch).into(),
-            patch,
-        }));
+        faces.extend(patch.single_faces().map(|patch| OuterFace { condition, area: grid.outward_area(&patch), patch }));
     }
     faces
 }
@@ -73,8 +69,7 @@ fn critical_area_ratio(grid: &Grid, Problem { flow, gas, .. }: &Problem) -> Opti
     let totals = grid.boundaries.iter().filter_map(|boundary| boundary.condition.totals(gas, flow.mach));
     let pressure = totals.map(|[pressure, _]| pressure).reduce(f64::max);
     let mach = pressure.map_or(Some(flow.mach), |ratio| gas.mach_of_total_pressure(ratio))?.min(1.0);
-    let exponent = (gas.gamma + 1.0) / (2.0 * (gas.gamma - 1.0));
-    Some(mach * (gas.total_temperature_ratio(1.0) / gas.total_temperature_ratio(mach)).powf(exponent))
+    Some(gas.critical_area_ratio(mach))
 }
 
 /// The least area of some surfaces that all the flow to the exit must cross. Each is a plane across `axis`, with the

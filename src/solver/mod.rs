@@ -34,12 +34,16 @@ pub(crate) use driver::{Driver, RankResults};
 pub use error::SolverError;
 pub use quantities::Quantities;
 pub use restart::RestartState;
-pub use results::{Coefficients, Iteration, LiftPeak, Outcome, Stage, Status, TimeStepInfo, WallFace, WorstCell};
+pub use results::{
+    Coefficients, Iteration, LiftPeak, Outcome, Stage, Status, TimeStepInfo, WallFace, WallIntegrals, WorstCell,
+};
 
 pub use crate::partition::Slab;
 
-/// The most cells that one device solves for. The 49 entries of each one's block in Menter's model have 32-bit indices.
-pub const MAX_CELLS: usize = 87_000_000;
+/// The most cells that one device solves for. The entries of all their diagonal blocks must have 32-bit indices.
+pub fn max_cells(unknowns: usize) -> usize {
+    (u32::MAX as usize / unknowns.pow(2)).min(87_000_000)
+}
 
 /// Sets up this rank's part of a run.
 pub(crate) fn driver(

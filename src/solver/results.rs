@@ -1,5 +1,8 @@
 //! What a run reports, by the user's blocks and in the solver's axes.
 
+use std::iter::Sum;
+
+use glam::DVec3;
 use serde::{Deserialize, Serialize};
 
 use crate::grid::{Face, Point};
@@ -41,6 +44,27 @@ pub struct Coefficients {
     pub cd_viscous: f64,
     /// Nose-up positive.
     pub cm: f64,
+}
+
+/// The integrals over some walls, in the solver's axes and the grid's units.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct WallIntegrals {
+    /// Each a force and its moment, over the dynamic pressure.
+    pub pressure: [DVec3; 2],
+    pub friction: [DVec3; 2],
+    /// Into the walls, over the dynamic pressure times the free stream's speed.
+    pub heat: f64,
+}
+
+impl Sum for WallIntegrals {
+    fn sum<I: Iterator<Item = Self>>(parts: I) -> Self {
+        let add = |a: [DVec3; 2], b: [DVec3; 2]| [a[0] + b[0], a[1] + b[1]];
+        parts.fold(Self::default(), |a, b| Self {
+            pressure: add(a.pressure, b.pressure),
+            friction: add(a.friction, b.friction),
+            heat: a.heat + b.heat,
+        })
+    }
 }
 
 /// The end of the rising part of a lift curve; for a target below the curve's origin, of its falling part.
@@ -136,8 +160,8 @@ pub struct Outcome {
     pub status: Status,
     /// Over the walls that count towards the forces.
     pub coefficients: Coefficients,
-    /// For each wall among the grid's boundaries, its index and its own coefficients.
-    pub boundaries: Vec<(usize, Coefficients)>,
+    /// For each wall among the grid's boundaries, its index, its own coefficients and its integrals.
+    pub boundaries: Vec<(usize, Coefficients, WallIntegrals)>,
     /// For each boundary that the flow can cross, its index and the mass that leaves through it: as the area through
     /// which the free stream would carry as much.
     pub mass_flows: Vec<(usize, f64)>,

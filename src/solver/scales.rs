@@ -1,17 +1,14 @@
 //! A problem in the solver's units: free-stream density, sound speed and temperature are 1, and so, about, is the size
 //! of the body.
 
-use fulmar_kernels::{BoundaryKind, Equations, PerfectGas};
+use fulmar_kernels::{BoundaryKind, Equations, FreeStreamTurbulence, MOST_TURBULENCE_EQUATIONS, PerfectGas};
 use glam::DVec3;
 use serde::{Deserialize, Serialize};
 
 use super::boundary::BoundaryCondition;
 use super::equations;
 use crate::grid::{Frame, Grid};
-use crate::model::{Condition, Problem};
-
-/// The free stream's k in NASA's reference results.
-const REFERENCE_K: f64 = 9e-9;
+use crate::model::{Condition, Problem, Turbulence};
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
 pub struct Scales {
@@ -24,7 +21,7 @@ pub struct Scales {
     pub lift: DVec3,
     pub pitch: DVec3,
     /// The free stream's turbulence unknowns.
-    turbulence: [f64; 2],
+    turbulence: [f64; MOST_TURBULENCE_EQUATIONS],
 }
 
 impl Scales {
@@ -35,7 +32,8 @@ impl Scales {
         let (prandtl, sutherland) =
             ([gas.prandtl, gas.turbulent_prandtl], gas.sutherland_temperature / flow.temperature);
         let [stream, lift] = flow.wind_axes(grid.frame.up).map(DVec3::from);
-        let k = turbulence.intensity.map_or(REFERENCE_K, |intensity| 1.5 * (intensity * flow.mach).powi(2));
+        let Turbulence { nu_tilde_ratio, intensity, viscosity_ratio, .. } = *turbulence;
+        let levels = FreeStreamTurbulence { nu_tilde_ratio, intensity, viscosity_ratio };
         Self {
             equations,
             gas: PerfectGas::new(gas.gamma, prandtl, sutherland, flow.mach, flow.unit_reynolds * length),
@@ -43,7 +41,7 @@ impl Scales {
             stream,
             lift,
             pitch: DVec3::AXES[grid.frame.up].cross(DVec3::X),
-            turbulence: equations.sst().map_or([turbulence.nu_tilde_ratio; 2], |_| [k, k / turbulence.viscosity_ratio]),
+            turbulence: equations.turbulence.map(|model| model.free_stream(levels, flow.mach)).unwrap_or_default(),
         }
     }
 
@@ -99,7 +97,7 @@ impl Scales {
 
     /// The names of the unknowns, as in [`Quantities`](super::Quantities).
     pub fn unknowns(&self) -> Vec<&'static str> {
-        let turbulence = if self.equations.sst().is_some() { ["k", "omega"] } else { ["nu_tilde"; 2] };
+        let turbulence = self.equations.model().unknowns.iter().copied();
         self.arrange("pressure", ["velocity_x", "velocity_y", "velocity_z"], "temperature", turbulence)
     }
 
@@ -108,7 +106,13 @@ impl Scales {
         self.arrange(pressure_ratio * self.gas.pressure, velocity.into(), temperature, self.turbulence)
     }
 
-    fn arrange<T>(&self, pressure: T, velocity: [T; 3], temperature: T, turbulence: [T; 2]) -> Vec<T> {
+    fn arrange<T>(
+        &self,
+        pressure: T,
+        velocity: [T; 3],
+        temperature: T,
+        turbulence: impl IntoIterator<Item = T>,
+    ) -> Vec<T> {
         let flow =
             [pressure].into_iter().chain(velocity.into_iter().take(self.equations.dimensions)).chain([temperature]);
         flow.chain(turbulence).take(self.equations.unknowns()).collect()

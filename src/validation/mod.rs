@@ -14,14 +14,13 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::AtomicBool;
 use std::time::Instant;
 
-use crate::api::RunError;
-use crate::api::{Context, Machine};
-use crate::case::{CaseError, nearest};
+use crate::api::{Context, Machine, RunError};
+use crate::case::CaseError;
 use crate::exchange::Comm;
+use crate::model::nearest;
 use crate::output::{self, FolderError, OutputError, Panel};
 use crate::ownership;
-use crate::runtime::RuntimeError;
-use crate::runtime::{DeviceChoice, Devices, GpuLimits};
+use crate::runtime::{DeviceChoice, Devices, GpuLimits, RuntimeError};
 use bench::Bench;
 pub(crate) use cases::unpack;
 pub use check::{Check, Limit};

@@ -144,7 +144,7 @@ pub fn outcome(Setup { grid, problem, .. }: &Setup) -> Outcome {
         is_warm: false,
         status: Status::Converged,
         coefficients,
-        boundaries: vec![(wall, coefficients)],
+        boundaries: vec![(wall, coefficients, Default::default())],
         mass_flows: Vec::new(),
         alpha: problem.flow.alpha,
         iterations: 12,

@@ -28,12 +28,15 @@ const GROWTH: u64 = 1 << 20;
 macro_rules! fuzz {
     ($($name:ident: $inputs:literal,)*) => {$(
         #[test]
-        fn $name() {
-            fulmar::grid::guard_hdf5(&[stringify!($name), "--exact", "--nocapture"]);
+        fn $name() -> std::process::ExitCode {
+            if let Some(code) = fulmar::grid::guard_hdf5(&[stringify!($name), "--exact", "--nocapture"]) {
+                return code;
+            }
             match env::var_os(FOLDER) {
                 Some(folder) => work(&targets::$name(), $inputs, folder.as_ref()),
                 None => watch(stringify!($name)),
             }
+            std::process::ExitCode::SUCCESS
         }
     )*};
 }

@@ -56,7 +56,7 @@ impl Published<'_> {
                 let largest = [a.cl - b.cl, a.cd - b.cd, a.cm - b.cm].map(f64::abs).into_iter().max_by(f64::total_cmp);
                 assert!(largest.unwrap() < 1e-8, "{a:?} on the CPU, {b:?} on the GPU");
             }
-            Err(absence) => eprintln!("skipped on the GPU: {absence}"),
+            Err(reason) => eprintln!("skipped on the GPU: {reason}"),
         }
         Some(cpu)
     }

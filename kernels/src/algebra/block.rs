@@ -1,32 +1,56 @@
 //! Small dense blocks, as arrays of columns.
 
-use crate::launch::{Link, RowContext};
-use crate::memory::Field;
+use crate::launch::{Field, OffDiagonal, RowContext};
 use crate::real::{Real, each, unroll};
 
 /// The entries that a cell's vector takes up: one for each lane.
 pub const VECTOR: usize = 8;
 
-/// The scale that brings a block's largest magnitude near the top of half precision's range.
+/// Scales a block, so that its largest magnitude is near the top of half precision's range. A number holds a column, or
+/// one entry of many cells; `largest` gives the greatest of a column's rows.
 #[inline(always)]
-pub fn link_scale<R: Real>(largest: R) -> R {
-    largest.at_least(1e-30) * (1.0 / 32768.0)
+fn scaled<R: Real, const N: usize, const K: usize>(
+    block: [[R; K]; N],
+    largest: impl Fn([R; K]) -> R,
+) -> ([[R; K]; N], R) {
+    let mut by_row: [R; K] = each!(|row| block[0][row].abs());
+    unroll!(N, |column| by_row = each!(|row| by_row[row].max(block[column][row].abs())));
+    let scale = largest(by_row).at_least(1e-30) * (1.0 / 32768.0);
+    let inverse = scale.recip();
+    (each!(|column| each!(|row| block[column][row] * inverse)), scale)
 }
 
 #[inline(always)]
-pub fn to_link<C: RowContext, const N: usize>(context: C, block: [C::Real; N]) -> Link<C::Real, N> {
-    let mut by_row = block[0].constant(0.0);
-    unroll!(N, |column| by_row = by_row.max(block[column].abs()));
-    let mut largest = block[0].constant(0.0);
-    unroll!(N, |row| largest = largest.max(context.lane(by_row, row)));
-    let scale = link_scale(largest);
-    let inverse = scale.recip();
-    Link { columns: each!(|column| block[column] * inverse), scale }
+fn greatest<R: Real, const N: usize>(values: [R; N]) -> R {
+    let mut greatest = values[0];
+    unroll!(N, |n| greatest = greatest.max(values[n]));
+    greatest
+}
+
+/// From each entry of a block, for many cells at once.
+#[inline(always)]
+pub fn to_off_diagonal<R: Real, const N: usize>(block: [[R; N]; N]) -> OffDiagonal<R, N, [R; N]> {
+    let (columns, scale) = scaled(block, greatest);
+    OffDiagonal { columns, scale }
+}
+
+/// From the columns of one block.
+#[inline(always)]
+pub fn columns_to_off_diagonal<C: RowContext, const N: usize>(
+    context: C,
+    block: [C::Real; N],
+) -> OffDiagonal<C::Real, N> {
+    let (columns, scale) = scaled::<_, N, 1>(
+        each!(|column| [block[column]]),
+        #[inline(always)]
+        |[by_row]| greatest::<_, N>(each!(|row| context.lane(by_row, row))),
+    );
+    OffDiagonal { columns: each!(|column| columns[column][0]), scale }
 }
 
 /// Adds `sign` times a link to a block.
 #[inline(always)]
-pub fn add_link<R: Real, const N: usize>(block: &mut [R; N], link: &Link<R, N>, sign: f64) {
+pub fn add_off_diagonal<R: Real, const N: usize>(block: &mut [R; N], link: &OffDiagonal<R, N>, sign: f64) {
     let scale = link.scale * sign;
     *block = each!(|column| link.columns[column].mul_add(scale, block[column]));
 }

@@ -1,9 +1,8 @@
-//! Aggregation: sums onto a coarser level, and injection from it.
+//! Aggregation: the Galerkin coarse matrix, restriction by sums, and piecewise-constant prolongation.
 
 use super::block::{self, VECTOR};
 use super::lists::Lists;
-use crate::launch::{Kernel, RowContext, RowKernel};
-use crate::memory::Field;
+use crate::launch::{Field, Kernel, RowContext, RowKernel};
 use crate::real::each;
 
 /// Sums a coarse cell's blocks. Links inside an aggregate cancel, so they are in no list.
@@ -11,9 +10,9 @@ use crate::real::each;
 pub struct Coarsen<const D: usize, const N: usize> {
     pub cells: Lists,
     pub crossings: Lists,
-    pub fine_sums: Field<f32>,
+    pub fine_row_sums: Field<f32>,
     pub fine_links: Field<u32>,
-    pub sums: Field<f32>,
+    pub row_sums: Field<f32>,
     pub links: Field<u32>,
 }
 
@@ -33,11 +32,11 @@ impl<const D: usize, const N: usize> RowKernel for Coarsen<D, N> {
             zero,
             #[inline(always)]
             |fine, total| {
-                let sum = block::load::<C, N>(context, &self.fine_sums, fine);
+                let sum = block::load::<C, N>(context, &self.fine_row_sums, fine);
                 *total = each!(|column| total[column] + sum[column]);
             },
         );
-        block::store(context, &self.sums, cell, sum);
+        block::store(context, &self.row_sums, cell, sum);
         for side in 0..2 * D {
             let link = cell * (2 * D) + side;
             let sum = self.crossings.fold(
@@ -46,10 +45,10 @@ impl<const D: usize, const N: usize> RowKernel for Coarsen<D, N> {
                 zero,
                 #[inline(always)]
                 |fine, total| {
-                    block::add_link(total, &context.load_link(&self.fine_links, fine), 1.0);
+                    block::add_off_diagonal(total, &context.load_off_diagonal(&self.fine_links, fine), 1.0);
                 },
             );
-            context.store_link(&self.links, link, &block::to_link(context, sum));
+            context.store_off_diagonal(&self.links, link, &block::columns_to_off_diagonal(context, sum));
         }
     }
 }
@@ -95,15 +94,15 @@ impl RowKernel for Clear {
 
 /// Gives each fine cell its parent's vector.
 #[derive(Clone, Copy)]
-pub struct Inject {
+pub struct Prolong {
     pub parents: Field<u32>,
     pub coarse: Field<f32>,
     pub fine: Field<f32>,
 }
 
-impl Kernel for Inject {}
+impl Kernel for Prolong {}
 
-impl RowKernel for Inject {
+impl RowKernel for Prolong {
     #[inline(always)]
     fn run<C: RowContext>(&self, context: C, cell: C::Index) {
         let value = context.load(&self.coarse, 0, context.lookup(&self.parents, 0, cell) * VECTOR);

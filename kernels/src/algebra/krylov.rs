@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use crate::device::{Device, Error, Result};
-use crate::domain::Domain;
-use crate::launch::{CellContext, CellKernel, Kernel, Scalar, Site};
-use crate::memory::{Buffer, Field};
+use crate::device::{Device, Domain};
+use crate::error::{Error, Result};
+use crate::launch::{CellContext, CellKernel, Field, Kernel, Scalar, Site};
+use crate::memory::Buffer;
 use crate::real::{Real, each, unroll};
 
 /// Vectors that one launch takes, so that the vector they meet is read once for all of them.
@@ -90,7 +90,7 @@ impl KrylovVector {
     /// A short batch repeats its last vector.
     fn fields(&self, batch: &[KrylovVector]) -> [Field<f32>; BATCH] {
         assert!(batch.iter().all(|other| other.flat.cell_count == self.flat.cell_count));
-        std::array::from_fn(|n| batch[n.min(batch.len() - 1)].values.field().flat())
+        std::array::from_fn(|n| batch[n.min(batch.len() - 1)].values.field_on(&self.device).flat())
     }
 }
 

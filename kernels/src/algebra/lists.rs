@@ -1,8 +1,9 @@
 //! A list of indices for each item of a launch.
 
-use crate::device::{Device, Result};
-use crate::launch::RowContext;
-use crate::memory::{Buffer, Field};
+use crate::device::Device;
+use crate::error::Result;
+use crate::launch::{Field, RowContext};
+use crate::memory::Buffer;
 
 pub struct ListsBuffer {
     starts: Buffer<u32>,

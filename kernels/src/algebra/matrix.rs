@@ -1,13 +1,15 @@
 //! One level of the preconditioner.
 
 use super::block::VECTOR;
-use super::coarsen::{Clear, Coarsen, Inject, Restrict};
+use super::coarsen::{Clear, Coarsen, Prolong, Restrict};
+use super::lines::LineSet;
 use super::lists::ListsBuffer;
 use super::smooth::{Factor, Sweep};
-use crate::device::{Device, Lines, Result};
+use crate::device::Device;
 use crate::equations::{Equations, specialise};
+use crate::error::Result;
 use crate::halo::{Halo, Neighbour};
-use crate::launch::{Count, Scalar, link_words};
+use crate::launch::{Count, Lines, Scalar, off_diagonal_words};
 use crate::memory::Buffer;
 
 /// The cells of a level, and the lines through them.
@@ -20,19 +22,6 @@ pub struct Connectivity {
     pub halo: Vec<Neighbour>,
     /// For each axis, lines that together hold every cell once.
     pub lines: Vec<LineSet>,
-}
-
-/// Lines along one axis, sorted by colour. No two lines of a colour touch.
-#[derive(Default)]
-pub struct LineSet {
-    /// For each cell of each line, the link that leads back along the line.
-    pub slots: Vec<u32>,
-    /// The first slot of each line, and the end of the last.
-    pub starts: Vec<u32>,
-    /// The first line of each colour, and the end of the last.
-    pub colours: Vec<usize>,
-    /// How many of the first colours touch no other rank's cell.
-    pub inner_colours: usize,
 }
 
 /// How the cells of a level make up those of the next coarser. Aggregates keep their cells' axes.
@@ -48,7 +37,7 @@ pub struct Matrix {
     cells: usize,
     neighbours: Buffer<u32>,
     halo: Halo,
-    pub(crate) sums: Buffer<f32>,
+    pub(crate) row_sums: Buffer<f32>,
     pub(crate) links: Buffer<u32>,
     pub(crate) right_side: Buffer<f32>,
     pub(crate) solution: Buffer<f32>,
@@ -60,7 +49,7 @@ pub struct Matrix {
 struct Axis {
     slots: Buffer<u32>,
     starts: Buffer<u32>,
-    starts_here: Vec<u32>,
+    host_starts: Vec<u32>,
     /// The first line of each colour, and the end of the last.
     colours: Vec<usize>,
     inner_colours: usize,
@@ -86,7 +75,11 @@ impl Matrix {
         let cells = graph.neighbours.len() / sides;
         let with_ghosts = cells + graph.halo.iter().map(|neighbour| neighbour.receives.len()).sum::<usize>();
         assert_eq!(graph.lines.len(), equations.dimensions);
-        let axes = graph.lines.iter().map(|set| Axis::new(device, set, cells, sides, n)).collect::<Result<Vec<_>>>()?;
+        let axes = graph
+            .lines
+            .iter()
+            .map(|set| Axis::new(device, set, &graph.neighbours, sides, n))
+            .collect::<Result<Vec<_>>>()?;
         let widest = graph
             .lines
             .iter()
@@ -97,8 +90,8 @@ impl Matrix {
             cells,
             neighbours: Buffer::table(device, 1, &graph.neighbours, with_ghosts)?,
             halo: Halo::new(device, &graph.halo, with_ghosts, VECTOR)?,
-            sums: Buffer::zeros(device, 1, cells * n * n)?,
-            links: Buffer::zeros(device, 1, cells * sides * link_words(n))?,
+            row_sums: Buffer::zeros(device, 1, cells * n * n)?,
+            links: Buffer::zeros(device, 1, cells * sides * off_diagonal_words(n))?,
             right_side: Buffer::zeros(device, 1, cells * VECTOR)?,
             solution: Buffer::zeros(device, 1, with_ghosts * VECTOR)?,
             scratch: device.line_scratch(widest.max().unwrap_or(0) as usize)?,
@@ -120,9 +113,9 @@ impl Matrix {
                 &Coarsen::<D, N> {
                     cells: transfer.cells.lists(),
                     crossings: transfer.crossings.lists(),
-                    fine_sums: fine.sums.field(),
+                    fine_row_sums: fine.row_sums.field(),
                     fine_links: fine.links.field(),
-                    sums: self.sums.field(),
+                    row_sums: self.row_sums.field(),
                     links: self.links.field(),
                 }
             )
@@ -141,7 +134,7 @@ impl Matrix {
                     &Factor::<D, N> {
                         starts: axis.starts.field(),
                         slots: axis.slots.field(),
-                        sums: self.sums.field(),
+                        row_sums: self.row_sums.field(),
                         links: self.links.field(),
                         inverses: axis.inverses.field(),
                         mean_length: (self.cells / lines.max(1)).max(1),
@@ -149,7 +142,7 @@ impl Matrix {
                 )
             )?;
         }
-        self.sums.discard()
+        self.row_sums.discard()
     }
 
     /// Says that the right-hand side and the solution have served.
@@ -164,14 +157,14 @@ impl Matrix {
             .rows(self.cells, &Restrict { cells, fine: fine.right_side.field(), coarse: self.right_side.field() })
     }
 
-    /// Starts the solution from that of the next coarser level, or from zero.
+    /// Starts the solution from the prolongation of the next coarser level's, or from zero.
     pub fn start(&mut self, coarse: Option<&Matrix>) -> Result<()> {
         let Some(coarse) = coarse else { return self.device.rows(self.cells, &Clear(self.solution.field())) };
         let parents = self.transfer_to(coarse).parents.field();
-        self.device.rows(self.cells, &Inject { parents, coarse: coarse.solution.field(), fine: self.solution.field() })
+        self.device.rows(self.cells, &Prolong { parents, coarse: coarse.solution.field(), fine: self.solution.field() })
     }
 
-    /// Relaxes the solution along the lines of one axis, colour by colour. Other ranks' cells keep the values that they
+    /// A sweep of line Gauss-Seidel along one axis, colour by colour, with under-relaxation. Other ranks' cells keep the values that they
     /// had before the sweep.
     pub fn sweep(&mut self, axis: usize, relaxation: f64) -> Result<()> {
         let Axis { colours, inner_colours, .. } = &self.axes[axis];
@@ -184,10 +177,10 @@ impl Matrix {
         let set = &self.axes[axis];
         for colour in colours.windows(2) {
             let lines = Lines {
-                starts: &set.starts,
-                starts_here: &set.starts_here,
+                starts: set.starts.field(),
+                host_starts: &set.host_starts,
                 lines: colour[0]..colour[1],
-                scratch: &self.scratch,
+                scratch: self.scratch.field(),
             };
             specialise!(
                 self.equations,
@@ -200,7 +193,7 @@ impl Matrix {
                         inverses: set.inverses.field(),
                         right_side: self.right_side.field(),
                         solution: self.solution.field(),
-                        across: [1, 2].map(|turn| Count(2 * ((axis + turn) % D))),
+                        across: [1, 2].map(|step| Count(2 * ((axis + step) % D))),
                         relaxation: Scalar(relaxation),
                     }
                 )
@@ -209,7 +202,8 @@ impl Matrix {
         Ok(())
     }
 
-    pub(crate) fn assert_fits(&self, equations: Equations, cells: usize) {
+    pub(crate) fn assert_fits(&self, device: &Device, equations: Equations, cells: usize) {
+        self.links.assert_is_on(device);
         assert!(
             self.equations.coarse() == equations.coarse() && self.cells == cells,
             "the matrix belongs to another grid"
@@ -218,18 +212,19 @@ impl Matrix {
 
     fn transfer_to(&self, coarse: &Matrix) -> &Transfer {
         let transfer = self.transfer.as_ref().expect("the finer level has aggregates");
-        coarse.assert_fits(self.equations, transfer.coarse_cells);
+        coarse.assert_fits(&self.device, self.equations, transfer.coarse_cells);
         transfer
     }
 }
 
 impl Axis {
-    fn new(device: &Device, set: &LineSet, cells: usize, sides: usize, n: usize) -> Result<Self> {
-        assert!(set.slots.len() == cells && set.starts.is_sorted_by(|a, b| a < b) && set.colours.is_sorted());
+    fn new(device: &Device, set: &LineSet, neighbours: &[u32], sides: usize, n: usize) -> Result<Self> {
+        let cells = neighbours.len() / sides;
+        set.assert_sound(neighbours, sides);
         Ok(Self {
             slots: Buffer::table(device, 1, &set.slots, cells * sides)?,
-            starts: Buffer::table(&device.settled(), 1, &set.starts, cells + 1)?,
-            starts_here: set.starts.clone(),
+            starts: Buffer::table(&device.resident(), 1, &set.starts, cells + 1)?,
+            host_starts: set.starts.clone(),
             colours: set.colours.clone(),
             inner_colours: set.inner_colours,
             inverses: Buffer::zeros(device, 1, cells * n * n)?,

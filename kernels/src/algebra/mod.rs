@@ -4,18 +4,21 @@
 //! is, in each cell,
 //!
 //! ```text
-//! sum x[cell] + the total over sides of link[side] (x[neighbour] - x[cell])
+//! row_sum x[cell] + the total over sides of off_diagonal[side] (x[neighbour] - x[cell])
 //! ```
 //!
-//! Links are stored in half precision. The diagonal block is formed from the rounded links, so rounding leaves each
+//! A *link* leads from a cell across one of its sides. Its off-diagonal block is stored in half precision, and the diagonal block is
+//! formed from the rounded ones, so rounding leaves each
 //! row's sum as it was, and smooth errors see the exact matrix.
 
 pub(crate) mod block;
 mod coarsen;
 mod krylov;
+mod lines;
 pub(crate) mod lists;
 mod matrix;
 mod smooth;
 
 pub use krylov::{KrylovVector, Workspace};
-pub use matrix::{Aggregates, Connectivity, LineSet, Matrix};
+pub use lines::LineSet;
+pub use matrix::{Aggregates, Connectivity, Matrix};

@@ -4,8 +4,9 @@
 //! differ in the last bit, so a line may change direction, as it does across a wake cut.
 
 use super::block::{self, VECTOR};
-use crate::launch::{Count, Factors, Kernel, LineKernel, Pass, RowContext, RowKernel, Scalar, link_words};
-use crate::memory::Field;
+use crate::launch::{
+    Count, Factors, Field, Kernel, LineKernel, Pass, RowContext, RowKernel, Scalar, off_diagonal_words,
+};
 use crate::real::{Real, each, unroll};
 
 /// Forms the inverse of each slot's pivot block. An item is a line.
@@ -13,7 +14,7 @@ use crate::real::{Real, each, unroll};
 pub struct Factor<const D: usize, const N: usize> {
     pub starts: Field<u32>,
     pub slots: Field<u32>,
-    pub sums: Field<f32>,
+    pub row_sums: Field<f32>,
     pub links: Field<u32>,
     pub inverses: Field<f32>,
     pub mean_length: usize,
@@ -39,17 +40,21 @@ impl<const D: usize, const N: usize> RowKernel for Factor<D, N> {
             |slot, onward| {
                 let back = context.lookup(&self.slots, 0, slot);
                 let (cell, coming) = (back / (2 * D), context.lookup(&self.slots, 0, slot + 2) / (2 * D));
-                context.prefetch(&self.links, coming * (2 * D * link_words(N)), 2 * D * link_words(N));
-                context.prefetch(&self.sums, coming * (N * N), N * N);
-                let mut pivot = block::load::<C, N>(context, &self.sums, cell);
+                context.prefetch(&self.links, coming * (2 * D * off_diagonal_words(N)), 2 * D * off_diagonal_words(N));
+                context.prefetch(&self.row_sums, coming * (N * N), N * N);
+                let mut pivot = block::load::<C, N>(context, &self.row_sums, cell);
                 for side in 0..2 * D {
-                    block::add_link(&mut pivot, &context.load_link(&self.links, cell * (2 * D) + side), -1.0);
+                    block::add_off_diagonal(
+                        &mut pivot,
+                        &context.load_off_diagonal(&self.links, cell * (2 * D) + side),
+                        -1.0,
+                    );
                 }
-                let link = context.load_link::<N>(&self.links, back);
+                let link = context.load_off_diagonal::<N>(&self.links, back);
                 let pivot = each!(|c| block::times(context, &link.columns, onward[c]).mul_add(-link.scale, pivot[c]));
                 let inverse = block::inverse::<C, N>(context, pivot);
                 block::store(context, &self.inverses, slot, inverse);
-                let link = context.load_link::<N>(&self.links, back ^ 1);
+                let link = context.load_off_diagonal::<N>(&self.links, back ^ 1);
                 *onward = each!(|c| block::times(context, &inverse, link.columns[c]) * link.scale);
             },
         );
@@ -92,7 +97,7 @@ impl<const D: usize, const N: usize> LineKernel<N> for Sweep<D, N> {
         let mut source = context.load(&self.right_side, 0, cell * VECTOR);
         unroll!(4, |side| if side < 2 * (D - 1) {
             let index = cell * (2 * D) + context.count(&self.across[side / 2]) + side % 2;
-            let link = context.load_link::<N>(&self.links, index);
+            let link = context.load_off_diagonal::<N>(&self.links, index);
             let x = context.spread(&self.solution, context.lookup(&self.neighbours, 0, index) * VECTOR);
             source = block::times_spread(&link.columns, &x).mul_add(-link.scale, source);
         });
@@ -108,7 +113,7 @@ impl<const D: usize, const N: usize> LineKernel<N> for Sweep<D, N> {
 
     #[inline(always)]
     fn fetch<C: RowContext>(&self, context: C, pass: Pass, slot: C::Index) -> Factors<C::Real, N> {
-        let link = context.load_link(&self.links, self.upstream(context, pass, slot));
+        let link = context.load_off_diagonal(&self.links, self.upstream(context, pass, slot));
         Factors { link, inverse: block::load(context, &self.inverses, slot) }
     }
 
@@ -142,7 +147,7 @@ impl<const D: usize, const N: usize> LineKernel<N> for Sweep<D, N> {
     #[inline(always)]
     fn anticipate<C: RowContext>(&self, context: C, slot: C::Index) {
         let cell = self.cell(context, slot);
-        context.prefetch(&self.links, cell * (2 * D * link_words(N)), 2 * D * link_words(N));
+        context.prefetch(&self.links, cell * (2 * D * off_diagonal_words(N)), 2 * D * off_diagonal_words(N));
         context.prefetch(&self.neighbours, cell * (2 * D), 2 * D);
         context.prefetch(&self.right_side, cell * VECTOR, VECTOR);
         context.prefetch(&self.solution, cell * VECTOR, VECTOR);

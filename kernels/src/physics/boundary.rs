@@ -2,8 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::turbulence::sst;
-use super::{PerfectGas, State};
+use super::turbulence::{TurbulenceModel, WallCell};
+use super::{PerfectGas, State, isentropic_pressure_ratio};
 use crate::real::math::smooth_step;
 use crate::real::{Real, Vector};
 
@@ -14,8 +14,8 @@ const GRAZING: f64 = 0.02;
 /// A kind of boundary. Each reads what it needs from a *given* state.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum BoundaryKind {
-    /// Moving along itself at the given velocity. For Menter's model, the last given value is the closeness of the first
-    /// cell.
+    /// Moving along itself at the given velocity. With a turbulence model, the last given value is one over the
+    /// squared wall distance of the first cell.
     AdiabaticWall,
     /// The same, at the given temperature.
     IsothermalWall,
@@ -44,7 +44,7 @@ impl BoundaryKind {
 
     /// The ghost of the state `inside`, beyond a face with the outward unit normal `n`.
     #[inline(always)]
-    pub(crate) fn ghost<R: Real, const D: usize, const N: usize>(
+    pub(crate) fn ghost<T: TurbulenceModel, R: Real, const D: usize, const N: usize>(
         self,
         gas: &PerfectGas<R>,
         given: State<R, D, N>,
@@ -53,9 +53,9 @@ impl BoundaryKind {
     ) -> State<R, D, N> {
         let (p, u, t, turbulence) = (inside.pressure(), inside.velocity(), inside.temperature(), inside.turbulence());
         match self {
-            Self::AdiabaticWall => wall(gas, given, inside, t),
+            Self::AdiabaticWall => wall::<T, R, D, N>(gas, given, inside, t),
             // The geometric mean is as accurate as the arithmetic one, and cannot make the ghost negative.
-            Self::IsothermalWall => wall(gas, given, inside, given.temperature().square() / t),
+            Self::IsothermalWall => wall::<T, R, D, N>(gas, given, inside, given.temperature().square() / t),
             Self::Mirror => State::new(p, u.reflected(n), t, turbulence),
             Self::Farfield => farfield(gas, given, inside, n),
             Self::Inflow => {
@@ -72,25 +72,23 @@ impl BoundaryKind {
 
 /// The ghost beyond a no-slip wall, which has this temperature.
 #[inline(always)]
-fn wall<R: Real, const D: usize, const N: usize>(
+fn wall<T: TurbulenceModel, R: Real, const D: usize, const N: usize>(
     gas: &PerfectGas<R>,
     given: State<R, D, N>,
     inside: State<R, D, N>,
     temperature: R,
 ) -> State<R, D, N> {
-    let [first, mut omega] = inside.turbulence();
-    if const { State::<R, D, N>::SST } {
-        let viscosity = gas.molecular_viscosity(inside.temperature()) / gas.density(inside);
-        omega = (sst::sublayer_omega(gas, viscosity, given.0[N - 1]) * 20.0 - omega).max(omega * 0.01);
-    }
+    let kinematic_viscosity = gas.molecular_viscosity(inside.temperature()) / gas.density(inside);
+    let cell = WallCell { unknowns: inside.turbulence(), kinematic_viscosity, inv_wall_dist_sq: given.0[N - 1] };
+    let turbulence = T::wall_ghost(gas, &cell);
     let velocity = given.velocity().mul_add(temperature.constant(2.0), -inside.velocity());
-    State::new(inside.pressure(), velocity, temperature, [-first, omega])
+    State::new(inside.pressure(), velocity, temperature, turbulence)
 }
 
 /// The pressure of the gas `from`, brought to another temperature without loss.
 #[inline(always)]
 fn isentropic<R: Real, const D: usize, const N: usize>(gas: &PerfectGas<R>, from: State<R, D, N>, temperature: R) -> R {
-    from.pressure() * (temperature / from.temperature()).pow(gas.gamma * gas.heat_capacity)
+    from.pressure() * isentropic_pressure_ratio(gas.gamma, temperature / from.temperature())
 }
 
 /// Supersonic flow feels a pressure only through a shock that is strong enough to run against it.
@@ -108,8 +106,8 @@ fn outflow<R: Real, const D: usize, const N: usize>(
     let strength = (gas.gamma + 1.0) * ratio + gas.gamma - 1.0;
     let shock_speed = sound * (strength / (gas.gamma * 2.0)).sqrt();
     let heated = t * ratio * ((gas.gamma - 1.0) * ratio + gas.gamma + 1.0) / strength;
-    let slowed = n.mul_add(t * (-ratio + 1.0) / (gas.gamma * shock_speed), u);
-    let supersonic = State::select(speed.less(shock_speed), State::new(pressure, slowed, heated, turbulence), inside);
+    let shocked = n.mul_add(t * (-ratio + 1.0) / (gas.gamma * shock_speed), u);
+    let supersonic = State::select(speed.less(shock_speed), State::new(pressure, shocked, heated, turbulence), inside);
     State::select(speed.less(sound), State::new(pressure, u, t, turbulence), supersonic)
 }
 
@@ -139,11 +137,12 @@ fn farfield<R: Real, const D: usize, const N: usize>(
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::physics::turbulence::NoModel;
 
     type Flow = State<f64, 2, 4>;
 
     fn ghost(kind: BoundaryKind, given: Flow, inside: Flow) -> Flow {
-        kind.ghost(&PerfectGas::air(0.3, 1.0), given, inside, Vector([1.0, 0.0]))
+        kind.ghost::<NoModel, _, 2, 4>(&PerfectGas::air(0.3, 1.0), given, inside, Vector([1.0, 0.0]))
     }
 
     fn assert_close(got: Flow, want: Flow, tolerance: f64) {

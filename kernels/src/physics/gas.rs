@@ -3,7 +3,6 @@
 use serde::{Deserialize, Serialize};
 
 use super::State;
-use super::turbulence::{spalart_allmaras, sst};
 use crate::real::{Real, Vector, each};
 
 /// Below this Mach number an upwind flux would add false drag, unless it is scaled to dissipate as it does here.
@@ -31,12 +30,12 @@ pub struct PerfectGas<R> {
 
 /// What diffusion needs to know of a cell, beyond its unknowns.
 #[derive(Clone, Copy, Debug)]
-pub struct Medium<R> {
+pub struct TransportProperties<R> {
     pub density: R,
     pub viscosity: R,
     pub eddy_viscosity: R,
-    /// The [blend](sst::Closure::blend) of Menter's model.
-    pub blend: R,
+    /// The turbulence model's blending function, if it has one.
+    pub blending: R,
 }
 
 impl PerfectGas<f64> {
@@ -96,52 +95,50 @@ impl<R: Real> PerfectGas<R> {
 
     /// The share of the speed of sound that a flux scaled to a slow stream works with. It is 1 from Mach 0.5 on.
     #[inline(always)]
-    pub fn slowness<const D: usize, const N: usize>(&self, w: State<R, D, N>) -> R {
-        self.slowness_at(w.velocity().square() / w.temperature())
+    pub fn mach_scaling<const D: usize, const N: usize>(&self, w: State<R, D, N>) -> R {
+        self.mach_scaling_at(w.velocity().square() / w.temperature())
     }
 
     #[inline(always)]
-    pub fn slowness_at(&self, mach_squared: R) -> R {
+    pub fn mach_scaling_at(&self, mach_squared: R) -> R {
         (self.inverse_mach_scale.square().recip() + mach_squared * 4.0).at_most(1.0).sqrt()
     }
 
     #[inline(always)]
     pub fn molecular_viscosity(&self, temperature: R) -> R {
-        self.viscosity * (self.sutherland + 1.0) * temperature * temperature.sqrt() / (temperature + self.sutherland)
+        sutherland(self.viscosity, self.sutherland, temperature)
     }
 
-    /// Only Menter's model reads the closure.
-    #[inline(always)]
-    pub fn medium<const D: usize, const N: usize>(&self, w: State<R, D, N>, closure: sst::Closure<R>) -> Medium<R> {
-        let (density, viscosity) = (self.density(w), self.molecular_viscosity(w.temperature()));
-        let eddy_viscosity = if const { State::<R, D, N>::SST } {
-            sst::eddy_viscosity(self, density, w.turbulence(), closure.limit)
-        } else if const { State::<R, D, N>::TURBULENT } {
-            spalart_allmaras::eddy_viscosity(density * w.0[N - 1] * self.viscosity, viscosity)
-        } else {
-            density.constant(0.0)
-        };
-        Medium { density, viscosity, eddy_viscosity, blend: closure.blend }
-    }
-
-    /// What a unit volume holds of each balance. The turbulence equations are not conservative: only its own unknown
+    /// The conservative variables. The turbulence equations are not conservative: only its own unknown
     /// changes the entry of each.
     #[inline(always)]
-    pub fn stored<const D: usize, const N: usize>(&self, w: State<R, D, N>) -> State<R, D, N> {
+    pub fn conservative<const D: usize, const N: usize>(&self, w: State<R, D, N>) -> State<R, D, N> {
         let density = self.density(w);
         let energy = density * self.excess_enthalpy(w.velocity(), w.temperature()) - w.pressure();
         State::new(density, w.velocity() * density, energy, each!(|n| density.frozen() * w.turbulence()[n]))
     }
 
-    /// The inverse of [`stored`](Self::stored), without turbulence.
+    /// The inverse of [`conservative`](Self::conservative), without turbulence.
     #[inline(always)]
-    pub fn primitive<const D: usize, const N: usize>(&self, stored: State<R, D, N>) -> State<R, D, N> {
-        let (density, volume) = (stored.0[0], stored.0[0].recip());
-        let velocity = stored.velocity() * volume;
-        let internal = stored.0[D + 1].mul_add(volume, self.enthalpy - velocity.square() * 0.5);
+    pub fn primitive<const D: usize, const N: usize>(&self, conservative: State<R, D, N>) -> State<R, D, N> {
+        let (density, volume) = (conservative.0[0], conservative.0[0].recip());
+        let velocity = conservative.velocity() * volume;
+        let internal = conservative.0[D + 1].mul_add(volume, self.enthalpy - velocity.square() * 0.5);
         let pressure_volume = internal * (self.gamma - 1.0);
         State::of(density * pressure_volume, velocity, self.gamma * pressure_volume)
     }
+}
+
+/// Sutherland's law, from the viscosity at a reference temperature. The constant and the temperature are over that.
+#[inline(always)]
+pub fn sutherland<R: Real>(reference_viscosity: R, constant: R, temperature: R) -> R {
+    reference_viscosity * (constant + 1.0) * temperature * temperature.sqrt() / (temperature + constant)
+}
+
+/// The ratio of pressures in an isentropic change with this ratio of temperatures.
+#[inline(always)]
+pub fn isentropic_pressure_ratio<R: Real>(gamma: R, temperature_ratio: R) -> R {
+    temperature_ratio.pow(gamma * (gamma - 1.0).recip())
 }
 
 #[cfg(test)]

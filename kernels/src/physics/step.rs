@@ -1,38 +1,38 @@
 //! How an implicit solver scales a cell's unknowns, weighs its residual, and limits its change.
 
-use super::turbulence::sst;
-use super::{PerfectGas, State};
-use crate::real::{Real, Vector, each};
+use super::turbulence::{MOST_TURBULENCE_EQUATIONS, TurbulenceModel};
+use super::{PerfectGas, State, equation};
+use crate::real::{Real, Vector, each, unroll};
 
 /// The largest relative change of a cell in one step.
 const LARGEST_CHANGE: f64 = 0.2;
 
-/// The size of each unknown, and of its equation, in the linear solver. It keeps the entries of a block within the
-/// range of half precision, and lets multigrid take a relative change of omega as smooth.
+/// The size of each unknown, and of its equation, in the linear solver.
 #[inline(always)]
-pub fn units<R: Real, const D: usize, const N: usize>(gas: &PerfectGas<R>, w: State<R, D, N>) -> [R; N] {
+pub fn units<T: TurbulenceModel, R: Real, const D: usize, const N: usize>(
+    gas: &PerfectGas<R>,
+    w: State<R, D, N>,
+) -> [R; N] {
     let one = gas.gamma.constant(1.0);
-    let turbulence = if const { State::<R, D, N>::SST } { [sst::some_k(gas), w.0[N - 1]] } else { [one * 1024.0; 2] };
-    State::<R, D, N>::new(one, Vector([one; D]), one, turbulence).0
-}
-
-/// What the changes and residuals of the turbulence unknowns are compared with.
-#[inline(always)]
-fn sizes<R: Real, const D: usize, const N: usize>(gas: &PerfectGas<R>, w: State<R, D, N>, sa_floor: f64) -> [R; 2] {
-    let [first, omega] = w.turbulence();
-    if const { State::<R, D, N>::SST } { [first.abs() + sst::some_k(gas), omega] } else { [first.abs() + sa_floor; 2] }
+    State::<R, D, N>::new(one, Vector([one; D]), one, T::units(gas, w.turbulence())).0
 }
 
 /// The weight of each equation in the solver's norm, given one over the area of the cell's faces.
 #[inline(always)]
-pub fn weights<R: Real, const D: usize, const N: usize>(
+pub fn weights<T: TurbulenceModel, R: Real, const D: usize, const N: usize>(
     gas: &PerfectGas<R>,
     w: State<R, D, N>,
     inverse_surface: R,
 ) -> [R; N] {
-    let sizes = sizes(gas, w, 10.0);
+    let sizes = T::residual_scales(gas, w.turbulence());
     let momentum = Vector([inverse_surface * gas.inverse_mach_scale; D]);
-    State::<R, D, N>::new(inverse_surface, momentum, inverse_surface, each!(|n| inverse_surface * 0.03 / sizes[n])).0
+    State::<R, D, N>::new(
+        inverse_surface,
+        momentum,
+        inverse_surface,
+        each!(|n| if n < T::EQUATIONS { inverse_surface * 0.03 / sizes[n] } else { inverse_surface }),
+    )
+    .0
 }
 
 /// The size of a change to the flow unknowns, as a multiple of the largest that is safe.
@@ -59,7 +59,7 @@ pub fn size<R: Real, const D: usize, const N: usize>(
 /// The change of state that alters the conserved variables by what `change` does to first order. Only such steps move a
 /// strong shock the right way.
 #[inline(always)]
-pub fn conserving<R: Real, const D: usize, const N: usize>(
+pub fn conservative_update<R: Real, const D: usize, const N: usize>(
     gas: &PerfectGas<R>,
     w: State<R, D, N>,
     change: State<R, D, N>,
@@ -73,29 +73,30 @@ pub fn conserving<R: Real, const D: usize, const N: usize>(
 
 /// The relative size of a change to the turbulence unknowns.
 #[inline(always)]
-pub fn turbulence_size<R: Real, const D: usize, const N: usize>(
+pub fn turbulence_size<T: TurbulenceModel, R: Real, const D: usize, const N: usize>(
     gas: &PerfectGas<R>,
     w: State<R, D, N>,
     change: State<R, D, N>,
 ) -> R {
-    let (sizes, change) = (sizes(gas, w, 3.0), change.turbulence());
-    (change[0].abs() / sizes[0]).max(change[1].abs() / sizes[1])
+    let (scales, change) = (T::change_scales(gas, w.turbulence()), change.turbulence());
+    let mut largest = gas.gamma.constant(0.0);
+    unroll!(MOST_TURBULENCE_EQUATIONS, |n| if n < T::EQUATIONS {
+        largest = (change[n].abs() / scales[n]).max(largest);
+    });
+    largest
 }
 
-/// The state after a change. Turbulence may at most about quadruple, or fall to a small part of itself.
+/// The state after a change. That of turbulence is kept within the model's limits.
 #[inline(always)]
-pub fn apply<R: Real, const D: usize, const N: usize>(
+pub fn apply<T: TurbulenceModel, R: Real, const D: usize, const N: usize>(
     gas: &PerfectGas<R>,
     w: State<R, D, N>,
     change: State<R, D, N>,
 ) -> State<R, D, N> {
-    let ([first, omega], sizes) = (w.turbulence(), sizes(gas, w, 3.0));
-    // Both models bear a first unknown below zero, which the answer on a skewed grid may have.
-    let slack = if const { State::<R, D, N>::SST } { sst::some_k(gas) * 1e-3 } else { first.constant(1.0) };
-    let least = [first.at_least(0.0) * -0.9 - slack, omega * -0.7];
-    let most = [sizes[0] * 3.0 - first.at_most(0.0), omega * 3.0];
+    let limits = T::change_limits(gas, w.turbulence());
     State(each!(|v| if v > D + 1 {
-        w.0[v] + change.0[v].max(least[(v - D) % 2]).min(most[(v - D) % 2])
+        let [least, most] = limits[equation::<D>(v)];
+        w.0[v] + change.0[v].max(least).min(most)
     } else {
         w.0[v] + change.0[v]
     }))
@@ -103,6 +104,6 @@ pub fn apply<R: Real, const D: usize, const N: usize>(
 
 /// A cell's factor on the CFL number after a step of this [`size`]: cut while the step is too large, then restored.
 #[inline(always)]
-pub fn next_caution<R: Real>(factor: R, size: R) -> R {
+pub fn next_cfl_factor<R: Real>(factor: R, size: R) -> R {
     R::select(size.constant(1.0).less(size), (factor * 0.2).at_least(1e-6), (factor * 2.0).at_most(1.0))
 }

@@ -11,7 +11,7 @@ pub struct Gradients<R, const D: usize, const N: usize>(pub [Vector<R, D>; N]);
 
 /// The gradient of each component of velocity. Its magnitudes stay just above zero, where they have no derivative.
 #[derive(Clone, Copy, Debug)]
-pub struct Deformation<R, const D: usize>(pub [Vector<R, D>; D]);
+pub struct VelocityGradient<R, const D: usize>(pub [Vector<R, D>; D]);
 
 impl<R: Real, const D: usize, const N: usize> Gradients<R, D, N> {
     /// `row(v)` is the gradient of unknown `v`, from the first velocity on.
@@ -26,8 +26,8 @@ impl<R: Real, const D: usize, const N: usize> Gradients<R, D, N> {
     }
 
     #[inline(always)]
-    pub fn velocity(&self) -> Deformation<R, D> {
-        Deformation(each!(|a| self.0[1 + a]))
+    pub fn velocity(&self) -> VelocityGradient<R, D> {
+        VelocityGradient(each!(|a| self.0[1 + a]))
     }
 
     /// The gradients of the flow's mirror image in the plane with this unit normal.
@@ -39,7 +39,7 @@ impl<R: Real, const D: usize, const N: usize> Gradients<R, D, N> {
     }
 }
 
-impl<R: Real, const D: usize> Deformation<R, D> {
+impl<R: Real, const D: usize> VelocityGradient<R, D> {
     #[inline(always)]
     pub fn varying(&self) -> Self {
         Self(each!(|a| self.0[a].varying()))
@@ -47,22 +47,22 @@ impl<R: Real, const D: usize> Deformation<R, D> {
 
     /// Twice the antisymmetric part.
     #[inline(always)]
-    pub fn spin(&self) -> [Vector<R, D>; D] {
+    pub fn twice_rotation(&self) -> [Vector<R, D>; D] {
         each!(|a| Vector(each!(|b| self.0[a][b] - self.0[b][a])))
     }
 
     /// Twice the symmetric part.
     #[inline(always)]
-    pub fn stretch(&self) -> [Vector<R, D>; D] {
+    pub fn twice_strain(&self) -> [Vector<R, D>; D] {
         each!(|a| Vector(each!(|b| self.0[a][b] + self.0[b][a])))
     }
 
     #[inline(always)]
     pub fn vorticity(&self) -> R {
-        let (spin, mut sum) = (self.spin(), self.0[0][0].constant(1e-30));
+        let (twice_rotation, mut sum) = (self.twice_rotation(), self.0[0][0].constant(1e-30));
         unroll!(D, |a| {
             unroll!(D, |b| if b < a {
-                sum = spin[a][b].mul_add(spin[a][b], sum);
+                sum = twice_rotation[a][b].mul_add(twice_rotation[a][b], sum);
             });
         });
         sum.sqrt()
@@ -70,7 +70,7 @@ impl<R: Real, const D: usize> Deformation<R, D> {
 
     #[inline(always)]
     pub fn strain(&self) -> R {
-        Self(self.stretch()).magnitude() * std::f64::consts::FRAC_1_SQRT_2
+        Self(self.twice_strain()).magnitude() * std::f64::consts::FRAC_1_SQRT_2
     }
 
     #[inline(always)]
@@ -88,9 +88,11 @@ impl<R: Real, const D: usize> Deformation<R, D> {
             #[inline(always)]
             || {
                 let (this, n) = (self.varying(), n.frozen());
-                let (spin, stretch) = (this.spin(), this.stretch());
-                let (turned, pulled) = (Vector(each!(|a| spin[a].dot(n))), Vector(each!(|a| stretch[a].dot(n))));
-                Vector(each!(|a| stretch[a].dot(turned) - spin[a].dot(pulled))) * (this.magnitude().recip() * CCR1)
+                let (twice_rotation, twice_strain) = (this.twice_rotation(), this.twice_strain());
+                let (rotated, strained) =
+                    (Vector(each!(|a| twice_rotation[a].dot(n))), Vector(each!(|a| twice_strain[a].dot(n))));
+                Vector(each!(|a| twice_strain[a].dot(rotated) - twice_rotation[a].dot(strained)))
+                    * (this.magnitude().recip() * CCR1)
             },
         )
         .varying()
@@ -107,7 +109,7 @@ pub fn flux<R: Real, const D: usize, const N: usize>(
     gradients: &Gradients<R, D, N>,
     n: Vector<R, D>,
 ) -> State<R, D, N> {
-    let Deformation(g) = gradients.velocity();
+    let VelocityGradient(g) = gradients.velocity();
     let mut strain = Vector(each!(|a| g[a].dot(n)));
     let mut divergence = g[0][0];
     unroll!(D, |a| {
@@ -117,7 +119,7 @@ pub fn flux<R: Real, const D: usize, const N: usize>(
         }
     });
     let mut momentum = n.mul_add(divergence * (-2.0 / 3.0), strain) * -(viscosity + eddy_viscosity);
-    if const { N == D + 3 } && quadratic {
+    if quadratic {
         momentum = gradients.velocity().quadratic_traction(n).mul_add(-eddy_viscosity, momentum);
     }
     let conductivity = viscosity.mul_add(gas.conduction, eddy_viscosity * gas.eddy_conduction);
@@ -157,7 +159,7 @@ mod tests {
     /// In simple shear, the streamwise fluctuation gains 0.6 of the shear stress, and the one across the shear loses it.
     #[test]
     fn the_quadratic_relation_makes_shear_anisotropic() {
-        let shear = Deformation([[0.0, 5.0], [0.0, 0.0]].map(Vector));
+        let shear = VelocityGradient([[0.0, 5.0], [0.0, 0.0]].map(Vector));
         let [along, across] = [[1.0, 0.0], [0.0, 1.0]].map(|n| shear.quadratic_traction(Vector(n)));
         assert!((along - Vector([-3.0, 0.0])).square() < 1e-24 && (across - Vector([0.0, 3.0])).square() < 1e-24);
     }

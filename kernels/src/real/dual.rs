@@ -6,40 +6,40 @@ use super::{Real, constant_operands};
 
 /// A value and its derivative along one direction.
 ///
-/// A slope of `None` is a zero that costs nothing: which slopes exist is known at compile time once a kernel is
+/// A tangent of `None` is a zero that costs nothing: which tangents exist is known at compile time once a kernel is
 /// inlined, so geometry, constants and frozen values add no arithmetic.
 #[derive(Clone, Copy, Debug)]
 pub struct Dual<R> {
     pub value: R,
-    slope: Option<R>,
+    tangent: Option<R>,
 }
 
 impl<R: Real> Dual<R> {
     #[inline(always)]
-    pub fn new(value: R, slope: R) -> Self {
-        Self { value, slope: Some(slope) }
+    pub fn new(value: R, tangent: R) -> Self {
+        Self { value, tangent: Some(tangent) }
     }
 
     #[inline(always)]
     pub fn fixed(value: R) -> Self {
-        Self { value, slope: None }
+        Self { value, tangent: None }
     }
 
-    /// A value with the given slope if `chosen`, and zero otherwise. The choice may be made at run time: a
+    /// A value with the given tangent if `chosen`, and zero otherwise. The choice may be made at run time: a
     /// loop over a Jacobian's columns builds many times faster than one copy of the physics for each.
     #[inline(always)]
-    pub fn seeded(value: R, chosen: bool, slope: R) -> Self {
+    pub fn seeded(value: R, chosen: bool, tangent: R) -> Self {
         if R::RECORDED && !chosen {
             Self::fixed(value)
         } else {
-            Self::new(value, if chosen { slope } else { value.constant(0.0) })
+            Self::new(value, if chosen { tangent } else { value.constant(0.0) })
         }
     }
 
     #[inline(always)]
-    pub fn slope(self) -> R {
-        match self.slope {
-            Some(slope) => slope,
+    pub fn tangent(self) -> R {
+        match self.tangent {
+            Some(tangent) => tangent,
             None => self.value.constant(0.0),
         }
     }
@@ -47,11 +47,11 @@ impl<R: Real> Dual<R> {
     /// The chain rule: a function's value at `self`, given its derivative there.
     #[inline(always)]
     fn chain(self, value: R, derivative: R) -> Self {
-        Self { value, slope: accumulate(self.slope, derivative, None) }
+        Self { value, tangent: accumulate(self.tangent, derivative, None) }
     }
 }
 
-/// The body of an operation. Where numbers are recorded, it is one call: which slopes exist is then not always known at
+/// The body of an operation. Where numbers are recorded, it is one call: which tangents exist is then not always known at
 /// compile time, and thousands of inlined questions about them would take minutes to build.
 macro_rules! operation {
     ($body:block) => {
@@ -64,12 +64,12 @@ fn called<T>(work: impl FnOnce() -> T) -> T {
     work()
 }
 
-/// `slope * factor + sum`.
+/// `tangent * factor + sum`.
 #[inline(always)]
-fn accumulate<R: Real>(slope: Option<R>, factor: R, sum: Option<R>) -> Option<R> {
-    match (slope, sum) {
-        (Some(slope), Some(sum)) => Some(slope.mul_add(factor, sum)),
-        (Some(slope), None) => Some(slope * factor),
+fn accumulate<R: Real>(tangent: Option<R>, factor: R, sum: Option<R>) -> Option<R> {
+    match (tangent, sum) {
+        (Some(tangent), Some(sum)) => Some(tangent.mul_add(factor, sum)),
+        (Some(tangent), None) => Some(tangent * factor),
         (None, sum) => sum,
     }
 }
@@ -80,8 +80,8 @@ impl<R: Real> Neg for Dual<R> {
     #[inline(always)]
     fn neg(self) -> Self {
         operation!({
-            match self.slope {
-                Some(slope) => Self::new(-self.value, -slope),
+            match self.tangent {
+                Some(tangent) => Self::new(-self.value, -tangent),
                 None => Self::fixed(-self.value),
             }
         })
@@ -94,11 +94,11 @@ impl<R: Real> Add for Dual<R> {
     #[inline(always)]
     fn add(self, other: Self) -> Self {
         operation!({
-            let slope = match (self.slope, other.slope) {
+            let tangent = match (self.tangent, other.tangent) {
                 (Some(a), Some(b)) => Some(a + b),
-                (slope, None) | (None, slope) => slope,
+                (tangent, None) | (None, tangent) => tangent,
             };
-            Self { value: self.value + other.value, slope }
+            Self { value: self.value + other.value, tangent }
         })
     }
 }
@@ -109,12 +109,12 @@ impl<R: Real> Sub for Dual<R> {
     #[inline(always)]
     fn sub(self, other: Self) -> Self {
         operation!({
-            let slope = match (self.slope, other.slope) {
+            let tangent = match (self.tangent, other.tangent) {
                 (Some(a), Some(b)) => Some(a - b),
                 (None, Some(b)) => Some(-b),
-                (slope, None) => slope,
+                (tangent, None) => tangent,
             };
-            Self { value: self.value - other.value, slope }
+            Self { value: self.value - other.value, tangent }
         })
     }
 }
@@ -125,8 +125,8 @@ impl<R: Real> Mul for Dual<R> {
     #[inline(always)]
     fn mul(self, other: Self) -> Self {
         operation!({
-            let slope = accumulate(self.slope, other.value, accumulate(other.slope, self.value, None));
-            Self { value: self.value * other.value, slope }
+            let tangent = accumulate(self.tangent, other.value, accumulate(other.tangent, self.value, None));
+            Self { value: self.value * other.value, tangent }
         })
     }
 }
@@ -139,7 +139,7 @@ impl<R: Real> Div for Dual<R> {
         operation!({
             let inverse = other.value.recip();
             let value = self.value * inverse;
-            Self { value, slope: accumulate(accumulate(other.slope, -value, self.slope), inverse, None) }
+            Self { value, tangent: accumulate(accumulate(other.tangent, -value, self.tangent), inverse, None) }
         })
     }
 }
@@ -157,8 +157,9 @@ impl<R: Real> Real for Dual<R> {
     #[inline(always)]
     fn mul_add(self, factor: Self, addend: Self) -> Self {
         operation!({
-            let slope = accumulate(self.slope, factor.value, accumulate(factor.slope, self.value, addend.slope));
-            Self { value: self.value.mul_add(factor.value, addend.value), slope }
+            let tangent =
+                accumulate(self.tangent, factor.value, accumulate(factor.tangent, self.value, addend.tangent));
+            Self { value: self.value.mul_add(factor.value, addend.value), tangent }
         })
     }
 
@@ -187,9 +188,9 @@ impl<R: Real> Real for Dual<R> {
     fn select(mask: R::Mask, yes: Self, no: Self) -> Self {
         operation!({
             let value = R::select(mask, yes.value, no.value);
-            match (yes.slope, no.slope) {
+            match (yes.tangent, no.tangent) {
                 (None, None) => Self::fixed(value),
-                _ => Self::new(value, R::select(mask, yes.slope(), no.slope())),
+                _ => Self::new(value, R::select(mask, yes.tangent(), no.tangent())),
             }
         })
     }
@@ -206,7 +207,7 @@ impl<R: Real> Real for Dual<R> {
 
     #[inline(always)]
     fn varying(self) -> Self {
-        if R::RECORDED { self } else { Self::new(self.value, self.slope()) }
+        if R::RECORDED { self } else { Self::new(self.value, self.tangent()) }
     }
 
     #[inline(always)]
@@ -238,13 +239,13 @@ mod tests {
             let difference = (everything(x + 1e-6) - everything(x - 1e-6)) / 2e-6;
             let dual = everything(Dual::new(x, 1.0));
             assert!((dual.value - everything(x)).abs() < 1e-13);
-            assert!((dual.slope() - difference).abs() < 1e-7, "at {x}");
+            assert!((dual.tangent() - difference).abs() < 1e-7, "at {x}");
         }
     }
 
     #[test]
     fn a_frozen_factor_has_no_slope() {
         let x = Dual::new(3.0, 1.0);
-        assert_eq!((x.frozen() * x).slope(), 3.0);
+        assert_eq!((x.frozen() * x).tangent(), 3.0);
     }
 }

@@ -76,7 +76,7 @@ mod tests {
         for x in (0..=100).map(|n| 1.0 + f64::from(n) * 0.01) {
             let root = inverse_sixth_root(Dual::new(x, 1.0));
             assert!((root.value - x.powf(-1.0 / 6.0)).abs() < 1e-15, "at {x}");
-            assert!((root.slope() + x.powf(-7.0 / 6.0) / 6.0).abs() < 1e-9, "at {x}");
+            assert!((root.tangent() + x.powf(-7.0 / 6.0) / 6.0).abs() < 1e-9, "at {x}");
         }
     }
 }

@@ -1,21 +1,22 @@
 //! The tables behind the ghost cells of a grid's boundaries, and the launches that fill them.
 
 use super::fields::Fields;
-use super::ghosts::{Condition, GhostDerived, GhostStates};
+use super::ghosts::{BoundaryFaces, GhostDerived, GhostStates};
+use super::mass_flow::{MassFlowOutlet, OutgoingWave};
 use super::mesh::{BoundaryGroup, MeshTables};
 use super::mode::Mode;
-use super::throttle::{Leaving, Throttle};
-use crate::device::{Device, Result};
-use crate::domain::MOST_GHOSTS;
-use crate::launch::Scalar;
+use crate::device::Device;
+use crate::error::Result;
+use crate::launch::{MOST_GHOSTS, Scalar};
 use crate::memory::{Buffer, by_component};
 use crate::physics::boundary::BoundaryKind;
+use crate::physics::turbulence::TurbulenceModel;
 
 pub struct Boundaries {
     device: Device,
     groups: Vec<Group>,
     /// Whether outflows that have a mass flow keep it, or else their given pressure.
-    pub throttled: bool,
+    pub holds_mass_flow: bool,
 }
 
 struct Group {
@@ -23,13 +24,13 @@ struct Group {
     places: Buffer<u32>,
     geometry: Buffer<f64>,
     given: Buffer<f64>,
-    throttle: Option<Throttle>,
+    outlet: Option<MassFlowOutlet>,
 }
 
 impl Boundaries {
     pub fn new(device: &Device, unknowns: usize, mesh: &MeshTables) -> Result<Self> {
         let groups = mesh.boundaries.iter().map(|group| Group::new(device, group, unknowns, mesh.places));
-        Ok(Self { device: device.clone(), groups: groups.collect::<Result<_>>()?, throttled: true })
+        Ok(Self { device: device.clone(), groups: groups.collect::<Result<_>>()?, holds_mass_flow: true })
     }
 
     /// Replaces a group's [given](BoundaryGroup::given) states.
@@ -38,25 +39,25 @@ impl Boundaries {
     }
 
     /// Each group's condition, and its number of faces.
-    pub fn conditions<const D: usize, const N: usize>(
+    pub fn conditions<T: TurbulenceModel, const D: usize, const N: usize>(
         &self,
-        fields: Fields<D, N>,
-    ) -> impl Iterator<Item = (Condition<D, N>, usize)> {
+        fields: Fields<T, D, N>,
+    ) -> impl Iterator<Item = (BoundaryFaces<T, D, N>, usize)> {
         self.groups.iter().map(move |group| (group.condition(fields), group.places.length()))
     }
 
     /// Fills the state's ghosts. Boundaries that mirror the flow fill only the given layer, if there is one.
-    pub fn fill_states<M: Mode, const D: usize, const N: usize>(
+    pub fn fill_states<M: Mode, T: TurbulenceModel, const D: usize, const N: usize>(
         &mut self,
         mode: M,
-        fields: Fields<D, N>,
+        fields: Fields<T, D, N>,
         layer: Option<usize>,
     ) -> Result<()> {
         for group in &mut self.groups {
             let (mut condition, faces) = (group.condition(fields), group.places.length());
-            condition.shift = match &mut group.throttle {
-                Some(throttle) if self.throttled => {
-                    throttle.settle::<M>(self.device.list(faces, &Leaving(mode, condition))?)
+            condition.shift = match &mut group.outlet {
+                Some(outlet) if self.holds_mass_flow => {
+                    outlet.update::<M>(self.device.list(faces, &OutgoingWave(mode, condition))?)
                 }
                 _ => [0.0; 2],
             }
@@ -67,7 +68,11 @@ impl Boundaries {
     }
 
     /// Fills the first layer of the derived field's ghosts.
-    pub fn fill_derived<M: Mode, const D: usize, const N: usize>(&self, mode: M, fields: Fields<D, N>) -> Result<()> {
+    pub fn fill_derived<M: Mode, T: TurbulenceModel, const D: usize, const N: usize>(
+        &self,
+        mode: M,
+        fields: Fields<T, D, N>,
+    ) -> Result<()> {
         self.conditions(fields)
             .try_for_each(|(condition, faces)| self.device.list(faces, &GhostDerived(mode, condition)).map(drop))
     }
@@ -85,13 +90,16 @@ impl Group {
             places: Buffer::table(device, 2 * MOST_GHOSTS, &by_component(&layers), places)?,
             geometry: Buffer::from_slice(device, 4, &by_component(&geometry))?,
             given: Buffer::from_slice(device, unknowns, &group.given)?,
-            throttle: group.mass_flow.map(Throttle::new),
+            outlet: group.mass_flow.map(MassFlowOutlet::new),
         })
     }
 
-    fn condition<const D: usize, const N: usize>(&self, fields: Fields<D, N>) -> Condition<D, N> {
+    fn condition<T: TurbulenceModel, const D: usize, const N: usize>(
+        &self,
+        fields: Fields<T, D, N>,
+    ) -> BoundaryFaces<T, D, N> {
         let (places, geometry, given) = (self.places.field(), self.geometry.field(), self.given.field());
-        let shift = [self.throttle.map_or(0.0, |throttle| throttle.shift), 0.0].map(Scalar);
-        Condition { fields, kind: self.kind, places, geometry, given, shift }
+        let shift = [self.outlet.map_or(0.0, |outlet| outlet.shift), 0.0].map(Scalar);
+        BoundaryFaces { fields, kind: self.kind, places, geometry, given, shift }
     }
 }

@@ -5,10 +5,12 @@ use super::grid::{DeviceGrid, in_precision};
 use super::mesh::{CellGeometry, MeshTables};
 use super::mode::{Buffers, Mode, Number, Pair, Single, Value, Values};
 use super::transfers::Place;
-use crate::device::{Device, Result};
-use crate::equations::{Equations, Marching, specialise};
+use crate::device::Device;
+use crate::equations::{Equations, specialise};
+use crate::error::Result;
 use crate::launch::{CellContext, CellKernel, Context, FaceKernel, Kernel, Reduction, Scalar, Site};
-use crate::physics::{PerfectGas, State};
+use crate::physics::turbulence::TurbulenceModel;
+use crate::physics::{Marching, PerfectGas, State};
 use crate::real::{Real, each, unroll};
 
 /// A flow without a turbulence model, and one more register for each cell.
@@ -69,13 +71,14 @@ impl ExplicitFlow {
 
     /// Fills the ghosts and gradients, which loads are formed from.
     pub fn complete(&mut self) -> Result<()> {
-        explicitly!(self.grid, self.grid.sweep::<M, D, N>(M::default(), &|_, _| Ok(())))
+        explicitly!(self.grid, self.grid.sweep::<M, T, D, N>(M::default(), &|_, _| Ok(())))
     }
 
     /// One over the time step of a CFL number of 1.
     pub fn fastest_rate(&self) -> Result<f64> {
         let (grid, known) = (&self.grid, self.has_rates.then(|| self.register.pair()));
-        Ok(explicitly!(grid, grid.device.cells(&grid.domain, &Rate::<M, D, N>(M::default(), grid.fields(), known)))?[0])
+        Ok(explicitly!(grid, grid.device.cells(&grid.domain, &Rate::<M, T, D, N>(M::default(), grid.fields(), known)))?
+            [0])
     }
 
     /// Takes a whole step.
@@ -89,7 +92,7 @@ impl ExplicitFlow {
         self.has_rates = is_last;
         let (next, register) = (self.next.pair(), self.register.pair());
         explicitly!(self.grid, {
-            let kernel = Advance::<M, D, N> {
+            let kernel = Advance::<M, T, D, N> {
                 mode: M::default(),
                 fields: self.grid.fields(),
                 weights,
@@ -99,7 +102,7 @@ impl ExplicitFlow {
                 next,
                 register,
             };
-            self.grid.sweep::<M, D, N>(kernel.mode, &|device, domain| device.faces(domain, &kernel))
+            self.grid.sweep::<M, T, D, N>(kernel.mode, &|device, domain| device.faces(domain, &kernel))
         })?;
         std::mem::swap(&mut self.grid.state, &mut self.next);
         self.next.discard().and(self.grid.discard_derived())
@@ -107,9 +110,9 @@ impl ExplicitFlow {
 }
 
 #[derive(Clone, Copy)]
-struct Advance<M, const D: usize, const N: usize> {
+struct Advance<M, T, const D: usize, const N: usize> {
     mode: M,
-    fields: Fields<D, N>,
+    fields: Fields<T, D, N>,
     weights: [[Scalar; 3]; 2],
     /// Whether the register's old values count, and whether it changes.
     reads: bool,
@@ -120,7 +123,7 @@ struct Advance<M, const D: usize, const N: usize> {
     register: Pair,
 }
 
-impl<M: Values, const D: usize, const N: usize> Kernel for Advance<M, D, N> {
+impl<M: Values, T: TurbulenceModel, const D: usize, const N: usize> Kernel for Advance<M, T, D, N> {
     fn variant(&self) -> usize {
         self.fields
             .equations
@@ -128,7 +131,7 @@ impl<M: Values, const D: usize, const N: usize> Kernel for Advance<M, D, N> {
     }
 }
 
-impl<M: Values, const D: usize, const N: usize> FaceKernel<D, N> for Advance<M, D, N> {
+impl<M: Values, T: TurbulenceModel, const D: usize, const N: usize> FaceKernel<D, N> for Advance<M, T, D, N> {
     type Precision = M::Precision;
 
     #[inline(always)]
@@ -139,7 +142,7 @@ impl<M: Values, const D: usize, const N: usize> FaceKernel<D, N> for Advance<M, 
     #[inline(always)]
     fn cell<C: Context>(&self, context: C, site: Site<C::Index>, sum: [C::Real; N]) {
         let (fields, gas) = (&self.fields, self.fields.gas::<M, C>(context));
-        let conserved = gas.stored(fields.state::<M, C>(context, site.at));
+        let conserved = gas.conservative(fields.state::<M, C>(context, site.at));
         let per_volume = -fields.geometry::<M, C>(context, CellGeometry::VOLUME, site.cell).recip();
         let weights: [[_; 3]; 2] = each!(|row| each!(|n| M::fixed(context.scalar(&self.weights[row][n]))));
         let next = gas.primitive(State::<_, D, N>(each!(|v| {
@@ -163,15 +166,15 @@ impl<M: Values, const D: usize, const N: usize> FaceKernel<D, N> for Advance<M, 
 
 /// The greatest of the rates, which may be known.
 #[derive(Clone, Copy)]
-struct Rate<M, const D: usize, const N: usize>(M, Fields<D, N>, Option<Pair>);
+struct Rate<M, T, const D: usize, const N: usize>(M, Fields<T, D, N>, Option<Pair>);
 
-impl<M: Values, const D: usize, const N: usize> Kernel for Rate<M, D, N> {
+impl<M: Values, T: TurbulenceModel, const D: usize, const N: usize> Kernel for Rate<M, T, D, N> {
     fn variant(&self) -> usize {
         self.1.equations.variant(usize::from(self.2.is_some()))
     }
 }
 
-impl<M: Values, const D: usize, const N: usize> CellKernel<1> for Rate<M, D, N> {
+impl<M: Values, T: TurbulenceModel, const D: usize, const N: usize> CellKernel<1> for Rate<M, T, D, N> {
     type Precision = M::Precision;
     const REDUCTION: Reduction = Reduction::Max;
 
@@ -184,7 +187,7 @@ impl<M: Values, const D: usize, const N: usize> CellKernel<1> for Rate<M, D, N> 
     }
 }
 
-impl<const D: usize, const N: usize> Fields<D, N> {
+impl<T: TurbulenceModel, const D: usize, const N: usize> Fields<T, D, N> {
     /// The sum over the axes of the fastest wave's speed over the cell's width, and of the like for diffusion.
     #[inline(always)]
     fn rate<M: Values, C: Context>(
@@ -201,7 +204,8 @@ impl<const D: usize, const N: usize> Fields<D, N> {
         }
         let mut rate = sound.constant(0.0);
         unroll!(D, |axis| {
-            let per_width = self.reach::<M, C>(context, site, axis, 1) - self.reach::<M, C>(context, site, axis, 0);
+            let per_width = self.green_gauss_weight::<M, C>(context, site, axis, 1)
+                - self.green_gauss_weight::<M, C>(context, site, axis, 0);
             let square = per_width.square();
             rate = rate + w.velocity().dot(per_width).abs() + sound * square.sqrt() + diffusivity * square * 2.0;
         });

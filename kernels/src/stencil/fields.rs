@@ -3,60 +3,55 @@
 use super::mesh::{CellGeometry, FaceGeometry};
 use super::mode::{Mode, Number, Pair, Value};
 use crate::equations::Equations;
-use crate::launch::{Context, Scalar, Site};
-use crate::memory::Field;
+use crate::launch::{Context, Field, Scalar, Site};
 use crate::physics::face::Face;
-use crate::physics::turbulence::sst::Closure;
+use crate::physics::turbulence::{Closure, TurbulenceModel};
 use crate::physics::viscous::Gradients;
-use crate::physics::{Medium, PerfectGas, State, step};
+use crate::physics::{Marching, PerfectGas, State, TransportProperties, step};
 use crate::real::{Real, Vector, each, unroll};
 
 /// The fields that stencils read.
 #[derive(Clone, Copy)]
-pub struct Fields<const D: usize, const N: usize> {
+pub struct Fields<T, const D: usize, const N: usize> {
     pub gas: PerfectGas<Scalar>,
     pub equations: Equations,
+    pub model: T,
     pub faces: Pair,
     pub centres: Field<f64>,
     pub cells: Pair,
     pub state: Pair,
-    /// For each cell of a viscous flow, its [`Medium`], Menter's [`Closure`] and its [`Gradients`]; then the strength of
+    /// For each cell of a viscous flow, its [`TransportProperties`], its [`Closure`] and its [`Gradients`]; then the strength of
     /// a shock there. Only those that the equations need are kept.
     pub derived: Pair,
 }
 
 const DENSITY: usize = 1;
 pub const EDDY_VISCOSITY: usize = 2;
-const BLEND: usize = 3;
-const LIMIT: usize = 4;
+const BLENDING: usize = 3;
+const LIMITER: usize = 4;
 
-/// The entry of the derived field at which the gradients begin.
-pub const fn first_gradient(dimensions: usize, unknowns: usize) -> usize {
-    if unknowns == dimensions + 4 {
-        LIMIT + 1
-    } else if unknowns == dimensions + 3 {
-        BLEND
-    } else {
-        DENSITY
+impl<T: TurbulenceModel, const D: usize, const N: usize> Fields<T, D, N> {
+    /// The entry of the derived field at which the gradients begin, and the one after them.
+    pub const FIRST_GRADIENT: usize = match (T::HAS_CLOSURE, T::EQUATIONS) {
+        (true, _) => LIMITER + 1,
+        (_, 1..) => BLENDING,
+        _ => DENSITY,
+    };
+    const VISCOUS_SIZE: usize = Self::FIRST_GRADIENT + (N - 1) * D;
+
+    pub fn derived_size(equations: Equations) -> usize {
+        usize::from(equations.viscous) * Self::VISCOUS_SIZE + usize::from(equations.scheme.strong_shocks)
     }
-}
 
-const fn viscous_size(dimensions: usize, unknowns: usize) -> usize {
-    first_gradient(dimensions, unknowns) + (unknowns - 1) * dimensions
-}
-
-pub fn derived_size(equations: Equations) -> usize {
-    usize::from(equations.viscous) * viscous_size(equations.dimensions, equations.unknowns())
-        + usize::from(equations.scheme.strong_shocks)
-}
-
-impl<const D: usize, const N: usize> Fields<D, N> {
-    pub const TURBULENT: bool = State::<f64, D, N>::TURBULENT;
-    pub const SST: bool = State::<f64, D, N>::SST;
+    /// As [`Equations::keeps_velocity_gradient`], in a form that a kernel can inline.
+    #[inline(always)]
+    pub fn keeps_velocity_gradient(&self) -> bool {
+        self.model.properties().reads_gradient_rate && self.equations.scheme.marching == Marching::DualTime
+    }
 
     #[inline(always)]
     pub fn is_viscous(&self) -> bool {
-        Self::TURBULENT || self.equations.viscous
+        T::EQUATIONS > 0 || self.equations.viscous
     }
 
     #[inline(always)]
@@ -79,22 +74,23 @@ impl<const D: usize, const N: usize> Fields<D, N> {
 
     /// A laminar flow keeps only the viscosity, and has zeros for the rest.
     #[inline(always)]
-    pub fn medium<M: Mode, C: Context>(&self, context: C, at: C::Index) -> Medium<Number<M, C>> {
-        let (viscosity, first) = (M::load(context, &self.derived, 0, at), first_gradient(D, N));
-        let [density, eddy_viscosity, blend] = each!(|n| if DENSITY + n < first {
+    pub fn properties<M: Mode, C: Context>(&self, context: C, at: C::Index) -> TransportProperties<Number<M, C>> {
+        let (viscosity, first) = (M::load(context, &self.derived, 0, at), Self::FIRST_GRADIENT);
+        let [density, eddy_viscosity, blending] = each!(|n| if DENSITY + n < first {
             M::load(context, &self.derived, DENSITY + n, at)
         } else {
             viscosity.constant(0.0)
         });
-        Medium { density, viscosity, eddy_viscosity, blend }
+        TransportProperties { density, viscosity, eddy_viscosity, blending }
     }
 
-    /// Zeros for any model but Menter's.
+    /// Zeros for a model that has none.
     #[inline(always)]
     pub fn closure<M: Mode, C: Context>(&self, context: C, at: C::Index) -> Closure<Number<M, C>> {
         let zero = M::fixed(context.scalar(&self.gas.gamma).constant(0.0));
-        let [blend, limit] = each!(|n| if Self::SST { M::load(context, &self.derived, BLEND + n, at) } else { zero });
-        Closure { limit, blend }
+        let [blending, limiter] =
+            each!(|n| if T::HAS_CLOSURE { M::load(context, &self.derived, BLENDING + n, at) } else { zero });
+        Closure { limiter, blending }
     }
 
     #[inline(always)]
@@ -108,10 +104,10 @@ impl<const D: usize, const N: usize> Fields<D, N> {
     /// Of the unknown `v`, which is not pressure.
     #[inline(always)]
     pub fn gradient<M: Mode, C: Context>(&self, context: C, v: usize, at: C::Index) -> Vector<Number<M, C>, D> {
-        Vector(each!(|b| M::load(context, &self.derived, first_gradient(D, N) + (v - 1) * D + b, at)))
+        Vector(each!(|b| M::load(context, &self.derived, Self::FIRST_GRADIENT + (v - 1) * D + b, at)))
     }
 
-    /// Stores a cell's gradients and closure, and the medium that follows from its state.
+    /// Stores a cell's gradients and closure, and the transport properties that follow from its state.
     #[inline(always)]
     pub fn store_derived<M: Mode, C: Context>(
         &self,
@@ -120,9 +116,10 @@ impl<const D: usize, const N: usize> Fields<D, N> {
         gradients: &Gradients<Number<M, C>, D, N>,
         closure: Closure<Number<M, C>>,
     ) {
-        let medium = self.gas::<M, C>(context).medium(self.state::<M, C>(context, at), closure);
-        let entries = [medium.viscosity, medium.density, medium.eddy_viscosity, closure.blend, closure.limit];
-        let first = first_gradient(D, N);
+        let own =
+            TransportProperties::new::<T, D, N>(&self.gas::<M, C>(context), self.state::<M, C>(context, at), closure);
+        let entries = [own.viscosity, own.density, own.eddy_viscosity, closure.blending, closure.limiter];
+        let first = Self::FIRST_GRADIENT;
         unroll!(5, |entry| if entry < first {
             M::store(context, &self.derived, entry, at, entries[entry]);
         });
@@ -131,10 +128,10 @@ impl<const D: usize, const N: usize> Fields<D, N> {
         });
     }
 
-    /// The entry of the derived field that holds the strength of a shock, if the scheme looks out for them.
+    /// The entry of the derived field that holds the strength of a shock, if the scheme has a sensor for them.
     #[inline(always)]
     pub fn shock_entry(&self) -> Option<usize> {
-        self.equations.scheme.strong_shocks.then_some(if self.is_viscous() { viscous_size(D, N) } else { 0 })
+        self.equations.scheme.strong_shocks.then_some(if self.is_viscous() { Self::VISCOUS_SIZE } else { 0 })
     }
 
     /// The strength of a shock in either of two cells.
@@ -164,7 +161,7 @@ impl<const D: usize, const N: usize> Fields<D, N> {
         }
         let signed = M::constant(context, &self.faces, first + FaceGeometry::size(D, false), at);
         let weight = Real::select(signed.below(0.0), area.constant(0.0), area.constant(0.5));
-        let step = Vector(each!(|a| M::fixed(context.rise(&self.centres, a, [at - stride, at]))));
+        let step = Vector(each!(|a| M::fixed(context.difference(&self.centres, a, [at - stride, at]))));
         Face { normal, area, inverse_gap: signed.abs(), step, weight, slip }
     }
 
@@ -181,7 +178,7 @@ impl<const D: usize, const N: usize> Fields<D, N> {
         }
         if axis == 1 && self.is_viscous() {
             unroll!(D, |a| context.look_ahead(&self.centres, a, at + stride));
-            for entry in 0..viscous_size(D, N) {
+            for entry in 0..Self::VISCOUS_SIZE {
                 M::look_ahead(context, &self.derived, entry, at + stride);
             }
         }
@@ -198,7 +195,7 @@ impl<const D: usize, const N: usize> Fields<D, N> {
                 site.beside(axis, 1),
             );
         });
-        for entry in 0..viscous_size(D, N) {
+        for entry in 0..Self::VISCOUS_SIZE {
             context.look_ahead(M::field(&self.derived), entry, site.at);
         }
     }
@@ -213,12 +210,12 @@ impl<const D: usize, const N: usize> Fields<D, N> {
     #[inline(always)]
     pub fn weights<C: Context>(&self, context: C, cell: C::Index, state: State<C::Real, D, N>) -> [C::Real; N] {
         let inverse_surface = self.geometry::<Value, C>(context, CellGeometry::INVERSE_SURFACE, cell);
-        step::weights(&self.gas::<Value, C>(context), state, inverse_surface)
+        step::weights::<T, _, D, N>(&self.gas::<Value, C>(context), state, inverse_surface)
     }
 
     /// The [units](step::units) of a state in the linear solver.
     #[inline(always)]
     pub fn units<C: Context>(&self, context: C, state: State<C::Real, D, N>) -> [C::Real; N] {
-        step::units(&self.gas::<Value, C>(context), state)
+        step::units::<T, _, D, N>(&self.gas::<Value, C>(context), state)
     }
 }

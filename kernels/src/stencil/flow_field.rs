@@ -1,30 +1,32 @@
 //! The flow on one grid, for an implicit solver.
 
-use super::fold::Folds;
 use super::grid::DeviceGrid;
+use super::implicit_bc::ImplicitBoundaries;
 use super::jacobian::Assemble;
 use super::loads::WallTotals;
 use super::mesh::MeshTables;
-use super::mode::{Derivative, Slope, Value};
-use super::norms::{Measure, Scales, Trial};
-use super::residual::{Backward, Product, Residual};
-use super::steps::{Advance, Age, Begin, Direction, Seed};
-use super::transfers::{FromMatrix, Interpolate, Keep, Place, Tilt, ToMatrix};
+use super::mode::{Derivative, Tangent, Value};
+use super::norms::{ResidualOut, SumSquares, Trial};
+use super::residual::{Bdf2, Product, Residual};
+use super::steps::{Advance, Bdf2History, Begin, Direction, InitialiseTurbulence};
+use super::transfers::{CopySnapshot, FromMatrix, Interpolate, Place, SeedTangent, ToMatrix};
 use crate::algebra::{KrylovVector, Matrix};
-use crate::device::{Device, Queue, Result};
+use crate::backend::Stream;
+use crate::device::Device;
 use crate::equations::{Equations, specialise};
-use crate::launch::{CellKernel, Scalar};
-use crate::memory::{Buffer, Field};
+use crate::error::Result;
+use crate::launch::{CellKernel, Field, Scalar};
+use crate::memory::Buffer;
 use crate::physics::PerfectGas;
 
 /// A state, its residual, and all that an implicit solver does with them.
 ///
 /// Whatever changes the state must be followed by [`evaluate`](Self::evaluate) before the residual, loads or
-/// derivatives are used. A change of state is in the linear solver's units: 1 for the flow, 1024 for the
-/// Spalart-Allmaras variable, a thousandth of the free stream's squared speed for k, and omega itself.
+/// derivatives are used. A change of state is in the linear solver's units: 1 for the flow, and for turbulence
+/// the model's own.
 pub struct FlowField {
     pub grid: DeviceGrid,
-    folds: Folds,
+    implicit_boundaries: ImplicitBoundaries,
     sources: Option<Buffer<f64>>,
     time: Option<Time>,
     squares: Buffer<f64>,
@@ -32,13 +34,13 @@ pub struct FlowField {
     /// The state at the start of a step.
     start: Buffer<f64>,
     cfl_factor: Buffer<f32>,
-    inertia: Buffer<f32>,
+    pseudo_time_diagonal: Buffer<f32>,
 }
 
-/// A [`Backward`] difference, and the state at the start of its time step.
+/// A [`Bdf2`] difference, and the state at the start of its time step.
 struct Time {
     rate: f64,
-    past: Buffer<f64>,
+    history: Buffer<f64>,
     previous: Buffer<f64>,
 }
 
@@ -48,7 +50,7 @@ pub struct Snapshot(Buffer<f64>, Device);
 impl Snapshot {
     /// A GPU copies it on a stream of its own, so another thread can do this while the solver goes on.
     pub fn read(&self) -> Result<Vec<f64>> {
-        self.0.read_aside(&self.1)
+        self.0.read_async(self.1.backend())
     }
 }
 
@@ -89,20 +91,20 @@ impl FlowField {
         let (n, cells) = (grid.unknowns(), grid.cell_count());
         Ok(Self {
             grid,
-            folds: Folds::new(device, equations, mesh)?,
+            implicit_boundaries: ImplicitBoundaries::new(device, equations, mesh)?,
             sources: None,
             time: None,
             squares: Buffer::zeros(device, 3, cells)?,
             weighted: KrylovVector::zeros(device, n, cells)?,
             start: Buffer::zeros(device, n, cells)?,
             cfl_factor: Buffer::from_slice(device, 1, &vec![1.0; cells])?,
-            inertia: Buffer::zeros(device, 1, cells)?,
+            pseudo_time_diagonal: Buffer::zeros(device, 1, cells)?,
         })
     }
 
     /// Takes the geometry and the boundaries of a mesh that has the same parts and interfaces. The state stays.
     pub fn set_geometry(&mut self, mesh: &MeshTables) -> Result<()> {
-        self.folds = Folds::new(&self.grid.device, self.grid.equations, mesh)?;
+        self.implicit_boundaries = ImplicitBoundaries::new(&self.grid.device, self.grid.equations, mesh)?;
         self.grid.set_geometry(mesh)
     }
 
@@ -111,22 +113,18 @@ impl FlowField {
         self.restore()
     }
 
-    /// Gives every cell the same state; Menter's omega is then raised near walls.
+    /// Gives every cell the same state; the turbulence model may then change it near walls.
     pub fn fill(&mut self, state: &[f64]) -> Result<()> {
         self.start.fill(state)?;
         self.restore()?;
-        self.seed(true)
+        self.initialise_turbulence(true)
     }
 
-    fn seed(&mut self, cold: bool) -> Result<()> {
-        if self.grid.equations.sst().is_none() {
-            return Ok(());
-        }
-        specialise!(
-            self.grid.equations,
-            self.map(&Seed::<D, N> { fields: self.grid.fields(), cold }).map(drop),
-            (2, 6)(3, 7)
-        )
+    fn initialise_turbulence(&mut self, cold: bool) -> Result<()> {
+        specialise!(self.grid.equations, {
+            let kernel = InitialiseTurbulence::<T, D, N> { fields: self.grid.fields(), cold };
+            if const { N > D + 2 } { self.map(&kernel).map(drop) } else { Ok(()) }
+        })
     }
 
     /// Sets the state from an evaluated flow on a coarser grid. `donors` holds, for each cell, the place of its parent
@@ -135,10 +133,11 @@ impl FlowField {
         let (DeviceGrid { device, equations, .. }, from) = (&self.grid, &coarse.grid.state.double);
         let donors = Buffer::table(device, equations.dimensions + 1, donors, from.length())?;
         assert!(coarse.grid.equations.coarse() == equations.coarse() && donors.length() == self.grid.cell_count());
-        let (cells, donors, coarse, fine) = (donors.length(), donors.field(), from.field(), self.start.field());
+        let (cells, donors, coarse, fine) =
+            (donors.length(), donors.field(), from.field_on(device), self.start.field());
         specialise!(equations, device.list(cells, &Interpolate::<D, N> { donors, coarse, fine }))?;
         self.restore()?;
-        self.seed(false)
+        self.initialise_turbulence(false)
     }
 
     /// Adds sources in a unit volume to the balances.
@@ -150,7 +149,7 @@ impl FlowField {
     /// found, of the present one, and of the one at the start of the last step; all over the step.
     pub fn begin_time_step(&mut self, step: f64, weights: [f64; 3]) -> Result<()> {
         let [rate, present, earlier] = weights.map(|weight| weight / step);
-        if self.grid.equations.has_rotation_in_time() {
+        if self.grid.equations.keeps_velocity_gradient() {
             self.evaluate(false)?;
         }
         if self.time.is_none() {
@@ -158,14 +157,15 @@ impl FlowField {
         }
         let time = self.time.as_mut().expect("there is a previous state");
         time.rate = rate;
-        let (weights, past, previous) = ([present, earlier].map(Scalar), time.past.field(), time.previous.field());
+        let (weights, history, previous) =
+            ([present, earlier].map(Scalar), time.history.field(), time.previous.field());
         specialise!(
             self.grid.equations,
-            self.map(&Age::<D, N> {
+            self.map(&Bdf2History::<T, D, N> {
                 fields: self.grid.fields(),
                 weights,
                 per_step: Scalar(step.recip()),
-                past,
+                history,
                 previous
             })
         )
@@ -178,21 +178,22 @@ impl FlowField {
     }
 
     pub fn write_previous(&mut self, values: &[f64]) -> Result<()> {
-        let time = Time { rate: 0.0, past: self.cell_buffer(0)?, previous: self.cell_buffer(0)? };
+        let time = Time { rate: 0.0, history: self.cell_buffer(0)?, previous: self.cell_buffer(0)? };
         self.time.insert(time).previous.write(values)
     }
 
     /// A copy, on the device, of all that a step depends on.
     pub fn snapshot(&self) -> Result<Snapshot> {
-        let mut memento = Snapshot(self.cell_buffer(1)?, self.grid.device.clone());
-        self.snapshot_into(&mut memento).map(|()| memento)
+        let mut snapshot = Snapshot(self.cell_buffer(1)?, self.grid.device.clone());
+        self.snapshot_into(&mut snapshot).map(|()| snapshot)
     }
 
     pub fn snapshot_into(&self, Snapshot(kept, device): &mut Snapshot) -> Result<()> {
         assert_eq!((kept.components(), kept.length()), (self.grid.unknowns() + 1, self.grid.cell_count()));
-        let (state, cfl_factor, kept) = (self.grid.state.double.field(), self.cfl_factor.field(), kept.field());
-        specialise!(self.grid.equations, self.map(&Keep::<N> { state, cfl_factor, kept }))?;
-        device.order(Queue::Main, Queue::Output)
+        let (state, cfl_factor, kept) =
+            (self.grid.state.double.field(), self.cfl_factor.field(), kept.field_on(&self.grid.device));
+        specialise!(self.grid.equations, self.map(&CopySnapshot::<N> { state, cfl_factor, kept }))?;
+        device.backend().order(Stream::Main, Stream::Output)
     }
 
     /// Gives every cell its full pseudo-time step again.
@@ -224,15 +225,16 @@ impl FlowField {
     }
 
     fn evaluate_into(&mut self, plain: Option<Field<f64>>, trial: bool) -> Result<Norms> {
-        let trial = trial.then(|| Trial { start: self.start.field(), inertia: self.inertia.field() });
-        let scales = Scales { weighted: self.weighted.values.field(), squares: self.squares.field(), trial };
-        let time = self.time.as_ref().map(|time| Backward { rate: Scalar(time.rate), past: time.past.field() });
+        let trial =
+            trial.then(|| Trial { start: self.start.field(), pseudo_time_diagonal: self.pseudo_time_diagonal.field() });
+        let scales = ResidualOut { weighted: self.weighted.values.field(), squares: self.squares.field(), trial };
+        let time = self.time.as_ref().map(|time| Bdf2 { rate: Scalar(time.rate), history: time.history.field() });
         specialise!(self.grid.equations, {
-            let (fields, sources) = (self.grid.fields::<D, N>(), self.sources.as_ref().map(Buffer::field));
+            let (fields, sources) = (self.grid.fields::<T, D, N>(), self.sources.as_ref().map(Buffer::field));
             let kernel = Residual { fields, sources, time, scales, plain };
-            self.grid.sweep::<_, D, N>(Value, &|device, domain| device.faces(domain, &kernel))
+            self.grid.sweep::<_, T, D, N>(Value, &|device, domain| device.faces(domain, &kernel))
         })?;
-        let [flow, turbulence, trial] = self.map(&Measure(scales))?.map(f64::sqrt);
+        let [flow, turbulence, trial] = self.map(&SumSquares(scales))?.map(f64::sqrt);
         self.squares.discard().map(|()| Norms { flow, turbulence, trial })
     }
 
@@ -256,44 +258,48 @@ impl FlowField {
     fn differentiate(&mut self, vector: &KrylovVector, product: &mut KrylovVector) -> Result<()> {
         let (vector, product) = (self.field_of(vector), self.field_of(product));
         specialise!(self.grid.equations, {
-            let fields = self.grid.fields::<D, N>();
-            self.map(&Tilt { fields, vector })?;
-            let kernel = Product { fields, inertia: self.inertia.field(), rate: self.rate(), product };
-            self.grid.sweep::<Slope, D, N>(Derivative, &|device, domain| device.faces(domain, &kernel))
+            let fields = self.grid.fields::<T, D, N>();
+            self.map(&SeedTangent { fields, vector })?;
+            let kernel =
+                Product { fields, pseudo_time_diagonal: self.pseudo_time_diagonal.field(), rate: self.rate(), product };
+            self.grid.sweep::<Tangent, T, D, N>(Derivative, &|device, domain| device.faces(domain, &kernel))
         })
     }
 
     /// Sets the preconditioner's blocks. Unless `exact`, it keeps only those derivatives of the turbulence model that
     /// are safe far from the answer.
     pub fn assemble(&mut self, matrix: &mut Matrix, cfl: f64, exact: bool) -> Result<()> {
-        matrix.assert_fits(self.grid.equations, self.grid.cell_count());
+        matrix.assert_fits(&self.grid.device, self.grid.equations, self.grid.cell_count());
         specialise!(self.grid.equations, {
-            let fields = self.grid.fields::<D, N>();
+            let fields = self.grid.fields::<T, D, N>();
             self.map(&Assemble {
                 fields,
                 cfl: Scalar(cfl),
                 rate: self.rate(),
                 cfl_factor: self.cfl_factor.field(),
                 exact: Scalar(exact.into()),
-                inertia: self.inertia.field(),
-                sums: matrix.sums.field(),
+                pseudo_time_diagonal: self.pseudo_time_diagonal.field(),
+                row_sums: matrix.row_sums.field(),
                 links: matrix.links.field(),
             })?;
-            self.folds.apply(self.grid.boundaries.conditions(fields), matrix)
+            self.implicit_boundaries.apply(self.grid.boundaries.conditions(fields), matrix)
         })
     }
 
     /// Makes a weighted residual the matrix's right-hand side.
     pub fn set_right_side(&self, vector: &KrylovVector, matrix: &mut Matrix) -> Result<()> {
-        matrix.assert_fits(self.grid.equations, self.grid.cell_count());
+        matrix.assert_fits(&self.grid.device, self.grid.equations, self.grid.cell_count());
         let (vector, right_side) = (self.field_of(vector), matrix.right_side.field());
-        specialise!(self.grid.equations, self.map(&ToMatrix::<D, N> { fields: self.grid.fields(), vector, right_side }))
-            .map(drop)
+        specialise!(
+            self.grid.equations,
+            self.map(&ToMatrix::<T, D, N> { fields: self.grid.fields(), vector, right_side })
+        )
+        .map(drop)
     }
 
     /// Ends a multigrid cycle: copies the solution of the first of its levels. Their vectors are then arbitrary.
     pub fn read_solution(&self, levels: &mut [Matrix], vector: &mut KrylovVector) -> Result<()> {
-        levels[0].assert_fits(self.grid.equations, self.grid.cell_count());
+        levels[0].assert_fits(&self.grid.device, self.grid.equations, self.grid.cell_count());
         let (solution, vector) = (levels[0].solution.field(), self.field_of(vector));
         specialise!(self.grid.equations, self.map(&FromMatrix::<N> { solution, vector }))?;
         levels.iter_mut().try_for_each(Matrix::discard_vectors)
@@ -304,7 +310,7 @@ impl FlowField {
         let (direction, start, cfl_factor) = (self.direction(change), self.start.field(), self.cfl_factor.field());
         let [flow, turbulence] = specialise!(
             self.grid.equations,
-            self.map(&Begin::<D, N> { fields: self.grid.fields(), direction, start, cfl_factor })
+            self.map(&Begin::<T, D, N> { fields: self.grid.fields(), direction, start, cfl_factor })
         )?;
         Ok(StepSize { flow, turbulence })
     }
@@ -312,7 +318,7 @@ impl FlowField {
     /// Sets the state to the step's start plus a change, cut to what is safe in each cell.
     pub fn advance(&mut self, change: Change) -> Result<()> {
         let (direction, start) = (self.direction(change), self.start.field());
-        specialise!(self.grid.equations, self.map(&Advance::<D, N> { fields: self.grid.fields(), direction, start }))
+        specialise!(self.grid.equations, self.map(&Advance::<T, D, N> { fields: self.grid.fields(), direction, start }))
             .map(drop)
     }
 
@@ -324,6 +330,7 @@ impl FlowField {
 
     pub fn restore_step_origin(&mut self, StepOrigin(start): StepOrigin) {
         assert_eq!((start.components(), start.length()), (self.start.components(), self.start.length()));
+        start.assert_is_on(&self.grid.device);
         self.start = start;
     }
 
@@ -348,7 +355,7 @@ impl FlowField {
 
     fn field_of(&self, KrylovVector { values, .. }: &KrylovVector) -> Field<f32> {
         assert_eq!((values.components(), values.length()), (self.grid.unknowns(), self.grid.cell_count()));
-        values.field()
+        values.field_on(&self.grid.device)
     }
 
     fn direction(&self, Change(vector, scale): Change) -> Direction {

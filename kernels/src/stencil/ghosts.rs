@@ -2,17 +2,16 @@
 
 use super::fields::Fields;
 use super::mode::{Mode, Number};
-use crate::domain::MOST_GHOSTS;
-use crate::launch::{Kernel, ListKernel, Scalar, TableContext};
-use crate::memory::Field;
+use crate::launch::{Field, Kernel, ListKernel, MOST_GHOSTS, Scalar, TableContext};
 use crate::physics::State;
 use crate::physics::boundary::BoundaryKind;
+use crate::physics::turbulence::TurbulenceModel;
 use crate::real::{Vector, each};
 
 /// The faces of one boundary condition.
 #[derive(Clone, Copy)]
-pub struct Condition<const D: usize, const N: usize> {
-    pub fields: Fields<D, N>,
+pub struct BoundaryFaces<T, const D: usize, const N: usize> {
+    pub fields: Fields<T, D, N>,
     pub kind: BoundaryKind,
     /// For each face: its ghosts, then the cells inside.
     pub places: Field<u32>,
@@ -23,7 +22,7 @@ pub struct Condition<const D: usize, const N: usize> {
     pub shift: [Scalar; 2],
 }
 
-impl<const D: usize, const N: usize> Condition<D, N> {
+impl<T: TurbulenceModel, const D: usize, const N: usize> BoundaryFaces<T, D, N> {
     #[inline(always)]
     pub fn normal<M: Mode, C: TableContext>(&self, context: C, face: C::Index) -> Vector<Number<M, C>, D> {
         Vector(each!(|a| M::fixed(context.load(&self.geometry, a, face))))
@@ -48,7 +47,12 @@ impl<const D: usize, const N: usize> Condition<D, N> {
     ) -> State<Number<M, C>, D, N> {
         let mut given = State(each!(|v| M::fixed(context.load(&self.given, v, face))));
         given.0[0] = given.0[0] + M::moving(context.scalar(&self.shift[0]), context.scalar(&self.shift[1]));
-        self.kind.ghost(&self.fields.gas::<M, C>(context), given, inside, self.normal::<M, C>(context, face))
+        self.kind.ghost::<T, _, D, N>(
+            &self.fields.gas::<M, C>(context),
+            given,
+            inside,
+            self.normal::<M, C>(context, face),
+        )
     }
 
     pub fn variant(&self) -> usize {
@@ -58,15 +62,15 @@ impl<const D: usize, const N: usize> Condition<D, N> {
 
 /// Fills the ghosts' states: in one layer, or in all.
 #[derive(Clone, Copy)]
-pub struct GhostStates<M, const D: usize, const N: usize>(pub M, pub Condition<D, N>, pub Option<usize>);
+pub struct GhostStates<M, T, const D: usize, const N: usize>(pub M, pub BoundaryFaces<T, D, N>, pub Option<usize>);
 
-impl<M: Mode, const D: usize, const N: usize> Kernel for GhostStates<M, D, N> {
+impl<M: Mode, T: TurbulenceModel, const D: usize, const N: usize> Kernel for GhostStates<M, T, D, N> {
     fn variant(&self) -> usize {
         self.1.variant().wrapping_add(self.2.map_or(0, |layer| layer + 1))
     }
 }
 
-impl<M: Mode, const D: usize, const N: usize> ListKernel for GhostStates<M, D, N> {
+impl<M: Mode, T: TurbulenceModel, const D: usize, const N: usize> ListKernel for GhostStates<M, T, D, N> {
     #[inline(always)]
     fn run<C: TableContext>(&self, context: C, face: C::Index) -> [C::Real; 0] {
         let (condition, fields) = (&self.1, &self.1.fields);
@@ -88,15 +92,15 @@ impl<M: Mode, const D: usize, const N: usize> ListKernel for GhostStates<M, D, N
 
 /// Fills the derived field of the first ghost layer.
 #[derive(Clone, Copy)]
-pub struct GhostDerived<M, const D: usize, const N: usize>(pub M, pub Condition<D, N>);
+pub struct GhostDerived<M, T, const D: usize, const N: usize>(pub M, pub BoundaryFaces<T, D, N>);
 
-impl<M: Mode, const D: usize, const N: usize> Kernel for GhostDerived<M, D, N> {
+impl<M: Mode, T: TurbulenceModel, const D: usize, const N: usize> Kernel for GhostDerived<M, T, D, N> {
     fn variant(&self) -> usize {
         self.1.variant()
     }
 }
 
-impl<M: Mode, const D: usize, const N: usize> ListKernel for GhostDerived<M, D, N> {
+impl<M: Mode, T: TurbulenceModel, const D: usize, const N: usize> ListKernel for GhostDerived<M, T, D, N> {
     #[inline(always)]
     fn run<C: TableContext>(&self, context: C, face: C::Index) -> [C::Real; 0] {
         let (condition, fields) = (&self.1, &self.1.fields);

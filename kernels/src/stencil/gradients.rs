@@ -1,24 +1,25 @@
-//! What each cell derives from its face neighbours: Green-Gauss gradients, its medium, and the strength of a shock.
+//! What each cell derives from its face neighbours: Green-Gauss gradients, its transport properties, and the strength of a shock.
 
 use super::fields::Fields;
 use super::mesh::CellGeometry;
 use super::mode::{Mode, Number};
+use super::sources::CellView;
 use crate::launch::{CellContext, CellKernel, Context, Kernel, Site};
 use crate::physics::convection::shock_strength;
-use crate::physics::turbulence::sst::Closure;
+use crate::physics::turbulence::{Closure, Local, TurbulenceModel};
 use crate::physics::viscous::Gradients;
 use crate::real::{Real, Vector, each, unroll};
 
 #[derive(Clone, Copy)]
-pub struct Derive<M, const D: usize, const N: usize>(pub M, pub Fields<D, N>);
+pub struct Derive<M, T, const D: usize, const N: usize>(pub M, pub Fields<T, D, N>);
 
-impl<M: Mode, const D: usize, const N: usize> Kernel for Derive<M, D, N> {
+impl<M: Mode, T: TurbulenceModel, const D: usize, const N: usize> Kernel for Derive<M, T, D, N> {
     fn variant(&self) -> usize {
         self.1.equations.variant(0)
     }
 }
 
-impl<M: Mode, const D: usize, const N: usize> CellKernel for Derive<M, D, N> {
+impl<M: Mode, T: TurbulenceModel, const D: usize, const N: usize> CellKernel for Derive<M, T, D, N> {
     type Precision = M::Precision;
 
     #[inline(always)]
@@ -38,19 +39,27 @@ impl<M: Mode, const D: usize, const N: usize> CellKernel for Derive<M, D, N> {
         let own = fields.state::<M, C>(context, site.at);
         let zero = own.pressure().constant(0.0);
         let sum = fields.green_gauss::<M, C>(context, site);
-        let mut closure = Closure { limit: zero, blend: zero };
-        if const { Fields::<D, N>::SST } {
+        let mut closure = Closure { blending: zero, limiter: zero };
+        if const { T::HAS_CLOSURE } {
             let gas = fields.gas::<M, C>(context);
-            let inv_wall_dist_sq = fields.geometry::<M, C>(context, CellGeometry::INV_WALL_DIST_SQ, site.cell);
-            let viscosity = gas.molecular_viscosity(own.temperature());
-            closure = fields.sst_cell(gas.density(own), own, &sum).closure(&gas, viscosity, inv_wall_dist_sq);
+            let local = Local::new(
+                [gas.density(own), gas.molecular_viscosity(own.temperature())],
+                own,
+                &sum.velocity(),
+                closure,
+            );
+            closure = fields.model.closure(
+                &gas,
+                &local,
+                CellView::<M, C, T, D, N> { fields, context, site, gradients: &sum },
+            );
         }
         fields.store_derived::<M, C>(context, site.at, &sum, closure);
         []
     }
 }
 
-impl<const D: usize, const N: usize> Fields<D, N> {
+impl<T: TurbulenceModel, const D: usize, const N: usize> Fields<T, D, N> {
     #[inline(always)]
     pub fn green_gauss<M: Mode, C: Context>(&self, context: C, site: Site<C::Index>) -> Gradients<Number<M, C>, D, N> {
         let own = self.state::<M, C>(context, site.at);
@@ -59,20 +68,20 @@ impl<const D: usize, const N: usize> Fields<D, N> {
         unroll!(D, |axis| {
             unroll!(2, |side| {
                 let beyond = self.state::<M, C>(context, site.beside(axis, side));
-                let reach = self.reach::<M, C>(context, site, axis, side);
+                let weight = self.green_gauss_weight::<M, C>(context, site, axis, side);
                 sum = Gradients::from_rows(
                     #[inline(always)]
-                    |v| reach.mul_add(beyond.0[v] - own.0[v], sum.0[v]),
+                    |v| weight.mul_add(beyond.0[v] - own.0[v], sum.0[v]),
                 );
             });
         });
         sum
     }
 
-    /// What a cell's gradient gains from a unit rise to the neighbour on one side: its outward area over twice its
+    /// What a cell's gradient gains from a unit difference to the neighbour on one side: its outward area over twice its
     /// volume.
     #[inline(always)]
-    pub fn reach<M: Mode, C: Context>(
+    pub fn green_gauss_weight<M: Mode, C: Context>(
         &self,
         context: C,
         site: Site<C::Index>,

@@ -3,20 +3,21 @@
 use std::ops::Range;
 
 use super::boundaries::Boundaries;
-use super::fields::{EDDY_VISCOSITY, Fields, derived_size, first_gradient};
+use super::fields::{EDDY_VISCOSITY, Fields};
 use super::gradients::Derive;
 use super::interfaces::{Copies, Vectors};
 use super::loads::{Wall, WallLoad, WallTotals};
 use super::mesh::{CellGeometry, FaceGeometry, MeshTables};
-use super::mode::{Buffers, Derivative, Mode, Slope};
-use crate::device::{Device, Result};
-use crate::domain::{Domain, Part, Portion};
-use crate::equations::{Equations, Marching, specialise};
-use crate::launch::Scalar;
-use crate::memory::{Buffer, Field, Float};
-use crate::physics::PerfectGas;
+use super::mode::{Buffers, Derivative, Mode, Tangent};
+use crate::device::{Device, Domain};
+use crate::equations::{Equations, specialise};
+use crate::error::Result;
+use crate::launch::{Field, Float, Part, Portion, Scalar};
+use crate::memory::Buffer;
+use crate::physics::turbulence::{Turbulence, TurbulenceModel};
+use crate::physics::{Marching, PerfectGas};
 
-/// Evaluates an expression with `D` and `N` as in `specialise!`, and `M` the mode of a grid's values.
+/// Evaluates an expression with `T`, `D` and `N` as in `specialise!`, and `M` the mode of a grid's values.
 macro_rules! in_precision {
     ($grid:expr, $body:expr) => {
         if $grid.single {
@@ -42,7 +43,7 @@ pub struct DeviceGrid {
     gas: PerfectGas<f64>,
     parts: Vec<Part>,
     /// The cells that can be worked on while other ranks' values travel, and the rest; if that is done.
-    core_and_rim: Option<[Domain; 2]>,
+    interior_and_boundary: Option<[Domain; 2]>,
     geometry: Geometry,
     derived: Buffers,
     /// The first layer of the ghosts at interfaces, and all layers.
@@ -95,13 +96,14 @@ impl DeviceGrid {
         let domain = Domain::new(device, dimensions, mesh.parts.iter().copied().map(Portion::whole))?;
         let packed = Part::pack(dimensions, ghosts, mesh.parts.iter().map(|part| part.cells));
         assert_eq!(packed, (mesh.parts.clone(), places));
-        let derived = derived_size(equations);
+        let derived = specialise!(equations, Fields::<T, D, N>::derived_size(equations));
         let halves = [!single, single || equations.scheme.marching != Marching::Explicit];
         let (near, deep) = (Copies::new(device, &mesh.near, places)?, Copies::new(device, &mesh.deep, places)?);
-        // A rim is too thin to share among threads.
+        // The cells beside the halos are too few to share among threads.
         let has_one_worker = device.is_gpu() || rayon::current_num_threads() == 1;
-        let overlaps = deep.remote.overlaps() && has_one_worker && !mesh.thin && !deep.has_turns();
-        let core_and_rim = || Domain::core_and_rim(device, [dimensions, ghosts], &mesh.parts, &mesh.exposed);
+        let overlaps = deep.remote.overlaps() && has_one_worker && !mesh.thin && !deep.has_rotations();
+        let interior_and_boundary =
+            || Domain::interior_and_boundary(device, [dimensions, ghosts], &mesh.parts, &mesh.exposed);
         Ok(Self {
             device: device.clone(),
             equations,
@@ -111,7 +113,7 @@ impl DeviceGrid {
             state: Buffers::zeros(device, equations.unknowns(), places, halves)?,
             gas,
             parts: mesh.parts.clone(),
-            core_and_rim: overlaps.then(core_and_rim).transpose()?,
+            interior_and_boundary: overlaps.then(interior_and_boundary).transpose()?,
             geometry: Geometry::new(device, equations, mesh, single)?,
             derived: Buffers::zeros(device, derived.max(1), derived.min(1) * places, halves)?,
             near,
@@ -155,7 +157,7 @@ impl DeviceGrid {
 
     /// Whether outflows that have a mass flow keep it, as they do at first, or else their given pressure.
     pub fn hold_mass_flow(&mut self, on: bool) {
-        self.boundaries.throttled = on;
+        self.boundaries.holds_mass_flow = on;
     }
 
     pub fn read_state(&self) -> Result<Vec<f64>> {
@@ -180,33 +182,33 @@ impl DeviceGrid {
     /// Their derivatives along the vector of the last [product](super::FlowField::multiply).
     pub(super) fn wall_tangents(&mut self) -> Result<Vec<WallTotals>> {
         assert!(self.equations.scheme.marching != Marching::Explicit);
-        let slopes = |wall: &Wall| {
-            specialise!(self.equations, wall.totals::<Slope, D, N>(Derivative, &self.device, self.fields()))
+        let tangents = |wall: &Wall| {
+            specialise!(self.equations, wall.totals::<Tangent, T, D, N>(Derivative, &self.device, self.fields()))
         };
-        self.geometry.walls.iter().map(slopes).collect()
+        self.geometry.walls.iter().map(tangents).collect()
     }
 
     /// The loads on each face of each group.
     pub fn wall_loads(&mut self) -> Result<Vec<Vec<WallLoad>>> {
-        self.loads_of(&self.geometry.walls)
+        self.geometry.walls.iter().map(|wall| self.totals_of(wall).and_then(|_| wall.read())).collect()
     }
 
-    /// The same for the mesh's ports.
-    pub fn port_loads(&mut self) -> Result<Vec<Vec<WallLoad>>> {
-        self.loads_of(&self.geometry.ports)
+    /// What passes through each of the mesh's groups of open faces.
+    pub fn port_totals(&mut self) -> Result<Vec<WallTotals>> {
+        self.geometry.ports.iter().map(|port| self.totals_of(port)).collect()
     }
 
     fn totals_of(&self, wall: &Wall) -> Result<WallTotals> {
-        in_precision!(self, wall.totals::<M, D, N>(M::default(), &self.device, self.fields()))
-    }
-
-    fn loads_of(&self, walls: &[Wall]) -> Result<Vec<Vec<WallLoad>>> {
-        walls.iter().map(|wall| self.totals_of(wall).and_then(|_| wall.read())).collect()
+        in_precision!(self, wall.totals::<M, T, D, N>(M::default(), &self.device, self.fields()))
     }
 
     /// Fills all that the fluxes read, from the state of the cells, and makes a launch that needs it.
-    pub(super) fn sweep<M: Mode, const D: usize, const N: usize>(&mut self, mode: M, launch: Launch) -> Result<()> {
-        let (fields, derived) = (self.fields::<D, N>(), derived_size(self.equations));
+    pub(super) fn sweep<M: Mode, T: TurbulenceModel + From<Option<Turbulence>>, const D: usize, const N: usize>(
+        &mut self,
+        mode: M,
+        launch: Launch,
+    ) -> Result<()> {
+        let (fields, derived) = (self.fields::<T, D, N>(), Fields::<T, D, N>::derived_size(self.equations));
         let derive: Launch = &|device, domain| device.cells(domain, &Derive(mode, fields)).map(drop);
         let (state, first) = ((*M::field(&fields.state), N), if derived > 0 { derive } else { launch });
         // In a part that is thinner than the ghosts, a layer mirrors an earlier layer of the opposite side. So each has a
@@ -215,7 +217,7 @@ impl DeviceGrid {
         let (passes, mut is_due) = (if self.thin { self.equations.scheme.ghosts() - 1 } else { 1 }, false);
         for layer in 1..=passes {
             is_due = self.exchange(&self.deep, state, first)?;
-            self.deep.turn::<_, D>(state.0, Vectors { first: 1, count: 1, tensor: false })?;
+            self.deep.rotate::<_, D>(state.0, Vectors { first: 1, count: 1, tensor: false })?;
             if self.thin {
                 self.boundaries.fill_states(mode, fields, Some(layer))?;
             }
@@ -230,25 +232,30 @@ impl DeviceGrid {
         let derived = (*M::field(&fields.derived), derived);
         if self.exchange(&self.near, derived, launch)? {
             if self.equations.viscous {
-                self.near
-                    .turn::<_, D>(derived.0, Vectors { first: first_gradient(D, N), count: N - 1, tensor: true })?;
+                self.near.rotate::<_, D>(
+                    derived.0,
+                    Vectors { first: Fields::<T, D, N>::FIRST_GRADIENT, count: N - 1, tensor: true },
+                )?;
             }
             launch(&self.device, &self.domain)?;
         }
         Ok(())
     }
 
-    /// Fills a field's ghosts at interfaces. Where it can, it makes a launch meanwhile: on the core while other ranks'
-    /// values travel, and on the rim as they arrive. Returns whether the launch is still to be made.
+    /// Fills a field's ghosts at interfaces. Where it can, it makes a launch meanwhile: on the interior while other ranks'
+    /// values travel, and on the rest as they arrive. Returns whether the launch is still to be made.
     fn exchange<T: Float>(&self, copies: &Copies, field: (Field<T>, usize), launch: Launch) -> Result<bool> {
-        let Some([core, rim]) = &self.core_and_rim else {
+        let Some([interior, boundary]) = &self.interior_and_boundary else {
             return copies.remote.exchange(field, || copies.copy(field), |_| Ok(())).map(|()| true);
         };
         copies.copy(field)?;
-        copies.remote.exchange(field, || launch(&self.device, core), |urgent| launch(urgent, rim)).map(|()| false)
+        copies
+            .remote
+            .exchange(field, || launch(&self.device, interior), |priority| launch(priority, boundary))
+            .map(|()| false)
     }
 
-    /// Says that the slopes of the last product, or the derived field of an explicit stage, have served.
+    /// Says that the tangents of the last product, or the derived field of an explicit stage, have served.
     pub(super) fn discard_derived(&mut self) -> Result<()> {
         if self.equations.scheme.marching == Marching::Explicit {
             return self.derived.discard();
@@ -256,10 +263,13 @@ impl DeviceGrid {
         self.state.single.discard().and(self.derived.single.discard())
     }
 
-    pub(super) fn fields<const D: usize, const N: usize>(&self) -> Fields<D, N> {
+    pub(super) fn fields<T: TurbulenceModel + From<Option<Turbulence>>, const D: usize, const N: usize>(
+        &self,
+    ) -> Fields<T, D, N> {
         Fields {
             gas: self.gas.map(|&value| Scalar(value)),
             equations: self.equations,
+            model: self.equations.turbulence.into(),
             faces: self.geometry.faces.pair(),
             centres: self.geometry.centres.field(),
             cells: self.geometry.cells.pair(),

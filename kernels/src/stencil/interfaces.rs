@@ -1,10 +1,11 @@
 //! Filling the ghosts at interfaces.
 
 use super::mesh::Interfaces;
-use crate::device::{Device, Result};
+use crate::device::Device;
+use crate::error::Result;
 use crate::halo::Halo;
-use crate::launch::{Kernel, ListKernel, Scalar, TableContext};
-use crate::memory::{Buffer, Field, Float, by_component};
+use crate::launch::{Field, Float, Kernel, ListKernel, Scalar, TableContext};
+use crate::memory::{Buffer, by_component};
 use crate::real::{Vector, each, unroll};
 
 /// The device's form of [`Interfaces`].
@@ -12,10 +13,10 @@ pub struct Copies {
     device: Device,
     local: Buffer<u32>,
     pub remote: Halo,
-    turns: Vec<([[Scalar; 3]; 3], Buffer<u32>)>,
+    rotations: Vec<([[Scalar; 3]; 3], Buffer<u32>)>,
 }
 
-/// Which components of a field turn with a periodic interface.
+/// Which components of a field rotate with a periodic interface.
 #[derive(Clone, Copy)]
 pub struct Vectors {
     pub first: usize,
@@ -26,19 +27,19 @@ pub struct Vectors {
 
 impl Copies {
     pub fn new(device: &Device, interfaces: &Interfaces, places: usize) -> Result<Self> {
-        let turns = interfaces.turned.iter().map(|turned| {
-            Ok((turned.rotation.map(|row| row.map(Scalar)), Buffer::table(device, 1, &turned.places, places)?))
+        let rotations = interfaces.rotated.iter().map(|rotated| {
+            Ok((rotated.rotation.map(|row| row.map(Scalar)), Buffer::table(device, 1, &rotated.places, places)?))
         });
         Ok(Self {
             device: device.clone(),
             local: Buffer::table(device, 2, &by_component(&interfaces.local), places)?,
             remote: Halo::new(device, &interfaces.remote, places, 1)?,
-            turns: turns.collect::<Result<_>>()?,
+            rotations: rotations.collect::<Result<_>>()?,
         })
     }
 
-    pub fn has_turns(&self) -> bool {
-        !self.turns.is_empty()
+    pub fn has_rotations(&self) -> bool {
+        !self.rotations.is_empty()
     }
 
     /// Fills the ghosts whose cells are on this rank.
@@ -46,10 +47,10 @@ impl Copies {
         self.device.list(self.local.length(), &Exchange { places: self.local.field(), field, components }).map(drop)
     }
 
-    /// Turns the ghosts' vectors, once all have been copied.
-    pub fn turn<T: Float, const D: usize>(&self, field: Field<T>, vectors: Vectors) -> Result<()> {
-        self.turns.iter().try_for_each(|(rotation, places)| {
-            let kernel = Turn::<T, D> { places: places.field(), field, rotation: *rotation, vectors };
+    /// Rotates the ghosts' vectors, once all have been copied.
+    pub fn rotate<T: Float, const D: usize>(&self, field: Field<T>, vectors: Vectors) -> Result<()> {
+        self.rotations.iter().try_for_each(|(rotation, places)| {
+            let kernel = Rotate::<T, D> { places: places.field(), field, rotation: *rotation, vectors };
             self.device.list(places.length(), &kernel).map(drop)
         })
     }
@@ -81,21 +82,21 @@ impl<T: Float> ListKernel for Exchange<T> {
 }
 
 #[derive(Clone, Copy)]
-struct Turn<T, const D: usize> {
+struct Rotate<T, const D: usize> {
     places: Field<u32>,
     field: Field<T>,
     rotation: [[Scalar; 3]; 3],
     vectors: Vectors,
 }
 
-impl<T: Float, const D: usize> Kernel for Turn<T, D> {
+impl<T: Float, const D: usize> Kernel for Rotate<T, D> {
     fn variant(&self) -> usize {
         let Vectors { first, count, tensor } = self.vectors;
         first << 8 | count << 1 | usize::from(tensor)
     }
 }
 
-impl<T: Float, const D: usize> ListKernel for Turn<T, D> {
+impl<T: Float, const D: usize> ListKernel for Rotate<T, D> {
     #[inline(always)]
     fn run<C: TableContext>(&self, context: C, ghost: C::Index) -> [C::Real; 0] {
         let (at, Vectors { first, count, tensor }) = (context.lookup(&self.places, 0, ghost), self.vectors);

@@ -5,20 +5,18 @@
 use super::fields::Fields;
 use super::mesh::CellGeometry;
 use super::mode::{Unseeded, Value};
-use crate::algebra::block::link_scale;
-use crate::launch::{CellContext, CellKernel, Kernel, Link, Scalar, Site};
-use crate::memory::Field;
+use crate::algebra::block::{self, VECTOR};
+use crate::launch::{CellContext, CellKernel, Field, Kernel, Scalar, Site};
 use crate::physics::convection::Convection;
-use crate::physics::face::{Crossing, Face, Neighbours};
-use crate::physics::turbulence::spalart_allmaras;
-use crate::physics::turbulence::sst::Closure;
-use crate::physics::{PerfectGas, State};
+use crate::physics::face::{Face, FaceFlux, Neighbours};
+use crate::physics::turbulence::{Closure, Local, TurbulenceModel, Unknowns};
+use crate::physics::{PerfectGas, State, TransportProperties, equation};
 use crate::real::{Dual, Real, Vector, each, unroll};
 
 /// Fills each cell's links and their sum, with ghosts taken as cells of their own.
 #[derive(Clone, Copy)]
-pub struct Assemble<const D: usize, const N: usize> {
-    pub fields: Fields<D, N>,
+pub struct Assemble<T, const D: usize, const N: usize> {
+    pub fields: Fields<T, D, N>,
     pub cfl: Scalar,
     /// Of a backward difference in time, or zero.
     pub rate: Scalar,
@@ -26,8 +24,8 @@ pub struct Assemble<const D: usize, const N: usize> {
     pub cfl_factor: Field<f32>,
     /// 1 for all derivatives of the turbulence model, or 0 for those that are safe far from the answer.
     pub exact: Scalar,
-    pub inertia: Field<f32>,
-    pub sums: Field<f32>,
+    pub pseudo_time_diagonal: Field<f32>,
+    pub row_sums: Field<f32>,
     pub links: Field<u32>,
 }
 
@@ -44,17 +42,17 @@ struct Side<R, const D: usize, const N: usize> {
 /// The derivatives of the sources' term in the residual of each turbulence equation: by the cell's own unknowns, and by
 /// each velocity component of a neighbour for a unit of outward face area.
 struct SourceRows<R, const D: usize, const N: usize> {
-    own: [[R; N]; 2],
-    pull: [[Vector<R, D>; D]; 2],
+    own: Unknowns<[R; N]>,
+    by_neighbour: Unknowns<[Vector<R, D>; D]>,
 }
 
-impl<const D: usize, const N: usize> Kernel for Assemble<D, N> {
+impl<T: TurbulenceModel, const D: usize, const N: usize> Kernel for Assemble<T, D, N> {
     fn variant(&self) -> usize {
         self.fields.equations.variant(0)
     }
 }
 
-impl<const D: usize, const N: usize> CellKernel for Assemble<D, N> {
+impl<T: TurbulenceModel, const D: usize, const N: usize> CellKernel for Assemble<T, D, N> {
     type Precision = f32;
 
     #[inline(always)]
@@ -63,17 +61,17 @@ impl<const D: usize, const N: usize> CellKernel for Assemble<D, N> {
         let (gas, own) = (fields.gas::<Unseeded, C>(context), self.side(context, site.at));
         let (zero, per_unit) = (exact.constant(0.0), each!(|v| own.units[v].recip()));
         let mut sum = [Vector([zero; N]); N];
-        let mut rows = SourceRows { own: [[zero; N]; 2], pull: [[Vector([zero; D]); D]; 2] };
-        if const { Fields::<D, N>::TURBULENT } {
+        let mut rows = SourceRows { own: [[zero; N]; _], by_neighbour: [[Vector([zero; D]); D]; _] };
+        if const { T::EQUATIONS > 0 } {
             rows = self.source_rows(context, site, &gas, &own);
             unroll!(N, |v| if v > D + 1 {
-                unroll!(N, |column| sum[column][v] = rows.own[(v - D) % 2][column]);
+                unroll!(N, |column| sum[column][v] = rows.own[equation::<D>(v)][column]);
             });
         }
 
-        let (mut wave_speeds, mut sound) = (zero, own.state.temperature().sqrt());
+        let (mut spectral_radii, mut sound) = (zero, own.state.temperature().sqrt());
         if fields.equations.scheme.low_mach {
-            sound = sound * fields.gas::<Value, C>(context).slowness(own.state);
+            sound = sound * fields.gas::<Value, C>(context).mach_scaling(own.state);
         }
         for side in 0..2 * D {
             let (axis, high) = (side / 2, side % 2 == 1);
@@ -82,7 +80,7 @@ impl<const D: usize, const N: usize> CellKernel for Assemble<D, N> {
                 fields.face::<Unseeded, C>(context, axis, if high { beyond } else { site.at }, site.strides[axis]);
             face.normal = face.normal * gas.gamma.constant(if high { 1.0 } else { -1.0 });
             let (normal, area) = (Vector(each!(|a| face.normal[a].value)), face.area.value);
-            wave_speeds = (own.state.velocity().dot(normal).abs() + sound).mul_add(area, wave_speeds);
+            spectral_radii = (own.state.velocity().dot(normal).abs() + sound).mul_add(area, spectral_radii);
 
             let shock = fields.shock::<Unseeded, C>(context, [site.at, beyond]);
             let convection = Convection { gas: &gas, scheme: fields.equations.scheme, normal: face.normal, shock };
@@ -90,25 +88,36 @@ impl<const D: usize, const N: usize> CellKernel for Assemble<D, N> {
             let [near, mut far] = self.face_derivatives(&convection, &face, &cells, &per_unit, exact);
             sum = each!(|column| sum[column] + (near[column] + far[column]));
             unroll!(N, |v| if v > D + 1 {
-                unroll!(D, |a| far[1 + a][v] = rows.pull[(v - D) % 2][a].dot(normal).mul_add(area, far[1 + a][v]));
+                unroll!(D, |a| far[1 + a][v] =
+                    rows.by_neighbour[equation::<D>(v)][a].dot(normal).mul_add(area, far[1 + a][v]));
             });
-            context.store_link(&self.links, 2 * D, site.cell, side, &to_link(far));
+            context.store_off_diagonal(
+                &self.links,
+                2 * D,
+                site.cell,
+                side,
+                &block::to_off_diagonal(each!(|column| far[column].0)),
+            );
         }
 
-        let inertia = wave_speeds / (context.scalar(&self.cfl) * context.load(&self.cfl_factor, 0, site.cell) * 2.0);
-        context.store(&self.inertia, 0, site.cell, inertia);
+        let pseudo_time_diagonal =
+            spectral_radii / (context.scalar(&self.cfl) * context.load(&self.cfl_factor, 0, site.cell) * 2.0);
+        context.store(&self.pseudo_time_diagonal, 0, site.cell, pseudo_time_diagonal);
         let volume = fields.geometry::<Value, C>(context, CellGeometry::VOLUME, site.cell);
-        let inertia = volume.mul_add(context.scalar(&self.rate), inertia);
+        let pseudo_time_diagonal = volume.mul_add(context.scalar(&self.rate), pseudo_time_diagonal);
         for (column, sum) in sum.iter_mut().enumerate() {
-            *sum = gas.stored(own.state.seeded(column, &own.units)).column(&per_unit).mul_add(inertia, *sum);
+            *sum = gas
+                .conservative(own.state.seeded(column, &own.units))
+                .column(&per_unit)
+                .mul_add(pseudo_time_diagonal, *sum);
         }
         let sum: [_; N] = each!(|column| sum[column].0);
-        context.store_record(&self.sums, N * N, site.cell, sum.as_flattened());
+        context.store_record(&self.row_sums, N * N, site.cell, sum.as_flattened());
         []
     }
 }
 
-impl<const D: usize, const N: usize> Assemble<D, N> {
+impl<T: TurbulenceModel, const D: usize, const N: usize> Assemble<T, D, N> {
     #[inline(always)]
     fn side<C: CellContext>(&self, context: C, at: C::Index) -> Side<C::Real, D, N> {
         let state = self.fields.state::<Value, C>(context, at);
@@ -120,7 +129,7 @@ impl<const D: usize, const N: usize> Assemble<D, N> {
     }
 
     /// The derivatives of what a face adds to its first cell, by that cell's unknowns and by the other's. The face is
-    /// of first order, with its waves frozen and diffusion along its normal only.
+    /// of first order, with its dissipation frozen and diffusion along its normal only.
     #[inline(always)]
     fn face_derivatives<R: Real>(
         &self,
@@ -131,30 +140,34 @@ impl<const D: usize, const N: usize> Assemble<D, N> {
         exact: R,
     ) -> [Block<R, N>; 2] {
         let (gas, fixed) = (convection.gas, [cells[0].state.fixed(), cells[1].state.fixed()]);
-        let waves = convection.rough_waves(fixed);
-        let fixed_media: [_; 2] = each!(|side| gas.medium(fixed[side], cells[side].closure));
+        let dissipation = convection.first_order_dissipation(fixed);
+        let fixed_properties: [_; 2] =
+            each!(|side| TransportProperties::new::<T, D, N>(gas, fixed[side], cells[side].closure));
+        let is_loosely_coupled = self.fields.model.properties().is_loosely_coupled;
         let mut columns = [[Vector(cells[0].state.0); 2]; N];
         for (column, by_side) in columns.iter_mut().enumerate() {
             *by_side = each!(|side| {
-                let (mut states, mut media) = (fixed, fixed_media);
+                let (mut states, mut properties) = (fixed, fixed_properties);
                 states[side] = cells[side].state.seeded(column, &cells[side].units);
-                media[side] = gas.medium(states[side], cells[side].closure);
-                let mut crossing = Crossing::new(waves.flux(gas, states, face.normal));
+                properties[side] = TransportProperties::new::<T, D, N>(gas, states[side], cells[side].closure);
+                let mut face_flux = FaceFlux::new(dissipation.flux(gas, states, face.normal));
                 if self.fields.is_viscous() {
                     let gradients = face.normal_gradients(states);
-                    crossing.advect([states[0], states[0], states[1], states[1]], false);
-                    let neighbours = Neighbours { states, media: [&media[0], &media[1]] };
-                    face.diffuse(gas, &mut crossing, neighbours, &gradients, false);
-                    if const { Fields::<D, N>::SST } {
-                        let eddy = media[side].eddy_viscosity;
-                        media[side].eddy_viscosity = Dual::new(eddy.value, eddy.slope() * exact);
+                    face_flux.advect([states[0], states[0], states[1], states[1]], false);
+                    let neighbours = Neighbours { states, properties: [&properties[0], &properties[1]] };
+                    face.diffuse(gas, &mut face_flux, neighbours, &gradients, false);
+                    if is_loosely_coupled {
+                        let eddy = properties[side].eddy_viscosity;
+                        properties[side].eddy_viscosity = Dual::new(eddy.value, eddy.tangent() * exact);
                     }
-                    let neighbours = Neighbours { states, media: [&media[0], &media[1]] };
-                    face.diffuse_turbulence(gas, &mut crossing, neighbours, &gradients);
+                    let neighbours = Neighbours { states, properties: [&properties[0], &properties[1]] };
+                    face.diffuse_turbulence::<T, N>(gas, &mut face_flux, neighbours, &gradients);
                 }
-                let mut entries = crossing.residual(0, face.area).column(per_unit);
-                if const { Fields::<D, N>::SST } && column < D + 2 {
-                    unroll!(2, |n| entries[N - 2 + n] = entries[N - 2 + n] * exact);
+                let mut entries = face_flux.residual(0, face.area).column(per_unit);
+                if is_loosely_coupled && column < D + 2 {
+                    unroll!(N, |v| if v > D + 1 {
+                        entries[v] = entries[v] * exact;
+                    });
                 }
                 entries
             });
@@ -171,62 +184,32 @@ impl<const D: usize, const N: usize> Assemble<D, N> {
         own: &Side<C::Real, D, N>,
     ) -> SourceRows<C::Real, D, N> {
         let (fields, exact) = (&self.fields, context.scalar(&self.exact));
-        let deformation = fields.gradients::<Value, C>(context, site.at).velocity();
-        let (rates, one) = ([deformation.vorticity(), deformation.strain()], exact.constant(1.0));
+        let gradients = fields.gradients::<Value, C>(context, site.at);
+        let (base, inputs) = fields.source_arguments::<Value, C>(context, site, &gradients);
+        let (rates, one) = ([base.vorticity, base.strain], exact.constant(1.0));
         // The last two columns are by the vorticity and by the strain.
-        let mut columns = [[exact.constant(0.0); 2]; 9];
-        if const { Fields::<D, N>::SST } {
-            let frozen =
-                fields.sst_cell(gas.gamma, own.state.fixed(), &fields.gradients::<Unseeded, C>(context, site.at));
-            for column in [0, D + 1, D + 2, D + 3, N, N + 1] {
-                let (w, mut cell) = (own.state.seeded(column, &own.units), frozen);
-                (cell.density, cell.unknowns) = (gas.density(w), w.turbulence());
-                [cell.vorticity, cell.strain] = each!(|n| Dual::seeded(rates[n], column == N + n, one));
-                let limit = own.closure.limit * (cell.limiting_rate() / frozen.limiting_rate());
-                let onset = fields.onset::<Unseeded, C>(context, site);
-                let sources = cell.sources(gas, Closure { limit, ..own.closure }, onset);
-                columns[column] = each!(|n| {
-                    let (lost, made) = (sources.destruction[n].slope(), sources.production[n].slope());
-                    // Without the neighbours' part, only the size of the cross-diffusion's derivative is of use.
-                    let crossed = if n == 1 { sources.cross_diffusion.value.abs() } else { lost.constant(0.0) };
-                    if column == D + 2 + n { lost - made * exact + crossed } else { (lost - made) * exact }
-                });
-            }
-        } else {
-            let medium = fields.medium::<Value, C>(context, site.at);
-            let setting = fields.sa_setting::<Value, C>(context, site, &medium, &deformation);
-            let [inv_wall_dist_sq, boost] = each!(|n| Dual::fixed(setting[n]));
-            for column in [0, D + 1, D + 2, N] {
-                let (w, vorticity) = (own.state.seeded(column, &own.units), Dual::seeded(rates[0], column == N, one));
-                let medium = gas.medium(w, own.closure);
-                columns[column][0] =
-                    -spalart_allmaras::source(gas, &medium, w.0[N - 1], vorticity, inv_wall_dist_sq, boost).slope();
-            }
-            let diagonal = &mut columns[N - 1][0];
-            *diagonal = diagonal.at_most(0.0).mul_add(exact, diagonal.at_least(0.0));
+        let mut columns: [Unknowns<_>; VECTOR + 2] = [[exact.constant(0.0); _]; _];
+        for column in [0].into_iter().chain(D + 1..N + 1 + usize::from(T::READS_STRAIN)) {
+            let w = own.state.seeded(column, &own.units);
+            let (density, viscosity) = (gas.density(w), gas.molecular_viscosity(w.temperature()));
+            let [vorticity, strain] = each!(|n| Dual::seeded(rates[n], column == N + n, one));
+            let local = Local { density, viscosity, unknowns: w.turbulence(), vorticity, strain, closure: own.closure };
+            let own = (D + 2..N).contains(&column).then_some(equation::<D>(column));
+            columns[column] =
+                fields.model.source_derivatives(gas, &local, each!(|n| Dual::fixed(inputs[n])), own, exact);
         }
 
-        // A gradient is a sum of area times difference over twice the volume, so the volume cancels in the pull.
+        // A gradient is a sum of area times difference over twice the volume, so the volume cancels here.
         let volume = fields.geometry::<Value, C>(context, CellGeometry::VOLUME, site.cell);
-        let (spin, stretch) = (deformation.spin(), deformation.stretch());
-        let per_unit: [_; 2] = each!(|n| own.units[(D + 2 + n) % N].recip());
+        let (twice_rotation, twice_strain) =
+            (gradients.velocity().twice_rotation(), gradients.velocity().twice_strain());
+        let per_unit: Unknowns<_> = each!(|n| own.units[(D + 2 + n) % N].recip());
         SourceRows {
             own: each!(|n| each!(|column| columns[column][n] * (volume * per_unit[n]))),
-            pull: each!(|n| {
-                let [by_spin, by_stretch] = each!(|rate| columns[N + rate][n] * per_unit[n] * 0.5 / rates[rate]);
-                each!(|a| stretch[a].mul_add(by_stretch, spin[a] * by_spin))
+            by_neighbour: each!(|n| {
+                let [by_vorticity, by_strain] = each!(|rate| columns[N + rate][n] * per_unit[n] * 0.5 / rates[rate]);
+                each!(|a| twice_strain[a].mul_add(by_strain, twice_rotation[a] * by_vorticity))
             }),
         }
     }
-}
-
-#[inline(always)]
-fn to_link<R: Real, const N: usize>(block: Block<R, N>) -> Link<R, N, [R; N]> {
-    let mut by_row: [R; N] = each!(|row| block[0][row].abs());
-    unroll!(N, |column| by_row = each!(|row| by_row[row].max(block[column][row].abs())));
-    let mut largest = by_row[0];
-    unroll!(N, |row| largest = largest.max(by_row[row]));
-    let scale = link_scale(largest);
-    let inverse = scale.recip();
-    Link { columns: each!(|column| (block[column] * inverse).0), scale }
 }

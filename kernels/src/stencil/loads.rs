@@ -3,17 +3,22 @@
 use super::fields::Fields;
 use super::mesh::WallGroup;
 use super::mode::{Mode, Number};
-use crate::device::{Device, Result};
-use crate::launch::{Kernel, ListKernel, TableContext};
-use crate::memory::{Buffer, Field, by_component};
+use crate::device::Device;
+use crate::error::Result;
+use crate::launch::{Field, Kernel, ListKernel, TableContext};
+use crate::memory::{Buffer, by_component};
+use crate::physics::turbulence::TurbulenceModel;
 use crate::real::{Real, Vector, each, unroll};
 
-/// The loads on a group of wall faces. Pressure is less the free stream's.
+/// The integrals over a group of faces. Pressure is less the free stream's.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct WallTotals {
-    pub pressure_force: [f64; 3],
-    pub viscous_force: [f64; 3],
-    pub moment: [f64; 3],
+    /// Each a force, and its moment.
+    pub pressure: [[f64; 3]; 2],
+    pub friction: [[f64; 3]; 2],
+    /// The heat that is conducted out of the fluid, and the mass that leaves it.
+    pub heat: f64,
+    pub mass: f64,
 }
 
 /// The loads on a unit area of one wall face.
@@ -23,10 +28,10 @@ pub struct WallLoad {
     pub friction: [f64; 3],
     /// Of the first cell's centre.
     pub yplus: f64,
-    /// The heat that is conducted out of the fluid, and the mass that leaves it.
     pub heat: f64,
-    pub mass: f64,
 }
+
+const TOTALS: usize = 14;
 
 pub struct Wall {
     axis: usize,
@@ -50,40 +55,41 @@ impl Wall {
             axis: group.axis,
             places: Buffer::from_slice(device, 2, &by_component(&indices))?,
             geometry: Buffer::from_slice(device, 4, &by_component(&geometry))?,
-            loads: Buffer::zeros(device, 7, group.faces.len())?,
+            loads: Buffer::zeros(device, 6, group.faces.len())?,
         })
     }
 
-    /// The totals, or their slopes.
-    pub fn totals<M: Mode, const D: usize, const N: usize>(
+    /// The totals, or their tangents.
+    pub fn totals<M: Mode, T: TurbulenceModel, const D: usize, const N: usize>(
         &self,
         mode: M,
         device: &Device,
-        fields: Fields<D, N>,
+        fields: Fields<T, D, N>,
     ) -> Result<WallTotals> {
         assert!(self.axis < D);
         let (places, geometry, loads) = (self.places.field(), self.geometry.field(), self.loads.field());
         let sums = device
             .list(self.places.length(), &Loads { _mode: mode, fields, axis: self.axis, places, geometry, loads })?;
-        let [pressure_force, viscous_force, moment] = bytemuck::cast(sums);
-        Ok(WallTotals { pressure_force, viscous_force, moment })
+        let [loads @ .., heat, mass] = sums;
+        let [pressure, friction] = bytemuck::cast(loads);
+        Ok(WallTotals { pressure, friction, heat, mass })
     }
 
     /// The loads behind the last [`totals`](Self::totals).
     pub fn read(&self) -> Result<Vec<WallLoad>> {
         let (values, faces) = (self.loads.read()?, self.loads.length());
         let load = |face: usize| {
-            let [x, y, z, pressure, yplus, heat, mass] = std::array::from_fn(|entry| values[entry * faces + face]);
-            WallLoad { pressure, friction: [x, y, z], yplus, heat, mass }
+            let [x, y, z, pressure, yplus, heat] = std::array::from_fn(|entry| values[entry * faces + face]);
+            WallLoad { pressure, friction: [x, y, z], yplus, heat }
         };
         Ok((0..faces).map(load).collect())
     }
 }
 
 #[derive(Clone, Copy)]
-struct Loads<M, const D: usize, const N: usize> {
+struct Loads<M, T, const D: usize, const N: usize> {
     _mode: M,
-    fields: Fields<D, N>,
+    fields: Fields<T, D, N>,
     axis: usize,
     /// For each face: its place and stride.
     places: Field<u32>,
@@ -93,47 +99,48 @@ struct Loads<M, const D: usize, const N: usize> {
     loads: Field<f64>,
 }
 
-impl<M: Mode, const D: usize, const N: usize> Kernel for Loads<M, D, N> {
+impl<M: Mode, T: TurbulenceModel, const D: usize, const N: usize> Kernel for Loads<M, T, D, N> {
     fn variant(&self) -> usize {
         self.fields.equations.variant(self.axis)
     }
 }
 
-impl<M: Mode, const D: usize, const N: usize> ListKernel<9> for Loads<M, D, N> {
+impl<M: Mode, T: TurbulenceModel, const D: usize, const N: usize> ListKernel<TOTALS> for Loads<M, T, D, N> {
     #[inline(always)]
-    fn run<C: TableContext>(&self, context: C, item: C::Index) -> [C::Real; 9] {
+    fn run<C: TableContext>(&self, context: C, item: C::Index) -> [C::Real; TOTALS] {
         let fields = &self.fields;
         let [at, stride] = each!(|entry| context.lookup(&self.places, entry, item));
         let sign = M::fixed(context.load(&self.geometry, 3, item));
         let zero = sign.constant(0.0);
         let face = fields.face::<M, C>(context, self.axis, at, stride);
-        let crossing = fields.crossing::<M, C, false>(context, &face, at, stride);
-        let pressure = crossing.inviscid.velocity().dot(face.normal);
-        let friction = crossing.viscous.velocity() * sign;
+        let face_flux = fields.face_flux::<M, C, false>(context, &face, at, stride);
+        let pressure = face_flux.inviscid.velocity().dot(face.normal);
+        let friction = face_flux.viscous.velocity() * sign;
 
-        if const { !M::SLOPES } {
+        let [a, b] = [at - stride, at].map(|place| fields.state::<M, C>(context, place).velocity());
+        let (heat, mass) =
+            (face_flux.viscous.0[D + 1] * sign - friction.dot(a + b) * 0.5, face_flux.inviscid.0[0] * sign);
+        if const { !M::TANGENTS } {
             let mut yplus = zero;
             if fields.is_viscous() {
-                let [a, b] = [at - stride, at].map(|place| fields.medium::<M, C>(context, place));
+                let [a, b] = [at - stride, at].map(|place| fields.properties::<M, C>(context, place));
                 let shear = face.normal.mul_add(-friction.dot(face.normal), friction).square().sqrt();
                 let gap = face.inverse_gap.at_least(f64::MIN_POSITIVE).recip();
                 let density = |place| fields.gas::<M, C>(context).density(fields.state::<M, C>(context, place));
                 yplus = (shear * (density(at - stride) + density(at)) * 0.5).sqrt() * gap / (a.viscosity + b.viscosity);
             }
-            let [a, b] = [at - stride, at].map(|place| fields.state::<M, C>(context, place).velocity());
-            let heat = crossing.viscous.0[D + 1] * sign - friction.dot(a + b) * 0.5;
-            let rest = [pressure, yplus, heat, crossing.inviscid.0[0] * sign];
             unroll!(D, |a| context.store(&self.loads, a, item, M::result(friction[a])));
-            unroll!(4, |entry| context.store(&self.loads, 3 + entry, item, M::result(rest[entry])));
+            unroll!(3, |entry| context.store(&self.loads, 3 + entry, item, M::result([pressure, yplus, heat][entry])));
         }
 
         let in_space = |vector: Vector<Number<M, C>, D>| {
             Vector::<_, 3>(each!(|a| if a < D { vector[a] * face.area } else { zero }))
         };
-        let (push, drag) = (in_space(face.normal * (pressure * sign)), in_space(friction));
-        let (arm, force): ([_; 3], _) = (each!(|a| M::fixed(context.load(&self.geometry, a, item))), push + drag);
-        let moment =
-            Vector::<_, 3>(each!(|a| arm[(a + 1) % 3] * force[(a + 2) % 3] - arm[(a + 2) % 3] * force[(a + 1) % 3]));
-        each!(|total| M::result([push, drag, moment][total / 3][total % 3]))
+        let arm: [_; 3] = each!(|a| M::fixed(context.load(&self.geometry, a, item)));
+        let loads = [face.normal * (pressure * sign), friction].map(in_space).map(|force| {
+            [force.0, each!(|a| arm[(a + 1) % 3] * force[(a + 2) % 3] - arm[(a + 2) % 3] * force[(a + 1) % 3])]
+        });
+        let mut totals = loads.into_iter().flatten().flatten().chain([heat * face.area, mass * face.area]);
+        std::array::from_fn(|_| M::result(totals.next().unwrap_or(zero)))
     }
 }

@@ -2,9 +2,10 @@
 
 use ndarray::{Array2, ArrayViewMut1};
 
-use crate::domain::{MOST_GHOSTS, Part};
-use crate::equations::{Equations, Marching};
+use crate::equations::Equations;
 use crate::halo::Neighbour;
+use crate::launch::{MOST_GHOSTS, Part};
+use crate::physics::Marching;
 use crate::physics::boundary::BoundaryKind;
 
 /// The geometry and ghost-cell tables of a device's parts. *Places* index a field with ghost layers.
@@ -43,7 +44,7 @@ pub struct Interfaces {
     /// Each ghost's place, and the place on this rank that it copies.
     pub local: Vec<[u32; 2]>,
     pub remote: Vec<Neighbour>,
-    pub turned: Vec<Rotated>,
+    pub rotated: Vec<Rotated>,
 }
 
 /// Ghosts, or links, whose vectors are those of their cells times a rotation matrix.
@@ -106,7 +107,7 @@ impl CellGeometry {
 
     /// How many of the entries the equations read.
     pub fn size(equations: Equations) -> usize {
-        match (equations.has_rotation_in_time(), equations.is_detached()) {
+        match (equations.keeps_velocity_gradient(), equations.model().resolves_eddies) {
             (true, _) => Self::LAST_GRADIENT + equations.dimensions.pow(2),
             (_, true) => Self::SPACING + 1,
             _ if equations.scheme.marching == Marching::Explicit => Self::VOLUME + 1,

@@ -2,9 +2,10 @@
 
 use rayon::prelude::*;
 
-use crate::device::{Device, Result};
-use crate::launch::Context;
-use crate::memory::{Buffer, Field, Float};
+use crate::device::Device;
+use crate::error::Result;
+use crate::launch::{Context, Field, Float};
+use crate::memory::Buffer;
 use crate::real::{Dual, Real};
 
 /// A field in both precisions. The single one holds the derivative along the direction of a Jacobian-vector product;
@@ -60,10 +61,10 @@ pub trait Mode: Copy + Sync + 'static {
     type Number<R: Real>: Real;
     /// The mode that reads the same flow's values, and its geometry.
     type Plain: Values;
-    const SLOPES: bool = false;
+    const TANGENTS: bool = false;
 
     /// A number with this derivative, if the mode has any.
-    fn moving<R: Real>(value: R, slope: R) -> Self::Number<R>;
+    fn moving<R: Real>(value: R, tangent: R) -> Self::Number<R>;
     fn fixed<R: Real>(value: R) -> Self::Number<R>;
     /// The part of a number that this mode is after.
     fn result<R: Real>(number: Self::Number<R>) -> R;
@@ -77,7 +78,7 @@ pub trait Mode: Copy + Sync + 'static {
 
     #[inline(always)]
     fn load<C: Context>(context: C, pair: &Pair, component: usize, at: C::Index) -> Self::Number<C::Real> {
-        if Self::SLOPES {
+        if Self::TANGENTS {
             Self::moving(context.load(&pair.double, component, at), context.load(&pair.single, component, at))
         } else {
             Self::constant(context, pair, component, at)
@@ -87,7 +88,7 @@ pub trait Mode: Copy + Sync + 'static {
     #[inline(always)]
     fn look_ahead<C: Context>(context: C, pair: &Pair, component: usize, at: C::Index) {
         context.look_ahead(Self::field(pair), component, at);
-        if Self::SLOPES {
+        if Self::TANGENTS {
             context.look_ahead(&pair.double, component, at);
         }
     }
@@ -141,12 +142,12 @@ macro_rules! values {
 values!(Value, f64, double);
 values!(Single, f32, single);
 
-/// With `SEEDED`, the derivatives of the values of the last residual. Without, those values as duals with no slope, for
+/// With `SEEDED`, the derivatives of the values of the last residual. Without, those values as duals with no tangent, for
 /// a kernel that seeds its own.
 #[derive(Clone, Copy)]
 pub struct Derivative<const SEEDED: bool>;
 
-pub type Slope = Derivative<true>;
+pub type Tangent = Derivative<true>;
 pub type Unseeded = Derivative<false>;
 
 impl<const SEEDED: bool> Mode for Derivative<SEEDED> {
@@ -154,11 +155,11 @@ impl<const SEEDED: bool> Mode for Derivative<SEEDED> {
     type Stored = f32;
     type Number<R: Real> = Dual<R>;
     type Plain = Value;
-    const SLOPES: bool = SEEDED;
+    const TANGENTS: bool = SEEDED;
 
     #[inline(always)]
-    fn moving<R: Real>(value: R, slope: R) -> Dual<R> {
-        if SEEDED { Dual::new(value, slope) } else { Dual::fixed(value) }
+    fn moving<R: Real>(value: R, tangent: R) -> Dual<R> {
+        if SEEDED { Dual::new(value, tangent) } else { Dual::fixed(value) }
     }
 
     #[inline(always)]
@@ -168,7 +169,7 @@ impl<const SEEDED: bool> Mode for Derivative<SEEDED> {
 
     #[inline(always)]
     fn result<R: Real>(number: Dual<R>) -> R {
-        number.slope()
+        number.tangent()
     }
 
     #[inline(always)]

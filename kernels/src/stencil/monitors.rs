@@ -4,9 +4,10 @@ use super::fields::Fields;
 use super::grid::{DeviceGrid, in_precision};
 use super::mesh::CellGeometry;
 use super::mode::Values;
-use crate::device::Result;
-use crate::launch::{CellContext, CellKernel, Kernel, ListKernel, Scalar, Site, TableContext};
-use crate::memory::{Buffer, Field};
+use crate::error::Result;
+use crate::launch::{CellContext, CellKernel, Field, Kernel, ListKernel, Scalar, Site, TableContext};
+use crate::memory::Buffer;
+use crate::physics::turbulence::TurbulenceModel;
 use crate::real::{Real, unroll};
 
 /// Integrals over the whole grid. They are not finite if any cell's pressure or temperature is not positive.
@@ -23,6 +24,8 @@ pub struct Totals {
 pub struct CellSampler {
     places: Buffer<u32>,
     values: Buffer<f64>,
+    /// All places are below this.
+    bound: usize,
 }
 
 /// For each unknown its mean over time, and then for each its variance.
@@ -30,24 +33,31 @@ pub struct Statistics(Buffer<f64>);
 
 impl DeviceGrid {
     pub fn totals(&self) -> Result<Totals> {
-        let [volume, mass, energy, kinetic_energy] =
-            in_precision!(self, self.device.cells(&self.domain, &Integrate::<M, D, N>(M::default(), self.fields())))?;
+        let [volume, mass, energy, kinetic_energy] = in_precision!(
+            self,
+            self.device.cells(&self.domain, &Integrate::<M, T, D, N>(M::default(), self.fields()))
+        )?;
         Ok(Totals { volume, mass, energy, kinetic_energy })
     }
 }
 
+fn bound(grid: &DeviceGrid) -> usize {
+    grid.state.double.length().max(grid.state.single.length())
+}
+
 impl CellSampler {
     pub fn new(grid: &DeviceGrid, places: &[u32]) -> Result<Self> {
-        let bound = grid.state.double.length().max(grid.state.single.length());
+        let bound = bound(grid);
         let values = Buffer::zeros(&grid.device, 1, places.len() * grid.unknowns())?;
-        Ok(Self { places: Buffer::table(&grid.device, 1, places, bound)?, values })
+        Ok(Self { places: Buffer::table(&grid.device, 1, places, bound)?, values, bound })
     }
 
     /// One cell's state after another.
     pub fn read(&mut self, grid: &DeviceGrid) -> Result<Vec<f64>> {
-        let (places, values) = (self.places.field(), self.values.field());
+        assert!(self.bound <= bound(grid) && self.values.length() == self.places.length() * grid.unknowns());
+        let (places, values) = (self.places.field_on(&grid.device), self.values.field());
         in_precision!(grid, {
-            let kernel = Sample::<M, D, N> { _mode: M::default(), fields: grid.fields(), places, values };
+            let kernel = Sample::<M, T, D, N> { _mode: M::default(), fields: grid.fields(), places, values };
             grid.device.list(self.places.length(), &kernel)
         })?;
         self.values.read()
@@ -61,10 +71,10 @@ impl Statistics {
 
     /// Takes in the present state, which has this share of all the time so far.
     pub fn add(&mut self, grid: &DeviceGrid, share: f64) -> Result<()> {
-        assert_eq!(self.0.length(), grid.cell_count());
-        let (share, moments) = (Scalar(share), self.0.field());
+        assert_eq!((self.0.components(), self.0.length()), (2 * grid.unknowns(), grid.cell_count()));
+        let (share, moments) = (Scalar(share), self.0.field_on(&grid.device));
         in_precision!(grid, {
-            let kernel = Accumulate::<M, D, N> { _mode: M::default(), fields: grid.fields(), share, moments };
+            let kernel = Accumulate::<M, T, D, N> { _mode: M::default(), fields: grid.fields(), share, moments };
             grid.device.cells(&grid.domain, &kernel).map(drop)
         })
     }
@@ -79,11 +89,11 @@ impl Statistics {
 }
 
 #[derive(Clone, Copy)]
-struct Integrate<M, const D: usize, const N: usize>(M, Fields<D, N>);
+struct Integrate<M, T, const D: usize, const N: usize>(M, Fields<T, D, N>);
 
-impl<M: Values, const D: usize, const N: usize> Kernel for Integrate<M, D, N> {}
+impl<M: Values, T: TurbulenceModel, const D: usize, const N: usize> Kernel for Integrate<M, T, D, N> {}
 
-impl<M: Values, const D: usize, const N: usize> CellKernel<4> for Integrate<M, D, N> {
+impl<M: Values, T: TurbulenceModel, const D: usize, const N: usize> CellKernel<4> for Integrate<M, T, D, N> {
     type Precision = f64;
 
     #[inline(always)]
@@ -99,16 +109,16 @@ impl<M: Values, const D: usize, const N: usize> CellKernel<4> for Integrate<M, D
 }
 
 #[derive(Clone, Copy)]
-struct Sample<M, const D: usize, const N: usize> {
+struct Sample<M, T, const D: usize, const N: usize> {
     _mode: M,
-    fields: Fields<D, N>,
+    fields: Fields<T, D, N>,
     places: Field<u32>,
     values: Field<f64>,
 }
 
-impl<M: Values, const D: usize, const N: usize> Kernel for Sample<M, D, N> {}
+impl<M: Values, T: TurbulenceModel, const D: usize, const N: usize> Kernel for Sample<M, T, D, N> {}
 
-impl<M: Values, const D: usize, const N: usize> ListKernel for Sample<M, D, N> {
+impl<M: Values, T: TurbulenceModel, const D: usize, const N: usize> ListKernel for Sample<M, T, D, N> {
     #[inline(always)]
     fn run<C: TableContext>(&self, context: C, probe: C::Index) -> [C::Real; 0] {
         let w = self.fields.state::<M, C>(context, context.lookup(&self.places, 0, probe));
@@ -119,16 +129,16 @@ impl<M: Values, const D: usize, const N: usize> ListKernel for Sample<M, D, N> {
 
 /// West's update (Commun. ACM 22, 1979), which loses no digits to a large mean.
 #[derive(Clone, Copy)]
-struct Accumulate<M, const D: usize, const N: usize> {
+struct Accumulate<M, T, const D: usize, const N: usize> {
     _mode: M,
-    fields: Fields<D, N>,
+    fields: Fields<T, D, N>,
     share: Scalar,
     moments: Field<f64>,
 }
 
-impl<M: Values, const D: usize, const N: usize> Kernel for Accumulate<M, D, N> {}
+impl<M: Values, T: TurbulenceModel, const D: usize, const N: usize> Kernel for Accumulate<M, T, D, N> {}
 
-impl<M: Values, const D: usize, const N: usize> CellKernel for Accumulate<M, D, N> {
+impl<M: Values, T: TurbulenceModel, const D: usize, const N: usize> CellKernel for Accumulate<M, T, D, N> {
     type Precision = f64;
 
     #[inline(always)]

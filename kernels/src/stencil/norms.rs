@@ -2,14 +2,14 @@
 
 use super::fields::Fields;
 use super::mode::{Unseeded, Value};
-use crate::launch::{CellContext, CellKernel, Context, Kernel, Site};
-use crate::memory::Field;
+use crate::launch::{CellContext, CellKernel, Context, Field, Kernel, Site};
 use crate::physics::State;
+use crate::physics::turbulence::TurbulenceModel;
 use crate::real::{Dual, Real, each, unroll};
 
 /// Where a cell's residual goes.
 #[derive(Clone, Copy)]
-pub struct Scales {
+pub struct ResidualOut {
     pub weighted: Field<f32>,
     pub squares: Field<f64>,
     pub trial: Option<Trial>,
@@ -19,15 +19,15 @@ pub struct Scales {
 #[derive(Clone, Copy)]
 pub struct Trial {
     pub start: Field<f64>,
-    pub inertia: Field<f32>,
+    pub pseudo_time_diagonal: Field<f32>,
 }
 
-impl Scales {
+impl ResidualOut {
     #[inline(always)]
-    pub fn weigh<C: Context, const D: usize, const N: usize>(
+    pub fn weigh<C: Context, T: TurbulenceModel, const D: usize, const N: usize>(
         &self,
         context: C,
-        fields: &Fields<D, N>,
+        fields: &Fields<T, D, N>,
         site: Site<C::Index>,
         residual: [C::Real; N],
     ) {
@@ -43,11 +43,11 @@ impl Scales {
         if let Some(trial) = &self.trial {
             let start = State::<_, D, N>(each!(|v| context.load(&trial.start, v, site.cell)));
             let moving = State::<_, D, N>(each!(|v| Dual::new(start.0[v], state.0[v] - start.0[v])));
-            let stored = fields.gas::<Unseeded, C>(context).stored(moving);
-            let (inertia, weights) =
-                (context.load(&trial.inertia, 0, site.cell), fields.weights(context, site.cell, start));
-            unroll!(N, |v| squares[2] =
-                squares[2] + (stored.0[v].slope().mul_add(inertia, residual[v]) * weights[v]).square());
+            let conservative = fields.gas::<Unseeded, C>(context).conservative(moving);
+            let (pseudo_time_diagonal, weights) =
+                (context.load(&trial.pseudo_time_diagonal, 0, site.cell), fields.weights(context, site.cell, start));
+            unroll!(N, |v| squares[2] = squares[2]
+                + (conservative.0[v].tangent().mul_add(pseudo_time_diagonal, residual[v]) * weights[v]).square());
             context.store(&self.squares, 2, site.cell, squares[2]);
         }
     }
@@ -55,20 +55,20 @@ impl Scales {
 
 /// The sums of the squares.
 #[derive(Clone, Copy)]
-pub struct Measure(pub Scales);
+pub struct SumSquares(pub ResidualOut);
 
-impl Kernel for Measure {
+impl Kernel for SumSquares {
     fn variant(&self) -> usize {
         usize::from(self.0.trial.is_some())
     }
 }
 
-impl CellKernel<3> for Measure {
+impl CellKernel<3> for SumSquares {
     type Precision = f64;
 
     #[inline(always)]
     fn run<C: CellContext>(&self, context: C, site: Site<C::Index>) -> [C::Real; 3] {
-        let Scales { squares, trial, .. } = &self.0;
+        let ResidualOut { squares, trial, .. } = &self.0;
         let [flow, turbulence] = each!(|total| context.load(squares, total, site.cell));
         [flow, turbulence, if trial.is_some() { context.load(squares, 2, site.cell) } else { flow.constant(0.0) }]
     }

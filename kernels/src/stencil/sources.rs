@@ -1,106 +1,108 @@
-//! The sources of the turbulence models in a cell.
+//! The sources of the turbulence model in a cell, and what it reads there.
 
 use super::fields::Fields;
 use super::mesh::CellGeometry;
 use super::mode::{Mode, Number};
-use crate::equations::Sst;
 use crate::launch::{Context, Site};
-use crate::physics::turbulence::{rotation, spalart_allmaras, sst};
-use crate::physics::viscous::{Deformation, Gradients};
-use crate::physics::{Medium, State};
+use crate::physics::turbulence::{Cell, Local, SourceInputs, TurbulenceModel, Unknowns};
+use crate::physics::viscous::{Gradients, VelocityGradient};
 use crate::real::{Real, Vector, each, unroll};
 
-impl<const D: usize, const N: usize> Fields<D, N> {
+impl<T: TurbulenceModel, const D: usize, const N: usize> Fields<T, D, N> {
     /// For each turbulence equation, in a unit volume.
     #[inline(always)]
-    pub fn sources<M: Mode, C: Context>(&self, context: C, site: Site<C::Index>) -> [Number<M, C>; 2] {
-        let (gas, w) = (self.gas::<M, C>(context), self.state::<M, C>(context, site.at));
-        let (medium, gradients) = (self.medium::<M, C>(context, site.at), self.gradients::<M, C>(context, site.at));
-        if const { Self::SST } {
-            let (closure, onset) = (self.closure::<M, C>(context, site.at), self.onset::<M, C>(context, site));
-            self.sst_cell(medium.density, w, &gradients).sources(&gas, closure, onset).totals()
-        } else {
-            let [inv_wall_dist_sq, boost] = self.sa_setting::<M, C>(context, site, &medium, &gradients.velocity());
-            [spalart_allmaras::source(
-                &gas,
-                &medium,
-                w.0[N - 1],
-                gradients.velocity().vorticity(),
-                inv_wall_dist_sq,
-                boost,
-            ); 2]
-        }
+    pub fn sources<M: Mode, C: Context>(&self, context: C, site: Site<C::Index>) -> Unknowns<Number<M, C>> {
+        let (local, inputs) = self.source_arguments::<M, C>(context, site, &self.gradients::<M, C>(context, site.at));
+        self.model.sources(&self.gas::<M, C>(context), &local, inputs)
     }
 
     #[inline(always)]
-    pub fn sst_cell<R: Real>(&self, density: R, w: State<R, D, N>, gradients: &Gradients<R, D, N>) -> sst::Cell<R> {
-        sst::Cell {
-            variant: self.equations.sst().unwrap_or(Sst::Strain),
-            density,
-            unknowns: w.turbulence(),
-            vorticity: gradients.velocity().vorticity(),
-            strain: gradients.velocity().strain(),
-            alignment: gradients.0[N - 2].dot(gradients.0[N - 1]),
-        }
-    }
-
-    /// The factor on production, in a flow with a trip.
-    #[inline(always)]
-    pub fn onset<M: Mode, C: Context>(&self, context: C, site: Site<C::Index>) -> Option<Number<M, C>> {
-        if self.equations.tripped {
-            Some(self.geometry::<M, C>(context, CellGeometry::INTERMITTENCY, site.cell))
-        } else {
-            None
-        }
-    }
-
-    /// The closeness and the factor on production that the variants of the Spalart-Allmaras model give its source.
-    #[inline(always)]
-    pub fn sa_setting<M: Mode, C: Context>(
+    pub fn source_arguments<M: Mode, C: Context>(
         &self,
         context: C,
         site: Site<C::Index>,
-        medium: &Medium<Number<M, C>>,
-        deformation: &Deformation<Number<M, C>, D>,
-    ) -> [Number<M, C>; 2] {
-        let mut inv_wall_dist_sq = self.geometry::<M, C>(context, CellGeometry::INV_WALL_DIST_SQ, site.cell);
-        let mut boost = self.onset::<M, C>(context, site).unwrap_or(inv_wall_dist_sq.constant(1.0));
-        if self.equations.is_detached() {
-            let spacing = self.geometry::<M, C>(context, CellGeometry::SPACING, site.cell);
-            inv_wall_dist_sq =
-                spalart_allmaras::detached_closeness(medium, deformation.magnitude(), inv_wall_dist_sq, spacing);
-        }
-        if self.equations.has_rotation() {
-            boost = boost * rotation::factor(deformation, &self.change_along_flow::<M, C>(context, site, deformation));
-        }
-        [inv_wall_dist_sq.varying(), boost.varying()]
+        gradients: &Gradients<Number<M, C>, D, N>,
+    ) -> (Local<Number<M, C>>, SourceInputs<Number<M, C>>) {
+        let (w, own) = (self.state::<M, C>(context, site.at), self.properties::<M, C>(context, site.at));
+        let closure = self.closure::<M, C>(context, site.at);
+        let local = Local::new([own.density, own.viscosity], w, &gradients.velocity(), closure);
+        (local, self.model.source_inputs(&local, CellView::<M, C, T, D, N> { fields: self, context, site, gradients }))
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct CellView<'a, M: Mode, C: Context, T, const D: usize, const N: usize> {
+    pub fields: &'a Fields<T, D, N>,
+    pub context: C,
+    pub site: Site<C::Index>,
+    pub gradients: &'a Gradients<Number<M, C>, D, N>,
+}
+
+impl<M: Mode, C: Context, T: TurbulenceModel, const D: usize, const N: usize> CellView<'_, M, C, T, D, N> {
+    #[inline(always)]
+    fn geometry(self, entry: usize) -> Number<M, C> {
+        self.fields.geometry::<M, C>(self.context, entry, self.site.cell)
+    }
+}
+
+impl<M: Mode, C: Context, T: TurbulenceModel, const D: usize, const N: usize> Cell<Number<M, C>, D>
+    for CellView<'_, M, C, T, D, N>
+{
+    #[inline(always)]
+    fn inv_wall_dist_sq(self) -> Number<M, C> {
+        self.geometry(CellGeometry::INV_WALL_DIST_SQ)
     }
 
     #[inline(always)]
-    fn change_along_flow<M: Mode, C: Context>(
-        &self,
-        context: C,
-        site: Site<C::Index>,
-        own: &Deformation<Number<M, C>, D>,
-    ) -> Deformation<Number<M, C>, D> {
-        let velocity = self.state::<M, C>(context, site.at).velocity();
+    fn intermittency(self) -> Number<M, C> {
+        if self.fields.equations.tripped {
+            self.geometry(CellGeometry::INTERMITTENCY)
+        } else {
+            self.gradients.0[1][0].constant(1.0)
+        }
+    }
+
+    #[inline(always)]
+    fn spacing(self) -> Number<M, C> {
+        self.geometry(CellGeometry::SPACING)
+    }
+
+    #[inline(always)]
+    fn gradient(self, n: usize) -> Vector<Number<M, C>, D> {
+        self.gradients.0[(D + 2 + n) % N]
+    }
+
+    #[inline(always)]
+    fn velocity_gradient(self) -> VelocityGradient<Number<M, C>, D> {
+        self.gradients.velocity()
+    }
+
+    #[inline(always)]
+    fn velocity_gradient_rate(self) -> VelocityGradient<Number<M, C>, D> {
+        let (Self { fields, context, site, .. }, VelocityGradient(own)) = (self, self.velocity_gradient());
+        let velocity = fields.state::<M, C>(context, site.at).velocity();
         let mut change = [Vector([velocity[0].constant(0.0).varying(); D]); D];
         for side in 0..2 * D {
-            let rate = self.reach::<M, C>(context, site, side / 2, side % 2).dot(velocity);
+            let rate = fields.green_gauss_weight::<M, C>(context, site, side / 2, side % 2).dot(velocity);
             unroll!(D, |a| {
-                let beyond = self.gradient::<M, C>(context, 1 + a, site.beside(side / 2, side % 2));
-                change[a] = Vector(each!(|b| (beyond[b] - own.0[a][b]).mul_add(rate, change[a][b]).varying()));
+                let beyond = fields.gradient::<M, C>(context, 1 + a, site.beside(side / 2, side % 2));
+                change[a] = Vector(each!(|b| (beyond[b] - own[a][b]).mul_add(rate, change[a][b]).varying()));
             });
         }
-        if self.equations.has_rotation_in_time() {
-            let per_step = self.geometry::<M, C>(context, CellGeometry::PER_STEP, site.cell);
+        if fields.keeps_velocity_gradient() {
+            let per_step = self.geometry(CellGeometry::PER_STEP);
             unroll!(D, |a| {
                 change[a] = Vector(each!(|b| {
-                    let last = self.geometry::<M, C>(context, CellGeometry::LAST_GRADIENT + a * D + b, site.cell);
-                    (own.0[a][b] - last).mul_add(per_step, change[a][b]).varying()
+                    let last = self.geometry(CellGeometry::LAST_GRADIENT + a * D + b);
+                    (own[a][b] - last).mul_add(per_step, change[a][b]).varying()
                 }));
             });
         }
-        Deformation(change)
+        VelocityGradient(change)
+    }
+
+    #[inline(always)]
+    fn eddy_viscosity(self) -> Number<M, C> {
+        self.fields.properties::<M, C>(self.context, self.site.at).eddy_viscosity
     }
 }

@@ -3,10 +3,9 @@
 use super::fields::Fields;
 use super::mesh::CellGeometry;
 use super::mode::Value;
-use crate::launch::{CellContext, CellKernel, Kernel, Reduction, Scalar, Site};
-use crate::memory::Field;
-use crate::physics::turbulence::sst;
-use crate::physics::{State, step};
+use crate::launch::{CellContext, CellKernel, Field, Kernel, Reduction, Scalar, Site};
+use crate::physics::turbulence::TurbulenceModel;
+use crate::physics::{State, equation, step};
 use crate::real::{Real, each, unroll};
 
 /// A direction to move the state in: `vector` times `scale`.
@@ -28,22 +27,22 @@ impl Direction {
     }
 }
 
-/// Saves the state as the start of a step, adapts each cell's caution to the step, and finds its largest sizes.
+/// Saves the state as the start of a step, adapts each cell's CFL factor to the step, and finds its largest sizes.
 #[derive(Clone, Copy)]
-pub struct Begin<const D: usize, const N: usize> {
-    pub fields: Fields<D, N>,
+pub struct Begin<T, const D: usize, const N: usize> {
+    pub fields: Fields<T, D, N>,
     pub direction: Direction,
     pub start: Field<f64>,
     pub cfl_factor: Field<f32>,
 }
 
-impl<const D: usize, const N: usize> Kernel for Begin<D, N> {
+impl<T: TurbulenceModel, const D: usize, const N: usize> Kernel for Begin<T, D, N> {
     fn variant(&self) -> usize {
         usize::from(self.fields.equations.scheme.strong_shocks)
     }
 }
 
-impl<const D: usize, const N: usize> CellKernel<2> for Begin<D, N> {
+impl<T: TurbulenceModel, const D: usize, const N: usize> CellKernel<2> for Begin<T, D, N> {
     type Precision = f64;
     const REDUCTION: Reduction = Reduction::Max;
 
@@ -58,27 +57,27 @@ impl<const D: usize, const N: usize> CellKernel<2> for Begin<D, N> {
             &self.cfl_factor,
             0,
             site.cell,
-            step::next_caution(context.reload(&self.cfl_factor, 0, site.cell), size),
+            step::next_cfl_factor(context.reload(&self.cfl_factor, 0, site.cell), size),
         );
-        [size, step::turbulence_size(&gas, state, change)]
+        [size, step::turbulence_size::<T, _, D, N>(&gas, state, change)]
     }
 }
 
 /// Moves the state from the start of a step, by no more in any cell than is safe there.
 #[derive(Clone, Copy)]
-pub struct Advance<const D: usize, const N: usize> {
-    pub fields: Fields<D, N>,
+pub struct Advance<T, const D: usize, const N: usize> {
+    pub fields: Fields<T, D, N>,
     pub direction: Direction,
     pub start: Field<f64>,
 }
 
-impl<const D: usize, const N: usize> Kernel for Advance<D, N> {
+impl<T: TurbulenceModel, const D: usize, const N: usize> Kernel for Advance<T, D, N> {
     fn variant(&self) -> usize {
         usize::from(self.fields.equations.scheme.strong_shocks)
     }
 }
 
-impl<const D: usize, const N: usize> CellKernel for Advance<D, N> {
+impl<T: TurbulenceModel, const D: usize, const N: usize> CellKernel for Advance<T, D, N> {
     type Precision = f64;
 
     #[inline(always)]
@@ -89,70 +88,72 @@ impl<const D: usize, const N: usize> CellKernel for Advance<D, N> {
         let shocks = self.fields.equations.scheme.strong_shocks;
         let share = step::size(&gas, start, change, shocks).at_least(1.0).recip();
         let change = State(each!(|v| change.0[v] * share));
-        let change = if shocks { step::conserving(&gas, start, change) } else { change };
-        self.fields.store_state::<Value, C>(context, site.at, step::apply(&gas, start, change));
+        let change = if shocks { step::conservative_update(&gas, start, change) } else { change };
+        self.fields.store_state::<Value, C>(context, site.at, step::apply::<T, _, D, N>(&gas, start, change));
         []
     }
 }
 
-/// Raises omega towards its value in a viscous sublayer; a `cold` start gets all of that added.
+/// Gives the turbulence unknowns the model's [initial](TurbulenceModel::initial) values.
 #[derive(Clone, Copy)]
-pub struct Seed<const D: usize, const N: usize> {
-    pub fields: Fields<D, N>,
+pub struct InitialiseTurbulence<T, const D: usize, const N: usize> {
+    pub fields: Fields<T, D, N>,
     pub cold: bool,
 }
 
-impl<const D: usize, const N: usize> Kernel for Seed<D, N> {
+impl<T: TurbulenceModel, const D: usize, const N: usize> Kernel for InitialiseTurbulence<T, D, N> {
     fn variant(&self) -> usize {
         usize::from(self.cold)
     }
 }
 
-impl<const D: usize, const N: usize> CellKernel for Seed<D, N> {
+impl<T: TurbulenceModel, const D: usize, const N: usize> CellKernel for InitialiseTurbulence<T, D, N> {
     type Precision = f64;
 
     #[inline(always)]
     fn run<C: CellContext>(&self, context: C, site: Site<C::Index>) -> [C::Real; 0] {
         let (gas, state) = (self.fields.gas::<Value, C>(context), &self.fields.state.double);
         let inv_wall_dist_sq = self.fields.geometry::<Value, C>(context, CellGeometry::INV_WALL_DIST_SQ, site.cell);
-        let omega = context.reload(state, N - 1, site.at);
-        let sublayer = sst::sublayer_omega(&gas, gas.viscosity, inv_wall_dist_sq);
-        context.store(state, N - 1, site.at, if self.cold { omega + sublayer } else { omega.max(sublayer * 0.5) });
+        let unknowns = each!(|n| context.reload(state, (D + 2 + n).min(N - 1), site.at));
+        let initial = T::initial(&gas, unknowns, inv_wall_dist_sq, self.cold);
+        unroll!(N, |v| if v > D + 1 {
+            context.store(state, v, site.at, initial[equation::<D>(v)]);
+        });
         []
     }
 }
 
-/// Forms the past of a backward difference from the present state and the previous one, whose place it then takes.
+/// Forms the history of a backward difference from the present state and the previous one, whose place it then takes.
 #[derive(Clone, Copy)]
-pub struct Age<const D: usize, const N: usize> {
-    pub fields: Fields<D, N>,
+pub struct Bdf2History<T, const D: usize, const N: usize> {
+    pub fields: Fields<T, D, N>,
     pub weights: [Scalar; 2],
     pub per_step: Scalar,
-    pub past: Field<f64>,
+    pub history: Field<f64>,
     pub previous: Field<f64>,
 }
 
-impl<const D: usize, const N: usize> Kernel for Age<D, N> {
+impl<T: TurbulenceModel, const D: usize, const N: usize> Kernel for Bdf2History<T, D, N> {
     fn variant(&self) -> usize {
-        self.fields.equations.has_rotation_in_time().into()
+        self.fields.keeps_velocity_gradient().into()
     }
 }
 
-impl<const D: usize, const N: usize> CellKernel for Age<D, N> {
+impl<T: TurbulenceModel, const D: usize, const N: usize> CellKernel for Bdf2History<T, D, N> {
     type Precision = f64;
 
     #[inline(always)]
     fn run<C: CellContext>(&self, context: C, site: Site<C::Index>) -> [C::Real; 0] {
         let previous = State(each!(|v| context.reload(&self.previous, v, site.cell)));
         let states = [self.fields.state::<Value, C>(context, site.at), previous];
-        let stored: [_; 2] = each!(|n| self.fields.gas::<Value, C>(context).stored(states[n]));
+        let conservative: [_; 2] = each!(|n| self.fields.gas::<Value, C>(context).conservative(states[n]));
         unroll!(N, |v| {
             let [a, b] =
-                each!(|n| if v > D + 1 { states[n] } else { stored[n] }.0[v] * context.scalar(&self.weights[n]));
-            context.store(&self.past, v, site.cell, a + b);
+                each!(|n| if v > D + 1 { states[n] } else { conservative[n] }.0[v] * context.scalar(&self.weights[n]));
+            context.store(&self.history, v, site.cell, a + b);
             context.store(&self.previous, v, site.cell, states[0].0[v]);
         });
-        if self.fields.equations.has_rotation_in_time() {
+        if self.fields.keeps_velocity_gradient() {
             let cells = &self.fields.cells.double;
             context.store(cells, CellGeometry::PER_STEP, site.cell, context.scalar(&self.per_step));
             unroll!(D, |a| {

@@ -3,9 +3,9 @@
 use super::fields::Fields;
 use super::mode::Value;
 use crate::algebra::block::VECTOR;
-use crate::launch::{CellContext, CellKernel, Kernel, ListKernel, Site, TableContext};
-use crate::memory::{Field, Float};
+use crate::launch::{CellContext, CellKernel, Field, Float, Kernel, ListKernel, Site, TableContext};
 use crate::physics::State;
+use crate::physics::turbulence::TurbulenceModel;
 use crate::real::{each, unroll};
 
 /// Copies a field of cells into one with ghost layers.
@@ -27,39 +27,39 @@ impl<T: Float, const N: usize> CellKernel for Place<T, N> {
     }
 }
 
-/// Makes a vector the slopes of the state.
+/// Makes a vector the tangent of the state.
 #[derive(Clone, Copy)]
-pub struct Tilt<const D: usize, const N: usize> {
-    pub fields: Fields<D, N>,
+pub struct SeedTangent<T, const D: usize, const N: usize> {
+    pub fields: Fields<T, D, N>,
     pub vector: Field<f32>,
 }
 
-impl<const D: usize, const N: usize> Kernel for Tilt<D, N> {}
+impl<T: TurbulenceModel, const D: usize, const N: usize> Kernel for SeedTangent<T, D, N> {}
 
-impl<const D: usize, const N: usize> CellKernel for Tilt<D, N> {
+impl<T: TurbulenceModel, const D: usize, const N: usize> CellKernel for SeedTangent<T, D, N> {
     type Precision = f32;
 
     #[inline(always)]
     fn run<C: CellContext>(&self, context: C, site: Site<C::Index>) -> [C::Real; 0] {
-        // Only omega's unit depends on the state.
-        let omega = context.load(&self.fields.state.double, N - 1, site.at);
-        let (units, slopes) = (self.fields.units(context, State([omega; N])), &self.fields.state.single);
-        unroll!(N, |v| context.store(slopes, v, site.at, context.load(&self.vector, v, site.cell) * units[v]));
+        // Only the units of turbulence depend on the state.
+        let state = State(each!(|v| context.load(&self.fields.state.double, v.max(D + 2).min(N - 1), site.at)));
+        let (units, tangents) = (self.fields.units(context, state), &self.fields.state.single);
+        unroll!(N, |v| context.store(tangents, v, site.at, context.load(&self.vector, v, site.cell) * units[v]));
         []
     }
 }
 
-/// Copies each cell's state, and then its caution.
+/// Copies each cell's state, and then its CFL factor.
 #[derive(Clone, Copy)]
-pub struct Keep<const N: usize> {
+pub struct CopySnapshot<const N: usize> {
     pub state: Field<f64>,
     pub cfl_factor: Field<f32>,
     pub kept: Field<f64>,
 }
 
-impl<const N: usize> Kernel for Keep<N> {}
+impl<const N: usize> Kernel for CopySnapshot<N> {}
 
-impl<const N: usize> CellKernel for Keep<N> {
+impl<const N: usize> CellKernel for CopySnapshot<N> {
     type Precision = f64;
 
     #[inline(always)]
@@ -72,15 +72,15 @@ impl<const N: usize> CellKernel for Keep<N> {
 
 /// Takes the weights off a residual, as the preconditioner's right-hand side.
 #[derive(Clone, Copy)]
-pub struct ToMatrix<const D: usize, const N: usize> {
-    pub fields: Fields<D, N>,
+pub struct ToMatrix<T, const D: usize, const N: usize> {
+    pub fields: Fields<T, D, N>,
     pub vector: Field<f32>,
     pub right_side: Field<f32>,
 }
 
-impl<const D: usize, const N: usize> Kernel for ToMatrix<D, N> {}
+impl<T: TurbulenceModel, const D: usize, const N: usize> Kernel for ToMatrix<T, D, N> {}
 
-impl<const D: usize, const N: usize> CellKernel for ToMatrix<D, N> {
+impl<T: TurbulenceModel, const D: usize, const N: usize> CellKernel for ToMatrix<T, D, N> {
     type Precision = f32;
 
     #[inline(always)]
@@ -113,7 +113,7 @@ impl<const N: usize> CellKernel for FromMatrix<N> {
     }
 }
 
-/// Interpolates linearly from a coarser grid: a cell lies a quarter of the way from its parent to a neighbour along
+/// The prolongation of a solution from a coarser grid, which is linear: a cell lies a quarter of the way from its parent to a neighbour along
 /// each axis. An item is a cell of the finer grid.
 #[derive(Clone, Copy)]
 pub struct Interpolate<const D: usize, const N: usize> {

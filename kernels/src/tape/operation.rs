@@ -164,7 +164,7 @@ pub enum Offset {
     /// Each lane adds its number.
     Lane,
     /// The index counts links of `length` words. This is the word at `start`, or so many rows after it.
-    Link {
+    OffDiagonal {
         length: usize,
         start: usize,
         row: Option<Row>,

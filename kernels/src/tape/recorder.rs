@@ -9,8 +9,9 @@ use super::operation::{
     Binary, Element, Expression, Guard, LoopRange, Offset, Operation, Row, Storage, Stored, Type, Unary,
 };
 use super::{Index, Symbol, fresh, in_loop, index, new_variable, pure, push, real};
-use crate::launch::{CellContext, Context, Count, Link, RowContext, Scalar, TableContext, link_words};
-use crate::memory::{Field, Float};
+use crate::launch::{
+    CellContext, Context, Count, Field, Float, OffDiagonal, RowContext, Scalar, TableContext, off_diagonal_words,
+};
 
 thread_local! {
     /// The address and size of the kernel's struct.
@@ -51,12 +52,12 @@ impl Recorder {
 
     /// A row's entries in one pair of columns.
     fn link_pair<const N: usize>(self, links: &Field<u32>, link: Index, pair: usize, row: Row) -> Element {
-        let offset = Offset::Link { length: link_words(N), start: pair * N, row: Some(row) };
+        let offset = Offset::OffDiagonal { length: off_diagonal_words(N), start: pair * N, row: Some(row) };
         self.element(Storage::U32, links, 0, link, offset)
     }
 
-    fn link_scale<const N: usize>(self, links: &Field<u32>, link: Index) -> Element {
-        let offset = Offset::Link { length: link_words(N), start: link_words(N) - 1, row: None };
+    fn off_diagonal_scale<const N: usize>(self, links: &Field<u32>, link: Index) -> Element {
+        let offset = Offset::OffDiagonal { length: off_diagonal_words(N), start: off_diagonal_words(N) - 1, row: None };
         self.element(Storage::U32, links, 0, link, offset)
     }
 
@@ -75,7 +76,11 @@ impl Recorder {
     }
 
     fn store_link_scale<const N: usize>(self, guard: Guard, links: &Field<u32>, link: Index, scale: Symbol) {
-        push(Operation::Store { element: self.link_scale::<N>(links, link), value: Stored::Bits(scale), guard });
+        push(Operation::Store {
+            element: self.off_diagonal_scale::<N>(links, link),
+            value: Stored::Bits(scale),
+            guard,
+        });
     }
 }
 
@@ -99,7 +104,7 @@ impl Context for Recorder {
     }
 
     #[inline(never)]
-    fn rise(self, field: &Field<f64>, component: usize, places: [Index; 2]) -> Symbol {
+    fn difference(self, field: &Field<f64>, component: usize, places: [Index; 2]) -> Symbol {
         let [from, to] = places.map(|at| pure(Type::Double, Expression::Load(self.own(field, component, at))));
         to.binary(Binary::Subtract, from)
     }
@@ -130,13 +135,13 @@ impl CellContext for Recorder {
     }
 
     #[inline(never)]
-    fn store_link<const N: usize>(
+    fn store_off_diagonal<const N: usize>(
         self,
         links: &Field<u32>,
         sides: usize,
         cell: Index,
         side: usize,
-        link: &Link<Symbol, N, [Symbol; N]>,
+        link: &OffDiagonal<Symbol, N, [Symbol; N]>,
     ) {
         let index = cell * sides + side;
         for row in 0..N {
@@ -191,17 +196,17 @@ impl RowContext for Recorder {
     }
 
     #[inline(never)]
-    fn load_link<const N: usize>(self, links: &Field<u32>, link: Index) -> Link<Symbol, N> {
+    fn load_off_diagonal<const N: usize>(self, links: &Field<u32>, link: Index) -> OffDiagonal<Symbol, N> {
         let word = |element| pure(Type::Unsigned, Expression::Load(element));
         let column = |c: usize| {
             real(Expression::Half { word: word(self.link_pair::<N>(links, link, c / 2, Row::OfLane)), which: c % 2 })
         };
-        let scale = word(self.link_scale::<N>(links, link)).unary(Unary::FromBits);
-        Link { columns: std::array::from_fn(column), scale }
+        let scale = word(self.off_diagonal_scale::<N>(links, link)).unary(Unary::FromBits);
+        OffDiagonal { columns: std::array::from_fn(column), scale }
     }
 
     #[inline(never)]
-    fn store_link<const N: usize>(self, links: &Field<u32>, link: Index, value: &Link<Symbol, N>) {
+    fn store_off_diagonal<const N: usize>(self, links: &Field<u32>, link: Index, value: &OffDiagonal<Symbol, N>) {
         self.store_link_row(Guard::LiveRows(N), links, link, Row::OfLane, value.columns);
         self.store_link_scale::<N>(Guard::LiveFirst, links, link, value.scale);
     }

@@ -1,7 +1,8 @@
 //! The values that follow from a case's keys, and those that it leaves out.
 
 use crate::case::fault::{Fault, require};
-use crate::case::{Flow, InitialTable, List, Model, Problem, Reference, ReferenceTable, Settings, air};
+use crate::case::{InitialTable, ReferenceTable, Settings};
+use crate::model::{Flow, List, Model, Problem, Reference, SEA_LEVEL};
 
 /// The Reynolds number per unit grid length. A generated section has a chord of 1.
 pub(super) fn unit_reynolds(Settings { flow, reference, .. }: &Settings) -> Result<f64, Fault> {
@@ -30,7 +31,7 @@ pub(super) fn resolve(settings: &mut Settings, supplied: Reference) -> Result<Pr
         beta: settings.flow.beta,
         unit_reynolds: unit_reynolds(settings)?,
         target_cl: settings.flow.target_cl,
-        temperature: *settings.flow.temperature.get_or_insert(air::SEA_LEVEL[0]),
+        temperature: *settings.flow.temperature.get_or_insert(SEA_LEVEL[0]),
     };
     match &mut settings.time {
         Some(time) => time.fill_defaults(flow.model),

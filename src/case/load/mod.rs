@@ -7,12 +7,13 @@ mod source;
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
+use super::checks::{directions, keys, physics};
 use super::document::{Document, read_text};
 use super::fault::Fault;
-use super::{BoundaryEntry, CaseBuilder, CaseError, Measured, Problem, Reference, Schema, Settings, Size, air, check};
-use super::{Condition, Conditions};
+use super::{CaseError, Conditions, Measured, Schema, Settings, air};
 use crate::grid::{Block, Grid};
 use crate::mesher::{self, Mesh};
+use crate::model::{BoundaryEntry, Condition, Problem, Reference, Size};
 use defaults::resolve;
 
 /// A case whose keys and values are valid. Its grid has not been read yet.
@@ -57,11 +58,6 @@ impl Case {
     /// relative to its folder.
     pub fn parse(text: &str, path: &Path, overrides: &[&str]) -> Result<Self, CaseError> {
         Self::of(Document::new(&path.to_string_lossy(), text, overrides), path.parent().unwrap_or(path))
-    }
-
-    /// For a case with no file.
-    pub fn builder() -> CaseBuilder {
-        CaseBuilder::default()
     }
 
     /// This case with further overrides.
@@ -120,8 +116,8 @@ impl Case {
         let mut settings = Settings { flow: self.settings.flow.clone(), ..other.settings.clone() };
         air::descend(&mut settings);
         let problem = resolve(&mut settings, other.problem.reference).and_then(|problem| {
-            super::directions::check(&other.grid, &problem)
-                .and(check::inflow_speed(&self.entries, &other.grid, &settings))
+            directions::check(&other.grid, &problem)
+                .and(keys::inflow_speed(&self.entries, &other.grid, &settings))
                 .map(|()| problem)
         });
         Ok(Setup { problem: problem.map_err(|fault| self.document.report(fault))?, settings, ..other.clone() })
@@ -190,11 +186,11 @@ impl Case {
             (_, Some(file)) => (self.read_grid(file)?, Reference { area: 1.0, length: 1.0, moment_center: [0.0; 3] }),
             _ => self.assemble(self.generate_grid(&mut settings)?)?,
         };
-        check::conditions(&self.entries, &grid, &settings)?;
-        super::physics::suits(&settings, &grid)?;
+        keys::conditions(&self.entries, &grid, &settings)?;
+        physics::suits(&settings, &grid)?;
         let problem = resolve(&mut settings, supplied)?;
-        super::directions::check(&grid, &problem)?;
-        super::trip::suits(&grid, &problem)?;
+        directions::check(&grid, &problem)?;
+        super::checks::trip::suits(&grid, &problem)?;
         let read = |(path, number)| {
             Measured::read(&self.folder.join(path))
                 .map_err(|problem| Fault::at(format!("output.measured.{number}"), problem))
@@ -206,9 +202,9 @@ impl Case {
 
 fn checked(document: &Document) -> Result<(Settings, Vec<BoundaryEntry>), Fault> {
     let settings = document.read(Case::schema())?;
-    check::settings(&settings)?;
+    keys::settings(&settings)?;
     air::check(&settings)?;
-    super::physics::check(&settings)?;
+    physics::check(&settings)?;
     let entries = settings.boundary.iter().zip(1..).map(|(table, number)| table.entry(&format!("boundary.{number}")));
     let entries = entries.collect::<Result<_, _>>()?;
     Ok((settings, entries))

@@ -2,13 +2,13 @@
 
 use super::Case;
 use super::defaults::unit_reynolds;
-
 use crate::case::document::read_text;
 use crate::case::fault::{Fault, Place};
-use crate::case::{CaseError, RecipeFile, Reference, Settings, air};
+use crate::case::{CaseError, RecipeFile, Settings, air};
 use crate::grid::{self, Grid, GridError};
 use crate::mesher::section::Section;
 use crate::mesher::{self, AirfoilSpec, Mesh, MeshError, Topology};
+use crate::model::Reference;
 
 impl Case {
     /// The recipe that the case names, at the case's resolution.

@@ -1,7 +1,7 @@
 //! The line that names a table's columns: what each holds, and which of them belong together.
 
 use super::Column::{self, Alpha, Cd, Cf, Cl, Cm, Cp, Station, X};
-use super::{SEPARATORS, cells};
+use super::columns::{SEPARATORS, cells};
 
 /// The pairs that are plotted.
 const PLOTTED: [[Column; 2]; 5] = [[X, Cp], [X, Cf], [Alpha, Cl], [Alpha, Cm], [Cd, Cl]];

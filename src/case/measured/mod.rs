@@ -1,29 +1,18 @@
 //! The user's own data, for the plots of a report: tables of numbers under a line that names their columns.
 
+mod columns;
 mod header;
 #[cfg(test)]
 mod tests;
 
 use std::path::Path;
 
+use columns::{SEPARATORS, cells};
+
 use crate::grid::{Input, unreadable};
+pub use columns::Column;
 use header::Header;
 
-/// The quantities that a column can hold.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Column {
-    X,
-    Cp,
-    Cf,
-    Station,
-    Alpha,
-    Cl,
-    Cd,
-    Cm,
-}
-
-/// In the order in which they are tried. The last stands for any run of blanks.
-const SEPARATORS: [char; 4] = [';', '\t', ',', ' '];
 const COMMENTS: [char; 3] = ['#', '%', '!'];
 const MISSING: [&str; 6] = ["", "-", "--", "na", "n/a", "#n/a"];
 
@@ -153,15 +142,4 @@ fn has_data(header: &Header, line: &str) -> bool {
 fn number(cell: &str) -> Option<f64> {
     let cell = cell.to_lowercase().replace(['−', '–'], "-");
     if MISSING.contains(&&*cell) { Some(f64::NAN) } else { cell.replace(',', ".").replace('d', "e").parse().ok() }
-}
-
-/// A separator between quotes is text. Blanks may stand before the quotes, which CSV readers do not allow.
-fn cells(line: &str, separator: char) -> Vec<String> {
-    let mut is_quoted = false;
-    let parts = line.split(|character: char| {
-        is_quoted ^= character == '"';
-        !is_quoted && (character == separator || separator == ' ' && character == '\t')
-    });
-    let parts = parts.filter(|part| separator != ' ' || !part.is_empty());
-    parts.map(|part| part.trim().trim_matches(['"', '\'']).trim().to_owned()).collect()
 }

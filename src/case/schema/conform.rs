@@ -3,10 +3,10 @@
 use std::ops::Range;
 
 use serde_json::Value;
+use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
 use super::shape::{Shape, either, in_range};
-use crate::case::document::Node;
 use crate::case::fault::{Fault, Place};
 
 pub(super) fn file(root: &Shape, tree: &mut Node) -> Result<(), Fault> {
@@ -129,10 +129,13 @@ fn fits(form: &Value, value: &DeValue) -> bool {
 
 fn unknown(span: Range<usize>, what: &str, word: &str, valid: &[&str], home: Option<&str>) -> Fault {
     let (place, choices) = (Place::Span(span), format!("the {what}s here are {}", valid.join(", ")));
-    let help = match (home, crate::case::nearest(word, valid)) {
+    let help = match (home, crate::model::nearest(word, valid)) {
         (Some(table), _) => format!("`{word}` belongs in [{table}]\n{choices}"),
         (None, Some(nearest)) => format!("did you mean `{nearest}`?\n{choices}"),
         (None, None) => choices,
     };
     Fault::new(place, format!("unknown {what} `{word}`")).help(help)
 }
+
+/// A value, and where it was written.
+pub type Node<'a> = Spanned<DeValue<'a>>;

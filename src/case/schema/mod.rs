@@ -19,8 +19,8 @@ use schemars::generate::SchemaSettings;
 use schemars::transform::RecursiveTransform;
 use serde_json::Value;
 
-use super::document::Node;
 use super::fault::Fault;
+pub(super) use conform::Node;
 use shape::Shape;
 
 /// The keys and values of one kind of file.

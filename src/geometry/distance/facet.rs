@@ -2,11 +2,13 @@
 
 use glam::DVec3;
 
+use crate::geometry::Quad;
+
 /// One cell face of a wall.
 #[derive(Clone, Copy, Debug)]
 pub enum Facet {
     Segment([DVec3; 2]),
-    /// Four triangles round the mean of these corners, which go round the face and may coincide.
+    /// Four triangles round the centre of these corners, which go round the face and may coincide.
     Fan([DVec3; 4]),
 }
 
@@ -15,7 +17,7 @@ impl Facet {
         match *self {
             Self::Segment([start, end]) => to_segment(point - start, end - start),
             Self::Fan(corners) => {
-                let center = 0.25 * ((corners[0] + corners[2]) + (corners[1] + corners[3]));
+                let center = Quad([corners[0], corners[1], corners[3], corners[2]]).centre();
                 let offset = point - center;
                 let mut least = f64::INFINITY;
                 for side in 0..4 {

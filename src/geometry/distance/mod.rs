@@ -9,7 +9,7 @@ mod tree;
 
 use rayon::prelude::*;
 
-use crate::grid::Point;
+use crate::geometry::Point;
 use tree::{Sheet, Tree};
 
 /// Points to a parallel task. Fixed, so that the result's bits do not depend on the thread count.

@@ -9,7 +9,7 @@ use glam::DVec3;
 use ndarray::{ArrayView2, Axis, Slice};
 
 use super::facet::Facet;
-use crate::grid::Point;
+use crate::geometry::Point;
 
 /// A rectangle of wall nodes. In 2-D it is one node wide.
 pub type Sheet<'a> = ArrayView2<'a, Point>;

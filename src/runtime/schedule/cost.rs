@@ -7,7 +7,8 @@ use serde::Serialize;
 
 use super::Work;
 use crate::case::{Case, Setup};
-use crate::grid::{Cell, Patch, Point, temporary_folder};
+use crate::geometry::Hexahedron;
+use crate::grid::{Patch, Point, temporary_folder};
 use crate::model::{Model, Problem, Size};
 use crate::runtime::device::DeviceChoice;
 use crate::runtime::devices::Devices;
@@ -139,8 +140,8 @@ pub(crate) fn time_steps(Setup { grid, problem, .. }: &Setup) -> Option<f64> {
     let (time, stream) = (time.as_ref()?, DVec3::from(flow.wind_axes(grid.frame.up)[0]));
     let viscosity = if flow.model == Model::Euler { 0.0 } else { flow.unit_reynolds.recip() };
     let diffusivity = viscosity * (gas.gamma / gas.prandtl).max(4.0 / 3.0);
-    let rate = |cell: Cell| -> f64 {
-        let per_width = cell.index_gradients().map(DVec3::from).into_iter().take(grid.dimensions);
+    let rate = |cell: Hexahedron| -> f64 {
+        let per_width = cell.index_gradients().into_iter().take(grid.dimensions);
         per_width.map(|k| k.dot(stream).abs() + k.length() / flow.mach + 2.0 * diffusivity * k.length_squared()).sum()
     };
     let fastest = |patch: &Patch| {

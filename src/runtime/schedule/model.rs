@@ -131,7 +131,7 @@ impl Work {
         let link = 4.0 * (n * (n / 2.0).ceil() + 1.0);
         // Building the preconditioner costs about as much as two more sweeps in each iteration.
         let all_sweeps = (sweeps + 2.0) / (1.0 - 0.5f64.powf(d));
-        let steady = (if flow.model.is_sst() { 250.0f64 } else { 100.0 }).min(3.0 * most_steps);
+        let steady = f64::from(flow.model.properties().usual_iterations).min(3.0 * most_steps);
         Self {
             size,
             memory: RequiredMemory::of(size).usual(),

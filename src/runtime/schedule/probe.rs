@@ -152,7 +152,7 @@ fn switch_seconds(gpu: &fulmar_kernels::Device, mut second_process: Command) -> 
 
 /// Answers each byte of the standard input, after a launch on the first GPU if the byte is not zero.
 pub fn be_second_process() -> io::Result<()> {
-    let gpu = fulmar_kernels::Device::gpu(0).map_err(io::Error::other)?;
+    let gpu = fulmar_kernels::Device::gpu(0, Default::default()).map_err(io::Error::other)?;
     for byte in io::stdin().lock().bytes() {
         if byte? != 0 {
             gpu.ping().map_err(io::Error::other)?;

@@ -61,7 +61,8 @@ fn what_does_not_fit_is_streamed_over_a_fast_link_and_goes_to_the_cpu_over_a_slo
 }
 
 fn devices() -> impl Iterator<Item = fulmar_kernels::Device> {
-    let gpu = fulmar_kernels::Device::gpu(0).inspect_err(|reason| eprintln!("skipped on the GPU: {reason}"));
+    let gpu = fulmar_kernels::Device::gpu(0, Default::default())
+        .inspect_err(|reason| eprintln!("skipped on the GPU: {reason}"));
     [fulmar_kernels::Device::cpu()].into_iter().chain(gpu)
 }
 

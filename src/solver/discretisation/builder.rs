@@ -142,8 +142,8 @@ impl<'a> DiscretisationBuilder<'a> {
     }
 
     fn given(&self, boundary: usize, faces: &[OuterFace], config: &SolverConfig) -> BoundaryData {
-        let is_close = config.conditions[boundary].kind.is_no_slip() && config.scales.equations.sst().is_some();
-        let inv_wall_dist_sq = faces.iter().filter(|_| is_close).map(|face| self.metrics.height(face).powi(-2));
+        let is_wall = config.conditions[boundary].kind.is_no_slip() && config.scales.equations.turbulence.is_some();
+        let inv_wall_dist_sq = faces.iter().filter(|_| is_wall).map(|face| self.metrics.height(face).powi(-2));
         BoundaryData { boundary, faces: faces.len(), inv_wall_dist_sq: inv_wall_dist_sq.collect() }
     }
 

@@ -1,19 +1,19 @@
 //! Wall loads as coefficients.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::f64::consts::TAU;
 
 use fulmar_kernels::{DeviceGrid, Transport, WallGroup, WallTotals};
 use glam::DVec3;
 
 use super::separation::WallCells;
-use crate::case::Symmetry;
+use crate::body::Symmetry;
 use crate::exchange::Comm;
 use crate::grid::Beyond;
 use crate::partition::{Ghosts, Level, Metrics, OuterFace};
 use crate::solver::config::SolverConfig;
 use crate::solver::error::Result;
-use crate::solver::results::{Coefficients, WallFace};
+use crate::solver::results::{Coefficients, WallFace, WallIntegrals};
 
 /// The walls of one grid, and its open boundaries, in groups that each lie in one boundary.
 #[derive(Default)]
@@ -25,6 +25,10 @@ pub struct ForceSurfaces {
     lift: DVec3,
     pitch: DVec3,
     speed: f64,
+    dynamic_pressure: f64,
+    /// The solver's, in the grid's units.
+    unit_length: f64,
+    unit_area: f64,
     symmetry: Symmetry,
     /// Of the walls that count, seen from above, over the reference area.
     planform: f64,
@@ -78,16 +82,16 @@ impl ForceSurfaces {
         let (walls, ports) =
             (groups(&|boundary| config.walls[boundary]), groups(&|boundary| config.ports[boundary].then_some(false)));
         let mut surface = Self { groups: walls.0, ports: ports.0, ..Self::default() };
-        surface.face(config);
+        surface.set_free_stream(config);
         (surface, [walls.1, ports.1])
     }
 
-    /// Takes the axes and the dynamic pressure of this setting's free stream.
-    pub fn face(&mut self, SolverConfig { scales, area, length, symmetry, .. }: &SolverConfig) {
+    /// Takes the axes and the dynamic pressure of this free stream.
+    pub fn set_free_stream(&mut self, SolverConfig { scales, area, length, symmetry, .. }: &SolverConfig) {
         self.symmetry = *symmetry;
-        let per_force = scales.area() / (scales.dynamic_pressure() * area);
-        (self.drag, self.lift, self.speed) = (scales.stream * per_force, scales.lift * per_force, scales.gas.speed);
-        self.pitch = scales.pitch * (per_force * scales.length / length);
+        (self.drag, self.lift, self.pitch) = (scales.stream / area, scales.lift / area, scales.pitch / (area * length));
+        (self.speed, self.dynamic_pressure) = (scales.gas.speed, scales.dynamic_pressure());
+        (self.unit_length, self.unit_area) = (scales.length, scales.area());
     }
 
     /// All ranks call this together, before [`thin_wing_slope`](Self::thin_wing_slope).
@@ -104,22 +108,21 @@ impl ForceSurfaces {
 
     /// The lift coefficient of the kernels' sums, or its derivative.
     pub fn lift(&self, totals: &[WallTotals]) -> f64 {
-        self.sum(totals, self.symmetry, |group| group.in_forces).cl
+        self.whole_body(totals).cl
     }
 
-    /// The index of each port, and the mass that leaves through this rank's faces of it, over that of the free stream
-    /// through a unit area. A port may come several times.
+    /// The index of each port, and the mass that leaves through it, over that of the free stream through a unit area.
     pub fn mass_flows(&self, grid: &mut DeviceGrid) -> Result<Vec<(usize, f64)>> {
-        let flows = self.ports.iter().zip(grid.port_loads()?).map(|(group, loads)| {
-            let through = group.faces.iter().zip(loads).map(|(face, load)| load.mass * DVec3::from(face.area).length());
-            (group.boundary, through.sum::<f64>() / self.speed)
-        });
-        Ok(flows.collect())
+        let mut flows = BTreeMap::new();
+        for (group, totals) in self.ports.iter().zip(grid.port_totals()?) {
+            *flows.entry(group.boundary).or_default() += totals.mass * self.unit_area / self.speed;
+        }
+        Ok(flows.into_iter().collect())
     }
 
     /// The whole body's coefficients, from the walls that count towards the forces.
     pub fn total(&self, grid: &mut DeviceGrid) -> Result<Coefficients> {
-        Ok(self.sum(&grid.wall_totals()?, self.symmetry, |group| group.in_forces))
+        Ok(self.whole_body(&grid.wall_totals()?))
     }
 
     /// All ranks call this together.
@@ -127,18 +130,18 @@ impl ForceSurfaces {
         self.cells.separated_fraction(grid, self.drag.normalize())
     }
 
-    /// The index and coefficients of each wall, as it is meshed.
-    pub fn by_boundary(&self, grid: &mut DeviceGrid) -> Result<Vec<(usize, Coefficients)>> {
+    /// The index, coefficients and integrals of each wall, as it is meshed.
+    pub fn by_boundary(&self, grid: &mut DeviceGrid) -> Result<Vec<(usize, Coefficients, WallIntegrals)>> {
         let totals = grid.wall_totals()?;
         let boundaries = self.groups.chunk_by(|a, b| a.boundary == b.boundary).map(|groups| groups[0].boundary);
-        let own = |boundary| self.sum(&totals, Symmetry::None, |group| group.boundary == boundary);
-        Ok(boundaries.map(|boundary| (boundary, own(boundary))).collect())
+        let own = |boundary| (boundary, self.integrals(&totals, |group| group.boundary == boundary));
+        Ok(boundaries.map(own).map(|(boundary, own)| (boundary, self.coefficients(own, Symmetry::None), own)).collect())
     }
 
     /// This rank's faces.
     pub fn faces(&self, grid: &mut DeviceGrid) -> Result<Vec<WallFace>> {
         let faces = self.groups.iter().flat_map(|group| &group.faces).zip(grid.wall_loads()?.into_iter().flatten());
-        let coefficient = |stress: f64| stress / (0.5 * self.speed.powi(2));
+        let coefficient = |stress: f64| stress / self.dynamic_pressure;
         let loaded = faces.map(|(face, load)| WallFace {
             cp: coefficient(load.pressure),
             cf: load.friction.map(coefficient),
@@ -149,21 +152,34 @@ impl ForceSurfaces {
         Ok(loaded.collect())
     }
 
-    fn sum(&self, totals: &[WallTotals], symmetry: Symmetry, counts: impl Fn(&Group) -> bool) -> Coefficients {
-        let sum = |load: fn(&WallTotals) -> [f64; 3]| -> DVec3 {
-            self.groups
-                .iter()
-                .zip(totals)
-                .filter(|(group, _)| counts(group))
-                .map(|(_, totals)| DVec3::from(load(totals)))
-                .sum()
+    fn integrals(&self, totals: &[WallTotals], counts: impl Fn(&Group) -> bool) -> WallIntegrals {
+        let per_force = self.unit_area / self.dynamic_pressure;
+        let scaled = |[force, moment]: [[f64; 3]; 2]| {
+            [DVec3::from(force) * per_force, DVec3::from(moment) * per_force * self.unit_length]
         };
-        let (pressure, viscous) = (sum(|totals| totals.pressure_force), sum(|totals| totals.viscous_force));
-        let [force, moment] = symmetry.mean_load([pressure + viscous, sum(|totals| totals.moment)]);
-        let [cd_pressure, cd_viscous] =
-            [pressure, viscous].map(|part| symmetry.mean_load([part, DVec3::ZERO])[0].dot(self.drag));
+        let counted = self.groups.iter().zip(totals).filter(|(group, _)| counts(group));
+        counted
+            .map(|(_, totals)| WallIntegrals {
+                pressure: scaled(totals.pressure),
+                friction: scaled(totals.friction),
+                heat: totals.heat * per_force / self.speed,
+            })
+            .sum()
+    }
+
+    fn whole_body(&self, totals: &[WallTotals]) -> Coefficients {
+        self.coefficients(self.integrals(totals, |group| group.in_forces), self.symmetry)
+    }
+
+    fn coefficients(
+        &self,
+        WallIntegrals { pressure, friction, .. }: WallIntegrals,
+        symmetry: Symmetry,
+    ) -> Coefficients {
+        let [pressure, friction] = [pressure, friction].map(|load| symmetry.mean_load(load));
+        let [cd_pressure, cd_viscous] = [pressure, friction].map(|[force, _]| force.dot(self.drag));
         // Adding zero drops the sign of a negative one.
-        let (cl, cm) = (force.dot(self.lift) + 0.0, moment.dot(self.pitch) + 0.0);
+        let [cl, cm] = [(0, self.lift), (1, self.pitch)].map(|(n, axis)| (pressure[n] + friction[n]).dot(axis) + 0.0);
         Coefficients { cl, cd: cd_pressure + cd_viscous, cd_pressure, cd_viscous, cm }
     }
 }

@@ -44,7 +44,7 @@ pub struct BoundaryData {
     /// One of its boundaries.
     pub boundary: usize,
     pub faces: usize,
-    /// At a wall of Menter's model, this takes the place of the last unknown.
+    /// At a wall, with a turbulence model, this takes the place of the last unknown.
     pub inv_wall_dist_sq: Vec<f64>,
 }
 
@@ -105,7 +105,7 @@ impl Freestream {
 
     fn impose(&mut self, grid: &mut DeviceGrid, surface: &mut ForceSurfaces, on_all: bool) -> Result<()> {
         let config = self.config();
-        surface.face(&config);
+        surface.set_free_stream(&config);
         self.vortex.iter_mut().for_each(|vortex| vortex.follow(&config));
         let changed = self
             .groups

@@ -2,7 +2,7 @@
 
 use std::f64::consts::TAU;
 
-use fulmar_kernels::{BoundaryKind, DeviceGrid};
+use fulmar_kernels::{BoundaryKind, DeviceGrid, isentropic_pressure_ratio};
 use glam::DVec3;
 
 use crate::partition::{Metrics, OuterFace};
@@ -43,7 +43,7 @@ impl Vortex {
                 let induced = DVec3::new(arm.y, -arm.x, 0.0) * strength / square;
                 let velocity = stream * gas.speed + (induced * lift).clamp_length_max(gas.speed);
                 let temperature = (gas.enthalpy - velocity.length_squared() / 2.0) / gas.heat_capacity;
-                self.scales.state(temperature.powf(gas.gamma * gas.heat_capacity), velocity, temperature)
+                self.scales.state(isentropic_pressure_ratio(gas.gamma, temperature), velocity, temperature)
             };
             let states: Vec<_> = arms.iter().map(state).collect();
             let by_unknown = (0..grid.unknowns()).flat_map(|v| states.iter().map(move |state| state[v]));

@@ -45,7 +45,7 @@ pub struct Multigrid {
     /// Whether an exact matrix is to be smoothed more.
     pub has_extra_sweeps: bool,
     is_hypersonic: bool,
-    is_sst: bool,
+    is_loosely_coupled: bool,
     /// From the finest.
     matrices: Vec<Matrix>,
     /// The level that the flow is solved on.
@@ -81,7 +81,7 @@ impl Multigrid {
             may_lag: false,
             has_extra_sweeps: false,
             is_hypersonic: scales.gas.speed > FASTEST,
-            is_sst: equations.sst().is_some(),
+            is_loosely_coupled: equations.model().is_loosely_coupled,
             matrices,
             top: 0,
             depth: usize::MAX,
@@ -114,8 +114,8 @@ impl Multigrid {
         }
         let end = self.matrices.len().min(self.top.saturating_add(depth));
         let matrices = &mut self.matrices[self.top..end];
-        // So does SST's production in such cells.
-        flow.assemble(&mut matrices[0], cfl, exact && !(self.strong_shocks && self.is_sst && depth > 1))?;
+        // So does a loosely coupled model's production in such cells.
+        flow.assemble(&mut matrices[0], cfl, exact && !(self.strong_shocks && self.is_loosely_coupled && depth > 1))?;
         downwards(matrices, Matrix::coarsen)?;
         Ok(matrices.iter_mut().try_for_each(Matrix::factor)?)
     }

@@ -3,9 +3,9 @@
 use std::collections::VecDeque;
 
 use crate::exchange::Comm;
+use crate::model::Gas;
 use crate::solver::config::SolverConfig;
-use crate::solver::discretisation::Discretisation;
-use crate::solver::discretisation::LARGE_SEPARATION;
+use crate::solver::discretisation::{Discretisation, LARGE_SEPARATION};
 use crate::solver::error::Result;
 
 /// The most points that a start is extrapolated from, and the most degrees that it may lie from the last.
@@ -76,7 +76,6 @@ pub fn is_attached(grid: &mut Discretisation, SolverConfig { scales, .. }: &Solv
         return Ok(grid.separated_fraction()? <= LARGE_SEPARATION);
     }
     let (gas, faces) = (scales.gas, grid.surface.faces(&mut grid.flow.grid)?);
-    let sonic = ((1.0 + (gas.gamma - 1.0) / 2.0 * gas.speed.powi(2)) * 2.0 / (gas.gamma + 1.0))
-        .powf(gas.gamma * gas.heat_capacity);
+    let sonic = Gas { gamma: gas.gamma, ..Gas::default() }.pressure_ratio(1.0, gas.speed);
     Ok(comm.all(faces.iter().all(|face| 1.0 + face.cp * scales.dynamic_pressure() * gas.gamma >= sonic)))
 }

@@ -6,9 +6,8 @@ use rayon::prelude::*;
 use super::boundaries::wedge;
 use super::grids::{Shape, seeded};
 use super::{MODELS, assert_same_forces, at_centres, converge, gpu, in_time, problem, run_to_end, start, variants};
-use crate::case::List;
 use crate::grid::Grid;
-use crate::model::{Condition, Method, Model, Precision, Problem};
+use crate::model::{Condition, List, Method, Model, Precision, Problem};
 use crate::runtime::Stepper;
 use crate::solver::{Stage, Status};
 

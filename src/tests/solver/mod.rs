@@ -27,7 +27,7 @@ use crate::solver::{Iteration, Outcome, Status};
 const MODELS: [Model; 3] = [Model::Euler, Model::Laminar, Model::SaNeg];
 
 fn gpu() -> Option<Device> {
-    Device::gpu(0).inspect_err(|absence| eprintln!("skipped on the GPU: {absence}")).ok()
+    Device::gpu(0, Default::default()).inspect_err(|reason| eprintln!("skipped on the GPU: {reason}")).ok()
 }
 
 /// The CPU, and the GPU if there is one.

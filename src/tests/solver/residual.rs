@@ -84,7 +84,7 @@ fn uniform_flow_stays_uniform_on_a_twisted_grid_of_many_blocks() {
             flow.fill(&free_stream).unwrap();
             flow.evaluate(false).unwrap();
             // Menter's unknowns, and those of detached eddies, decay in a uniform stream.
-            let decays = scales.equations.sst().is_some() || scales.equations.is_detached();
+            let decays = free_stream.len() == grid.dimensions + 4 || scales.equations.model().resolves_eddies;
             let steady = if decays { grid.dimensions + 2 } else { free_stream.len() };
             let residual = flow.weighted_residual().read().unwrap().into_iter().take(steady * grid.cell_count());
             let largest = residual.map(f32::abs).max_by(f32::total_cmp).unwrap();

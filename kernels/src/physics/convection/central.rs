@@ -8,8 +8,8 @@ use crate::real::{Real, Vector, each, unroll};
 /// The pairs of cells that straddle the face, each with twice the central difference's weight for its span.
 const PAIRS: [(usize, usize, f64); 6] =
     [(2, 3, 1.5), (1, 3, -0.3), (2, 4, -0.3), (0, 3, 1.0 / 30.0), (1, 4, 1.0 / 30.0), (2, 5, 1.0 / 30.0)];
-/// The relative fourth differences at which a flow begins to be rough, and is wholly so.
-const ROUGH: [f64; 2] = [0.005, 0.02];
+/// The relative fourth differences at which the shock sensor leaves 0, and reaches 1.
+const SENSOR_RANGE: [f64; 2] = [0.005, 0.02];
 
 /// The flux between `cells[2]` and `cells[3]`.
 #[inline(always)]
@@ -33,11 +33,11 @@ pub fn flux<R: Real, const D: usize>(gas: &PerfectGas<R>, cells: &[Flow<R, D>; 6
 
 /// 1 if a shock or a contact lies among the cells, and 0 if pressure and temperature are resolved.
 #[inline(always)]
-pub fn roughness<R: Real, const D: usize>(cells: &[Flow<R, D>; 6]) -> R {
+pub fn shock_sensor<R: Real, const D: usize>(cells: &[Flow<R, D>; 6]) -> R {
     let [pressure, temperature] = each!(|which| {
         let q: [R; 6] = each!(|c| cells[c].0[which * (D + 1)]);
         let [left, right] = each!(|c| (q[c] + q[c + 4] - (q[c + 1] + q[c + 3]) * 4.0 + q[c + 2] * 6.0).abs());
         (left + right) / (q[2] + q[3])
     });
-    smooth_step((pressure.max(temperature) - ROUGH[0]) * (1.0 / (ROUGH[1] - ROUGH[0])))
+    smooth_step((pressure.max(temperature) - SENSOR_RANGE[0]) * (1.0 / (SENSOR_RANGE[1] - SENSOR_RANGE[0])))
 }

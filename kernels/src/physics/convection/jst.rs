@@ -1,6 +1,6 @@
 //! The central flux of Jameson, Schmidt and Turkel (AIAA 81-1259), with scalar dissipation.
 
-use super::exact;
+use super::euler_flux;
 use crate::physics::{Flow, PerfectGas, State};
 use crate::real::{Real, Vector, each};
 
@@ -15,10 +15,10 @@ pub fn flux<R: Real, const D: usize>(gas: &PerfectGas<R>, cells: [Flow<R, D>; 4]
     let second = sensors[0].max(sensors[1]) * SECOND;
     let fourth = (-second + FOURTH).at_least(0.0);
     let mean = cells[1].towards(cells[2], second.constant(0.5));
-    let radius = mean.velocity().dot(n).abs() + mean.temperature().sqrt();
+    let spectral_radius = mean.velocity().dot(n).abs() + mean.temperature().sqrt();
     // Damping total enthalpy, not energy, leaves it uniform in a steady flow.
     let held: [Flow<R, D>; 4] = each!(|c| {
-        let mut held = gas.stored(cells[c]);
+        let mut held = gas.conservative(cells[c]);
         held.0[D + 1] = held.0[D + 1] + p[c];
         held
     });
@@ -26,5 +26,8 @@ pub fn flux<R: Real, const D: usize>(gas: &PerfectGas<R>, cells: [Flow<R, D>; 4]
         let jump = held[2].0[v] - held[1].0[v];
         fourth * (held[3].0[v] - held[0].0[v] - jump * 3.0) - second * jump
     }));
-    damping.mul_add(radius, exact(gas, cells[1], n).towards(exact(gas, cells[2], n), radius.constant(0.5)))
+    damping.mul_add(
+        spectral_radius,
+        euler_flux(gas, cells[1], n).towards(euler_flux(gas, cells[2], n), spectral_radius.constant(0.5)),
+    )
 }

@@ -13,11 +13,10 @@ pub mod roe;
 mod tests;
 mod weno;
 
-use super::{Flow, PerfectGas, State};
-use crate::equations::{FluxScheme, Marching, Scheme};
+use super::{Flow, FluxScheme, Marching, PerfectGas, Scheme, State};
 use crate::real::math::smooth_step;
 use crate::real::{Real, Vector, each};
-use roe::Waves;
+use roe::RoeAverage;
 
 /// The width of the entropy fix, over the speed of sound: in the residual, and in the preconditioner.
 const FIX: f64 = 0.05;
@@ -29,7 +28,7 @@ pub struct Convection<'a, R, const D: usize> {
     pub gas: &'a PerfectGas<R>,
     pub scheme: Scheme,
     pub normal: Vector<R, D>,
-    /// How near a strong shock is, from 0 to 1, if the scheme looks out for them.
+    /// How near a strong shock is, from 0 to 1, if the scheme has a sensor for them.
     pub shock: Option<R>,
 }
 
@@ -49,13 +48,13 @@ impl<R: Real, const D: usize> Convection<'_, R, D> {
         self.any(&each!(|c| if c.is_multiple_of(5) { ends[c / 5] } else { cells[(c + 3) % 4] }.flow())).flow()
     }
 
-    /// The waves of the preconditioner's first-order flux. They are at least as dissipative as the scheme, and much
-    /// more so at a strong shock, where freezing them is a poor derivative.
+    /// The dissipation of the preconditioner's first-order flux. It is at least that of the scheme, and much more at a strong
+    /// shock, where freezing it is a poor derivative.
     #[inline(always)]
-    pub fn rough_waves<const N: usize>(&self, cells: [State<R, D, N>; 2]) -> Waves<R, D> {
-        let waves = Waves::new(self.gas, cells, self.normal, PRECONDITIONER_FIX);
+    pub fn first_order_dissipation<const N: usize>(&self, cells: [State<R, D, N>; 2]) -> RoeAverage<R, D> {
+        let waves = RoeAverage::new(self.gas, cells, self.normal, PRECONDITIONER_FIX);
         match self.scheme.flux {
-            FluxScheme::Jst => waves.blunted(self.gas.gamma.constant(0.3)),
+            FluxScheme::Jst => waves.blended_with_hll(self.gas.gamma.constant(0.3)),
             _ => {
                 let waves = self.adapt(waves).rebalanced(self.shock);
                 if let Some(shock) = self.shock { waves.damped(shock * 0.5) } else { waves }
@@ -81,17 +80,17 @@ impl<R: Real, const D: usize> Convection<'_, R, D> {
 
     #[inline(always)]
     fn high_order(&self, cells: &[Flow<R, D>; 6]) -> Flow<R, D> {
-        let (roughness, central) = (central::roughness(cells), self.scheme.flux == FluxScheme::Central);
+        let (shock_sensor, central) = (central::shock_sensor(cells), self.scheme.flux == FluxScheme::Central);
         let smooth = if central {
             central::flux(self.gas, cells, self.normal)
         } else {
             weno::correction(self.gas, cells, self.normal)
         };
-        if central && !R::maybe((-roughness).below(0.0)) {
+        if central && !R::maybe((-shock_sensor).below(0.0)) {
             return smooth;
         }
         let upwind = self.upwind(&weno::interpolate(cells));
-        if central { smooth.towards(upwind, roughness) } else { smooth.mul_add(-roughness + 1.0, upwind) }
+        if central { smooth.towards(upwind, shock_sensor) } else { smooth.mul_add(-shock_sensor + 1.0, upwind) }
     }
 
     #[inline(always)]
@@ -102,14 +101,14 @@ impl<R: Real, const D: usize> Convection<'_, R, D> {
             |this, &sides| match this.scheme.flux {
                 FluxScheme::Hllc => {
                     let middle = sides[0].towards(sides[1], this.gas.gamma.constant(0.5));
-                    let calm = if this.scheme.low_mach { Some(this.gas.slowness(middle)) } else { None };
-                    hllc::flux(this.gas, sides, this.normal, this.shock, calm)
+                    let mach_scaling = if this.scheme.low_mach { Some(this.gas.mach_scaling(middle)) } else { None };
+                    hllc::flux(this.gas, sides, this.normal, this.shock, mach_scaling)
                 }
                 FluxScheme::AusmUp => {
                     // Its scaling to a slow stream would shorten an explicit step in proportion.
                     let explicit = this.scheme.marching == Marching::Explicit;
-                    let slowest = if explicit { this.gas.speed.constant(1.0) } else { this.gas.speed };
-                    ausm::flux(this.gas, sides, this.normal, slowest)
+                    let mach_cutoff = if explicit { this.gas.speed.constant(1.0) } else { this.gas.speed };
+                    ausm::flux(this.gas, sides, this.normal, mach_cutoff)
                 }
                 _ => this.roe(sides),
             },
@@ -149,15 +148,15 @@ impl<R: Real, const D: usize> Convection<'_, R, D> {
 
     #[inline(always)]
     fn roe<const N: usize>(&self, sides: [State<R, D, N>; 2]) -> State<R, D, N> {
-        self.adapt(Waves::new(self.gas, sides, self.normal, FIX)).flux(self.gas, sides, self.normal)
+        self.adapt(RoeAverage::new(self.gas, sides, self.normal, FIX)).flux(self.gas, sides, self.normal)
     }
 
     #[inline(always)]
-    fn adapt(&self, mut waves: Waves<R, D>) -> Waves<R, D> {
+    fn adapt(&self, mut waves: RoeAverage<R, D>) -> RoeAverage<R, D> {
         if let Some(shock) = self.shock {
-            waves = waves.blunted(shock);
+            waves = waves.blended_with_hll(shock);
         }
-        if self.scheme.low_mach { waves.slowed(self.gas) } else { waves }
+        if self.scheme.low_mach { waves.with_low_mach_fix(self.gas) } else { waves }
     }
 }
 
@@ -169,12 +168,17 @@ pub fn shock_strength<R: Real>(before: R, after: R) -> R {
 
 /// The flux of one state.
 #[inline(always)]
-fn exact<R: Real, const D: usize>(gas: &PerfectGas<R>, w: Flow<R, D>, n: Vector<R, D>) -> Flow<R, D> {
-    carried(gas, gas.density(w) * w.velocity().dot(n), w, n * (w.pressure() - gas.pressure))
+fn euler_flux<R: Real, const D: usize>(gas: &PerfectGas<R>, w: Flow<R, D>, n: Vector<R, D>) -> Flow<R, D> {
+    convective_flux(gas, gas.density(w) * w.velocity().dot(n), w, n * (w.pressure() - gas.pressure))
 }
 
 /// The flux of a stream of mass that has this state, and a force.
 #[inline(always)]
-fn carried<R: Real, const D: usize>(gas: &PerfectGas<R>, mass: R, w: Flow<R, D>, force: Vector<R, D>) -> Flow<R, D> {
+fn convective_flux<R: Real, const D: usize>(
+    gas: &PerfectGas<R>,
+    mass: R,
+    w: Flow<R, D>,
+    force: Vector<R, D>,
+) -> Flow<R, D> {
     State::of(mass, w.velocity().mul_add(mass, force), mass * gas.excess_enthalpy(w.velocity(), w.temperature()))
 }

@@ -9,7 +9,7 @@ use crate::real::math::smooth_step;
 use crate::real::{Real, each, unroll};
 
 /// The squared Mach number at which limiting begins.
-const GATE: f64 = 0.64;
+const LIMITER_ONSET_MACH_SQUARED: f64 = 0.64;
 /// Differences well below these are not limited: of pressure or velocity, and of temperature.
 const SMOOTH: [f64; 2] = [0.02, 0.008];
 /// The same in time, over the cell's own pressure, speed of sound or temperature.
@@ -24,7 +24,7 @@ pub fn reconstruct<R: Real, const D: usize, const N: usize>(
     steady: bool,
 ) -> [State<R, D, N>; 2] {
     let speeds: [R; 4] = each!(|c| cells[c].velocity().square());
-    let margins: [R; 4] = each!(|c| cells[c].temperature() * GATE - speeds[c]);
+    let margins: [R; 4] = each!(|c| cells[c].temperature() * LIMITER_ONSET_MACH_SQUARED - speeds[c]);
     let mut sides = [cells[1], cells[2]];
     let stencils = [[cells[0], cells[1], cells[2]], [cells[3], cells[2], cells[1]]];
     unroll!(2, |side| {
@@ -40,7 +40,10 @@ pub fn reconstruct<R: Real, const D: usize, const N: usize>(
             let (one, t) = (own.pressure().constant(1.0), own.temperature());
             // The limiter's share, and the squares of smooth differences of pressure, velocity and temperature.
             let (share, floors): (R, [R; 3]) = if steady {
-                let share = smooth_step((machs[1].max(machs[2]).max(machs[3 * side]) - GATE) * (1.0 / (1.0 - GATE)));
+                let share = smooth_step(
+                    (machs[1].max(machs[2]).max(machs[3 * side]) - LIMITER_ONSET_MACH_SQUARED)
+                        * (1.0 / (1.0 - LIMITER_ONSET_MACH_SQUARED)),
+                );
                 (share, each!(|kind| one.constant(SMOOTH[kind / 2].powi(2))))
             } else {
                 (one, each!(|kind| [own.pressure().square(), t, t.square()][kind] * SMOOTH_IN_TIME.powi(2)))

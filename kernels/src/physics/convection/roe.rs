@@ -5,7 +5,7 @@ use crate::real::{Real, Vector};
 
 /// Roe's average of two states, and the strength with which each wave is upwinded.
 #[derive(Clone, Copy)]
-pub struct Waves<R, const D: usize> {
+pub struct RoeAverage<R, const D: usize> {
     density: R,
     velocity: Vector<R, D>,
     normal_velocity: R,
@@ -19,7 +19,7 @@ pub struct Waves<R, const D: usize> {
     skew: R,
 }
 
-impl<R: Real, const D: usize> Waves<R, D> {
+impl<R: Real, const D: usize> RoeAverage<R, D> {
     /// Acoustic speeds stay above about half of `fix` times the speed of sound.
     #[inline(always)]
     pub fn new<const N: usize>(
@@ -61,7 +61,7 @@ impl<R: Real, const D: usize> Waves<R, D> {
 
     /// Damps shear and entropy waves this share as much as sound. At 1 the flux is about HLL's, which has no carbuncle.
     #[inline(always)]
-    pub fn blunted(self, share: R) -> Self {
+    pub fn blended_with_hll(self, share: R) -> Self {
         let shift = self.on_velocity * share;
         let acoustic = self.on_velocity - shift;
         Self { convective: self.convective + shift, on_pressure: acoustic, on_velocity: acoustic, ..self }
@@ -78,9 +78,9 @@ impl<R: Real, const D: usize> Waves<R, D> {
 
     /// Dissipates as if sound were slower, so that the error does not grow as the Mach number falls.
     #[inline(always)]
-    pub fn slowed(self, gas: &PerfectGas<R>) -> Self {
-        let slowness = gas.slowness_at(self.mach_squared());
-        Self { on_pressure: self.on_pressure / slowness, on_velocity: self.on_velocity * slowness, ..self }
+    pub fn with_low_mach_fix(self, gas: &PerfectGas<R>) -> Self {
+        let mach_scaling = gas.mach_scaling_at(self.mach_squared());
+        Self { on_pressure: self.on_pressure / mach_scaling, on_velocity: self.on_velocity * mach_scaling, ..self }
     }
 
     /// Moves acoustic dissipation from velocity to pressure at low Mach numbers, which brings a first-order

@@ -66,7 +66,7 @@ fn a_contact_and_a_shear_layer_are_carried_exactly() {
 #[test]
 fn roes_flux_holds_a_mach_2_shock_exactly() {
     let (gas, sides) = (PerfectGas::air(0.5, 1.0), [State([1.0, 1.2, 1.6, 1.0]), State([4.5, 0.45, 0.6, 1.6875])]);
-    assert_close(Waves::new(&gas, sides, NORMAL, 1e-12).flux(&gas, sides, NORMAL), euler(sides[0]), 1e-9);
+    assert_close(RoeAverage::new(&gas, sides, NORMAL, 1e-12).flux(&gas, sides, NORMAL), euler(sides[0]), 1e-9);
 }
 
 #[test]

@@ -2,7 +2,7 @@
 //! (SIAM J. Sci. Comput. 35, 2013): point values are interpolated to the face, and the upwind flux is corrected. That
 //! keeps the fifth order in several dimensions.
 
-use super::exact;
+use super::euler_flux;
 use crate::physics::{Flow, PerfectGas, State};
 use crate::real::{Real, Vector, each, unroll};
 
@@ -49,7 +49,8 @@ pub fn correction<R: Real, const D: usize>(
     cells: &[Flow<R, D>; 6],
     n: Vector<R, D>,
 ) -> Flow<R, D> {
-    let pairs: [Vector<R, 5>; 3] = each!(|c| Vector(exact(gas, cells[c], n).0) + Vector(exact(gas, cells[5 - c], n).0));
+    let pairs: [Vector<R, 5>; 3] =
+        each!(|c| Vector(euler_flux(gas, cells[c], n).0) + Vector(euler_flux(gas, cells[5 - c], n).0));
     let mut sum = Vector([gas.gamma.constant(0.0); 5]);
     unroll!(2, |c| sum = (pairs[c] - pairs[2]).mul_add(gas.gamma.constant([19.0, -137.0][c] / 3840.0), sum));
     State(sum.0)

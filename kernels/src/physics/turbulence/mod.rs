@@ -1,24 +1,43 @@
 //! Turbulence models, under the names and in the forms of NASA's Turbulence Modeling Resource.
 //!
-//! Their equations are the non-conservative ones, times density.
+//! Their equations are the non-conservative ones, times density. A model is a file that implements [`TurbulenceModel`],
+//! and an entry in the list below; `docs/extending.md` explains it.
 
-pub mod rotation;
+mod choice;
+mod model;
+mod rotation;
 pub mod spalart_allmaras;
 pub mod sst;
 
-use super::convection::muscl;
-use crate::real::Real;
+pub use choice::{Model, Turbulence};
+pub use model::*;
 
-/// What a unit area of a face adds by advection to the residuals of its two cells, which are the middle ones of
-/// `values`. `mass_flux` goes from the first to the second.
-#[inline(always)]
-pub fn advection<R: Real>(mass_flux: R, values: [R; 4], second_order: bool) -> [R; 2] {
-    let (jump, forward, backward) = (values[2] - values[1], mass_flux.at_least(0.0), mass_flux.at_most(0.0));
-    if !second_order {
-        return [backward * jump, forward * jump];
-    }
-    let size = values[1].abs() + values[2].abs() + 1e-15;
-    let [a, b, c] = [(values[1] - values[0]) / size, jump / size, (values[3] - values[2]) / size];
-    let extra = (forward * muscl::monotone(a, b) - backward * muscl::monotone(c, b)) * size;
-    [backward.mul_add(jump, extra), forward.mul_add(jump, -extra)]
+/// The list of models, for the macro `$use`: each type, with the settings of it that `flow.model` can name.
+macro_rules! each_model {
+    ([$($use:tt)*], $arguments:tt) => {
+        $($use)*! {
+            $arguments
+            spalart_allmaras::SpalartAllmaras {
+                /// RANS, with the negative Spalart-Allmaras model.
+                SaNeg = "sa-neg" { qcr: false, rotation: false, detached: false }
+                /// The same, with the quadratic constitutive relation.
+                SaNegQcr2000 = "sa-neg-qcr2000" { qcr: true, rotation: false, detached: false }
+                /// The same, with the correction for rotation and curvature.
+                SaNegRc = "sa-neg-rc" { qcr: false, rotation: true, detached: false }
+                /// With both.
+                SaNegRcQcr2000 = "sa-neg-rc-qcr2000" { qcr: true, rotation: true, detached: false }
+                /// Delayed detached-eddy simulation on SA-neg; for 3-D runs with `[time]`.
+                SaNegDdes = "sa-neg-ddes" { qcr: false, rotation: false, detached: true }
+            }
+            sst::Sst {
+                /// RANS, with Menter's shear-stress transport model.
+                Sstm = "sstm" { variant: sst::Variant::Strain }
+                /// The same, with production from vorticity.
+                SstVm = "sst-vm" { variant: sst::Variant::Vorticity }
+                /// The same, as revised in 2003.
+                Sst2003m = "sst-2003m" { variant: sst::Variant::Revised }
+            }
+        }
+    };
 }
+pub(crate) use each_model;

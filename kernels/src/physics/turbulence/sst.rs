@@ -1,12 +1,17 @@
 //! Menter's shear-stress transport model (AIAA J. 32, 1994), as SSTm, SST-Vm and SST-2003m.
 //!
-//! Rates, omega among them, are here times the free stream's kinematic viscosity, as the unknown is.
+//! The unknowns are k, and omega times the free stream's kinematic viscosity, so neither depends on the unit of length. All
+//! other rates here are times that viscosity too.
 
-use crate::equations::Sst;
-use crate::physics::{Medium, PerfectGas};
+use serde::{Deserialize, Serialize};
+
+use super::model::*;
+use crate::physics::PerfectGas;
 use crate::real::math::tanh;
-use crate::real::{Real, each};
+use crate::real::{Dual, Real, each};
 
+/// The free stream's k in NASA's reference results.
+const REFERENCE_K: f64 = 9e-9;
 const BETA_STAR: f64 = 0.09;
 const KAPPA: f64 = 0.41;
 const A1: f64 = 0.31;
@@ -20,129 +25,240 @@ const fn gamma(set: usize) -> f64 {
     BETA[set] / BETA_STAR - SIGMAS[1][set] * KAPPA * KAPPA / 0.3
 }
 
-/// What a cell's gradients and wall distance make of the model.
-#[derive(Clone, Copy, Debug)]
-pub struct Closure<R> {
-    /// The eddy viscosity is that of at least this omega.
-    pub limit: R,
-    /// F1: 1 near a wall, and 0 away from walls.
-    pub blend: R,
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Sst {
+    pub variant: Variant,
 }
 
-/// All that the sources read of a cell.
-#[derive(Clone, Copy)]
-pub struct Cell<R> {
-    pub variant: Sst,
-    pub density: R,
-    pub unknowns: [R; 2],
-    pub vorticity: R,
-    pub strain: R,
-    /// The scalar product of the two unknowns' gradients.
-    pub alignment: R,
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Variant {
+    /// SSTm.
+    Strain,
+    /// SST-Vm.
+    Vorticity,
+    /// SST-2003m.
+    Revised,
+    /// SST-Vm with no limit on the stress, and with boundary layers that are turbulent from their start; so on a coarse grid
+    /// it neither separates nor stays laminar where it should not.
+    Coarse,
 }
 
 /// The sources of the two equations in a unit volume.
-pub struct Sources<R> {
-    pub production: [R; 2],
-    pub destruction: [R; 2],
+struct Sources<R> {
+    production: [R; 2],
+    destruction: [R; 2],
     /// Of omega.
-    pub cross_diffusion: R,
+    cross_diffusion: R,
+}
+
+impl TurbulenceModel for Sst {
+    const EQUATIONS: usize = 2;
+    const HAS_CLOSURE: bool = true;
+    const READS_STRAIN: bool = true;
+
+    #[inline(always)]
+    fn properties(self) -> ModelProperties {
+        ModelProperties {
+            unknowns: &["k", "omega"],
+            free_stream_keys: &["intensity", "viscosity_ratio"],
+            is_loosely_coupled: true,
+            usual_iterations: 250,
+            ..ModelProperties::NONE
+        }
+    }
+
+    fn free_stream(self, levels: FreeStreamTurbulence, mach: f64) -> Unknowns<f64> {
+        let k = levels.intensity.map_or(REFERENCE_K, |intensity| 1.5 * (intensity * mach).powi(2));
+        both(k, k / levels.viscosity_ratio)
+    }
+
+    fn coarse(self) -> Self {
+        Self { variant: Variant::Coarse }
+    }
+
+    #[inline(always)]
+    fn closure<R: Real, const D: usize>(
+        self,
+        gas: &PerfectGas<R>,
+        local: &Local<R>,
+        cell: impl Cell<R, D>,
+    ) -> Closure<R> {
+        self.f1_and_limiter(gas, local, cell.gradient(0).dot(cell.gradient(1)), cell.inv_wall_dist_sq())
+    }
+
+    #[inline(always)]
+    fn eddy_viscosity<R: Real>(gas: &PerfectGas<R>, [density, _]: [R; 2], [k, omega, _]: Unknowns<R>, limiter: R) -> R {
+        density * k.at_least(0.0) * gas.viscosity / omega.max(limiter)
+    }
+
+    /// The scalar product of the two unknowns' gradients, and the factor on the production of k.
+    #[inline(always)]
+    fn source_inputs<R: Real, const D: usize>(self, _: &Local<R>, cell: impl Cell<R, D>) -> SourceInputs<R> {
+        let (gradient_product, intermittency) = (cell.gradient(0).dot(cell.gradient(1)), cell.intermittency());
+        each!(|n| if n == 0 { gradient_product } else { intermittency })
+    }
+
+    #[inline(always)]
+    fn sources<R: Real>(self, gas: &PerfectGas<R>, local: &Local<R>, inputs: SourceInputs<R>) -> Unknowns<R> {
+        let Sources { production, destruction, cross_diffusion } = self.terms(gas, local, inputs);
+        both(production[0] - destruction[0], production[1] - destruction[1] + cross_diffusion)
+    }
+
+    /// F1 and F2 are held fixed. Only destruction is safe.
+    #[inline(always)]
+    fn source_derivatives<R: Real>(
+        self,
+        gas: &PerfectGas<Dual<R>>,
+        local: &Local<Dual<R>>,
+        inputs: SourceInputs<Dual<R>>,
+        own: Option<usize>,
+        exact: R,
+    ) -> Unknowns<R> {
+        let rate = self.limiting_rate(local);
+        let closure = Closure { limiter: local.closure.limiter * (rate / rate.frozen()), ..local.closure };
+        let terms = self.terms(gas, &Local { closure, ..*local }, inputs);
+        let [k, omega] = each!(|n| {
+            let (lost, made) = (terms.destruction[n].tangent(), terms.production[n].tangent());
+            // Without the neighbours' part, only the size of the cross-diffusion's derivative is of use.
+            let crossed = if n == 1 { terms.cross_diffusion.value.abs() } else { lost.constant(0.0) };
+            if own == Some(n) { lost - made * exact + crossed } else { (lost - made) * exact }
+        });
+        both(k, omega)
+    }
+
+    #[inline(always)]
+    fn diffusion<R: Real>(_: &PerfectGas<R>, face: &Diffusion<R>) -> Unknowns<[R; 2]> {
+        let Diffusion { properties: [a, b], viscosities: [viscosity, eddy_viscosity], derivatives, .. } = *face;
+        let f1 = (a.blending + b.blending) * 0.5;
+        let [k, omega] = each!(|n| -blend(f1, SIGMAS[n]).mul_add(eddy_viscosity, viscosity) * derivatives[n]);
+        both([k, -k], [omega, -omega])
+    }
+
+    /// It is 1 where the two omegas are alike and falls to 0 with either, which keeps omega positive on a skewed grid.
+    #[inline(always)]
+    fn gradient_damping<R: Real>(n: usize, [a, b]: [R; 2]) -> Option<R> {
+        if n == 0 {
+            return None;
+        }
+        let inverse = (a + b).recip();
+        Some(a * inverse * (b * inverse) * 4.0)
+    }
+
+    /// The wall has ten times the sublayer's omega at its first cell's centre.
+    #[inline(always)]
+    fn wall_ghost<R: Real>(gas: &PerfectGas<R>, inside: &WallCell<R>) -> Unknowns<R> {
+        let WallCell { unknowns: [k, omega, _], kinematic_viscosity, inv_wall_dist_sq } = *inside;
+        both(-k, (sublayer_omega(gas, kinematic_viscosity, inv_wall_dist_sq) * 20.0 - omega).max(omega * 0.01))
+    }
+
+    /// Raises omega towards its value in a viscous sublayer.
+    #[inline(always)]
+    fn initial<R: Real>(
+        gas: &PerfectGas<R>,
+        [k, omega, _]: Unknowns<R>,
+        inv_wall_dist_sq: R,
+        cold: bool,
+    ) -> Unknowns<R> {
+        let sublayer = sublayer_omega(gas, gas.viscosity, inv_wall_dist_sq);
+        both(k, if cold { omega + sublayer } else { omega.max(sublayer * 0.5) })
+    }
+
+    /// Multigrid can take a relative change of omega as smooth.
+    #[inline(always)]
+    fn units<R: Real>(gas: &PerfectGas<R>, [_, omega, _]: Unknowns<R>) -> Unknowns<R> {
+        both(k_ref(gas), omega)
+    }
+
+    #[inline(always)]
+    fn change_scales<R: Real>(gas: &PerfectGas<R>, [k, omega, _]: Unknowns<R>) -> Unknowns<R> {
+        both(k.abs() + k_ref(gas), omega)
+    }
+
+    /// Each may about quadruple, or fall to a small part of itself. The answer on a skewed grid may have a k below zero.
+    #[inline(always)]
+    fn change_limits<R: Real>(gas: &PerfectGas<R>, unknowns @ [k, omega, _]: Unknowns<R>) -> Unknowns<[R; 2]> {
+        let scale = Self::change_scales(gas, unknowns)[0];
+        both([k.at_least(0.0) * -0.9 - k_ref(gas) * 1e-3, scale * 3.0 - k.at_most(0.0)], [omega * -0.7, omega * 3.0])
+    }
+}
+
+impl Sst {
+    /// The rate that limits the stress.
+    #[inline(always)]
+    fn limiting_rate<R: Real>(self, local: &Local<R>) -> R {
+        if self.variant == Variant::Revised { local.strain } else { local.vorticity }
+    }
+
+    /// The limiter is that rate times F2 over a1: the eddy viscosity is that of at least this omega.
+    #[inline(always)]
+    fn f1_and_limiter<R: Real>(
+        self,
+        gas: &PerfectGas<R>,
+        local: &Local<R>,
+        gradient_product: R,
+        inv_wall_dist_sq: R,
+    ) -> Closure<R> {
+        let Local { density, viscosity, unknowns: [k, omega, _], .. } = *local;
+        let (k, inverse_omega) = (k.at_least(1e-24), omega.recip());
+        let time = gas.viscosity * inverse_omega;
+        let eddy = (k * (inv_wall_dist_sq + 1e-12)).sqrt() * time * (1.0 / BETA_STAR);
+        let viscous = viscosity / density * inv_wall_dist_sq * time;
+        let floor = if self.variant == Variant::Revised { 1e-10 } else { 1e-20 };
+        let cd_kw = (density * gradient_product * inverse_omega * (2.0 * SIGMAS[1][1])).at_least(floor);
+        // Where a boundary layer is still laminar, k is nothing, and F1 would flicker with the sign of its gradient.
+        let bound = density * (k + k_ref(gas) * viscous * 100.0) * inv_wall_dist_sq * (4.0 * SIGMAS[1][1]);
+        let arg1 = eddy.max(viscous * 500.0).at_most(3.0);
+        let arg1 = R::select(bound.less(arg1 * cd_kw), bound / cd_kw.max(bound * 0.25), arg1);
+        let arg2 = (eddy * 2.0).max(viscous * 500.0).at_most(6.0);
+        let (f1, f2) = (tanh(arg1.square().square()), tanh(arg2.square()));
+        let limiter = self.limiting_rate(local) * f2 * gas.viscosity * (1.0 / A1);
+        Closure { blending: f1, limiter: limiter * if self.variant == Variant::Coarse { 0.0 } else { 1.0 } }
+    }
+
+    #[inline(always)]
+    fn terms<R: Real>(
+        self,
+        gas: &PerfectGas<R>,
+        local: &Local<R>,
+        [gradient_product, intermittency, ..]: SourceInputs<R>,
+    ) -> Sources<R> {
+        let Local { density, unknowns: [k, omega, _], closure: Closure { blending: f1, limiter }, .. } = *local;
+        let (variant, revised) = (self.variant, self.variant == Variant::Revised);
+        let rate = if matches!(variant, Variant::Vorticity | Variant::Coarse) { local.vorticity } else { local.strain }
+            * gas.viscosity;
+        let (effective, scale) = (omega.max(limiter), density / gas.viscosity);
+        let capped = rate.square().min(omega * effective * (BETA_STAR * if revised { 10.0 } else { 20.0 }));
+        // A coarse grid's boundary layers have something to grow from, wherever they are sheared.
+        let seeded = if variant == Variant::Coarse { k + k_ref(gas) * 0.1 } else { k };
+        let of_k = seeded.at_least(0.0) * capped / effective * scale;
+        let of_omega = if revised { blend(f1, REVISED_GAMMA) * capped } else { blend(f1, GAMMA) * rate.square() };
+        Sources {
+            production: [of_k * intermittency, of_omega * scale],
+            destruction: [k * omega * scale * BETA_STAR, blend(f1, BETA) * omega.square() * scale],
+            cross_diffusion: (-f1 + 1.0) * density * gradient_product * gas.viscosity / omega * (2.0 * SIGMAS[1][1]),
+        }
+    }
+}
+
+#[inline(always)]
+fn both<X: Copy>(k: X, omega: X) -> Unknowns<X> {
+    [k, omega, omega]
 }
 
 /// A value of k that is small in a boundary layer, and large outside.
 #[inline(always)]
-pub fn some_k<R: Real>(gas: &PerfectGas<R>) -> R {
+fn k_ref<R: Real>(gas: &PerfectGas<R>) -> R {
     gas.speed.square() * 1e-3
 }
 
 #[inline(always)]
-pub fn eddy_viscosity<R: Real>(gas: &PerfectGas<R>, density: R, [k, omega]: [R; 2], limit: R) -> R {
-    density * k.at_least(0.0) * gas.viscosity / omega.max(limit)
-}
-
-/// Omega in the viscous sublayer. `inv_wall_dist_sq` is one over the squared wall distance. A wall takes ten times the value
-/// at its first cell's centre.
-#[inline(always)]
-pub fn sublayer_omega<R: Real>(gas: &PerfectGas<R>, kinematic_viscosity: R, inv_wall_dist_sq: R) -> R {
+fn sublayer_omega<R: Real>(gas: &PerfectGas<R>, kinematic_viscosity: R, inv_wall_dist_sq: R) -> R {
     kinematic_viscosity * inv_wall_dist_sq * gas.viscosity * (6.0 / BETA[0])
 }
 
 #[inline(always)]
-fn mix<R: Real>(blend: R, [near, far]: [f64; 2]) -> R {
-    blend * (near - far) + far
-}
-
-impl<R: Real> Cell<R> {
-    /// The rate of deformation that limits the stress.
-    #[inline(always)]
-    pub fn limiting_rate(&self) -> R {
-        if self.variant == Sst::Revised { self.strain } else { self.vorticity }
-    }
-
-    #[inline(always)]
-    pub fn closure(&self, gas: &PerfectGas<R>, viscosity: R, inv_wall_dist_sq: R) -> Closure<R> {
-        let (k, inverse_omega) = (self.unknowns[0].at_least(1e-24), self.unknowns[1].recip());
-        let time = gas.viscosity * inverse_omega;
-        let eddy = (k * (inv_wall_dist_sq + 1e-12)).sqrt() * time * (1.0 / BETA_STAR);
-        let viscous = viscosity / self.density * inv_wall_dist_sq * time;
-        let floor = if self.variant == Sst::Revised { 1e-10 } else { 1e-20 };
-        let cross = (self.density * self.alignment * inverse_omega * (2.0 * SIGMAS[1][1])).at_least(floor);
-        // Where a boundary layer is still laminar, k is nothing, and F1 would flicker with the sign of its gradient.
-        let reach = self.density * (k + some_k(gas) * viscous * 100.0) * inv_wall_dist_sq * (4.0 * SIGMAS[1][1]);
-        let first = eddy.max(viscous * 500.0).at_most(3.0);
-        let first = R::select(reach.less(first * cross), reach / cross.max(reach * 0.25), first);
-        let second = (eddy * 2.0).max(viscous * 500.0).at_most(6.0);
-        Closure {
-            limit: self.limiting_rate()
-                * tanh(second.square())
-                * gas.viscosity
-                * (1.0 / A1)
-                * if self.variant == Sst::Coarse { 0.0 } else { 1.0 },
-            blend: tanh(first.square().square()),
-        }
-    }
-
-    /// `onset` is the factor on the production of k.
-    #[inline(always)]
-    pub fn sources(&self, gas: &PerfectGas<R>, closure: Closure<R>, onset: Option<R>) -> Sources<R> {
-        let (Self { variant, density, unknowns: [k, omega], .. }, Closure { limit, blend }) = (*self, closure);
-        let revised = variant == Sst::Revised;
-        let rate =
-            if matches!(variant, Sst::Vorticity | Sst::Coarse) { self.vorticity } else { self.strain } * gas.viscosity;
-        let (effective, scale) = (omega.max(limit), density / gas.viscosity);
-        let capped = rate.square().min(omega * effective * (BETA_STAR * if revised { 10.0 } else { 20.0 }));
-        // A coarse grid's boundary layers have something to grow from, wherever they are sheared.
-        let fed = if variant == Sst::Coarse { k + some_k(gas) * 0.1 } else { k };
-        let of_k = fed.at_least(0.0) * capped / effective * scale;
-        let of_omega = if revised { mix(blend, REVISED_GAMMA) * capped } else { mix(blend, GAMMA) * rate.square() };
-        Sources {
-            production: [if let Some(onset) = onset { of_k * onset } else { of_k }, of_omega * scale],
-            destruction: [k * omega * scale * BETA_STAR, mix(blend, BETA) * omega.square() * scale],
-            cross_diffusion: (-blend + 1.0) * density * self.alignment * gas.viscosity / omega * (2.0 * SIGMAS[1][1]),
-        }
-    }
-}
-
-impl<R: Real> Sources<R> {
-    #[inline(always)]
-    pub fn totals(&self) -> [R; 2] {
-        [self.production[0] - self.destruction[0], self.production[1] - self.destruction[1] + self.cross_diffusion]
-    }
-}
-
-/// The diffusive flux of each unknown through a face with these viscosities, given its derivative across the face.
-#[inline(always)]
-pub fn diffusion<R: Real>([viscosity, eddy_viscosity]: [R; 2], media: [&Medium<R>; 2], slopes: [R; 2]) -> [R; 2] {
-    let blend = (media[0].blend + media[1].blend) * 0.5;
-    each!(|n| -mix(blend, SIGMAS[n]).mul_add(eddy_viscosity, viscosity) * slopes[n])
-}
-
-/// The weight of the part of a face's gradient of omega that does not come from its own two cells. It is 1 where they are alike
-/// and falls to 0 with either, which keeps omega positive on a skewed grid.
-#[inline(always)]
-pub fn evenness<R: Real>(a: R, b: R) -> R {
-    let inverse = (a + b).recip();
-    a * inverse * (b * inverse) * 4.0
+fn blend<R: Real>(f1: R, [near, far]: [f64; 2]) -> R {
+    f1 * (near - far) + far
 }
 
 #[cfg(test)]
@@ -153,14 +269,15 @@ mod tests {
     #[test]
     fn the_logarithmic_layer_is_an_equilibrium() {
         let (gas, y) = (PerfectGas::air(1.0, 1.0), 1e7);
-        let (unknowns, shear) = ([1.0 / 0.3, 1.0 / (0.3 * KAPPA * y)], 1.0 / (KAPPA * y));
-        for variant in [Sst::Strain, Sst::Vorticity] {
-            let cell = Cell { variant, density: 1.0, unknowns, vorticity: shear, strain: shear, alignment: 0.0 };
-            let closure = cell.closure(&gas, 1.0, y.powi(-2));
-            assert!((eddy_viscosity(&gas, 1.0, unknowns, closure.limit) * shear - 1.0).abs() < 1e-12);
-            let [k, omega] = cell.sources(&gas, closure, None).totals();
+        let (unknowns, shear) = (both(1.0 / 0.3, 1.0 / (0.3 * KAPPA * y)), 1.0 / (KAPPA * y));
+        for model in [Variant::Strain, Variant::Vorticity].map(|variant| Sst { variant }) {
+            let closure = Closure { blending: 0.0, limiter: 0.0 };
+            let local = Local { density: 1.0, viscosity: 1.0, unknowns, vorticity: shear, strain: shear, closure };
+            let closure = model.f1_and_limiter(&gas, &local, 0.0, y.powi(-2));
+            assert!((Sst::eddy_viscosity(&gas, [1.0; 2], unknowns, closure.limiter) * shear - 1.0).abs() < 1e-12);
+            let [k, omega, _] = model.sources(&gas, &Local { closure, ..local }, [0.0, 1.0, 0.0, 0.0]);
             let diffused = SIGMAS[1][0] / (0.3 * y * y);
-            assert!(closure.blend > 0.999 && (k / shear).abs() < 1e-12 && (omega / diffused + 1.0).abs() < 1e-3);
+            assert!(closure.blending > 0.999 && (k / shear).abs() < 1e-12 && (omega / diffused + 1.0).abs() < 1e-3);
         }
     }
 }

@@ -1,0 +1,5 @@
+//! Messages between ranks.
+
+pub mod buffers;
+pub mod shared_memory;
+pub mod transport;

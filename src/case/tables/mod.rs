@@ -1,0 +1,6 @@
+//! The tables of a case file, as they are written.
+
+pub mod boundary;
+pub mod initial;
+pub mod output;
+pub mod settings;
