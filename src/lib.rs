@@ -22,33 +22,36 @@
 //! # Ok::<(), fulmar::RunError>(())
 //! ```
 //!
-//! [`solve`] keeps the flow in memory. [`run()`], [`polar`] and [`refine`] write a folder of results, and are what the
-//! commands of those names call. A [`Case`] is read from a file, parsed from text, or built key by key.
-//!
-//! Data goes one way: case -> grid -> partition -> solver -> output.
+//! A [`Solver`] can be solved again, at other conditions or with its nodes moved, and [`solve`] uses one once. Both keep the
+//! flow in memory. [`run()`], [`polar`] and [`refine`] write a folder of results, and are what the commands of those names
+//! call. A [`Case`] is read from a file, parsed from text, or built key by key.
+#![cfg_attr(not(feature = "internals"), deny(missing_docs))]
 
-pub mod api;
-pub mod bench;
+mod api;
+mod bench;
 mod body;
 pub mod case;
 mod cli;
-pub mod exchange;
+mod exchange;
 mod geometry;
 pub mod grid;
-pub mod inspect;
+mod inspect;
+#[cfg(feature = "internals")]
+#[doc(hidden)]
+pub mod internals;
 pub mod mesher;
-pub mod model;
+mod model;
 pub mod output;
 mod ownership;
 mod partition;
 pub mod run;
-pub mod runtime;
-pub mod solver;
+mod runtime;
+mod solver;
 pub mod study;
 #[cfg(test)]
 mod tests;
-pub mod validation;
-pub mod warnings;
+mod validation;
+mod warnings;
 
 pub use api::{Machine, RunError, Solved, Solver, serve, solve};
 pub use case::{Case, CaseError, Conditions};
@@ -59,5 +62,5 @@ pub use ndarray;
 pub use output::Summary;
 pub use run::{Options, run};
 pub use runtime::{DeviceChoice, GpuLimits, shut_down};
-pub use solver::{Iteration, Status};
+pub use solver::{Iteration, Stage, Status, TimeStepInfo};
 pub use study::{Family, Sweep, polar, refine};

@@ -68,7 +68,7 @@ impl Halo {
         let mut buffers_by_rank = buffers_by_rank.lock().expect("no exchange panicked");
         let bytes = |places: &Buffer<u32>| places.length() * components * size_of::<T>();
         let sizes: Vec<_> = self.routes.iter().map(|route| [bytes(&route.sends), bytes(&route.receives)]).collect();
-        // Neighbours are in the order of their ranks, so pairs that must first agree on a mailbox cannot deadlock.
+        // Neighbours are in the order of their ranks, so pairs that must first agree on their buffers cannot deadlock.
         for (route, &[sent, received]) in self.routes.iter().zip(&sizes) {
             if buffers_by_rank.get(&route.rank).is_none_or(|buffers| buffers.size() < sent.max(received)) {
                 buffers_by_rank.insert(
@@ -120,7 +120,7 @@ impl Halo {
                 ));
             }
         }
-        // A GPU is given its work before the host waits for the packing. The CPU does it while the letters travel.
+        // A GPU is given its work before the host waits for the packing. The CPU does it while the messages travel.
         let mut result = if self.device.is_gpu() { work() } else { Ok(()) };
         let messages: Vec<_> = chunks.iter().map(|(buffers, _, chunk)| buffers.message(chunk)).collect();
         cluster.transport.exchange(&messages, &mut |phase| {

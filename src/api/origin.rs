@@ -4,14 +4,14 @@ use ndarray::Axis;
 
 use super::error::RunError;
 use crate::case::{Case, Setup};
-use crate::output::checkpoint::{self, Checkpoint, Found, ResumeError};
+use crate::output::checkpoint::{self, Checkpoint, ResumeError, StoredCheckpoint};
 use crate::runtime::{DistributedSolver, Purpose};
 
 pub(crate) enum Origin {
     /// A checkpoint of the same run.
-    Resume(Found),
+    Resume(StoredCheckpoint),
     /// The flow in another run's.
-    Initial(Found),
+    Initial(StoredCheckpoint),
     FreeStream,
 }
 
@@ -37,13 +37,13 @@ impl Origin {
             Some(checkpoint) => tracing::info!("resuming after iteration {}", checkpoint.counts.iterations),
             None => tracing::info!("starting from the flow in {}", found.path.display()),
         }
-        found.deal(&grid, |slab, state| {
+        found.scatter(&grid, |slab, state| {
             let state = if resumed.is_some() { state } else { state.split_at(Axis(0), unknowns).0 };
             put = std::mem::replace(&mut put, Ok(())).and_then(|()| solver.put(slab, state));
         })?;
         put?;
         solver
-            .load(resumed.as_ref().map_or(Purpose::Start, |checkpoint| Purpose::Resume(checkpoint.controls.clone())))?;
+            .load(resumed.as_ref().map_or(Purpose::Start, |checkpoint| Purpose::Resume(checkpoint.restart.clone())))?;
         Ok(resumed)
     }
 }

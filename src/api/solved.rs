@@ -12,11 +12,13 @@ use crate::solver::{Outcome, Status, WallFace};
 /// A case that has been solved. Its axes, indices and units are those of the result files, but blocks and cells are
 /// counted from 0.
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct Solved {
     /// How it ended, and its forces.
     pub summary: Summary,
     /// The names of the walls, by [`WallFace::boundary`].
     pub boundaries: Vec<String>,
+    /// Every cell face of the walls.
     pub surface: Vec<WallFace>,
     names: Vec<String>,
     /// For each block: its nodes, and each named array; all indexed `[k, j, i, component]`.
@@ -24,6 +26,7 @@ pub struct Solved {
 }
 
 impl Solved {
+    /// The number of blocks.
     pub fn block_count(&self) -> usize {
         self.blocks.len()
     }

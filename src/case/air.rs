@@ -11,17 +11,22 @@ const VISCOSITY: (f64, f64) = (1.716e-5, 273.15);
 
 /// A free stream in SI units. The density and the pressure follow from the Reynolds number.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
 pub struct Air {
+    /// In m/s.
     pub speed: f64,
+    /// Dynamic, in Pa s.
     pub viscosity: f64,
+    /// In kg/m^3.
     pub density: Option<f64>,
+    /// In Pa.
     pub pressure: Option<f64>,
 }
 
 impl Air {
     /// Of a loaded case; nothing for another gas, whose constant and viscosity the case does not give. A grid whose unit
     /// is not given is taken to be in metres.
-    pub fn of(flow: &Flow, Settings { gas, grid, flow: table, output, .. }: &Settings) -> Option<Self> {
+    pub(crate) fn of(flow: &Flow, Settings { gas, grid, flow: table, output, .. }: &Settings) -> Option<Self> {
         let length = table.reynolds_length.unwrap_or(1.0) * grid.metres_per_unit.unwrap_or(1.0);
         let (speed, viscosity) = speed_and_viscosity(gas, flow.mach, flow.temperature);
         let density = table

@@ -10,7 +10,7 @@ use crate::grid::BrokenCell;
 pub struct CaseError {
     pub(super) text: String,
     /// The folded or empty cells, if the grid was refused for those.
-    pub broken_cells: Vec<BrokenCell>,
+    pub(crate) broken_cells: Vec<BrokenCell>,
 }
 
 impl std::fmt::Debug for CaseError {
@@ -34,7 +34,7 @@ pub(super) struct Fault {
     pub place: Place,
     pub message: String,
     pub help: Option<String>,
-    pub broken_cells: Vec<BrokenCell>,
+    pub(crate) broken_cells: Vec<BrokenCell>,
 }
 
 impl Fault {

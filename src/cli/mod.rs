@@ -3,6 +3,7 @@
 mod arguments;
 mod bench;
 mod check;
+mod commands;
 mod mesh;
 mod new;
 mod polar;
@@ -26,7 +27,8 @@ use crate::exchange::{Comm, Job};
 use crate::runtime::Environment;
 use crate::solver::Status;
 use crate::{output, run};
-use arguments::{Arguments, Command, Format, RunArguments};
+use arguments::RunArguments;
+use commands::{Arguments, Command, Format};
 use progress::Progress;
 
 /// The exit statuses.

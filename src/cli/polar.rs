@@ -124,7 +124,7 @@ fn values(text: &str) -> Result<Values, String> {
     }
 }
 
-/// Doubts a range of so many `steps` that looks like MATLAB's FIRST:STEP:LAST, and refuses it if it takes no step.
+/// Warns of a range of so many `steps` that looks like MATLAB's FIRST:STEP:LAST, and refuses it if it takes no step.
 fn misordered(range: &str, [first, last, step]: [f64; 3], steps: f64) -> Result<Option<String>, String> {
     let end = step.copysign(if last < 0.0 { -1.0 } else { 1.0 });
     let other_steps = (end - first) / last;

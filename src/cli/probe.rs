@@ -33,12 +33,12 @@ pub struct ProbeArguments {
     pub machine: MachineArguments,
     /// Be the second process with which a switch of contexts is timed
     #[arg(long, hide = true)]
-    rival: bool,
+    second_process: bool,
 }
 
 pub fn probe(arguments: &ProbeArguments, ranks: Comm) -> Result<Exit, Failure> {
     end_on_signals()?;
-    if arguments.rival {
+    if arguments.second_process {
         return schedule::be_second_process()
             .map(|()| Exit::Success)
             .map_err(|error| Failure(Exit::Failed, error.to_string()));
@@ -54,16 +54,16 @@ pub fn probe(arguments: &ProbeArguments, ranks: Comm) -> Result<Exit, Failure> {
     let (machine, set) = (&arguments.machine, Vec::from_iter(arguments.set.iter().map(String::as_str)));
     let setup = arguments.case.as_ref().map(|path| Case::read(path, &set)?.load()).transpose();
     let work = setup.map_err(|error| Failure(Exit::BadInput, error.to_string()))?.map(|setup| Work::of(&setup));
-    let mut rival = std::env::current_exe().ok().map(Command::new);
-    rival.as_mut().map(|rival| rival.args(["probe", "--rival"]));
-    let measure = || schedule::probe((machine.device, machine.gpu_limits()), ranks, work.as_ref(), rival);
-    let findings = Context::new(Machine { ranks, threads: machine.threads, ..Machine::default() })
+    let mut second_process = std::env::current_exe().ok().map(Command::new);
+    second_process.as_mut().map(|second_process| second_process.args(["probe", "--rival"]));
+    let measure = || schedule::probe((machine.device, machine.gpu_limits()), ranks, work.as_ref(), second_process);
+    let report = Context::new(Machine { ranks, threads: machine.threads, ..Machine::default() })
         .and_then(|context| Ok(context.run(measure)?));
-    let findings = findings.map_err(|error| Failure(Exit::Failed, error.to_string()))?;
+    let report = report.map_err(|error| Failure(Exit::Failed, error.to_string()))?;
     print(&if arguments.json {
-        format!("{:#}\n", serde_json::json!(findings))
+        format!("{:#}\n", serde_json::json!(report))
     } else {
-        describe(&findings).expect("a string takes any text")
+        describe(&report).expect("a string takes any text")
     })
 }
 

@@ -9,7 +9,7 @@ use clap::Args;
 use super::arguments::MachineArguments;
 use super::{Exit, Failure, columns, print, progress};
 use crate::exchange::Comm;
-use crate::validation::{self, Findings, Options, STUDIES, Study, Tier, ValidationError};
+use crate::validation::{self, Options, STUDIES, Study, StudyResult, Tier, ValidationError};
 
 #[derive(Args)]
 pub struct ValidateArguments {
@@ -58,7 +58,7 @@ pub fn validate(arguments: &ValidateArguments, ranks: Comm, interrupt: &AtomicBo
         interrupt,
     };
     let (mut checks, mut missed) = (0, Vec::new());
-    let report = |study: &Study, findings: &Findings| {
+    let report = |study: &Study, findings: &StudyResult| {
         checks += findings.checks.iter().filter(|check| check.limit != validation::Limit::None).count();
         missed.extend(findings.checks.iter().filter(|check| !check.passes()).map(|_| study.name));
         // The table is on disk too.
@@ -99,7 +99,7 @@ impl ValidateArguments {
     }
 }
 
-fn describe(Study { name, title, source, .. }: &Study, findings: &Findings) -> String {
+fn describe(Study { name, title, source, .. }: &Study, findings: &StudyResult) -> String {
     let header = ["quantity", "Fulmar", "reference", "difference", "limit", ""].map(String::from);
     let rows: Vec<_> = [header].into_iter().chain(findings.checks.iter().map(|check| check.cells())).collect();
     let absent =

@@ -21,7 +21,7 @@ struct Component {
 }
 
 /// It must be asked after MPI has been started, and the GPU opened. Vouching does not overrule a no.
-pub fn takes_device_pointers(is_vouched_for: bool) -> bool {
+pub fn takes_device_pointers(open_mpi_version: Option<u32>, is_vouched_for: bool) -> bool {
     let program = Library::this();
     // SAFETY: each symbol has this type in every library that has it, and none changes after MPI has started.
     let (claims_it, is_switched_off, transport) = unsafe {
@@ -32,9 +32,8 @@ pub fn takes_device_pointers(is_vouched_for: bool) -> bool {
             program.get::<*const Component>(c"mca_pml_base_selected_component").map(|selected| (**selected).name).ok(),
         )
     };
-    let is_certain = transport.is_none_or(|name| {
-        super::mpi::open_mpi_version() >= Some(5) && CStr::from_bytes_until_nul(&name) == Ok(c"ob1")
-    });
+    let is_certain =
+        transport.is_none_or(|name| open_mpi_version >= Some(5) && CStr::from_bytes_until_nul(&name) == Ok(c"ob1"));
     if claims_it && !is_switched_off && !is_certain && !is_vouched_for {
         tracing::info!(
             "this MPI is built for CUDA, but cannot tell whether its transport is: if so, FULMAR_DEVICE_POINTERS=1 \

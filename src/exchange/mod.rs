@@ -85,7 +85,7 @@ impl Job {
         if count > 1 {
             std::panic::set_hook(Box::new(move |panic| ranks.abort(panic)));
         }
-        let placement = Placement::among(&ranks.to_each(&vec![placement::seat(); count]), rank);
+        let placement = Placement::among(&ranks.to_each(&vec![placement::local_placement(); count]), rank);
         Self { ranks: Comm { placement, ..ranks }, _library: library }
     }
 
@@ -131,10 +131,12 @@ impl Comm {
         }
     }
 
+    /// This process's, counted from 0.
     pub fn rank(self) -> usize {
         self.rank
     }
 
+    /// The number of ranks.
     pub fn count(self) -> usize {
         self.count
     }

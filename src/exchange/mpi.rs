@@ -14,8 +14,6 @@ use mpi::traits::{Communicator, CommunicatorCollectives, Destination, Equivalenc
 
 pub use mpi::environment::Universe as Library;
 
-pub use super::cuda_aware::takes_device_pointers;
-
 /// Keeps commands and responses apart from halos.
 const MESSAGE: i32 = 1;
 const HALO: i32 = 2;
@@ -58,6 +56,10 @@ pub fn start() -> Result<(Option<Library>, usize, usize), String> {
 /// The major version, if the library is Open MPI. It need not have been started.
 pub fn open_mpi_version() -> Option<u32> {
     mpi::environment::library_version().ok()?.strip_prefix("Open MPI v")?.split('.').next()?.parse().ok()
+}
+
+pub fn takes_device_pointers(is_vouched_for: bool) -> bool {
+    super::cuda_aware::takes_device_pointers(open_mpi_version(), is_vouched_for)
 }
 
 pub fn abort(status: i32) -> ! {

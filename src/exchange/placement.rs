@@ -1,7 +1,7 @@
 //! Which ranks share a machine, and what they have of its cores and memory.
 
 /// A rank's machine, and the cores that it may run on.
-pub type DeviceInfo = (String, String);
+pub type RankLocation = (String, String);
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Placement {
@@ -13,7 +13,7 @@ pub struct Placement {
     pub sharing_cores: usize,
 }
 
-pub fn seat() -> DeviceInfo {
+pub fn local_placement() -> RankLocation {
     // Containers on two machines may have the same host name.
     let machine = read("/proc/sys/kernel/hostname") + &read("/proc/sys/kernel/random/boot_id");
     (machine, own_status("Cpus_allowed_list:").unwrap_or_default())
@@ -35,12 +35,12 @@ fn read(path: &str) -> String {
 impl Placement {
     pub const ALONE: Self = Self { machine: 0, local_rank: 0, sharing_cores: 1 };
 
-    pub fn among(seats: &[DeviceInfo], rank: usize) -> Self {
-        let is_here = |seat: &DeviceInfo| seat.0 == seats[rank].0;
+    pub fn among(seats: &[RankLocation], rank: usize) -> Self {
+        let is_here = |local_placement: &RankLocation| local_placement.0 == seats[rank].0;
         Self {
             machine: seats.iter().position(is_here).unwrap_or(rank),
-            local_rank: seats[..rank].iter().filter(|seat| is_here(seat)).count(),
-            sharing_cores: seats.iter().filter(|&seat| *seat == seats[rank]).count(),
+            local_rank: seats[..rank].iter().filter(|local_placement| is_here(local_placement)).count(),
+            sharing_cores: seats.iter().filter(|&local_placement| *local_placement == seats[rank]).count(),
         }
     }
 }

@@ -45,7 +45,7 @@ pub struct BrokenCell {
 
 /// A position to seven digits, with as many coordinates as the grid has.
 pub(super) fn position(point: Point, dimensions: usize) -> String {
-    let coordinates: Vec<_> = point[..dimensions].iter().map(|&value| format!("{:?}", value as f32)).collect();
+    let coordinates: Vec<_> = point[..dimensions].iter().map(|&value| format!("{:?}", value as f32 + 0.0)).collect();
     format!("({})", coordinates.join(", "))
 }
 

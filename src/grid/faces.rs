@@ -2,13 +2,13 @@
 
 use glam::DVec3;
 
-use super::{Beyond, Boundary, Grid, Patch};
+use super::{Boundary, Grid, Patch, PatchKind};
 use crate::geometry::Quad;
 
 impl Grid {
     /// The patches of the boundaries that are `wanted`.
     pub(crate) fn patches_of(&self, wanted: impl Fn(&Boundary) -> bool) -> impl Iterator<Item = &Patch> {
-        let is_wanted = move |beyond| matches!(beyond, Beyond::Boundary(index) if wanted(&self.boundaries[index]));
+        let is_wanted = move |beyond| matches!(beyond, PatchKind::Boundary(index) if wanted(&self.boundaries[index]));
         self.patches.iter().filter(move |patch| is_wanted(patch.beyond))
     }
 
@@ -36,7 +36,7 @@ impl Grid {
     pub(crate) fn patches_by_boundary(&self) -> Vec<Vec<&Patch>> {
         let mut patches = vec![Vec::new(); self.boundaries.len()];
         for patch in &self.patches {
-            if let Beyond::Boundary(boundary) = patch.beyond {
+            if let PatchKind::Boundary(boundary) = patch.beyond {
                 patches[boundary].push(patch);
             }
         }

@@ -1,6 +1,6 @@
 //! The grid of every other node.
 
-use super::{Beyond, Block, Grid, GridError, check};
+use super::{Block, Grid, GridError, PatchKind, check};
 
 impl Grid {
     /// Drops every other plane of nodes, which must keep the ends of all blocks and patches.
@@ -19,7 +19,7 @@ impl Grid {
                     return Err(GridError::Boundaries(format!("{place}, and only odd nodes are kept")));
                 }
                 *cells = cells.start / 2..cells.end.div_ceil(2);
-                if let Beyond::Interface(map) = &mut patch.beyond {
+                if let PatchKind::Interface(map) = &mut patch.beyond {
                     map.offset[axis] = map.offset[axis].div_euclid(2);
                 }
             }

@@ -6,9 +6,9 @@ use glam::DVec3;
 
 use super::formats::input::{Input, unreadable};
 use super::formats::{cgns, nmf, plot3d};
-use super::topology::declared::{self, Declared, Meaning, resolve};
+use super::topology::declared::{self, Declared, PatchType, resolve};
 use super::topology::{assign, flatten, periodic};
-use super::{Beyond, Block, Frame, Grid, GridError, check};
+use super::{Block, Frame, Grid, GridError, PatchKind, check};
 use crate::model::{BoundaryEntry, Condition};
 
 /// The files that a grid comes from.
@@ -28,7 +28,7 @@ pub fn load(source: &Source, entries: &[BoundaryEntry]) -> Result<Grid, GridErro
     let mapped = |blocks: &[Block]| {
         let Some(path) = &source.map else { return Ok(own) };
         let mut rows = parse_file(path, |input| nmf::parse(&input.text()?, blocks))?;
-        rows.extend(own.into_iter().filter(|row| matches!(row.meaning, Meaning::Periodic(_))));
+        rows.extend(own.into_iter().filter(|row| matches!(row.meaning, PatchType::Periodic(_))));
         Ok(rows)
     };
     build(blocks, source.up, mapped, entries)
@@ -98,7 +98,7 @@ fn build(
 /// Makes boundaries of the declarations that the patches refer to, and points the patches at those instead.
 fn name_boundaries(grid: &mut Grid, declared: &[Declared]) -> Result<(), String> {
     let rows: Vec<&mut usize> = (grid.patches.iter_mut())
-        .filter_map(|patch| if let Beyond::Boundary(row) = &mut patch.beyond { Some(row) } else { None })
+        .filter_map(|patch| if let PatchKind::Boundary(row) = &mut patch.beyond { Some(row) } else { None })
         .collect();
     let mut used = vec![false; declared.len()];
     rows.iter().for_each(|row| used[**row] = true);

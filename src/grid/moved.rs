@@ -3,7 +3,7 @@
 use glam::DVec3;
 
 use super::error::{indices, position};
-use super::{Beyond, Block, Grid, GridError, Patch, check};
+use super::{Block, Grid, GridError, Patch, PatchKind, check};
 
 /// The two sides of an interface's face may lie apart by this share of its size more than they did.
 const GAP: f64 = 1e-6;
@@ -32,7 +32,7 @@ impl Grid {
 
     /// The distance between the centres of a face on the two sides of an interface, over its size. Zero at a boundary.
     fn gap(&self, patch: &Patch, cell: [usize; 3]) -> f64 {
-        let Beyond::Interface(map) = patch.beyond else { return 0.0 };
+        let PatchKind::Interface(map) = patch.beyond else { return 0.0 };
         let (other, side) = (map.apply(patch.face.beyond(cell)).map(isize::cast_unsigned), map.meets(patch.face));
         let own = self.blocks[patch.block].outer_cell(patch.face, cell);
         let beyond = self.blocks[map.block].outer_cell(side, other).face(side).centre();

@@ -18,7 +18,7 @@ pub struct Patch {
     pub face: Face,
     /// The cells that touch the patch, along i, j and k, counted from 0: one layer along the face's axis.
     pub cells: [Range<usize>; 3],
-    pub beyond: Beyond,
+    pub beyond: PatchKind,
 }
 
 impl Patch {
@@ -44,7 +44,7 @@ impl Patch {
 
 /// What a patch leads to.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub enum Beyond {
+pub enum PatchKind {
     /// An index into [`Grid::boundaries`](super::Grid::boundaries).
     Boundary(usize),
     /// Cells of this block or another; a wake cut is two patches. Only across a period is a cell its own neighbour.

@@ -21,16 +21,16 @@ pub(crate) fn folder() -> PathBuf {
 
 /// What all living columns share, so that many small blocks count as a large grid, and need one open file.
 #[derive(Default)]
-struct Spool {
+struct SpillFile {
     resident: AtomicUsize,
     file: OnceLock<File>,
     /// The length of the file, and whether a write has failed.
     end: Mutex<(u64, bool)>,
 }
 
-impl Spool {
+impl SpillFile {
     fn shared() -> Arc<Self> {
-        static SHARED: Mutex<Weak<Spool>> = Mutex::new(Weak::new());
+        static SHARED: Mutex<Weak<SpillFile>> = Mutex::new(Weak::new());
         let mut shared = SHARED.lock().unwrap_or_else(PoisonError::into_inner);
         let spool = shared.upgrade().unwrap_or_default();
         *shared = Arc::downgrade(&spool);
@@ -83,7 +83,7 @@ enum Page {
 
 /// Numbers that are written once, in order, and then read in any order.
 pub(super) struct Column {
-    spool: Arc<Spool>,
+    spool: Arc<SpillFile>,
     pages: Vec<Page>,
     /// The page that is being filled.
     open: Vec<f64>,
@@ -91,7 +91,7 @@ pub(super) struct Column {
 
 impl Column {
     pub fn new() -> Self {
-        Self { spool: Spool::shared(), pages: Vec::new(), open: Vec::new() }
+        Self { spool: SpillFile::shared(), pages: Vec::new(), open: Vec::new() }
     }
 
     pub fn extend(&mut self, mut values: &[f64]) {

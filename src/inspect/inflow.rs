@@ -5,7 +5,7 @@ use std::array::from_fn;
 use glam::DVec3;
 
 use crate::case::Setup;
-use crate::grid::{Beyond, Grid, Patch};
+use crate::grid::{Grid, Patch, PatchKind};
 use crate::model::{Condition, Problem};
 
 /// Totals differ from the free stream's if the impact pressure is off by this share, or the temperature by this.
@@ -116,7 +116,7 @@ impl Inflow<'_> {
 fn adjoining(grid: &Grid, patch: &Patch) -> Vec<(Condition, Patch)> {
     let mut faces = Vec::new();
     for other in grid.patches.iter().filter(|other| other.block == patch.block && other.face.axis != patch.face.axis) {
-        let Beyond::Boundary(boundary) = other.beyond else { continue };
+        let PatchKind::Boundary(boundary) = other.beyond else { continue };
         let cells =
             from_fn(|a| patch.cells[a].start.max(other.cells[a].start)..patch.cells[a].end.min(other.cells[a].end));
         let shared = Patch { cells, ..other.clone() };

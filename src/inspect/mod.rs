@@ -17,15 +17,15 @@ use std::io;
 
 use serde::Serialize;
 
-pub use crate::case::Air;
 use crate::case::Setup;
 use crate::grid::Grid;
 use crate::output::CellPlace;
 use crate::runtime::schedule::{Forecast, Roughly, Work, time_steps};
 use crate::runtime::{AvailableMemory, RequiredMemory, Shortage};
+use shape::Shape;
+
 pub use quality::Quality;
 pub use shape::Areas;
-use shape::Shape;
 pub use stream::{Directions, FreeStream};
 pub use topology::{BoundaryFacts, Interface, Side};
 pub use walls::YPlus;

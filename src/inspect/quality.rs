@@ -12,7 +12,7 @@ use serde::Serialize;
 use super::topology::across;
 use super::{Peak, Worst};
 use crate::geometry::Hexahedron;
-use crate::grid::{Beyond, Grid};
+use crate::grid::{Grid, PatchKind};
 
 /// A cell's *spans* join the centres of its opposite faces. A grid of one cell has no stretching.
 #[derive(Clone, Copy, Debug, Serialize)]
@@ -84,7 +84,7 @@ fn in_slab(grid: &Grid, block: usize, slab: &[Range<usize>; 3]) -> io::Result<Pe
 fn across_interfaces(grid: &Grid) -> Peak {
     let mut peak = Peak::default();
     for patch in &grid.patches {
-        let Beyond::Interface(map) = patch.beyond else { continue };
+        let PatchKind::Interface(map) = patch.beyond else { continue };
         for cell in patch.indices() {
             let sides =
                 [(patch.block, patch.face, cell), (map.block, map.meets(patch.face), across(patch, &map, cell))];

@@ -7,7 +7,7 @@ use super::text::Short;
 use super::walls::{WallCell, wall_cells};
 use crate::body::Symmetry;
 use crate::case::Setup;
-use crate::grid::{Beyond, Boundary, Grid, Patch, Point};
+use crate::grid::{Boundary, Grid, Patch, PatchKind, Point};
 use crate::model::Condition;
 
 /// The reference areas, over a projected one, that raise no doubt. A fuselage and a tail add to a wing's projection;
@@ -57,7 +57,7 @@ impl Shape {
             matches!(boundary.condition, Condition::Inflow { .. }) || (boundary.condition.is_open() && !has_far_field)
         });
         let periodic =
-            grid.patches.iter().filter(|patch| matches!(patch.beyond, Beyond::Interface(map) if map.motion > 0));
+            grid.patches.iter().filter(|patch| matches!(patch.beyond, PatchKind::Interface(map) if map.motion > 0));
         let mut ends = ports.chain(periodic.filter(|_| !has_far_field));
         Self {
             areas: Areas { reference: problem.reference.area, projected: grid.frame.to_file(projected.into()) },

@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::YPlus;
 use crate::case::Setup;
-use crate::grid::{Beyond, CellMap, Face, Grid, Patch};
+use crate::grid::{CellMap, Face, Grid, Patch, PatchKind};
 use crate::model::Condition;
 
 /// A rectangle on the side of a block, as a case file would select it.
@@ -58,7 +58,7 @@ pub struct Interface {
 /// Each interface once, though it has a patch on either side.
 pub(super) fn interfaces(grid: &Grid) -> Vec<Interface> {
     let interface = |patch: &Patch| {
-        let Beyond::Interface(map) = patch.beyond else { return None };
+        let PatchKind::Interface(map) = patch.beyond else { return None };
         let facing = corners(patch).map(|cell| across(patch, &map, cell));
         let sides = [Side::of(grid, patch), Side::new(grid, map.block, map.meets(patch.face), facing)];
         (sides[0] <= sides[1]).then_some(Interface { sides, periodic: map.motion != 0 })
@@ -67,7 +67,11 @@ pub(super) fn interfaces(grid: &Grid) -> Vec<Interface> {
 }
 
 pub(super) fn collapsed(grid: &Grid) -> Vec<Side> {
-    grid.patches.iter().filter(|patch| patch.beyond == Beyond::Collapsed).map(|patch| Side::of(grid, patch)).collect()
+    grid.patches
+        .iter()
+        .filter(|patch| patch.beyond == PatchKind::Collapsed)
+        .map(|patch| Side::of(grid, patch))
+        .collect()
 }
 
 #[derive(Clone, Debug, Serialize)]

@@ -7,9 +7,13 @@ use crate::model::{BoundaryEntry, Condition, Gas, Reference, Selector};
 
 /// A generated grid with its own conditions and reference values. Its interfaces are left to be found.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Mesh {
+    /// The nodes.
     pub blocks: Vec<Block>,
+    /// The conditions on the faces that are not interfaces.
     pub boundaries: Vec<BoundaryEntry>,
+    /// The area, length and moment centre that suit the body.
     pub reference: Reference,
     /// The axis along which lift acts: 1 for y, 2 for z. A 3-D grid has one.
     pub up: Option<usize>,

@@ -1,20 +1,21 @@
 //! Generated grids.
 
-pub mod airfoil;
+mod airfoil;
 mod error;
-mod export;
+pub(crate) mod export;
+mod generator;
 mod limits;
 mod mesh;
 mod recipe;
 pub mod section;
-pub mod simple;
+mod simple;
 mod spacing;
 mod stretch;
-pub mod wing;
+mod wing;
 
-pub(crate) use airfoil::FARFIELD_LIMITS;
 pub use airfoil::{AirfoilSpec, DEFAULT_CELLS, DEFAULT_FARFIELD, Topology, airfoil};
+pub(crate) use error::FARFIELD_LIMITS;
 pub use error::MeshError;
-pub use export::{Export, ExportError};
+pub(crate) use export::{Export, ExportError};
 pub use mesh::Mesh;
-pub use recipe::Recipe;
+pub(crate) use recipe::Recipe;

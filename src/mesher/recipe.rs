@@ -5,7 +5,8 @@ use std::path::Path;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::limits::{positive, refusal, require};
+use super::generator::{Context, Generator};
+use super::limits::{positive, require};
 use super::simple::{Airfoil, Bump, Cuboid, Cylinder, Plate, Ramp, Span};
 use super::wing::Wing;
 use super::{Mesh, MeshError};
@@ -39,29 +40,6 @@ pub struct Recipe {
     pub cuboid: Option<Cuboid>,
     /// Extrudes a 2-D grid along z.
     pub span: Option<Span>,
-}
-
-/// What every generator's table can do.
-pub(super) trait Generator {
-    /// The cell counts, and the wall spacing if the table fixes one for those counts.
-    fn resolution(&mut self) -> (&mut Vec<usize>, Option<&mut f64>);
-    fn reference(&self) -> Result<Reference, MeshError>;
-    fn build(&self, context: &Context) -> Result<Mesh, MeshError>;
-}
-
-/// What a generator needs besides its table.
-pub(super) struct Context<'a> {
-    /// Where the recipe's paths start.
-    pub folder: &'a Path,
-    unit_reynolds: Option<f64>,
-}
-
-impl Context<'_> {
-    /// The Reynolds number per unit grid length; infinite for an Euler grid.
-    pub fn unit_reynolds(&self) -> Result<f64, MeshError> {
-        let problem = "is needed for the wall spacing: give it, or `inviscid = true`, above the recipe's first table";
-        self.unit_reynolds.ok_or_else(|| refusal("reynolds", problem))
-    }
 }
 
 impl Recipe {

@@ -8,34 +8,46 @@ use super::{Face, Gas};
 /// in a [`BoundaryEntry`], and in the solver's axes in a checked grid.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 #[serde(tag = "type", rename_all = "snake_case")]
+#[non_exhaustive]
 pub enum Condition {
     /// No-slip (slip in an Euler run); adiabatic unless a temperature is given.
     Wall {
+        /// Of the wall, if it is isothermal.
         temperature_ratio: Option<f64>,
     },
     /// The same, sliding along itself at this velocity, over the free stream's speed. It is in the file's axes everywhere.
     MovingWall {
+        /// Of the wall, if it is isothermal.
         temperature_ratio: Option<f64>,
+        /// Of the wall.
         velocity: [f64; 3],
     },
+    /// A wall that bears no shear.
     SlipWall,
+    /// A flat plane of symmetry.
     Symmetry,
     /// Riemann invariants against the free stream.
     Farfield,
     /// Subsonic inflow from a reservoir. The totals and the unit direction are the free stream's unless they are given.
     Inflow {
+        /// Of the reservoir.
         total_pressure_ratio: Option<f64>,
+        /// Of the reservoir.
         total_temperature_ratio: Option<f64>,
+        /// Of the entering flow.
         direction: Option<[f64; 3]>,
     },
     /// Subsonic outflow against a static pressure.
     Outflow {
+        /// Of the static pressure.
         pressure_ratio: f64,
     },
     /// Subsonic outflow at the one pressure that passes a mass flow: that of the free stream through this area. The
     /// given pressure is a first guess.
     MassOutflow {
+        /// As an area, in grid units.
         mass_flow: f64,
+        /// Of the static pressure.
         pressure_ratio: f64,
     },
     /// The free stream, imposed whole.
@@ -47,15 +59,26 @@ pub enum Condition {
     /// The faces meet others after the motion or its inverse; without one, after a translation that is to be found.
     /// In a checked grid they are interfaces, so no boundary there has this condition.
     Periodic {
+        /// From one set of faces to the other.
         motion: Option<Motion>,
     },
 }
 
 /// A rigid motion, in the file's axes and the grid's units.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
 pub enum Motion {
+    /// By this vector.
     Translation([f64; 3]),
-    Rotation { axis: [f64; 3], center: [f64; 3], degrees: f64 },
+    /// About an axis, by the right-hand rule.
+    Rotation {
+        /// Its direction.
+        axis: [f64; 3],
+        /// A point on it.
+        center: [f64; 3],
+        /// The angle.
+        degrees: f64,
+    },
 }
 
 impl Condition {
@@ -125,18 +148,29 @@ impl Condition {
 /// One `[[boundary]]` table.
 #[derive(Clone, Debug, PartialEq)]
 pub struct BoundaryEntry {
+    /// In the results.
     pub name: Option<String>,
+    /// What holds there.
     pub condition: Condition,
     /// Whether a wall counts towards the total forces.
     pub in_forces: bool,
+    /// Its faces.
     pub on: Vec<Selector>,
 }
 
 /// A set of block faces.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub enum Selector {
     /// The patches of the map that have this name or type.
     Named(String),
     /// Part of a block's face. `block` and the node ranges along i, j and k count from 1; no range is the whole face.
-    Region { block: usize, face: Face, nodes: [Option<[usize; 2]>; 3] },
+    Region {
+        /// The block.
+        block: usize,
+        /// Its side.
+        face: Face,
+        /// The first and last node along each index.
+        nodes: [Option<[usize; 2]>; 3],
+    },
 }

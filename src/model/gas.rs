@@ -50,7 +50,7 @@ impl Gas {
 
     /// The viscosity at one temperature over that at another, both in kelvin.
     pub(crate) fn viscosity_ratio(&self, at: f64, other: f64) -> f64 {
-        sutherland(1.0, self.sutherland_temperature / other, at / other)
+        sutherland((at / other).powf(1.5), [at, other], self.sutherland_temperature)
     }
 }
 

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 /// `[numerics]`.
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize, Serialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
 pub struct Numerics {
     /// The convective flux.
     pub flux: Flux,
@@ -27,8 +28,10 @@ impl Default for Numerics {
     }
 }
 
+/// `numerics.flux`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
+#[non_exhaustive]
 pub enum Flux {
     /// Roe's upwind flux.
     Roe,
@@ -44,8 +47,10 @@ pub enum Flux {
     Central,
 }
 
+/// `numerics.reconstruction`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
+#[non_exhaustive]
 pub enum Reconstruction {
     /// Second order.
     Muscl,
@@ -54,16 +59,21 @@ pub enum Reconstruction {
     Weno5Z,
 }
 
+/// `numerics.precision`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
+#[non_exhaustive]
 pub enum Precision {
+    /// Double precision.
     F64,
+    /// Single precision.
     F32,
 }
 
 /// `[turbulence]`: free-stream levels, and where boundary layers are tripped.
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize, Serialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
 pub struct Turbulence {
     /// The Spalart-Allmaras variable over the kinematic viscosity.
     #[schemars(extend("exclusiveMinimum" = 0))]
@@ -98,7 +108,7 @@ pub struct Turbulence {
 }
 
 impl Turbulence {
-    pub fn has_trip(&self) -> bool {
+    pub(crate) fn has_trip(&self) -> bool {
         self.trip.or(self.trip_x_over_c).is_some()
     }
 }

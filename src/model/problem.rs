@@ -26,7 +26,9 @@ impl Size {
 /// What forces and moments are divided by, in grid units.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Reference {
+    /// In 2-D, for a unit of span.
     pub area: f64,
+    /// For the pitching moment.
     pub length: f64,
     /// In the file's axes.
     pub moment_center: [f64; 3],
@@ -35,6 +37,7 @@ pub struct Reference {
 /// When a steady run ends.
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize, Serialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
+#[cfg_attr(not(feature = "internals"), non_exhaustive)]
 pub struct Limits {
     /// Orders of magnitude by which the flow's and the turbulence model's residuals must each fall below the free
     /// stream's, unless they reach round-off first. It counts orders: for a fall to 1e-6, write 6.
@@ -57,7 +60,7 @@ impl Default for Limits {
 }
 
 impl Limits {
-    pub fn max_iterations(&self, in_time: bool) -> usize {
+    pub(crate) fn max_iterations(&self, in_time: bool) -> usize {
         self.max_iterations.unwrap_or(if in_time { usize::MAX } else { 2000 })
     }
 }

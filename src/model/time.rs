@@ -8,6 +8,7 @@ use super::{List, Model};
 /// `[time]`. The unit of time is that in which the free stream moves one grid unit.
 #[derive(Clone, Debug, PartialEq, Deserialize, Serialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
+#[non_exhaustive]
 pub struct Time {
     /// When the run ends; it starts at 0.
     #[schemars(extend("exclusiveMinimum" = 0))]
@@ -41,8 +42,10 @@ pub struct Time {
     pub probes: Vec<List<f64, 3>>,
 }
 
+/// `time.method`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
 pub enum Method {
     /// Explicit, of third order, and strong-stability-preserving: for shocks.
     SspRk3,
@@ -62,7 +65,7 @@ impl Time {
         Self::weight(self.average_from, time, f64::MAX).is_some()
     }
 
-    pub fn method(&self, model: Model) -> Method {
+    pub(crate) fn method(&self, model: Model) -> Method {
         self.method.unwrap_or(if model.is_turbulent() { Method::Dual } else { Method::SspRk3 })
     }
 

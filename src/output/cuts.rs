@@ -7,10 +7,10 @@ use std::path::Path;
 use glam::DVec3;
 
 use super::OutputError;
-use super::signed::Signed;
-use super::skin::{self, Skin, Values, extent};
+use super::owned_files::OwnedFile;
 use super::slice::Plane;
 use super::surface::as_text;
+use super::surface_mesh::{self, SurfaceMesh, Values, extent};
 use crate::case::{Column, Setup};
 use crate::grid::Grid;
 
@@ -44,9 +44,9 @@ type End = [usize; 2];
 
 impl Cut {
     /// At the case's stations, or else those of its measured data, or else the default ones.
-    pub fn all(Setup { grid, settings, measured, .. }: &Setup, skin: &Skin) -> Vec<Self> {
+    pub fn all(Setup { grid, settings, measured, .. }: &Setup, surface_mesh: &SurfaceMesh) -> Vec<Self> {
         if grid.dimensions == 2 {
-            return Vec::from_iter(Self::of_all(skin));
+            return Vec::from_iter(Self::of_all(surface_mesh));
         }
         let mut stations: Vec<f64> = measured
             .iter()
@@ -56,7 +56,7 @@ impl Cut {
             .collect();
         stations.sort_by(f64::total_cmp);
         stations.dedup();
-        let [least, most] = skin.span(grid);
+        let [least, most] = surface_mesh.span(grid);
         if stations.is_empty() || stations.len() > MOST_STATIONS {
             let root = if least < 0.0 && most > 0.0 {
                 0.0
@@ -70,7 +70,7 @@ impl Cut {
             stations = SHARES.map(|share| ((root + share * (tip - root)) * digits).round() / digits).into();
         }
         let cut = |&station: &f64| {
-            let cut = Self::at(grid, skin, station);
+            let cut = Self::at(grid, surface_mesh, station);
             if cut.is_none() && settings.output.stations.is_some() {
                 tracing::warn!("no wall lies at the station {station}: the walls reach from {least} to {most}");
             }
@@ -85,27 +85,36 @@ impl Cut {
             .map_or(sample.position.x, |_| (sample.position.x - self.chord[0]) / (self.chord[1] - self.chord[0]))
     }
 
-    fn of_all(skin: &Skin) -> Option<Self> {
+    fn of_all(surface_mesh: &SurfaceMesh) -> Option<Self> {
         let piece = |(face, nodes): (&crate::solver::WallFace, &[usize])| {
-            ([0, 1].map(|end| [nodes[end]; 2]), Sample::new(face.boundary, face.center.into(), skin::values(face)))
+            (
+                [0, 1].map(|end| [nodes[end]; 2]),
+                Sample::new(face.boundary, face.center.into(), surface_mesh::values(face)),
+            )
         };
-        Self::chained(None, extent(skin.points.iter().map(|point| point.x)), skin.iter().map(piece).collect())
+        Self::chained(
+            None,
+            extent(surface_mesh.points.iter().map(|point| point.x)),
+            surface_mesh.iter().map(piece).collect(),
+        )
     }
 
     /// A face keeps its own values, so that a peak or a shock is not smeared, and takes only their slope from its nodes.
-    pub fn at(grid: &Grid, skin: &Skin, station: f64) -> Option<Self> {
-        let plane = Plane::new((span_axis(grid), station), skin.span(grid)[0]);
+    pub fn at(grid: &Grid, surface_mesh: &SurfaceMesh, station: f64) -> Option<Self> {
+        let plane = Plane::new((span_axis(grid), station), surface_mesh.span(grid)[0]);
         let (mut pieces, mut xs) = (Vec::new(), Vec::new());
-        for (face, nodes) in skin.iter() {
+        for (face, nodes) in surface_mesh.iter() {
             let crossing = |n: usize| {
                 let [a, b] = [nodes[n].min(nodes[(n + 1) % 4]), nodes[n].max(nodes[(n + 1) % 4])];
-                let share = plane.parts(skin.points[a], skin.points[b])?;
-                let values: Values = from_fn(|n| skin.means[a][n] + share * (skin.means[b][n] - skin.means[a][n]));
-                Some(([a, b], skin.points[a].lerp(skin.points[b], share), values))
+                let share = plane.parts(surface_mesh.points[a], surface_mesh.points[b])?;
+                let values: Values = from_fn(|n| {
+                    surface_mesh.means[a][n] + share * (surface_mesh.means[b][n] - surface_mesh.means[a][n])
+                });
+                Some(([a, b], surface_mesh.points[a].lerp(surface_mesh.points[b], share), values))
             };
             for [a, b] in Vec::from_iter((0..4).filter_map(crossing)).as_chunks().0 {
-                let middle = |n: usize| nodes.iter().map(|&node| skin.means[node][n]).sum::<f64>() / 4.0;
-                let values = from_fn(|n| skin::values(face)[n] + a.2[n].midpoint(b.2[n]) - middle(n));
+                let middle = |n: usize| nodes.iter().map(|&node| surface_mesh.means[node][n]).sum::<f64>() / 4.0;
+                let values = from_fn(|n| surface_mesh::values(face)[n] + a.2[n].midpoint(b.2[n]) - middle(n));
                 pieces.push(([a.0, b.0], Sample::new(face.boundary, a.1.midpoint(b.1), values)));
                 xs.extend([a.1.x, b.1.x]);
             }
@@ -143,7 +152,7 @@ impl Sample {
     }
 }
 
-impl Skin<'_> {
+impl SurfaceMesh<'_> {
     pub(super) fn span(&self, grid: &Grid) -> [f64; 2] {
         extent(self.points.iter().map(|point| point[span_axis(grid)]))
     }
@@ -159,7 +168,7 @@ pub(super) fn span_axis(grid: &Grid) -> usize {
 }
 
 pub(super) fn write_cuts(folder: &Path, grid: &Grid, cuts: &[Cut]) -> Result<(), OutputError> {
-    Signed::CUTS.write_rows(folder, |rows| {
+    OwnedFile::CUTS.write_rows(folder, |rows| {
         for (cut, (curve, number)) in
             cuts.iter().flat_map(|cut| cut.curves.iter().zip(1..).map(move |curve| (cut, curve)))
         {

@@ -4,7 +4,7 @@ use std::fs::{self, File, TryLockError};
 use std::io;
 use std::path::{Path, PathBuf};
 
-use super::signed::Signed;
+use super::owned_files::OwnedFile;
 use super::{OutputError, removing, writing};
 use crate::case::Case;
 use crate::ownership::{self, Protected};
@@ -23,7 +23,7 @@ pub(super) const XDMF: &str = "checkpoint.xdmf";
 pub(super) const PIECES: &str = "flow";
 /// What version 0.1.0 left of a checkpoint, if it was killed while writing one.
 const ABANDONED: &str = "checkpoint.h5.part";
-const SIGNED: [Signed; 3] = [Signed::RUN, Signed::CUTS, Signed::SPAN];
+const SIGNED: [OwnedFile; 3] = [OwnedFile::RUN, OwnedFile::CUTS, OwnedFile::SPAN];
 const LOCK: &str = ".fulmar.lock";
 
 /// A numbered series of files in [`PIECES`].
@@ -89,8 +89,10 @@ impl Frame {
 /// What to do about the results of an earlier run.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Earlier {
+    /// End with an error, and change nothing.
     #[default]
     Refuse,
+    /// Replace those that Fulmar wrote.
     Overwrite,
     /// Continue from the checkpoint, or start afresh if there is none.
     Resume,

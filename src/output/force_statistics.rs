@@ -5,7 +5,6 @@ use std::collections::VecDeque;
 
 use serde::{Deserialize, Serialize};
 
-use super::Forces;
 use crate::model::Time;
 use crate::solver::{Coefficients, Iteration, Stage};
 
@@ -14,10 +13,10 @@ const LAST: usize = 50;
 /// Forces swing if they differ by this share of the mean force, and by more than a converged run's error.
 const SWING: f64 = 1e-4;
 const NOISE: f64 = 1e-8;
-/// A flow is restless if its lift has ranged over this share of the force.
-const RESTLESS: f64 = 0.05;
+/// A flow oscillates if its lift has ranged over this share of the force.
+const OSCILLATING: f64 = 0.05;
 
-/// The coefficients, in the order of [`Forces`].
+/// The coefficients, in the order of [`Coefficients`].
 type Row = [f64; 5];
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -37,19 +36,28 @@ pub struct ForceStatistics {
 
 /// The forces of a run in time, with each step weighted by its length.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
 pub struct Averages {
+    /// The time that they cover.
     pub duration: f64,
-    pub mean: Forces,
-    pub standard_deviation: Forces,
+    /// Over that time.
+    pub mean: Coefficients,
+    /// About the mean.
+    pub standard_deviation: Coefficients,
 }
 
 /// The forces of a steady run's last iterations.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
 pub struct Spread {
+    /// How many they cover.
     pub iterations: usize,
-    pub mean: Forces,
-    pub least: Forces,
-    pub greatest: Forces,
+    /// Of each coefficient.
+    pub mean: Coefficients,
+    /// Of each coefficient.
+    pub least: Coefficients,
+    /// Of each coefficient.
+    pub greatest: Coefficients,
 }
 
 impl ForceStatistics {
@@ -95,9 +103,9 @@ impl ForceStatistics {
     }
 
     /// The least and the greatest lift of a steady run that was thrown about after it should have settled.
-    pub fn restless_lift(&self) -> Option<[f64; 2]> {
+    pub fn oscillating_lift(&self) -> Option<[f64; 2]> {
         let [cl, cd, ..] = self.last.back()?;
-        self.lift.filter(|[least, greatest]| greatest - least > (RESTLESS * cl.hypot(*cd)).max(NOISE))
+        self.lift.filter(|[least, greatest]| greatest - least > (OSCILLATING * cl.hypot(*cd)).max(NOISE))
     }
 
     fn weigh(&mut self, row: Row, weight: f64) {
@@ -112,13 +120,13 @@ impl ForceStatistics {
 }
 
 impl Spread {
-    pub fn swings(&self) -> bool {
+    pub(crate) fn swings(&self) -> bool {
         let Self { mean, least, greatest, .. } = self;
         let widest = (greatest.cl - least.cl).max(greatest.cd - least.cd).max(greatest.cm - least.cm);
         widest > (SWING * mean.cl.hypot(mean.cd)).max(NOISE)
     }
 }
 
-fn forces([cl, cd, cd_pressure, cd_viscous, cm]: Row) -> Forces {
-    Forces { cl, cd, cd_pressure, cd_viscous, cm }
+fn forces([cl, cd, cd_pressure, cd_viscous, cm]: Row) -> Coefficients {
+    Coefficients { cl, cd, cd_pressure, cd_viscous, cm }
 }

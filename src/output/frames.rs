@@ -6,7 +6,7 @@ use std::path::Path;
 use ndarray::Array4;
 
 use super::folder::{COLLECTION, Folder, Frame};
-use super::paraview::{Sheet, write_pieces};
+use super::paraview::{FrameSpec, write_pieces};
 use super::vtk::{collected, collection};
 use super::{OutputError, removing, replacing, writing};
 use crate::case::Setup;
@@ -49,7 +49,7 @@ impl<'a> Frames<'a> {
         fetch: impl FnMut(&Slab) -> Array4<f64>,
     ) -> Result<(), OutputError> {
         let has_moments = self.setup.problem.time.as_ref().is_some_and(|table| table.has_moments(time));
-        let sheet = Sheet { frame: Some(frame), has_moments };
+        let sheet = FrameSpec { frame: Some(frame), has_moments };
         let text = write_pieces(self.folder, self.setup, sheet, surface, fetch)?;
         replacing(&self.folder.join(frame.file()), |path| fs::write(path, text))?;
         self.frames.push((time, frame));

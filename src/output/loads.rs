@@ -12,6 +12,7 @@ use crate::solver::{Outcome, WallIntegrals};
 
 /// As coefficients, or in SI units.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Loads {
     /// Of the whole body, from the walls that count towards the forces.
     pub total: Load,
@@ -23,52 +24,79 @@ pub struct Loads {
 
 /// Of some walls.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Load {
+    /// Of pressure and friction together.
     #[serde(flatten)]
     pub whole: Components,
+    /// Of the pressure, less the free stream's.
     pub pressure: Components,
+    /// Of the viscous stress.
     pub friction: Components,
     /// Into the walls.
     pub heat: f64,
 }
 
+/// A force and a moment, in two sets of axes.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Components {
+    /// Fixed to the grid.
     pub body: BodyAxes,
+    /// Along and across the free stream.
     pub wind: WindAxes,
 }
 
 /// Forces are positive aft, to the right and up; moments with the right wing down, the nose up and the nose right.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct BodyAxes {
+    /// The force aft.
     pub axial: f64,
+    /// The force to the right.
     pub side: f64,
+    /// The force up.
     pub normal: f64,
+    /// The rolling moment.
     pub roll: f64,
+    /// The pitching moment.
     pub pitch: f64,
+    /// The yawing moment.
     pub yaw: f64,
 }
 
 /// The same, in axes that are turned to the free stream.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct WindAxes {
+    /// The force along the free stream.
     pub drag: f64,
+    /// The force to the right.
     pub side: f64,
+    /// The force across it, upwards.
     pub lift: f64,
+    /// The rolling moment.
     pub roll: f64,
+    /// The pitching moment.
     pub pitch: f64,
+    /// The yawing moment.
     pub yaw: f64,
 }
 
 /// The free stream and the loads in SI units; in 2-D, for a metre of span.
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
 pub struct Dimensional {
+    /// The free stream.
     pub air: Air,
+    /// In Pa.
     pub dynamic_pressure: f64,
+    /// Whether the grid is 2-D.
     #[serde(rename = "per_metre_of_span")]
     pub is_for_a_metre: bool,
     /// How many of the meshed part make the whole body: 2 for a half model.
     pub copies: f64,
+    /// In N, N m, W and kg/s.
     #[serde(flatten)]
     pub loads: Loads,
 }
@@ -85,7 +113,7 @@ struct Units {
 }
 
 impl Loads {
-    pub fn new(setup: &Setup, outcome: &Outcome) -> Self {
+    pub(crate) fn new(setup: &Setup, outcome: &Outcome) -> Self {
         let (area, length) = (setup.problem.reference.area, setup.problem.reference.length);
         let span = setup.settings.reference.span.unwrap_or(length);
         let moments = [span, length, span].map(|arm| (area * arm).recip());
@@ -133,7 +161,7 @@ impl Loads {
 
 impl Dimensional {
     /// Nothing unless the case asks for it.
-    pub fn new(setup @ Setup { grid, problem, settings, .. }: &Setup, outcome: &Outcome) -> Option<Self> {
+    pub(crate) fn new(setup @ Setup { grid, problem, settings, .. }: &Setup, outcome: &Outcome) -> Option<Self> {
         let air = Air::of(&problem.flow, settings).filter(|_| settings.output.dimensional)?;
         let (metres, density) = (settings.grid.metres_per_unit?, air.density?);
         let (dynamic_pressure, area) = (0.5 * density * air.speed.powi(2), metres.powi(grid.dimensions as i32 - 1));

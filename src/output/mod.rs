@@ -2,62 +2,65 @@
 
 mod arrays;
 mod base64_stream;
-pub mod checkpoint;
+pub(crate) mod checkpoint;
 mod cuts;
-mod doubts;
 mod folded;
-mod folder;
+pub(crate) mod folder;
 mod force_statistics;
 mod frames;
-mod history;
-mod layout;
+pub(crate) mod history;
+pub(crate) mod layout;
 mod loads;
 mod nodal;
-mod paraview;
+mod owned_files;
+pub(crate) mod paraview;
 mod plot;
 pub(crate) mod report;
-mod signed;
-mod skin;
 mod slice;
+mod solution_warnings;
 mod span;
 mod summary;
-mod surface;
+pub(crate) mod surface;
+mod surface_mesh;
 mod table;
 mod verdict;
 mod vtk;
-mod xdmf;
 
 use std::io;
 use std::path::{Path, PathBuf};
 
 use crate::ownership;
-pub use crate::ownership::Protected;
+
+pub use crate::solver::{Coefficients, LiftPeak, WallFace};
 pub(crate) use arrays::Arrays;
 pub(crate) use cuts::{Cut, signed_friction};
-pub use folded::write_folded;
-pub use folder::{Earlier, Folder, FolderError, Frame};
-pub use force_statistics::{Averages, ForceStatistics, Spread};
-pub use frames::Frames;
-pub use history::History;
-pub(crate) use layout::Layout;
-pub use layout::slabs;
+pub(crate) use folded::write_folded;
+pub use folder::Earlier;
+pub(crate) use folder::{Folder, FolderError, Frame};
+pub(crate) use force_statistics::ForceStatistics;
+pub use force_statistics::{Averages, Spread};
+pub(crate) use frames::Frames;
+pub use fulmar_kernels::{Copied, Transfers};
+pub(crate) use history::History;
+pub(crate) use layout::{Layout, slabs};
 pub use loads::{BodyAxes, Components, Dimensional, Load, Loads, WindAxes};
-pub use paraview::write_flow;
-pub use plot::{Panel, Points, write_plot};
+pub(crate) use owned_files::OwnedFile;
+pub(crate) use paraview::write_flow;
+pub(crate) use plot::{Panel, Points, write_plot};
 pub(crate) use report::{Profile, ReportData};
-pub(crate) use signed::Signed;
-pub(crate) use skin::Skin;
-pub use summary::{CellPlace, Copies, Execution, Forces, Seconds, Summary};
-pub use surface::write_surface;
-pub(crate) use surface::{as_text, write_faces};
+pub use summary::{CellPlace, Copies, Execution, Seconds, Summary};
+pub(crate) use surface::{as_text, write_faces, write_surface};
+pub(crate) use surface_mesh::SurfaceMesh;
 pub(crate) use table::rows;
-pub use verdict::warning_lines;
+pub(crate) use verdict::warning_lines;
 
 /// A result that could not be written.
 #[derive(Debug, thiserror::Error)]
 #[error("cannot write {}: {cause}", path.display())]
 pub struct OutputError {
+    /// The file.
     pub path: PathBuf,
+    /// What the system said.
     pub cause: io::Error,
 }
 

@@ -7,7 +7,7 @@ use std::ops::Range;
 use rayon::prelude::*;
 
 use super::arrays::{Arrays, Fetch};
-use crate::grid::{Grid, Joins};
+use crate::grid::{Grid, SharedNodes};
 use crate::solver::Slab;
 
 const NAMES: [&str; 8] =
@@ -18,7 +18,7 @@ type Values = [f32; 12];
 
 pub(super) struct Nodal<'a> {
     grid: &'a Grid,
-    joins: &'a Joins<'a>,
+    joins: &'a SharedNodes<'a>,
     /// Each array's place among those of the cells, and its components' among the [`Values`].
     pub arrays: Vec<(usize, Range<usize>)>,
     /// For each number of a joined node, its place among the sums over the cells round it, which have their counts.
@@ -34,7 +34,7 @@ pub(super) struct Window {
 }
 
 impl<'a> Nodal<'a> {
-    pub fn new(grid: &'a Grid, joins: &'a Joins, cell_arrays: &Arrays, fetch: Fetch) -> Self {
+    pub fn new(grid: &'a Grid, joins: &'a SharedNodes, cell_arrays: &Arrays, fetch: Fetch) -> Self {
         let mut end = 0;
         let array = |name: &&str| {
             let (number, start) = (cell_arrays.position(name)?, end);
@@ -43,7 +43,7 @@ impl<'a> Nodal<'a> {
         };
         let arrays = NAMES.iter().filter_map(array).collect();
         let mut nodal = Self { grid, joins, arrays, places: vec![None; joins.count()], sums: Vec::new() };
-        for patch in Joins::patches(grid) {
+        for patch in SharedNodes::patches(grid) {
             for piece in Slab::cover(patch.block, patch.cells.clone().map(|cells| cells.len())) {
                 let in_block = |index: [usize; 3]| from_fn(|axis| patch.cells[axis].start + index[axis]);
                 let cells: Vec<_> = piece.indices().map(in_block).collect();

@@ -10,17 +10,17 @@ use super::arrays::{Arrays, Fetch};
 use super::folder::{FLOW, Frame, PIECES, Series};
 use super::layout::Layout;
 use super::nodal::{Nodal, Window};
-use super::skin::{self, Skin, Values};
 use super::slice::{Plane, slice};
+use super::surface_mesh::{self, SurfaceMesh, Values};
 use super::vtk::{Array, DataSet, PolyData, multiblock};
 use super::{OutputError, replacing};
 use crate::case::Setup;
-use crate::grid::{Grid, Joins};
+use crate::grid::{Grid, SharedNodes};
 use crate::solver::{Slab, WallFace};
 
 /// Which `.vtm` file is being written, and whether it has means and variances.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Sheet {
+pub(super) struct FrameSpec {
     pub frame: Option<Frame>,
     pub has_moments: bool,
 }
@@ -33,7 +33,7 @@ pub fn write_flow(
     surface: &[WallFace],
     fetch: impl FnMut(&Slab) -> Array4<f64>,
 ) -> Result<(), OutputError> {
-    let text = write_pieces(folder, setup, Sheet::default(), surface, fetch)?;
+    let text = write_pieces(folder, setup, FrameSpec::default(), surface, fetch)?;
     replacing(&folder.join(FLOW), |path| std::fs::write(path, text))
 }
 
@@ -41,11 +41,11 @@ pub fn write_flow(
 pub(super) fn write_pieces(
     folder: &Path,
     setup @ Setup { grid, settings, .. }: &Setup,
-    Sheet { frame, has_moments }: Sheet,
+    FrameSpec { frame, has_moments }: FrameSpec,
     surface: &[WallFace],
     mut fetch: impl FnMut(&Slab) -> Array4<f64>,
 ) -> Result<String, OutputError> {
-    let (arrays, joins) = (Arrays::new(setup, has_moments), Joins::new(grid));
+    let (arrays, joins) = (Arrays::new(setup, has_moments), SharedNodes::new(grid));
     // A frame's `.vtm` file lies among its pieces.
     let (base, prefix) = match frame {
         Some(frame) => (folder.join(PIECES), frame.stem() + "-"),
@@ -69,11 +69,15 @@ pub(super) fn write_pieces(
             write_block(path, Layout::new(grid, block), &arrays, &nodal, &mut fetch)
         })?;
     }
-    let (skin, mut walls) = (Skin::new(grid, &joins, surface), BTreeMap::<_, Vec<_>>::new());
-    skin.iter().for_each(|facet| walls.entry(grid.boundaries[facet.0.boundary].name.as_str()).or_default().push(facet));
+    let (surface_mesh, mut walls) = (SurfaceMesh::new(grid, &joins, surface), BTreeMap::<_, Vec<_>>::new());
+    surface_mesh
+        .iter()
+        .for_each(|facet| walls.entry(grid.boundaries[facet.0.boundary].name.as_str()).or_default().push(facet));
     let (names, walls): (_, Vec<_>) = walls.into_iter().map(|(name, faces)| (name.to_owned(), faces)).unzip();
-    groups
-        .push(("walls", group(Series::WALLS, names, &mut |path, index| wall(grid, &skin, &walls[index]).write(path))?));
+    groups.push((
+        "walls",
+        group(Series::WALLS, names, &mut |path, index| wall(grid, &surface_mesh, &walls[index]).write(path))?,
+    ));
     let planes: Vec<_> = settings.output.slices.iter().map(|plane| plane.place()).collect();
     if !planes.is_empty() {
         let names = planes.iter().map(|&(axis, at)| format!("{} = {at}", ["x", "y", "z"][axis])).collect();
@@ -124,16 +128,16 @@ fn write_block(path: &Path, layout: Layout, arrays: &Arrays, nodal: &Nodal, fetc
 }
 
 /// Quadrilaterals in 3-D, and lines in 2-D.
-fn wall(grid: &Grid, skin: &Skin, faces: &[(&WallFace, &[usize])]) -> PolyData {
+fn wall(grid: &Grid, surface_mesh: &SurfaceMesh, faces: &[(&WallFace, &[usize])]) -> PolyData {
     let (mut data, mut numbers) = (PolyData::new(grid.dimensions == 2), HashMap::new());
     let (mut of_faces, mut of_points, mut areas) = (Vec::new(), Vec::new(), Vec::new());
     for &(face, nodes) in faces {
         data.add(
-            nodes.iter().map(|&node| (node, grid.frame.to_file(skin.points[node].into()))),
+            nodes.iter().map(|&node| (node, grid.frame.to_file(surface_mesh.points[node].into()))),
             &mut numbers,
-            |&node| of_points.push(skin.means[node]),
+            |&node| of_points.push(surface_mesh.means[node]),
         );
-        of_faces.push(skin::values(face));
+        of_faces.push(surface_mesh::values(face));
         areas.extend(grid.frame.to_file(face.area));
     }
     let arrays = |values: &[Values]| {

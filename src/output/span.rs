@@ -7,9 +7,9 @@ use rayon::prelude::*;
 
 use super::OutputError;
 use super::cuts::span_axis;
-use super::signed::Signed;
-use super::skin::{Skin, extent};
+use super::owned_files::OwnedFile;
 use super::slice::Plane;
+use super::surface_mesh::{SurfaceMesh, extent};
 use crate::case::Setup;
 use crate::model::Flow;
 
@@ -30,16 +30,17 @@ pub(crate) struct Strip {
 
 impl Strip {
     /// Of the walls that count towards the forces. A face's load is spread evenly over its own part of the span.
-    pub fn all(Setup { grid, problem, .. }: &Setup, skin: &Skin, alpha: f64) -> Vec<Self> {
+    pub fn all(Setup { grid, problem, .. }: &Setup, surface_mesh: &SurfaceMesh, alpha: f64) -> Vec<Self> {
         let (axis, counted) =
-            (span_axis(grid), || skin.iter().filter(|(face, _)| grid.boundaries[face.boundary].in_forces));
-        let edges = edges(counted().flat_map(|(_, nodes)| nodes).map(|&node| skin.points[node][axis]).collect());
+            (span_axis(grid), || surface_mesh.iter().filter(|(face, _)| grid.boundaries[face.boundary].in_forces));
+        let edges =
+            edges(counted().flat_map(|(_, nodes)| nodes).map(|&node| surface_mesh.points[node][axis]).collect());
         if grid.dimensions == 2 || edges.len() < 2 {
             return Vec::new();
         }
         let mut sums = vec![DVec3::ZERO; edges.len() - 1];
         for (face, nodes) in counted() {
-            let [from, to] = extent(nodes.iter().map(|&node| skin.points[node][axis]));
+            let [from, to] = extent(nodes.iter().map(|&node| surface_mesh.points[node][axis]));
             let force = DVec3::from(face.cf) * DVec3::from(face.area).length() - DVec3::from(face.area) * face.cp;
             let [first, last] = [from, to].map(|place| edges[1..sums.len()].partition_point(|&edge| edge <= place));
             for (sum, strip) in sums[first..=last].iter_mut().zip(first..) {
@@ -51,7 +52,7 @@ impl Strip {
         let strip = |(strip, sum): (usize, &DVec3)| {
             let (station, width) = (edges[strip].midpoint(edges[strip + 1]), edges[strip + 1] - edges[strip]);
             let crossing = |nodes: &[usize], n: usize| {
-                let [a, b] = [n, (n + 1) % 4].map(|corner| skin.points[nodes[corner]]);
+                let [a, b] = [n, (n + 1) % 4].map(|corner| surface_mesh.points[nodes[corner]]);
                 Some(a.lerp(b, Plane::new((axis, station), edges[0]).parts(a, b)?).x)
             };
             let [nose, tail] = extent(counted().flat_map(|(_, nodes)| (0..4).filter_map(move |n| crossing(nodes, n))));
@@ -74,7 +75,7 @@ fn edges(mut places: Vec<f64>) -> Vec<f64> {
 }
 
 pub(super) fn write_span(folder: &Path, strips: &[Strip]) -> Result<(), OutputError> {
-    Signed::SPAN.write_rows(folder, |rows| {
+    OwnedFile::SPAN.write_rows(folder, |rows| {
         strips.iter().try_for_each(|&Strip { station, width, chord, lift, drag }| {
             rows.serialize((
                 station,

@@ -16,14 +16,18 @@ use crate::solver::{Coefficients, LiftPeak, Outcome, Status};
 
 /// The content of `summary.json`. A number that is not finite is written as `null`.
 #[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
 pub struct Summary {
+    /// How it ended.
     pub status: Status,
+    /// Of the whole body.
     #[serde(flatten)]
-    pub forces: Forces,
+    pub forces: Coefficients,
     /// All that the run warned of.
     pub warnings: Vec<String>,
     /// Of a run in time: the time that it has reached, and its forces since `time.average_from`.
     pub time: Option<f64>,
+    /// Of the forces of a run in time, since `time.average_from`.
     pub averages: Option<Averages>,
     /// Of a steady run that stalled, or reached its iteration limit, on the user's grid.
     pub spread: Option<Spread>,
@@ -33,34 +37,48 @@ pub struct Summary {
     pub separated_fraction: f64,
     /// Of a run whose target lift is beyond the stall.
     pub lift_peak: Option<LiftPeak>,
+    /// Of the free stream.
     pub mach: f64,
+    /// The angle of attack, in degrees.
     pub alpha: f64,
+    /// Nonlinear steps on all grids, or steps in time.
     pub iterations: usize,
+    /// Applications of the preconditioner on the user's grid.
     pub linear_iterations: usize,
+    /// Orders of magnitude below the free stream's residual.
     pub residual_drop: f64,
+    /// Of the user's grid.
     pub cells: usize,
+    /// Where it ran, and for how long.
     #[serde(flatten)]
     pub execution: Execution,
     /// Every wall by its name, whether or not it counts towards the total.
-    pub boundaries: BTreeMap<String, Forces>,
+    pub boundaries: BTreeMap<String, Coefficients>,
+    /// All six components, by boundary too.
     pub loads: Loads,
+    /// If `output.dimensional` asks for it.
     pub dimensional: Option<Dimensional>,
+    /// Of a run that stalled or diverged: where the residual is largest.
     pub worst_cell: Option<CellPlace>,
+    /// Of Fulmar.
     pub version: &'static str,
+    /// With every default filled in.
     pub case: Settings,
 }
 
-/// Force and moment coefficients.
-pub type Forces = Coefficients;
-
 /// Where a run ran, and for how long.
 #[derive(Clone, Debug, Default, Serialize)]
+#[non_exhaustive]
 pub struct Execution {
+    /// Processes.
     pub ranks: usize,
+    /// Of each rank.
     pub threads: usize,
     /// `cpu`, `gpu` or `hybrid`.
     pub device: &'static str,
+    /// The GPU's model, or the CPU's instruction set.
     pub device_name: String,
+    /// On the clock.
     pub seconds: Seconds,
     /// Of a run that has a GPU.
     pub transfers: Option<Copies>,
@@ -84,27 +102,41 @@ impl Execution {
 
 /// Wall-clock times. The total includes writing the results.
 #[derive(Clone, Copy, Debug, Default, Serialize)]
+#[non_exhaustive]
 pub struct Seconds {
+    /// Before the first iteration.
     pub setup: f64,
+    /// From then to the last.
     pub solve: f64,
+    /// In all.
     pub total: f64,
 }
 
 /// The bytes that have crossed between hosts and GPUs, in the same spans of time.
 #[derive(Clone, Copy, Debug, Default, Serialize)]
+#[non_exhaustive]
 pub struct Copies {
+    /// Before the first iteration.
     pub setup: Transfers,
+    /// From then to the last.
     pub solve: Transfers,
+    /// In all.
     pub total: Transfers,
 }
 
 /// A cell as the user knows it: counted from 1, in the file's indices and axes.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
 pub struct CellPlace {
+    /// Its block.
     pub block: usize,
+    /// Its first index.
     pub i: usize,
+    /// Its second.
     pub j: usize,
+    /// Its third; 1 in 2-D.
     pub k: usize,
+    /// Of its centre.
     pub position: Point,
 }
 
@@ -123,6 +155,7 @@ impl fmt::Display for CellPlace {
 }
 
 impl Summary {
+    #[doc(hidden)]
     pub fn new(setup @ Setup { grid, problem, settings, .. }: &Setup, outcome: &Outcome, execution: Execution) -> Self {
         let boundaries =
             outcome.boundaries.iter().map(|&(wall, forces, _)| (grid.boundaries[wall].name.clone(), forces));
@@ -154,14 +187,15 @@ impl Summary {
     }
 
     /// With what the steps have told, and with the warnings so far, to which those about the solution are added.
-    pub(crate) fn after(self, time: Option<f64>, tally: &ForceStatistics, warnings: Vec<String>) -> Self {
-        let spread = tally.spread().filter(|_| matches!(self.status, Status::Stalled | Status::IterationLimit));
-        let restless_cl = tally.restless_lift().filter(|_| spread.is_some_and(|spread| spread.swings()));
-        let summary = Self { time, averages: tally.averages(), spread, restless_cl, ..self };
-        Self { warnings: [warnings, summary.doubts()].concat(), ..summary }
+    pub(crate) fn after(self, time: Option<f64>, statistics: &ForceStatistics, warnings: Vec<String>) -> Self {
+        let spread = statistics.spread().filter(|_| matches!(self.status, Status::Stalled | Status::IterationLimit));
+        let restless_cl = statistics.oscillating_lift().filter(|_| spread.is_some_and(|spread| spread.swings()));
+        let summary = Self { time, averages: statistics.averages(), spread, restless_cl, ..self };
+        Self { warnings: [warnings, summary.solution_warnings()].concat(), ..summary }
     }
 
     /// Writes `summary.json` in `folder`.
+    #[doc(hidden)]
     pub fn write(&self, folder: &Path) -> Result<(), OutputError> {
         replacing(&folder.join(SUMMARY), |path| std::fs::write(path, serde_json::to_string_pretty(self)? + "\n"))
     }

@@ -2,12 +2,12 @@
 
 use std::path::Path;
 
-use super::{Averages, Forces, Spread, Summary};
-use crate::solver::Status;
+use super::{Averages, Spread, Summary};
+use crate::solver::{Coefficients, Status};
 
 impl Summary {
     /// How the run ended, its forces, and where its results are.
-    pub fn describe(&self, out: &Path) -> String {
+    pub(crate) fn describe(&self, out: &Path) -> String {
         let (status, mut lines) = (self.status, [vec![self.headline()], self.remarks()].concat());
         if status != Status::Diverged && (self.time.is_none() || !self.boundaries.is_empty()) {
             lines.extend(forces(self));
@@ -22,6 +22,7 @@ impl Summary {
         lines.join("\n") + "\n"
     }
 
+    /// One line on how the run ended.
     pub fn headline(&self) -> String {
         let Self { status, iterations, time, execution, .. } = self;
         let short = |why| format!("Not {}: {why}", if time.is_some() { "finished" } else { "converged" });
@@ -71,7 +72,7 @@ fn residual(Summary { status, residual_drop, case, .. }: &Summary) -> String {
 }
 
 fn forces(summary: &Summary) -> Vec<String> {
-    let Forces { cl, cd, cd_pressure, cd_viscous, cm } = summary.forces;
+    let Coefficients { cl, cd, cd_pressure, cd_viscous, cm } = summary.forces;
     let mut lines = vec![
         format!("  CL = {cl:>11.8}"),
         format!("  CD = {cd:>11.8}  (pressure {cd_pressure:.8}, viscous {cd_viscous:.8})"),
@@ -97,8 +98,8 @@ fn forces(summary: &Summary) -> Vec<String> {
     lines
 }
 
-fn table(columns: &[(&str, Forces)]) -> [String; 3] {
-    let row = |name: &str, value: fn(&Forces) -> f64| {
+fn table(columns: &[(&str, Coefficients)]) -> [String; 3] {
+    let row = |name: &str, value: fn(&Coefficients) -> f64| {
         let cells = columns.iter().map(|(title, forces)| format!("  {title} {:>11.8}", value(forces)));
         format!("  {name}{}", cells.collect::<String>())
     };
@@ -117,7 +118,7 @@ mod tests {
 
     /// The message for a run whose lift was first far off, and then went up and down by `swing`.
     fn stalled(swing: f64) -> String {
-        let (mut tally, coefficients) = (ForceStatistics::default(), Coefficients::default());
+        let (mut statistics, coefficients) = (ForceStatistics::default(), Coefficients::default());
         for iteration in 1..=80 {
             let cl = if iteration <= 30 { 9.0 } else { 1.0 + swing * (-1f64).powi(iteration as i32) };
             let (stage, coefficients) = (Stage::Newton, Coefficients { cl, ..coefficients });
@@ -135,7 +136,7 @@ mod tests {
                 alpha: None,
                 time_step,
             };
-            tally.add(&step, None);
+            statistics.add(&step, None);
         }
         let text = "grid = { airfoil = 'naca0012', cells = [96, 32] }\nflow = { model = 'euler', mach = 0.5 }";
         let setup = Case::parse(text, Path::new("wing.toml"), &[]).unwrap().load().unwrap();
@@ -154,7 +155,9 @@ mod tests {
             worst_cell: None,
             surface: Vec::new(),
         };
-        Summary::new(&setup, &outcome, Execution::default()).after(None, &tally, Vec::new()).describe(Path::new("out"))
+        Summary::new(&setup, &outcome, Execution::default())
+            .after(None, &statistics, Vec::new())
+            .describe(Path::new("out"))
     }
 
     #[test]

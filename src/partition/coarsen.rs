@@ -7,7 +7,7 @@ use ndarray::{Array2, Array3, Axis};
 use super::decomposition::Nodes;
 use super::level::{Cell, Level, cross};
 use super::split::{Planes, Topology};
-use crate::grid::{Beyond, CellMap, Patch};
+use crate::grid::{CellMap, Patch, PatchKind};
 
 /// The planes of a grid that the next coarser keeps.
 pub struct Coarsening {
@@ -79,11 +79,11 @@ impl Coarsening {
         let last = Cell { index: from_fn(|axis| patch.cells[axis].end - 1), ..first };
         let (start, end) = (self.parent(first).index, self.parent(last).index);
         let mut coarse = Patch { cells: from_fn(|axis| start[axis]..end[axis] + 1), ..patch.clone() };
-        if let (Beyond::Interface(map), Some((neighbour, _))) = (patch.beyond, cross(patch, first)) {
+        if let (PatchKind::Interface(map), Some((neighbour, _))) = (patch.beyond, cross(patch, first)) {
             let ghost = patch.face.beyond(start);
             let target = self.parent(neighbour).index;
             let offset = from_fn(|axis| target[map.axis[axis]].cast_signed() - map.sign[axis] * ghost[axis]);
-            coarse.beyond = Beyond::Interface(CellMap { offset, ..map });
+            coarse.beyond = PatchKind::Interface(CellMap { offset, ..map });
         }
         coarse
     }

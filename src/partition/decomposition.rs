@@ -6,26 +6,17 @@ use std::ops::Range;
 use ndarray::{Array2, Array3};
 use serde::{Deserialize, Serialize};
 
-use super::level::Cell;
+use super::level::{BlockPlacement, Cell};
 use super::orientation;
 use super::slab::Slab;
 use super::split::{Piece, Topology, split};
-use crate::grid::{Beyond, Grid, Patch, Point};
+use crate::grid::{Grid, Patch, PatchKind, Point};
 
 /// What every rank knows of the whole grid. Each piece of a user's block is a block here.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct GlobalTopology {
     pub topology: Topology,
     pub blocks: Vec<BlockPlacement>,
-}
-
-/// What stays true of a block on every level.
-#[derive(Clone, Copy, Serialize, Deserialize)]
-pub struct BlockPlacement {
-    pub rank: usize,
-    /// The block's axis that each of its part's axes is.
-    pub axes: [usize; 3],
-    pub right_handed: bool,
 }
 
 /// The nodes that one rank holds on one level.
@@ -86,7 +77,7 @@ impl Decomposition {
 
     /// Reads a rank's nodes from the grid's store.
     pub fn nodes(&self, grid: &Grid, rank: usize) -> io::Result<Nodes> {
-        let is_wall = |beyond| matches!(beyond, Beyond::Boundary(n) if grid.boundaries[n].condition.is_no_slip());
+        let is_wall = |beyond| matches!(beyond, PatchKind::Boundary(n) if grid.boundaries[n].condition.is_no_slip());
         let walls = self.topology.topology.patches.iter().enumerate().filter(|(_, patch)| is_wall(patch.beyond));
         let own = self.of_rank(rank).map(|piece| grid.blocks[piece.block].read_cells(&piece.cells));
         Ok(Nodes {

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::level::{Cell, Level, cells_of, opposite};
 use crate::exchange::Comm;
-use crate::grid::{Beyond, Face};
+use crate::grid::{Face, PatchKind};
 
 /// The ghosts of one rank's parts.
 pub struct Ghosts {
@@ -75,12 +75,12 @@ impl Ghosts {
         };
         for patch in level.own_patches() {
             let face = patch.face;
-            if let Beyond::Interface(map) = patch.beyond {
+            if let PatchKind::Interface(map) = patch.beyond {
                 cells_of(patch).for_each(|cell| ghosts.add_copies(level, cell, face, map.motion));
                 continue;
             }
             ghosts.thin |= level.topology.cells[patch.block][face.axis] < level.ghosts;
-            let boundary = if let Beyond::Boundary(index) = patch.beyond { index } else { boundaries };
+            let boundary = if let PatchKind::Boundary(index) = patch.beyond { index } else { boundaries };
             ghosts.boundaries[boundary].extend(cells_of(patch).map(|cell| {
                 let layers = |face, first: usize| {
                     std::array::from_fn(|layer| {

@@ -1,12 +1,19 @@
 //! Where the cells of one grid lie in the solver's fields.
 
 use fulmar_kernels::Part;
-
 use serde::{Deserialize, Serialize};
 
-use super::decomposition::BlockPlacement;
 use super::split::Topology;
-use crate::grid::{Beyond, Face, Patch};
+use crate::grid::{Face, Patch, PatchKind};
+
+/// What stays true of a block on every level.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub struct BlockPlacement {
+    pub rank: usize,
+    /// The block's axis that each of its part's axes is.
+    pub axes: [usize; 3],
+    pub right_handed: bool,
+}
 
 /// A cell, by its block and its indices there, in the user's directions.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -158,7 +165,7 @@ impl Level {
         let mut patches = self.patches[cell.block].iter().map(|&patch| &self.topology.patches[patch]);
         let patch = patches.find(|patch| patch.face == face && (0..3).all(|a| patch.cells[a].contains(&cell.index[a])));
         let patch = patch.expect("every outer face lies in a patch");
-        let Beyond::Interface(map) = patch.beyond else { return None };
+        let PatchKind::Interface(map) = patch.beyond else { return None };
         cross(patch, cell).map(|(cell, face)| (cell, face, map.motion))
     }
 }
@@ -170,7 +177,7 @@ pub fn cells_of(patch: &Patch) -> impl Iterator<Item = Cell> {
 
 /// The cell past an interface from one that touches it, and its side that leads on in the same direction.
 pub fn cross(patch: &Patch, cell: Cell) -> Option<(Cell, Face)> {
-    let Beyond::Interface(map) = patch.beyond else { return None };
+    let PatchKind::Interface(map) = patch.beyond else { return None };
     let index = patch.face.beyond(cell.index);
     Some((
         Cell { block: map.block, index: map.apply(index).map(isize::cast_unsigned) },

@@ -5,9 +5,8 @@ use glam::{DAffine3, DVec3};
 use ndarray::{Array2, Array3, Axis};
 use rayon::prelude::*;
 
-use super::decomposition::BlockPlacement;
 use super::ghosts::{Ghosts, OuterFace};
-use super::level::{Cell, Level};
+use super::level::{BlockPlacement, Cell, Level};
 use crate::exchange::Comm;
 use crate::geometry::{FaceMetrics, Quad, cell_centre, cell_volume, span};
 use crate::grid::{Face, Point};

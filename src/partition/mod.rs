@@ -1,4 +1,4 @@
-//! The user's grid as the solver sees it: parts with ghost layers, dealt to ranks, on a hierarchy of ever coarser
+//! The user's grid as the solver sees it: parts with ghost layers, assigned to ranks, on a hierarchy of ever coarser
 //! levels.
 //!
 //! Every rank knows the topology of every level, and holds the cells of its own parts. Lines, colours and aggregates

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::VecDeque;
 
-use crate::grid::{Beyond, Grid};
+use crate::grid::{Grid, PatchKind};
 use crate::model::Condition;
 
 /// For each block, its axis that each of its part's axes is.
@@ -16,10 +16,10 @@ pub fn choose(grid: &Grid) -> Vec<[usize; 3]> {
         let faces: usize = patch.cells.iter().map(ExactSizeIterator::len).product();
         let (no_slip, slip) = &mut walls[patch.block][patch.face.axis];
         match patch.beyond {
-            Beyond::Interface(map) => interfaces[patch.block].push(map),
-            Beyond::Boundary(index) if grid.boundaries[index].condition.is_no_slip() => *no_slip += faces,
-            Beyond::Boundary(index) if grid.boundaries[index].condition == Condition::SlipWall => *slip += faces,
-            Beyond::Boundary(_) | Beyond::Collapsed => {}
+            PatchKind::Interface(map) => interfaces[patch.block].push(map),
+            PatchKind::Boundary(index) if grid.boundaries[index].condition.is_no_slip() => *no_slip += faces,
+            PatchKind::Boundary(index) if grid.boundaries[index].condition == Condition::SlipWall => *slip += faces,
+            PatchKind::Boundary(_) | PatchKind::Collapsed => {}
         }
     }
     let with_own_wall_last = |block: usize, mut axes: [usize; 3]| {

@@ -11,6 +11,7 @@ use crate::exchange::Comm;
 
 /// Where to solve.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub enum DeviceChoice {
     /// Whichever of the others is predicted to be fastest.
     #[default]

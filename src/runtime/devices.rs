@@ -37,7 +37,7 @@ impl Devices {
         let opened = |(rank, opened)| match opened {
             Ok(info) => Ok(info),
             Err(OpenError::NoGpu(reason)) => Err(RuntimeError::NoGpu(comm.about(rank, reason))),
-            Err(OpenError::Environment(bad)) => Err(bad.into()),
+            Err(OpenError::Environment(bad)) => Err(RuntimeError::Environment(comm.about(rank, bad))),
         };
         let ranks = workers.broadcast(|| Open { choice, limits })?.into_iter().enumerate().map(opened);
         let ranks: Vec<DeviceInfo> = ranks.collect::<Result<_>>()?;

@@ -126,6 +126,7 @@ impl DistributedSolver {
     }
 
     /// Why the solve should end, once it should. The stepping loop keeps the time limit.
+    #[cfg(any(test, feature = "internals"))]
     pub fn status(&self) -> Option<Status> {
         self.status
     }

@@ -15,8 +15,8 @@ pub enum RuntimeError {
     TooLarge(usize, usize),
     #[error("{0}")]
     Memory(Shortage),
-    #[error(transparent)]
-    Environment(#[from] BadVariable),
+    #[error("{0}")]
+    Environment(String),
     #[error("cannot read the grid back from its temporary file: {0}")]
     Grid(#[from] io::Error),
     #[error("cannot start the threads: {0}")]
@@ -32,6 +32,12 @@ impl RuntimeError {
     /// Whether the cure lies in the case or the environment.
     pub fn is_bad_input(&self) -> bool {
         matches!(self, Self::Memory(_) | Self::Environment(_) | Self::Solver(SolverError::NoGas(_)))
+    }
+}
+
+impl From<BadVariable> for RuntimeError {
+    fn from(bad: BadVariable) -> Self {
+        Self::Environment(bad.to_string())
     }
 }
 

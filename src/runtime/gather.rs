@@ -25,6 +25,7 @@ pub struct Solution {
     pub outcome: Outcome,
     pub field: Field,
     /// For each block, the values of [`Quantities::derived`](crate::solver::Quantities::derived), and then of the moments.
+    #[cfg_attr(not(feature = "internals"), expect(dead_code, reason = "only tests read it"))]
     pub derived: Vec<Array4<f64>>,
 }
 

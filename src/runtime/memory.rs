@@ -14,7 +14,7 @@ use crate::solver::linear::multigrid::MOST_FLEXIBLE_CELLS;
 use crate::solver::nonlinear::newton::{MOST_VECTORS, USUAL_VECTORS};
 
 /// Bytes a cell for each dimension and unknown, without Krylov vectors: a little outside the least and the most
-/// that were measured. `docs/check.md` has the measurements.
+/// that were measured. `docs/performance.md` has the measurements.
 const IMPLICIT: [f64; 2] = [105.0, 150.0];
 const EXPLICIT: [f64; 2] = [12.0, 80.0];
 /// The program and its libraries.

@@ -27,7 +27,9 @@ pub use devices::Devices;
 pub use distributed::DistributedSolver;
 pub use environment::Environment;
 pub use error::RuntimeError;
-pub use gather::{Field, Solution};
+pub use gather::Field;
+#[cfg(any(test, feature = "internals"))]
+pub use gather::Solution;
 pub(crate) use memory::Bytes;
 pub use memory::{AvailableMemory, RequiredMemory, Shortage};
 pub use profile::DeviceProfile;

@@ -59,7 +59,7 @@ impl StagingBuffer {
         }
     }
 
-    /// Empties the shelf.
+    /// Empties the buffer.
     pub fn take(&mut self) -> Vec<f64> {
         std::mem::take(&mut self.values)
     }

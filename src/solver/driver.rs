@@ -34,7 +34,7 @@ pub trait Driver: Send {
 
     fn start_from(&mut self, state: &[f64]) -> Result<()>;
     /// Goes on from what [`save`](Self::save) gave.
-    fn resume(&mut self, controls: &RestartState, values: Vec<f64>) -> Result<()>;
+    fn resume(&mut self, restart: &RestartState, values: Vec<f64>) -> Result<()>;
     fn save(&mut self) -> Result<(RestartState, Pending)>;
     /// Takes a step, and says why the run should end, if it should.
     fn step(&mut self) -> Result<(Iteration, Option<Status>)>;

@@ -5,7 +5,7 @@
 
 use glam::DVec3;
 
-use crate::grid::{Beyond, Grid, Patch};
+use crate::grid::{Grid, Patch, PatchKind};
 use crate::model::{Condition, Problem};
 
 /// The least cosine between an exit's direction and the normal of one of its faces. The flow runs along the others,
@@ -56,7 +56,7 @@ struct OuterFace {
 fn outer_faces(grid: &Grid) -> Vec<OuterFace> {
     let mut faces = Vec::new();
     for patch in &grid.patches {
-        let Beyond::Boundary(boundary) = patch.beyond else { continue };
+        let PatchKind::Boundary(boundary) = patch.beyond else { continue };
         let condition = grid.boundaries[boundary].condition;
         faces.extend(patch.single_faces().map(|patch| OuterFace { condition, area: grid.outward_area(&patch), patch }));
     }

@@ -4,7 +4,8 @@ mod polar;
 mod refine;
 mod warnings;
 
-pub use polar::{Goal, MOST_POINTS, Point, Polar, Sweep, polar};
+pub(crate) use polar::MOST_POINTS;
+pub use polar::{Goal, Point, Polar, Sweep, polar};
 pub use refine::{Convergence, Estimate, Family, Level, Refinement, refine};
 
 use crate::case::{Case, CaseError};

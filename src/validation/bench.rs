@@ -5,7 +5,7 @@ use std::sync::atomic::AtomicBool;
 use std::time::Instant;
 
 use super::data::Table;
-use super::{Check, Findings, Limit, Options, Result, ValidationError};
+use super::{Check, Limit, Options, Result, StudyResult, ValidationError};
 use crate::case::{Case, Setup};
 use crate::output::Panel;
 use crate::runtime::RuntimeError;
@@ -19,7 +19,7 @@ pub struct Bench<'a> {
     cases: &'a Path,
     data: Option<&'a Path>,
     interrupt: &'a AtomicBool,
-    pub findings: Findings,
+    pub findings: StudyResult,
 }
 
 /// A case that has been solved.
@@ -54,7 +54,7 @@ impl<'a> Bench<'a> {
             cases,
             data: options.data,
             interrupt: options.interrupt,
-            findings: Findings::default(),
+            findings: StudyResult::default(),
         }
     }
 

@@ -61,7 +61,7 @@ impl Study {
 
 /// What a study has found.
 #[derive(Debug, Default)]
-pub struct Findings {
+pub struct StudyResult {
     pub checks: Vec<Check>,
     /// Files that the folder of data lacks, whose checks have been left out.
     pub absent: Vec<PathBuf>,
@@ -110,7 +110,11 @@ by_way_of_run!(RunError, CaseError, RuntimeError, OutputError, FolderError);
 type Result<T> = std::result::Result<T, ValidationError>;
 
 /// Carries out the studies. After each, it writes that study's plot and the table so far, and tells `report`.
-pub fn validate(studies: &[&Study], options: &Options, mut report: impl FnMut(&Study, &Findings) + Send) -> Result<()> {
+pub fn validate(
+    studies: &[&Study],
+    options: &Options,
+    mut report: impl FnMut(&Study, &StudyResult) + Send,
+) -> Result<()> {
     if let Some(data) = options.data.filter(|data| !data.is_dir()) {
         return Err(ValidationError::Data(data.into(), "this is no folder".into()));
     }
@@ -129,7 +133,7 @@ pub fn validate(studies: &[&Study], options: &Options, mut report: impl FnMut(&S
         for study in studies {
             let (mut bench, started) = (Bench::new(device.again(), cases.path(), options), Instant::now());
             (study.run)(&mut bench)?;
-            let findings = Findings { seconds: started.elapsed().as_secs_f64(), ..bench.findings };
+            let findings = StudyResult { seconds: started.elapsed().as_secs_f64(), ..bench.findings };
             if !findings.panels.is_empty() {
                 output::write_plot(&plot(study), &findings.panels)?;
             }

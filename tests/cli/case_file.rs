@@ -2,8 +2,7 @@
 
 use std::path::Path;
 
-use fulmar::case::{Case, Settings, Setup};
-use fulmar::model::{Condition, Gas, Limits, Model, Reference};
+use fulmar::case::{Case, Condition, Gas, Limits, Model, Reference, Settings, Setup};
 use serde_json::json;
 use tempfile::tempdir;
 

@@ -2,7 +2,8 @@
 
 use std::path::Path;
 
-use fulmar::case::{Case, Settings};
+use fulmar::case::Case;
+use fulmar::case::Settings;
 use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::test_runner::RngSeed;

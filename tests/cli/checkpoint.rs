@@ -4,7 +4,7 @@ use std::fs;
 use std::path::Path;
 
 use fulmar::case::{Case, Setup};
-use fulmar::output::checkpoint::{self, ResumeError};
+use fulmar::internals::output::checkpoint::{self, ResumeError};
 use tempfile::{TempDir, tempdir};
 
 use crate::samples::{Channel, State, assert_mentions};
@@ -23,7 +23,7 @@ fn try_to_read(folder: &Path, overrides: &[&str]) -> Result<Option<State>, Resum
     let mut setup = case.load().unwrap();
     let Some(found) = checkpoint::read(folder, &case, &mut setup)? else { return Ok(None) };
     let mut state = State(found.checkpoint.clone(), Vec::new());
-    found.deal(&setup.grid, |_, values| state.1.push(values.to_owned()))?;
+    found.scatter(&setup.grid, |_, values| state.1.push(values.to_owned()))?;
     Ok(Some(state))
 }
 

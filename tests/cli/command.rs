@@ -5,7 +5,8 @@ use std::io::Write;
 use std::process::{Command, Stdio};
 
 use assert_cmd::assert::OutputAssertExt;
-use fulmar::output::{Earlier, Folder};
+use fulmar::internals::output::Folder;
+use fulmar::output::Earlier;
 
 use crate::project::{Project, printed, send};
 use crate::samples::{AIRFOIL, assert_mentions, numbers};

@@ -3,7 +3,8 @@
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
-use fulmar::case::{Case, RecipeFile};
+use fulmar::case::Case;
+use fulmar::internals::case::RecipeFile;
 use serde_json::Value;
 
 use crate::project::{Project, printed};

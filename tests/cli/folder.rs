@@ -2,7 +2,8 @@
 
 use std::fs;
 
-use fulmar::output::{Earlier, Folder, FolderError};
+use fulmar::internals::output::{Folder, FolderError};
+use fulmar::output::Earlier;
 use tempfile::tempdir;
 
 #[test]

@@ -2,8 +2,15 @@
 
 use std::ops::ControlFlow;
 
-use fulmar::ndarray::{Array4, Axis};
-use fulmar::{Case, DeviceChoice, Machine, RunError, Solver, Status, Summary};
+use fulmar::Case;
+use fulmar::DeviceChoice;
+use fulmar::Machine;
+use fulmar::RunError;
+use fulmar::Solver;
+use fulmar::Status;
+use fulmar::Summary;
+use fulmar::ndarray::Array4;
+use fulmar::ndarray::Axis;
 
 use crate::samples::{AIRFOIL, assert_mentions};
 

@@ -14,6 +14,7 @@ mod hdf5_versions;
 mod inflow;
 mod initial;
 mod launchers;
+mod layout;
 mod paraview;
 #[path = "../common/stand_ins/mod.rs"]
 mod stand_ins;

@@ -3,6 +3,7 @@
 use std::process::Command;
 
 use crate::project::{FULMAR, Project, from_recipe, printed};
+use crate::samples::column;
 use crate::samples::{Channel, assert_mentions};
 
 const BRIEF: &str = "--threads 1 --overwrite --set solver.residual_drop=2";
@@ -10,7 +11,11 @@ const BRIEF: &str = "--threads 1 --overwrite --set solver.residual_drop=2";
 #[test]
 fn a_real_run_lies_within_the_estimate() {
     let peak = |project: &Project, options: &str| {
+        // The run ends before its first Krylov vectors.
         project.run(&format!("{BRIEF} {options}"), 0);
+        let stages = column(&project.result("history.csv"), "stage");
+        let steps = stages.iter().take_while(|&stage| stage != "newton").count();
+        project.run(&format!("{BRIEF} {options} --set solver.max_iterations={steps}"), 3);
         project.number("peak_memory")
     };
     let program = peak(&from_recipe("[bump]\ncells = [44, 20]"), "");

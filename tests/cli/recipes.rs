@@ -2,8 +2,7 @@
 
 use std::fs;
 
-use fulmar::case::{Case, CaseError, Setup};
-use fulmar::model::Condition;
+use fulmar::case::{Case, CaseError, Condition, Setup};
 use serde_json::json;
 
 use crate::project::Project;

@@ -4,7 +4,10 @@ use std::fs;
 use std::ops::ControlFlow;
 use std::process::Command;
 
-use fulmar::{Case, DeviceChoice, Machine, Status};
+use fulmar::Case;
+use fulmar::DeviceChoice;
+use fulmar::Machine;
+use fulmar::Status;
 
 use crate::project::{Project, printed};
 use crate::samples::{AIRFOIL, Channel, assert_mentions};

@@ -2,8 +2,10 @@
 
 use std::fs;
 
-use fulmar::output::{self, Earlier, Execution, Folder, History, Summary};
-use fulmar::solver::{Coefficients, Iteration, Quantities, Stage, Status, WorstCell};
+use fulmar::internals::output::{self, Folder, History};
+use fulmar::internals::solver::{Coefficients, Quantities, WorstCell};
+use fulmar::output::{Earlier, Execution, Summary};
+use fulmar::{Iteration, Stage, Status};
 use serde_json::json;
 use tempfile::tempdir;
 

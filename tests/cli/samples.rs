@@ -5,12 +5,12 @@ use std::fs;
 use std::path::Path;
 
 use fulmar::case::{Case, Setup};
-use fulmar::exchange::Comm;
-use fulmar::grid::{Beyond, Block, Grid, Patch, Point};
-use fulmar::output::checkpoint::{self, Checkpoint, Counts};
-use fulmar::runtime::Stepper;
-use fulmar::runtime::{DeviceChoice, Devices, DistributedSolver};
-use fulmar::solver::{Coefficients, Outcome, Quantities, Slab, Status, WallFace};
+use fulmar::grid::{Block, Point};
+use fulmar::internals::grid::{Grid, Patch, PatchKind};
+use fulmar::internals::output::checkpoint::{self, Checkpoint, Counts};
+use fulmar::internals::runtime::{Devices, DistributedSolver, Stepper};
+use fulmar::internals::solver::{Coefficients, Outcome, Quantities, Slab, WallFace};
+use fulmar::{Comm, DeviceChoice, Status};
 use ndarray::Array4;
 use serde_json::Value;
 
@@ -136,7 +136,7 @@ pub fn made_up(grid: &Grid, names: &[impl AsRef<str>], slab: &Slab) -> Array4<f6
 
 pub fn outcome(Setup { grid, problem, .. }: &Setup) -> Outcome {
     let wall = grid.boundaries.iter().position(|boundary| boundary.name == AWKWARD_NAME).unwrap();
-    let patches = grid.patches.iter().filter(|patch| patch.beyond == Beyond::Boundary(wall));
+    let patches = grid.patches.iter().filter(|patch| patch.beyond == PatchKind::Boundary(wall));
     let coefficients = Coefficients { cl: 0.5, cd: 0.03, cd_pressure: 0.01, cd_viscous: 0.02, cm: -0.1 };
     Outcome {
         lift_peak: None,
@@ -169,13 +169,13 @@ impl State {
         )
         .unwrap();
         solver.step().unwrap();
-        let (controls, quantities) = (solver.snapshot().unwrap(), Quantities::new(grid, problem));
+        let (restart, quantities) = (solver.snapshot().unwrap(), Quantities::new(grid, problem));
         let names: Vec<_> =
-            quantities.unknowns.iter().map(|&name| name.into()).chain(quantities.memory(&controls)).collect();
+            quantities.unknowns.iter().map(|&name| name.into()).chain(quantities.memory(&restart)).collect();
         let counts = Counts { iterations: 12, linear_iterations: 34, seconds: 5.5 };
         Self(
-            Checkpoint { controls, counts, tally: Default::default() },
-            fulmar::output::slabs(grid).map(|slab| made_up(grid, &names, &slab)).collect(),
+            Checkpoint { restart, counts, statistics: Default::default() },
+            fulmar::internals::output::slabs(grid).map(|slab| made_up(grid, &names, &slab)).collect(),
         )
     }
 

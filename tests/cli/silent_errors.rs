@@ -2,7 +2,8 @@
 
 use std::f64::consts::PI;
 
-use fulmar::grid::{Block, Point};
+use fulmar::grid::Block;
+use fulmar::grid::Point;
 use serde_json::json;
 
 use crate::project::{Project, from_recipe};

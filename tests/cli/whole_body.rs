@@ -1,6 +1,7 @@
 //! The totals of half models and wedges are the whole body's, and those of plates and bumps their own.
 
-use fulmar::grid::{Block, Point};
+use fulmar::grid::Block;
+use fulmar::grid::Point;
 
 use crate::loads::{assert_close, components, solved};
 use crate::project::{Project, from_recipe};

@@ -2,8 +2,8 @@
 
 use std::path::Path;
 
-use fulmar::case::RecipeFile;
 use fulmar::grid::Point;
+use fulmar::internals::case::RecipeFile;
 
 use crate::project::Project;
 use crate::samples::{AWKWARD_NAME, plot3d};

@@ -1,23 +1,22 @@
 //! A signal or a panic on any one rank ends the whole job.
 
-use std::fs;
 use std::io::Write;
 use std::path::Path;
 use std::process::Command;
 use std::sync::atomic::AtomicBool;
-use std::{env, thread};
+use std::{env, fs, thread};
 
 use assert_cmd::assert::OutputAssertExt;
+use fulmar::DeviceChoice;
 use fulmar::case::Case;
 use fulmar::output::Earlier;
 use fulmar::run::{self, Options};
-use fulmar::runtime::DeviceChoice;
 use tracing::{Event, Subscriber};
 use tracing_subscriber::layer::{Context, Layer, SubscriberExt};
 use tracing_subscriber::util::SubscriberInitExt;
 
-use super::AIRFOIL;
-use super::job::{Job, program};
+use crate::AIRFOIL;
+use crate::job::{Job, program};
 
 /// Starts one rank, and keeps its process number and its exit status in files. The launcher sees no failure.
 const WATCHED: &str = r#"sh -c 'echo $$ >pid-$0; exec "$@"' "$0" "$@"; echo $? >status-$0"#;
@@ -77,7 +76,7 @@ fn a_panic_on_another_rank_in_mid_solve_ends_the_job_with_one_message() {
 }
 
 fn take_part() {
-    let job = fulmar::exchange::Job::join().unwrap();
+    let job = fulmar::Job::join().unwrap();
     let (ranks, threads, interrupt) = (job.ranks(), 1.try_into().ok(), &AtomicBool::new(false));
     if ranks.rank() == 2 {
         tracing_subscriber::registry().with(Saboteur).init();
@@ -89,5 +88,5 @@ fn take_part() {
     let (out, earlier, device) = (Path::new("out"), Earlier::Refuse, DeviceChoice::Cpu);
     let case = Case::read(Path::new("case.toml"), &[]).unwrap();
     run::run(&case, &Options { earlier, device, ranks, threads, interrupt, ..Options::new(out) }, |_| {}).unwrap();
-    fulmar::runtime::shut_down(ranks, 0);
+    fulmar::shut_down(ranks, 0);
 }

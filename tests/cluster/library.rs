@@ -3,7 +3,10 @@
 use std::ops::ControlFlow;
 use std::{env, thread};
 
-use fulmar::{Case, DeviceChoice, Machine, Solver};
+use fulmar::Case;
+use fulmar::DeviceChoice;
+use fulmar::Machine;
+use fulmar::Solver;
 use mpi::traits::{Communicator, CommunicatorCollectives, Destination, Source};
 
 use crate::AIRFOIL;

@@ -134,7 +134,7 @@ fn bad_input_gets_one_message_and_exit_2() {
 #[test]
 fn an_error_on_one_rank_ends_the_job_with_one_message() {
     let Some(job) = Job::new(AIRFOIL) else { return };
-    let printed = job.run_unevenly(&[("1", 2), ("heavy", 1)], "failed", 1).printed;
+    let printed = job.run_unevenly(&[("1", 2), ("heavy", 1)], "failed", 2).printed;
     assert_eq!(printed.matches("error:").count(), 1, "{printed}");
     assert!(printed.contains("error: on rank 2: FULMAR_WEIGHT is `heavy`"));
 }

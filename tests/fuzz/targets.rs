@@ -3,10 +3,11 @@
 use std::f64::consts::PI;
 use std::path::Path;
 
-use fulmar::case::{Case, RecipeFile};
-use fulmar::grid::{Block, Face, Source, assemble, load, read_blocks};
+use fulmar::case::{BoundaryEntry, Case, Condition, Selector};
+use fulmar::grid::{Block, Face};
+use fulmar::internals::case::RecipeFile;
+use fulmar::internals::grid::{Source, assemble, load, read_blocks};
 use fulmar::mesher::section::Section;
-use fulmar::model::{BoundaryEntry, Condition, Selector};
 
 use crate::mutate::{self, Random};
 use crate::writers::cgns::*;

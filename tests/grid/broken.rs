@@ -1,7 +1,8 @@
 //! Grids that cannot be solved on.
 
-use fulmar::grid::{Block, GridError, Point};
-use fulmar::model::Condition::Farfield;
+use fulmar::case::Condition::Farfield;
+use fulmar::grid::{Block, Point};
+use fulmar::internals::grid::GridError;
 
 use crate::support::*;
 

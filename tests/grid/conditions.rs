@@ -1,14 +1,14 @@
 //! Which condition a face gets, and under what name.
 
-use fulmar::grid::{Grid, GridError, assemble};
-use fulmar::model::BoundaryEntry;
-use fulmar::model::Condition::{self, Farfield, SlipWall, Symmetry};
+use fulmar::case::Condition::{Farfield, SlipWall, Symmetry};
+use fulmar::case::{BoundaryEntry, Condition};
+use fulmar::internals::grid::{Grid, GridError, assemble};
 
 use crate::support::*;
 
 const HOT: Condition = Condition::Wall { temperature_ratio: Some(1.2) };
 
-fn along(from: usize, to: usize) -> Vec<fulmar::model::Selector> {
+fn along(from: usize, to: usize) -> Vec<fulmar::case::Selector> {
     vec![part(1, "jmin", [Some([from, to]), None, None])]
 }
 

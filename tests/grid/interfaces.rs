@@ -4,9 +4,10 @@ use std::array::from_fn;
 use std::f64::consts::TAU;
 use std::ops::Range;
 
-use fulmar::grid::{Beyond, Block, Face, Point, assemble};
-use fulmar::model::Condition::Farfield;
-use fulmar::model::Selector;
+use fulmar::case::Condition::Farfield;
+use fulmar::case::Selector;
+use fulmar::grid::{Block, Face, Point};
+use fulmar::internals::grid::{PatchKind, assemble};
 use proptest::prelude::*;
 
 use crate::support::*;
@@ -107,7 +108,7 @@ proptest! {
 
         let mut joined = Vec::new();
         for patch in &grid.patches {
-            let Beyond::Interface(map) = patch.beyond else { continue };
+            let PatchKind::Interface(map) = patch.beyond else { continue };
             prop_assert!(!joined.contains(&(patch.block, map.block)), "an interface is in several pieces");
             joined.push((patch.block, map.block));
             for (cell, depth) in each(&patch.cells).into_iter().flat_map(|cell| [(cell, 1), (cell, 2)]) {
@@ -127,7 +128,7 @@ fn two_thousand_blocks_are_joined() {
     let outside = pieces.iter().enumerate().flat_map(|(number, piece)| piece.outside(number, 3, counts.map(|n| 2 * n)));
     let blocks = pieces.iter().map(|piece| piece.block(3, |index| index.map(|n| n as f64))).collect();
     let grid = assemble(blocks, Some(2), &[], &[entry(Farfield, outside.collect())]).unwrap();
-    let interfaces = grid.patches.iter().filter(|patch| matches!(patch.beyond, Beyond::Interface(_))).count();
+    let interfaces = grid.patches.iter().filter(|patch| matches!(patch.beyond, PatchKind::Interface(_))).count();
     assert_eq!((grid.patches.len(), interfaces), (12_000, 2 * (19 * 100 + 2 * 9 * 200)));
 }
 

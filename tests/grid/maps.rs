@@ -1,7 +1,8 @@
 //! Neutral map files.
 
-use fulmar::grid::{Block, Grid, GridError, Source, load};
-use fulmar::model::{BoundaryEntry, Condition};
+use fulmar::case::{BoundaryEntry, Condition};
+use fulmar::grid::Block;
+use fulmar::internals::grid::{Grid, GridError, Source, load};
 use proptest::prelude::*;
 
 use crate::common::reference;

@@ -2,8 +2,10 @@
 
 use std::f64::consts::TAU;
 
-use fulmar::grid::{Block, Face, Grid, GridError, assemble};
-use fulmar::model::Condition::{self, Farfield};
+use fulmar::case::Condition;
+use fulmar::case::Condition::Farfield;
+use fulmar::grid::{Block, Face};
+use fulmar::internals::grid::{Grid, GridError, assemble};
 use proptest::prelude::*;
 
 use crate::support::*;

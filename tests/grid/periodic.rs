@@ -2,9 +2,10 @@
 
 use std::f64::consts::TAU;
 
-use fulmar::grid::{Beyond, Block, Grid, Point, Source, load};
-use fulmar::model::Condition::{Farfield, Periodic, Symmetry};
-use fulmar::model::{BoundaryEntry, Motion, Selector};
+use fulmar::case::Condition::{Farfield, Periodic, Symmetry};
+use fulmar::case::{BoundaryEntry, Motion, Selector};
+use fulmar::grid::{Block, Point};
+use fulmar::internals::grid::{Grid, PatchKind, Source, load};
 use glam::{DAffine3, DVec3};
 use proptest::prelude::*;
 
@@ -26,7 +27,7 @@ pub fn sector(count: usize, nk: usize) -> Block {
 /// The motion that brings the ghosts to a side of the first block.
 pub fn motion_into(grid: &Grid, side: &str) -> DAffine3 {
     let patch = grid.patches.iter().find(|patch| patch.face.to_string() == side).unwrap();
-    let Beyond::Interface(map) = patch.beyond else { panic!("{patch:?} is no interface") };
+    let PatchKind::Interface(map) = patch.beyond else { panic!("{patch:?} is no interface") };
     grid.motions[map.motion]
 }
 
@@ -122,7 +123,7 @@ fn a_thin_grid_with_periodic_faces_is_2d() {
     }
     let plane = Block::from_fn([4, 5, 1], |[i, j, _]| [i as f64, 7.0, 1.5 * j as f64]);
     let entries = [ends, periodic(Some(Motion::Translation([0.0, 0.0, 6.0])), faces(1, "jmin jmax"))];
-    let grid = fulmar::grid::assemble(vec![plane], Some(2), &[], &entries).inspect(assert_sound).unwrap();
+    let grid = fulmar::internals::grid::assemble(vec![plane], Some(2), &[], &entries).inspect(assert_sound).unwrap();
     assert_eq!(motion_into(&grid, "jmax"), DAffine3::from_translation(6.0 * DVec3::Y));
 }
 

@@ -1,8 +1,9 @@
 //! Grids that are solved in 2-D.
 
-use fulmar::grid::{Block, Face, Grid, GridError, Point, assemble};
-use fulmar::model::Condition::{self, Extrapolate, Farfield, SlipWall, Symmetry};
-use fulmar::model::Selector;
+use fulmar::case::Condition::{Extrapolate, Farfield, SlipWall, Symmetry};
+use fulmar::case::{Condition, Selector};
+use fulmar::grid::{Block, Face, Point};
+use fulmar::internals::grid::{Grid, GridError, assemble};
 
 use crate::support::*;
 

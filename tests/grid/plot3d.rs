@@ -1,6 +1,7 @@
 //! Plot3D files, written here in every flavour.
 
-use fulmar::grid::{Block, GridError, read_blocks};
+use fulmar::grid::Block;
+use fulmar::internals::grid::{GridError, read_blocks};
 use proptest::prelude::*;
 
 use crate::support::*;

@@ -3,8 +3,9 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use fulmar::grid::{Block, Grid, Source, load, read_blocks};
-use fulmar::model::{BoundaryEntry, Condition};
+use fulmar::case::{BoundaryEntry, Condition};
+use fulmar::grid::Block;
+use fulmar::internals::grid::{Grid, Source, load, read_blocks};
 
 use crate::common::reference;
 use crate::support::*;

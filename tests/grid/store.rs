@@ -2,7 +2,8 @@
 
 use std::array::from_fn;
 
-use fulmar::grid::{Block, Face, read_blocks};
+use fulmar::grid::{Block, Face};
+use fulmar::internals::grid::read_blocks;
 
 use crate::support::*;
 use crate::writers::plot3d::Records;

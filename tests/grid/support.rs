@@ -5,8 +5,9 @@ use std::collections::HashSet;
 use std::fmt::Debug;
 use std::ops::Range;
 
-use fulmar::grid::{Beyond, Block, Face, Grid, GridError, Point};
-use fulmar::model::{BoundaryEntry, Condition, Selector};
+use fulmar::case::{BoundaryEntry, Condition, Selector};
+use fulmar::grid::{Block, Face, Point};
+use fulmar::internals::grid::{Grid, GridError, PatchKind};
 use glam::DAffine3;
 use proptest::test_runner::{Config, RngSeed};
 
@@ -73,9 +74,9 @@ pub fn outline(grid: &Grid) -> Vec<String> {
         let along = (0..grid.dimensions).filter(|&axis| axis != patch.face.axis).map(|axis| &patch.cells[axis]);
         let ranges: Vec<_> = along.map(|cells| format!("{}-{}", cells.start + 1, cells.end + 1)).collect();
         let beyond = match patch.beyond {
-            Beyond::Boundary(boundary) => grid.boundaries[boundary].name.clone(),
-            Beyond::Interface(map) => format!("to {}", map.block + 1),
-            Beyond::Collapsed => "collapsed".into(),
+            PatchKind::Boundary(boundary) => grid.boundaries[boundary].name.clone(),
+            PatchKind::Interface(map) => format!("to {}", map.block + 1),
+            PatchKind::Collapsed => "collapsed".into(),
         };
         format!("{} {} {} {beyond}", patch.block + 1, patch.face, ranges.join(" "))
     });
@@ -125,11 +126,11 @@ pub fn assert_sound(grid: &Grid) {
             assert!((0..3).all(|axis| cell[axis] < block.cells()[axis]));
             assert!(covered.insert((patch.block, face, cell)), "{patch:?} overlaps another");
         }
-        let Beyond::Interface(map) = patch.beyond else { continue };
+        let PatchKind::Interface(map) = patch.beyond else { continue };
         assert!(grid.dimensions == 3 || (map.axis[2], map.sign[2], map.offset[2]) == (2, 1, 0));
         let (motion, undone) = (grid.motions[map.motion], grid.motions[map.inverse(0).motion]);
         assert!((motion * undone).abs_diff_eq(DAffine3::IDENTITY, 1e-12) && grid.motions[0] == DAffine3::IDENTITY);
-        let back = Beyond::Interface(map.inverse(patch.block));
+        let back = PatchKind::Interface(map.inverse(patch.block));
         let mut twins: Vec<_> = Vec::new();
         for cell in each(&patch.cells) {
             let twin = map.apply(past(cell, face, 1)).map(|index| usize::try_from(index).unwrap());
@@ -151,13 +152,15 @@ pub fn assert_sound(grid: &Grid) {
     assert_eq!(covered.len(), grid.blocks.iter().map(outer).sum::<usize>());
     let names: HashSet<_> = grid.boundaries.iter().map(|boundary| &boundary.name).collect();
     assert_eq!(names.len(), grid.boundaries.len());
-    assert!((0..names.len()).all(|number| grid.patches.iter().any(|patch| patch.beyond == Beyond::Boundary(number))));
+    assert!(
+        (0..names.len()).all(|number| grid.patches.iter().any(|patch| patch.beyond == PatchKind::Boundary(number)))
+    );
 }
 
 /// Assembles blocks with no defaults, z up in 3-D, and checks the result.
 pub fn sound(blocks: Vec<Block>, entries: &[BoundaryEntry]) -> Result<Grid, GridError> {
     let up = blocks.first().is_some_and(|block| block.size()[2] > 1).then_some(2);
-    fulmar::grid::assemble(blocks, up, &[], entries).inspect(assert_sound)
+    fulmar::internals::grid::assemble(blocks, up, &[], entries).inspect(assert_sound)
 }
 
 /// The selectors in the TOML that a message offers.

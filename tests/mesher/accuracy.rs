@@ -1,11 +1,12 @@
 //! Forces on generated grids, against published values.
 
+use fulmar::Status;
 use fulmar::case::Settings;
-use fulmar::solver::{Coefficients, Status};
+use fulmar::internals::solver::Coefficients;
 use glam::DVec2;
 
-use super::random::{set_up, solve};
-use super::{common, gap, load};
+use crate::random::{set_up, solve};
+use crate::{common, gap, load};
 
 const RAE_2822: &str = include_str!("../../cases/rae2822.toml");
 const NACA_0012: &str = "grid = { airfoil = 'naca0012-tmr' }\n\

@@ -1,14 +1,15 @@
 //! The grids' shape, spacing and boundaries.
 
-use fulmar::grid::{Beyond, Block};
+use fulmar::case::{BoundaryEntry, Condition, Reference, Selector};
+use fulmar::grid::Block;
+use fulmar::internals::grid::PatchKind;
 use fulmar::mesher::section::Section;
 use fulmar::mesher::{AirfoilSpec, DEFAULT_CELLS, DEFAULT_FARFIELD, Topology, airfoil};
-use fulmar::model::{BoundaryEntry, Condition, Reference, Selector};
 use glam::DVec2;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
-use super::{assert_mentions, gap, load, random};
+use crate::{assert_mentions, gap, load, random};
 
 /// A sharp and a blunt edge in each topology.
 const KINDS: [(&str, Topology); 4] =
@@ -82,9 +83,9 @@ fn boundaries_and_interfaces_cover_every_block() {
             let condition = Condition::Wall { temperature_ratio: Some(1.5) };
             let on = vec![Selector::Named("airfoil".into())];
             let heated = BoundaryEntry { name: None, condition, in_forces: true, on };
-            let grid = fulmar::grid::assemble(mesh.blocks, None, &mesh.boundaries, &[heated]).unwrap();
+            let grid = fulmar::internals::grid::assemble(mesh.blocks, None, &mesh.boundaries, &[heated]).unwrap();
             assert!(grid.boundaries.iter().any(|boundary| boundary.condition == condition));
-            let cuts = grid.patches.iter().filter(|patch| matches!(patch.beyond, Beyond::Interface(_)));
+            let cuts = grid.patches.iter().filter(|patch| matches!(patch.beyond, PatchKind::Interface(_)));
             assert_eq!(cuts.count(), interfaces);
         }
     }

@@ -12,7 +12,8 @@ mod random;
 mod rounding;
 mod sections;
 
-use fulmar::mesher::section::{Section, SectionSpec};
+use fulmar::mesher::section::Section;
+use fulmar::mesher::section::SectionSpec;
 use glam::DVec2;
 
 fn load(spec: impl Into<SectionSpec>) -> Section {

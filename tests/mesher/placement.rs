@@ -3,9 +3,9 @@
 use fulmar::mesher::section::{Cst, Section};
 use glam::DVec2;
 
-use super::files::{read, rows, selig, surfaces};
-use super::random::set_up;
-use super::{gap, load, stations};
+use crate::files::{read, rows, selig, surfaces};
+use crate::random::set_up;
+use crate::{gap, load, stations};
 
 /// A section whose last quarter is bent down by an angle in degrees, round a short arc of its chord.
 fn flapped(name: &str, degrees: f64) -> Vec<DVec2> {
@@ -40,7 +40,7 @@ fn a_case_and_a_wing_have_the_files_own_points() {
     let folder = tempfile::tempdir().unwrap();
     let (path, points) = (folder.path().join("flap.dat"), flapped("naca2412", 20.0));
     std::fs::write(&path, rows(&points, 12).join("\n")).unwrap();
-    let has_tail = |setup: fulmar::case::Setup, tail: [f64; 3]| {
+    let has_tail = |setup: fulmar::internals::case::Setup, tail: [f64; 3]| {
         let nodes = setup.grid.blocks[0].read_all().unwrap();
         nodes.iter().any(|node| glam::DVec3::from(*node).distance(tail.into()) < 1e-9)
     };

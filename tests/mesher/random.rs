@@ -7,13 +7,12 @@ use std::thread;
 
 use fastrand::Rng;
 use fulmar::case::{Case, Setup};
-use fulmar::exchange::Comm;
+use fulmar::internals::runtime::{Devices, DistributedSolver, Field, Solution, Stepper};
+use fulmar::internals::solver::{Coefficients, Outcome};
 use fulmar::mesher::section::{Cst, Section, SectionSpec};
-use fulmar::runtime::Stepper;
-use fulmar::runtime::{DeviceChoice, Devices, DistributedSolver, Field, Solution};
-use fulmar::solver::{Coefficients, Outcome, Status};
+use fulmar::{Comm, DeviceChoice, Status};
 
-use super::{load, stations};
+use crate::{load, stations};
 
 fn between(rng: &mut Rng, low: f64, high: f64) -> f64 {
     low + (high - low) * rng.f64()

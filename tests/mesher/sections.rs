@@ -2,7 +2,9 @@
 
 use std::f64::consts::PI;
 
-use fulmar::mesher::section::{Cst, Section, SectionSpec};
+use fulmar::mesher::section::Cst;
+use fulmar::mesher::section::Section;
+use fulmar::mesher::section::SectionSpec;
 use glam::DVec2;
 
 use super::{assert_mentions, distance, load, refusal, stations};

@@ -3,8 +3,8 @@
 use std::fs;
 use std::sync::atomic::AtomicBool;
 
-use fulmar::grid;
-use fulmar::mesher::Export;
+use fulmar::internals::grid;
+use fulmar::internals::mesher::Export;
 
 use crate::support::{Folder, NAMES_RECIPE, mesh};
 use crate::wing::RECTANGLE;

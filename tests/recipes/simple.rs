@@ -3,8 +3,8 @@
 use std::fs;
 use std::path::Path;
 
-use fulmar::case::RecipeFile;
-use fulmar::grid::{self, Beyond};
+use fulmar::internals::case::RecipeFile;
+use fulmar::internals::grid::{self, PatchKind};
 use glam::DVec3;
 
 use crate::common::reference;
@@ -110,7 +110,7 @@ fn a_wavy_box_in_blocks_has_flat_named_sides() {
     assert_eq!((grid.blocks.len(), grid.cell_count()), (24, 9 * 7 * 5));
     let sides = [("xmin", -1.0), ("xmax", 1.0), ("ymin", 0.0), ("ymax", 3.0), ("zmin", 1.0), ("zmax", 5.0)];
     for patch in &grid.patches {
-        let Beyond::Boundary(index) = patch.beyond else { continue };
+        let PatchKind::Boundary(index) = patch.beyond else { continue };
         let (name, place) = sides[2 * patch.face.axis + usize::from(patch.face.high)];
         assert_eq!(grid.boundaries[index].name, name);
         assert!(grid.patch_nodes(patch).iter().all(|node| node[patch.face.axis] == place));

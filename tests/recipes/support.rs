@@ -4,8 +4,9 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use assert_cmd::Command;
-use fulmar::case::RecipeFile;
-use fulmar::grid::{self, Block, Grid};
+use fulmar::grid::Block;
+use fulmar::internals::case::RecipeFile;
+use fulmar::internals::grid::{self, Grid};
 use fulmar::mesher::Mesh;
 use glam::DVec3;
 use serde_json::Value;

@@ -3,8 +3,9 @@
 use std::f64::consts::PI;
 use std::fs;
 
-use fulmar::case::RecipeFile;
-use fulmar::grid::{Beyond, Block};
+use fulmar::grid::Block;
+use fulmar::internals::case::RecipeFile;
+use fulmar::internals::grid::PatchKind;
 use fulmar::mesher::Mesh;
 use fulmar::mesher::section::Section;
 use glam::DVec3;
@@ -64,7 +65,7 @@ fn the_m6_section_fits_the_published_points() {
 #[test]
 fn the_tip_has_no_pole_and_the_trailing_edge_is_fine() {
     let mesh = m6([128, 40, 80]);
-    assert!(assembled(&mesh).patches.iter().all(|patch| patch.beyond != Beyond::Collapsed));
+    assert!(assembled(&mesh).patches.iter().all(|patch| patch.beyond != PatchKind::Collapsed));
     let wrap = mesh.blocks[0].read_all().unwrap().mapv(DVec3::from);
     assert!(wrap[[0, 0, 0]].distance(wrap[[0, 0, 1]]) < 5e-4);
     // Rows change their width gradually, up to and over the tip, but where its tail narrows to a point.
@@ -214,7 +215,7 @@ proptest! {
         let flow = reynolds.map_or("inviscid = true".into(), |order| format!("reynolds = {}", 10_f64.powf(order)));
         let grid = assembled(&sized(&format!("{flow}\n{stations}"), [2 * side, rows, layers]));
         prop_assert!(grid.blocks.iter().all(Block::is_right_handed));
-        prop_assert!(grid.patches.iter().all(|patch| patch.beyond != Beyond::Collapsed));
+        prop_assert!(grid.patches.iter().all(|patch| patch.beyond != PatchKind::Collapsed));
         prop_assert!(grid.blocks.iter().all(|block| block.bounds()[0][1] >= 0.0));
         let root = grid.blocks[0].read([0..2 * side + 1, 0..1, 0..layers + 1]).unwrap();
         prop_assert!(root.iter().all(|node| node[1] == 0.0));

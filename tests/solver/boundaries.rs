@@ -1,11 +1,10 @@
 //! Other codes' test cases, with the boundaries that their input decks have.
 
 use fulmar::case::{Case, Setup};
-use fulmar::exchange::Comm;
-use fulmar::inspect;
-use fulmar::runtime::Stepper;
-use fulmar::runtime::{DeviceChoice, Devices, DistributedSolver};
-use fulmar::solver::{Outcome, Status};
+use fulmar::internals::inspect;
+use fulmar::internals::runtime::{Devices, DistributedSolver, Stepper};
+use fulmar::internals::solver::Outcome;
+use fulmar::{Comm, DeviceChoice, Status};
 
 use crate::{assert_within, common};
 

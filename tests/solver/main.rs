@@ -10,10 +10,9 @@ mod common;
 use std::path::Path;
 
 use fulmar::case::Case;
-use fulmar::exchange::Comm;
-use fulmar::runtime::Stepper;
-use fulmar::runtime::{DeviceChoice, Devices, DistributedSolver};
-use fulmar::solver::{Outcome, Stage, Status};
+use fulmar::internals::runtime::{Devices, DistributedSolver, Stepper};
+use fulmar::internals::solver::Outcome;
+use fulmar::{Comm, DeviceChoice, Stage, Status};
 
 const SA: &str = "sa-neg";
 const CHANNEL: &str = r#"

@@ -43,7 +43,7 @@ impl<'a> Message<'a> {
         self.outgoing
     }
 
-    /// The same for the bytes to receive, which nothing else uses until the letter has arrived.
+    /// The same for the bytes to receive, which nothing else uses until the message has arrived.
     pub fn incoming(&self) -> (usize, usize) {
         self.incoming
     }

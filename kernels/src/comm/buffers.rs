@@ -21,7 +21,7 @@ pub struct HaloContext {
     pub buffers_by_rank: Mutex<HashMap<usize, HaloBuffers>>,
 }
 
-/// Both ranks of a pair make their mailboxes at the same time, and of the same size.
+/// Both ranks of a pair make their buffers at the same time, and of the same size.
 pub struct HaloBuffers {
     pub rank: usize,
     size: usize,
@@ -45,7 +45,7 @@ enum Kind {
     Shared { _buffers: Arc<HostBuffer>, outbox: usize, inbox: usize },
 }
 
-/// The bytes of one letter, within the messages each way.
+/// The bytes of one message, within the messages each way.
 pub struct Chunk {
     sent: Range<usize>,
     received: Range<usize>,
@@ -53,7 +53,7 @@ pub struct Chunk {
 
 impl HaloBuffers {
     pub fn new(device: &Allocator, cluster: &Cluster, rank: usize, size: usize) -> Result<Self> {
-        // Room to spare, so that a pair agrees on few mailboxes in a run.
+        // Room to spare, so that a pair agrees on few buffers in a run.
         let size = size.next_power_of_two().max(1 << 16);
         let (kind, path) =
             match (agree_on_ipc(device, cluster, rank, size), &cluster.shared_memory, device.backend.as_gpu()) {
@@ -109,7 +109,7 @@ impl HaloBuffers {
         }
     }
 
-    /// The pieces of messages of these lengths. The other rank finds the same, whatever kind its mailbox is.
+    /// The pieces of messages of these lengths. The other rank finds the same, whatever kind its buffers are.
     pub fn chunks(&self, sent: usize, received: usize) -> impl Iterator<Item = Chunk> + use<> {
         assert!(sent.max(received) <= self.size);
         let (sent, received) =
@@ -128,7 +128,7 @@ impl HaloBuffers {
         Message::of_spans(self.rank, spans, !matches!(self.kind, Kind::Direct(_) | Kind::Ipc { .. }))
     }
 
-    /// Queues what must happen between packing and sending a chunk, and gives the queue that then has it ready.
+    /// Queues what must happen between packing and sending a chunk, and gives the stream that then has it ready.
     pub fn dispatch(&self, device: &Allocator, Chunk { sent, .. }: &Chunk) -> Result<Stream> {
         let Kind::Staged { on_gpu, on_host } = &self.kind else { return Ok(Stream::Priority) };
         if sent.start == 0 {

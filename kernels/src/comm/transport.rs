@@ -7,8 +7,8 @@ use crate::backend::Message;
 
 /// How a device reaches the other ranks. All ranks make the same calls in the same order.
 pub trait Transport: Send + Sync {
-    /// Sends and receives all the letters. Those between two ranks pair up in their order.
-    fn exchange(&self, letters: &[Message], on: &mut dyn FnMut(ExchangePhase));
+    /// Sends and receives all the messages. Those between two ranks pair up in their order.
+    fn exchange(&self, messages: &[Message], on: &mut dyn FnMut(ExchangePhase));
     /// Every rank's values, in the order of the ranks.
     fn gather(&self, values: &[f64]) -> Vec<f64>;
 }
@@ -16,11 +16,11 @@ pub trait Transport: Send + Sync {
 /// The points at which a transport hands control back during an exchange.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ExchangePhase {
-    /// It is about to touch this letter's memory for the first time.
+    /// It is about to touch this message's memory for the first time.
     Posting(usize),
-    /// All letters are on their way.
+    /// All messages are on their way.
     InFlight,
-    /// This letter's incoming bytes are in place.
+    /// This message's incoming bytes are in place.
     Arrived(usize),
 }
 

@@ -69,7 +69,7 @@ impl Device {
         Ok(Self::new(self.backend().sibling()?).confined(1.0, 0))
     }
 
-    /// Of a GPU's multiprocessors, that its main queue has.
+    /// Of a GPU's multiprocessors, that its main stream has.
     pub fn share(&self) -> f64 {
         self.as_gpu().map_or(1.0, Gpu::share)
     }
@@ -168,7 +168,7 @@ impl Device {
         self.halo_context.as_deref()
     }
 
-    /// This device, launching on another queue. Totals can be taken on the main one only.
+    /// This device, launching on another stream. Totals can be taken on the main one only.
     pub(crate) fn on(&self, stream: Stream) -> Self {
         self.with_gpu(|gpu| gpu.on(stream))
     }

@@ -136,7 +136,7 @@ impl Allocation {
         Ok(())
     }
 
-    /// Reads one component. With `aside`, a GPU does so beside the main queue, whose writes must have ended.
+    /// Reads one component. With `aside`, a GPU does so beside the main stream, whose writes must have ended.
     pub fn read(&self, aside: Option<&Backend>, offset: usize, bytes: &mut [u8]) -> Result<()> {
         let (memory, counters) = match self {
             Self::Resident { memory, counters, .. } => (memory, counters),

@@ -80,7 +80,7 @@ impl<T: Pod + Sync> Buffer<T> {
         self.read_with(components, |offset, bytes| self.allocation.read(None, offset, bytes))
     }
 
-    /// As [`read`](Self::read), on the output queue, which must have been made to wait for the writes.
+    /// As [`read`](Self::read), on the output stream, which must have been made to wait for the writes.
     pub fn read_async(&self, device: &Backend) -> Result<Vec<T>> {
         self.read_with(0..self.components, |offset, bytes| self.allocation.read(Some(device), offset, bytes))
     }

@@ -21,7 +21,7 @@ pub(crate) enum HostBuffer {
 }
 
 impl DeviceMemory {
-    /// Memory that is filled, on the upload queue, before it is read.
+    /// Memory that is filled, on the upload stream, before it is read.
     pub fn unfilled(backend: &Backend, bytes: usize) -> Result<Self> {
         if let Some(gpu) = backend.as_gpu() {
             return GpuMemory::new(gpu.stream(Stream::Upload), bytes).map(Self::Gpu);
@@ -47,7 +47,7 @@ impl DeviceMemory {
         Ok(())
     }
 
-    /// Frees it after the work so far on a queue.
+    /// Frees it after the work so far on a stream.
     pub fn free_on(mut self, backend: &Backend, stream: Stream) {
         if let (Self::Gpu(memory), Some(gpu)) = (&mut self, backend.as_gpu()) {
             memory.move_to(gpu.stream(stream));
@@ -90,7 +90,7 @@ impl HostBuffer {
         }
     }
 
-    /// Queues a copy between the same bytes of this memory and the device's: on the upload queue, or the download queue.
+    /// Queues a copy between the same bytes of this memory and the device's: on the upload stream, or the download stream.
     pub fn copy(
         &mut self,
         backend: &Backend,

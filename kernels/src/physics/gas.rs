@@ -106,7 +106,11 @@ impl<R: Real> PerfectGas<R> {
 
     #[inline(always)]
     pub fn molecular_viscosity(&self, temperature: R) -> R {
-        sutherland(self.viscosity, self.sutherland, temperature)
+        sutherland(
+            self.viscosity * temperature * temperature.sqrt(),
+            [temperature, temperature.constant(1.0)],
+            self.sutherland,
+        )
     }
 
     /// The conservative variables. The turbulence equations are not conservative: only its own unknown
@@ -129,10 +133,11 @@ impl<R: Real> PerfectGas<R> {
     }
 }
 
-/// Sutherland's law, from the viscosity at a reference temperature. The constant and the temperature are over that.
+/// Sutherland's law. `power_law` is the viscosity at the `reference` temperature, times the ratio of the temperatures to
+/// the power 3/2.
 #[inline(always)]
-pub fn sutherland<R: Real>(reference_viscosity: R, constant: R, temperature: R) -> R {
-    reference_viscosity * (constant + 1.0) * temperature * temperature.sqrt() / (temperature + constant)
+pub fn sutherland<R: Real>(power_law: R, [temperature, reference]: [R; 2], constant: R) -> R {
+    power_law * (reference + constant) / (temperature + constant)
 }
 
 /// The ratio of pressures in an isentropic change with this ratio of temperatures.

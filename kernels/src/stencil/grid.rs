@@ -81,7 +81,7 @@ impl Geometry {
     }
 }
 
-/// A launch over some cells, on a given queue of the device.
+/// A launch over some cells, on a given stream of the device.
 pub(super) type Launch<'a> = &'a dyn Fn(&Device, &Domain) -> Result<()>;
 
 impl DeviceGrid {

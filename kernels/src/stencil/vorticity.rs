@@ -30,7 +30,11 @@ struct Vorticity<M, T, const D: usize, const N: usize> {
     out: Field<f32>,
 }
 
-impl<M: Values, T: TurbulenceModel, const D: usize, const N: usize> Kernel for Vorticity<M, T, D, N> {}
+impl<M: Values, T: TurbulenceModel, const D: usize, const N: usize> Kernel for Vorticity<M, T, D, N> {
+    fn variant(&self) -> usize {
+        self.fields.is_viscous().into()
+    }
+}
 
 impl<M: Values, T: TurbulenceModel, const D: usize, const N: usize> CellKernel for Vorticity<M, T, D, N> {
     type Precision = M::Precision;

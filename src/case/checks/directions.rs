@@ -5,7 +5,7 @@ use glam::DVec3;
 use super::symmetry::check_flat;
 use crate::body::{AXIAL, GRAZING, Symmetry, normal, planes};
 use crate::case::fault::{Fault, Place, require};
-use crate::grid::{Beyond, Boundary, Grid};
+use crate::grid::{Boundary, Grid, PatchKind};
 use crate::model::{Condition, Flow, Problem};
 
 pub(in crate::case) fn check(grid: &Grid, problem: &Problem) -> Result<(), Fault> {
@@ -49,7 +49,7 @@ fn check_stream(grid: &Grid, problem: &Problem, imposes_stream: bool) -> Result<
         "the free stream must lie along the axis of a periodic rotation",
     )?;
     for patch in &grid.patches {
-        let Beyond::Boundary(index) = patch.beyond else { continue };
+        let PatchKind::Boundary(index) = patch.beyond else { continue };
         let boundary = &grid.boundaries[index];
         let face = grid.frame.file_face(patch.block, patch.face);
         let place = format!("`{}` on block {} ({face})", boundary.name, patch.block + 1);

@@ -27,8 +27,11 @@ pub struct Case {
 
 /// A case that is ready to solve.
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct Setup {
+    /// Read or generated, and checked.
     pub grid: Grid,
+    /// The numbers that the solver takes.
     pub problem: Problem,
     /// The resolved case: overrides applied, and every default filled in.
     pub settings: Settings,
@@ -37,6 +40,7 @@ pub struct Setup {
 }
 
 impl Setup {
+    #[doc(hidden)]
     pub fn size(&self) -> Size {
         Size::new(self.grid.cell_count(), self.grid.dimensions, self.problem.flow.model, self.problem.time.as_ref())
     }
@@ -44,6 +48,7 @@ impl Setup {
 
 impl Case {
     /// The keys and values of a case file.
+    #[doc(hidden)]
     pub fn schema() -> &'static Schema {
         static SCHEMA: LazyLock<Schema> = LazyLock::new(Schema::of::<Settings>);
         &SCHEMA
@@ -134,7 +139,7 @@ impl Case {
     }
 
     /// Where `initial.checkpoint` leads. The file need not exist: a run that resumes does not read it.
-    pub fn initial_checkpoint(&self) -> Option<PathBuf> {
+    pub(crate) fn initial_checkpoint(&self) -> Option<PathBuf> {
         Some(self.folder.join(self.settings.initial.as_ref()?.checkpoint.as_ref()?))
     }
 
@@ -149,6 +154,7 @@ impl Case {
 
     /// The size of a generated grid, without the cost of generating it. A generator may add
     /// cells to those.
+    #[doc(hidden)]
     pub fn size(&self) -> Option<Size> {
         let counts = self.generated_cells().ok()??;
         let dimensions = counts.iter().filter(|&&count| count > 1).count().clamp(2, 3);

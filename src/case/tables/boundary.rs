@@ -10,6 +10,7 @@ use crate::model::{BoundaryEntry, Condition, List, Motion, Selector};
 /// One `[[boundary]]` table. The keys of all types are in one struct, so that a key of the wrong type can be named.
 #[derive(Clone, Debug, PartialEq, Deserialize, Serialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
+#[non_exhaustive]
 pub struct BoundaryTable {
     /// Forces are also reported by name. Entries may share one if their settings are the same.
     #[serde(skip_serializing_if = "Option::is_none")]

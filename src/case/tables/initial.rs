@@ -9,6 +9,7 @@ use crate::model::{Formula, InitialFlow};
 /// `[initial]`. Give `checkpoint`, or `problem`, or any of the formulas.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
+#[non_exhaustive]
 pub struct InitialTable {
     /// The checkpoint of another run on the same grid, with the same unknowns.
     #[serde(skip_serializing_if = "Option::is_none")]

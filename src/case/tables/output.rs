@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 /// `[output]`.
 #[derive(Clone, Debug, PartialEq, Deserialize, Serialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
 pub struct OutputTable {
     /// Time between checkpoints; 0 starts one after each iteration, unless the last is still being written.
     #[schemars(range(min = 0))]
@@ -54,7 +55,7 @@ pub struct SlicePlane {
 
 impl SlicePlane {
     /// The axis, and the coordinate along it.
-    pub fn place(self) -> (usize, f64) {
+    pub(crate) fn place(self) -> (usize, f64) {
         (0..)
             .zip([self.x, self.y, self.z])
             .find_map(|(axis, at)| Some((axis, at?)))

@@ -13,6 +13,7 @@ use crate::model::{Gas, Limits, List, Model, Numerics, SEA_LEVEL, Time, Turbulen
 #[derive(Clone, Debug, PartialEq, Deserialize, Serialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 #[schemars(title = "Fulmar case", description = "What to solve, and on which grid.")]
+#[non_exhaustive]
 pub struct Settings {
     /// The grid: give one of `airfoil`, `recipe` and `file`.
     pub grid: GridTable,
@@ -24,7 +25,7 @@ pub struct Settings {
     /// Turbulence in the free stream, and trips.
     #[serde(default)]
     pub turbulence: Turbulence,
-    /// The scheme. The defaults suit every steady case.
+    /// The scheme.
     #[serde(default)]
     pub numerics: Numerics,
     /// Makes the run time-accurate.
@@ -52,6 +53,7 @@ pub struct Settings {
 #[derive(Clone, Debug, PartialEq, Deserialize, Serialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 #[schemars(extend("x-one-of" = ["airfoil", "recipe", "file"]))]
+#[non_exhaustive]
 pub struct GridTable {
     /// The section to mesh, at a chord of 1: a name such as `"naca2412"`, a coordinate file, or CST coefficients.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -102,13 +104,16 @@ pub struct GridTable {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Up {
+    /// Lift is along y.
     Y = 1,
+    /// Lift is along z.
     Z = 2,
 }
 
 /// `[flow]`: the model and the free stream.
 #[derive(Clone, Debug, PartialEq, Deserialize, Serialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
+#[non_exhaustive]
 pub struct FlowTable {
     /// The equations.
     pub model: Model,
@@ -147,6 +152,7 @@ pub struct FlowTable {
 /// `[reference]`: a generator supplies whatever is left out.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize, Serialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
+#[non_exhaustive]
 pub struct ReferenceTable {
     /// Divides forces. It is of the part that is meshed (half, for a half model), and per unit span in 2-D.
     #[schemars(extend("exclusiveMinimum" = 0))]

@@ -2,15 +2,13 @@
 
 mod facet;
 #[cfg(test)]
-mod scale;
-#[cfg(test)]
 mod tests;
 mod tree;
 
 use rayon::prelude::*;
 
 use crate::geometry::Point;
-use tree::{Sheet, Tree};
+use tree::{Tree, WallPatch};
 
 /// Points to a parallel task. Fixed, so that the result's bits do not depend on the thread count.
 const CHUNK: usize = 2048;
@@ -24,9 +22,9 @@ pub struct Walls {
 }
 
 impl Walls {
-    /// Each of `sheets` is the nodes of a wall's patch.
-    pub fn new(sheets: Vec<Sheet>) -> Self {
-        Self { tree: (!sheets.is_empty()).then(|| Tree::new(sheets)) }
+    /// Each of `patches` is the nodes of a wall's patch.
+    pub fn new(patches: Vec<WallPatch>) -> Self {
+        Self { tree: (!patches.is_empty()).then(|| Tree::new(patches)) }
     }
 
     /// The exact distance of each point from the nearest wall; infinite if the grid has none.

@@ -5,7 +5,7 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
 use super::Walls;
-use crate::grid::{Beyond, Block, Boundary, Face, Frame, Grid, Patch, Point};
+use crate::grid::{Block, Boundary, Face, Frame, Grid, Patch, PatchKind, Point};
 use crate::model::Condition;
 
 const WALL: Condition = Condition::Wall { temperature_ratio: None };
@@ -17,7 +17,7 @@ fn grid(blocks: Vec<Block>, face: Face, condition: Condition) -> Grid {
         let mut cells = nodes.cells().map(|count| 0..count);
         let layer = if face.high { cells[face.axis].end - 1 } else { 0 };
         cells[face.axis] = layer..layer + 1;
-        Patch { block, face, cells, beyond: Beyond::Boundary(0) }
+        Patch { block, face, cells, beyond: PatchKind::Boundary(0) }
     };
     Grid {
         dimensions: if blocks[0].size()[2] == 1 { 2 } else { 3 },

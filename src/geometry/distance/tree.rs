@@ -12,7 +12,7 @@ use super::facet::Facet;
 use crate::geometry::Point;
 
 /// A rectangle of wall nodes. In 2-D it is one node wide.
-pub type Sheet<'a> = ArrayView2<'a, Point>;
+pub type WallPatch<'a> = ArrayView2<'a, Point>;
 
 /// Children to a node.
 const WIDTH: usize = 4;
@@ -53,10 +53,10 @@ enum Child {
 }
 
 impl Tree {
-    /// A tree over one sheet or more.
-    pub fn new(sheets: Vec<Sheet>) -> Self {
+    /// A tree over one patch or more.
+    pub fn new(patches: Vec<WallPatch>) -> Self {
         let mut tree = Self { nodes: Vec::new(), facets: Vec::new() };
-        tree.add_node(sheets);
+        tree.add_node(patches);
         tree
     }
 
@@ -91,9 +91,9 @@ impl Tree {
         }
     }
 
-    fn add_node(&mut self, sheets: Vec<Sheet>) -> Child {
+    fn add_node(&mut self, patches: Vec<WallPatch>) -> Child {
         let mut node = Node::EMPTY;
-        for (lane, group) in halve(sheets).into_iter().flat_map(halve).enumerate() {
+        for (lane, group) in halve(patches).into_iter().flat_map(halve).enumerate() {
             node.enclose(lane, &group);
             node.children[lane] = match only_facet(&group) {
                 Some(facet) => {
@@ -115,10 +115,10 @@ impl Node {
         children: [Child::Facet(0); WIDTH],
     };
 
-    /// Fits a child's box round a group of sheets.
-    fn enclose(&mut self, lane: usize, sheets: &[Sheet]) {
-        for (slabs, normal) in self.slabs.iter_mut().zip(box_axes(&sheets[sheets.len() / 2])) {
-            let heights = sheets.iter().flatten().map(|&node| normal.dot(node.into()));
+    /// Fits a child's box round a group of patches.
+    fn enclose(&mut self, lane: usize, patches: &[WallPatch]) {
+        for (slabs, normal) in self.slabs.iter_mut().zip(box_axes(&patches[patches.len() / 2])) {
+            let heights = patches.iter().flatten().map(|&node| normal.dot(node.into()));
             let (low, high) = heights.fold((f64::MAX, f64::MIN), |(low, high), next| (low.min(next), high.max(next)));
             for (row, component) in slabs.normal.iter_mut().zip(normal.to_array()) {
                 row[lane] = component;
@@ -144,50 +144,50 @@ impl Node {
 }
 
 /// The facet that a group consists of, if it is down to one.
-fn only_facet(sheets: &[Sheet]) -> Option<Facet> {
-    let [sheet] = sheets else { return None };
-    let corner = |index: [usize; 2]| DVec3::from(sheet[index]);
-    match sheet.dim() {
+fn only_facet(patches: &[WallPatch]) -> Option<Facet> {
+    let [patch] = patches else { return None };
+    let corner = |index: [usize; 2]| DVec3::from(patch[index]);
+    match patch.dim() {
         (1, 2) => Some(Facet::Segment([[0, 0], [0, 1]].map(corner))),
         (2, 2) => Some(Facet::Fan([[0, 0], [0, 1], [1, 1], [1, 0]].map(corner))),
         _ => None,
     }
 }
 
-/// Splits several sheets by where they lie, and a lone sheet across its longer side. One facet stays whole.
-fn halve(mut sheets: Vec<Sheet>) -> Vec<Vec<Sheet>> {
-    if let [sheet] = sheets[..] {
-        let lengths = spans(&sheet).map(DVec3::length_squared);
-        let divisible = (0..2).filter(|&axis| sheet.len_of(Axis(axis)) > 2);
+/// Splits several patches by where they lie, and a lone patch across its longer side. One facet stays whole.
+fn halve(mut patches: Vec<WallPatch>) -> Vec<Vec<WallPatch>> {
+    if let [patch] = patches[..] {
+        let lengths = spans(&patch).map(DVec3::length_squared);
+        let divisible = (0..2).filter(|&axis| patch.len_of(Axis(axis)) > 2);
         let Some(axis) = divisible.max_by(|&a, &b| lengths[a].total_cmp(&lengths[b])).map(Axis) else {
-            return vec![sheets];
+            return vec![patches];
         };
-        let middle = sheet.len_of(axis) / 2;
+        let middle = patch.len_of(axis) / 2;
         return [Slice::from(..=middle), Slice::from(middle..)]
-            .map(|half| vec![sheet.slice_axis_move(axis, half)])
+            .map(|half| vec![patch.slice_axis_move(axis, half)])
             .into();
     }
-    let center = |sheet: &Sheet| DVec3::from(sheet[[sheet.nrows() / 2, sheet.ncols() / 2]]);
-    let low = sheets.iter().map(center).fold(DVec3::MAX, DVec3::min);
-    let high = sheets.iter().map(center).fold(DVec3::MIN, DVec3::max);
+    let center = |patch: &WallPatch| DVec3::from(patch[[patch.nrows() / 2, patch.ncols() / 2]]);
+    let low = patches.iter().map(center).fold(DVec3::MAX, DVec3::min);
+    let high = patches.iter().map(center).fold(DVec3::MIN, DVec3::max);
     let axis = (high - low).max_position();
-    sheets.sort_by(|a, b| center(a)[axis].total_cmp(&center(b)[axis]));
-    let upper = sheets.split_off(sheets.len() / 2);
-    vec![sheets, upper]
+    patches.sort_by(|a, b| center(a)[axis].total_cmp(&center(b)[axis]));
+    let upper = patches.split_off(patches.len() / 2);
+    vec![patches, upper]
 }
 
-/// The vectors across a sheet through its middle, along each of its indices.
-fn spans(sheet: &Sheet) -> [DVec3; 2] {
-    [sheet.column(sheet.ncols() / 2), sheet.row(sheet.nrows() / 2)]
+/// The vectors across a patch through its middle, along each of its indices.
+fn spans(patch: &WallPatch) -> [DVec3; 2] {
+    [patch.column(patch.ncols() / 2), patch.row(patch.nrows() / 2)]
         .map(|line| DVec3::from(line[line.len() - 1]) - DVec3::from(line[0]))
 }
 
-/// Orthonormal axes: along a sheet's longer side, across the sheet, and normal to it. A segment's second axis is z.
-fn box_axes(sheet: &Sheet) -> [DVec3; 3] {
-    let [a, b] = spans(sheet);
+/// Orthonormal axes: along a patch's longer side, across the patch, and normal to it. A segment's second axis is z.
+fn box_axes(patch: &WallPatch) -> [DVec3; 3] {
+    let [a, b] = spans(patch);
     let (long, short) = if a.length_squared() > b.length_squared() { (a, b) } else { (b, a) };
     let along = long.normalize_or(DVec3::X);
-    // Turning a known orthonormal pair keeps the axes orthonormal however degenerate the sheet is.
+    // Turning a known orthonormal pair keeps the axes orthonormal however degenerate the patch is.
     let (u, v) = along.any_orthonormal_pair();
     let short = short.normalize_or(DVec3::Z);
     let (sin, cos) = short.dot(v).atan2(short.dot(u)).sin_cos();

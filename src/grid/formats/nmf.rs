@@ -4,7 +4,7 @@
 //! Construct2D says whether it counts towards the forces; after a pole, NASA's generators give its direction.
 
 use crate::grid::error::extent;
-use crate::grid::topology::declared::{Declared, Meaning, spelling};
+use crate::grid::topology::declared::{Declared, PatchType, spelling};
 use crate::grid::topology::flatten::span_last;
 use crate::grid::topology::region::{Facet, Region};
 use crate::grid::topology::report::{ANY_TYPE, INFLOW, OUTFLOW};
@@ -18,7 +18,7 @@ const FACES: Faces = &[[2, 0, 1], [0, 1, 2], [1, 2, 0]];
 const PLANE_FACES: Faces = &[[0, 1, 2], [1, 0, 2]];
 
 /// What a type other than an interface stands for.
-fn meaning(name: &str, in_forces: bool) -> Meaning {
+fn meaning(name: &str, in_forces: bool) -> PatchType {
     let condition = match name {
         "viscous" | "viscous_solid" | "viscous_wall" | "viscous_surface" | "no_slip" | "noslip" | "wall" => {
             Condition::Wall { temperature_ratio: None }
@@ -31,16 +31,16 @@ fn meaning(name: &str, in_forces: bool) -> Meaning {
         "supersonic_inflow" => Condition::SupersonicInflow,
         "supersonic_outflow" => Condition::SupersonicOutflow,
         "symmetry" => Condition::Symmetry,
-        "pole" | "pole_dir1" | "pole_dir2" | "collapsed" | "singular_axis" => return Meaning::Collapsed,
-        "inflow" | "subsonic_inflow" | "subsonic_inflow_pt" => return Meaning::Incomplete(INFLOW),
+        "pole" | "pole_dir1" | "pole_dir2" | "collapsed" | "singular_axis" => return PatchType::Collapsed,
+        "inflow" | "subsonic_inflow" | "subsonic_inflow_pt" => return PatchType::Incomplete(INFLOW),
         "outflow" | "subsonic_outflow" | "subsonic_outflow_p0" | "back_pressure" | "farfield_pbck" => {
-            return Meaning::Incomplete(OUTFLOW);
+            return PatchType::Incomplete(OUTFLOW);
         }
-        "periodic" => return Meaning::Periodic(None),
+        "periodic" => return PatchType::Periodic(None),
         _ if name.starts_with("symmetry_") => Condition::Symmetry,
-        _ => return Meaning::Incomplete(ANY_TYPE),
+        _ => return PatchType::Incomplete(ANY_TYPE),
     };
-    Meaning::Boundary { condition, in_forces: in_forces || !condition.is_wall() }
+    PatchType::Boundary { condition, in_forces: in_forces || !condition.is_wall() }
 }
 
 /// Reads a map, which describes the blocks or, if they are 2-D, may describe their twins that are one cell thick.
@@ -177,7 +177,7 @@ fn row(line: &Line, number: usize, shapes: &[Shape]) -> Result<Option<Declared>,
             let (patch, rest) = words.split_at(words.len().min(6));
             let in_forces = match rest {
                 [] => true,
-                ["1" | "2" | "3"] if meaning(&name, true) == Meaning::Collapsed => true,
+                ["1" | "2" | "3"] if meaning(&name, true) == PatchType::Collapsed => true,
                 [word] => logical(word)?,
                 _ => return Err("a patch should be six numbers, and at most a true or false after them".into()),
             };
@@ -196,7 +196,7 @@ fn logical(word: &str) -> Result<bool, String> {
     }
 }
 
-fn interface(words: &[&str], shapes: &[Shape]) -> Result<(Meaning, Vec<Side>), String> {
+fn interface(words: &[&str], shapes: &[Shape]) -> Result<(PatchType, Vec<Side>), String> {
     if !matches!(words.len(), 12 | 13) {
         return Err("an interface should be two patches of six numbers each, then true or false".into());
     }
@@ -221,5 +221,5 @@ fn interface(words: &[&str], shapes: &[Shape]) -> Result<(Meaning, Vec<Side>), S
             return Err("the interface joins the span of a 2-D grid to another direction".into());
         }
     }
-    Ok((Meaning::Interface(map), vec![from, to]))
+    Ok((PatchType::Interface(map), vec![from, to]))
 }

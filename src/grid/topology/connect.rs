@@ -7,8 +7,8 @@ use glam::{DAffine3, DVec3};
 use rstar::primitives::GeomWithData;
 use rstar::{AABB, RTree};
 
+use super::face_map::{FaceMap, facets, rectangles, sides};
 use super::region::{Facet, Region};
-use super::skin::{Skin, facets, rectangles, sides};
 use crate::geometry::Hexahedron;
 use crate::grid::{Block, CellMap, Face, Point};
 
@@ -41,13 +41,13 @@ enum Link {
 pub type Interface = [(Region, CellMap); 2];
 
 /// The interfaces among some of a grid's facets.
-pub struct Seams {
-    links: Skin<Link>,
+pub struct Connections {
+    links: FaceMap<Link>,
     maps: Vec<CellMap>,
     numbers: HashMap<CellMap, u32>,
 }
 
-impl Seams {
+impl Connections {
     /// Pairs up those of the `eligible` facets that meet.
     pub fn find(matcher: &Matcher, eligible: impl Fn(Facet) -> bool) -> Self {
         Self::find_moved(matcher, 0, |_| true, eligible)
@@ -61,14 +61,15 @@ impl Seams {
         eligible: impl Fn(Facet) -> bool,
     ) -> Self {
         let (blocks, motions) = (matcher.blocks, motion..=motion + motion % 2);
-        let mut seams = Self { links: Skin::new(blocks, Link::Excluded), maps: Vec::new(), numbers: HashMap::new() };
-        facets(blocks).filter(|&facet| eligible(facet)).for_each(|facet| seams.links[facet] = Link::Free);
+        let mut connections =
+            Self { links: FaceMap::new(blocks, Link::Excluded), maps: Vec::new(), numbers: HashMap::new() };
+        facets(blocks).filter(|&facet| eligible(facet)).for_each(|facet| connections.links[facet] = Link::Free);
         // Most interfaces start at the corners of sides, and these spare the search tree all their other facets.
         let corners = sides(blocks).flat_map(|side| side.corners());
         let is_first = |facet: Facet| facet.face.tangents().iter().all(|&axis| facet.cell[axis] == 0);
-        seams.sweep(matcher, motions.clone(), corners, |facet| is_first(facet) && seeks(facet), &seeks);
-        seams.sweep(matcher, motions, facets(blocks), &seeks, &seeks);
-        seams
+        connections.sweep(matcher, motions.clone(), corners, |facet| is_first(facet) && seeks(facet), &seeks);
+        connections.sweep(matcher, motions, facets(blocks), &seeks, &seeks);
+        connections
     }
 
     /// Takes each free facet that `seeks` a twin. It first tries the maps of the neighbours before it, so the tree of

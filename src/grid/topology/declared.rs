@@ -22,12 +22,12 @@ pub struct Declared {
     pub unapplied: Vec<String>,
     /// Whether the user chose the name.
     pub named: bool,
-    pub meaning: Meaning,
+    pub meaning: PatchType,
     pub regions: Vec<Region>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Meaning {
+pub enum PatchType {
     Boundary {
         condition: Condition,
         in_forces: bool,
@@ -45,7 +45,7 @@ pub enum Meaning {
 
 impl Declared {
     /// A declaration whose name is also its type.
-    pub fn new(origin: String, name: String, meaning: Meaning, regions: Vec<Region>) -> Self {
+    pub fn new(origin: String, name: String, meaning: PatchType, regions: Vec<Region>) -> Self {
         Self {
             origin,
             alias: name.clone(),
@@ -60,7 +60,7 @@ impl Declared {
 
     pub fn condition(&self) -> Option<Condition> {
         match self.meaning {
-            Meaning::Boundary { condition, .. } => Some(condition),
+            PatchType::Boundary { condition, .. } => Some(condition),
             _ => None,
         }
     }
@@ -99,8 +99,8 @@ pub fn resolve(
         });
         let regions = selected.collect::<Result<Vec<_>, _>>()?.concat();
         let meaning = match entry.condition {
-            Condition::Periodic { motion } => Meaning::Periodic(motion.map(periodic::affine)),
-            condition => Meaning::Boundary { condition, in_forces: entry.in_forces },
+            Condition::Periodic { motion } => PatchType::Periodic(motion.map(periodic::affine)),
+            condition => PatchType::Boundary { condition, in_forces: entry.in_forces },
         };
         Ok(Declared { named: entry.name.is_some(), ..Declared::new(origin, name, meaning, regions) })
     };
@@ -136,7 +136,7 @@ fn select_named(file: &[Declared], name: &str) -> Result<Vec<Region>, String> {
             return Ok(file.iter().filter(|row| matches(row)).flat_map(|row| row.regions.clone()).collect());
         }
     }
-    let named = file.iter().filter(|row| row.meaning != Meaning::Joined);
+    let named = file.iter().filter(|row| row.meaning != PatchType::Joined);
     let mut known: Vec<_> = named.map(|row| format!("{:?}", row.name)).collect();
     known.sort();
     known.dedup();
@@ -166,7 +166,7 @@ pub fn boundaries(declared: &[Declared], used: &[bool]) -> Result<(Vec<Boundary>
     let mut numbers = vec![usize::MAX; declared.len()];
     for row in order {
         let Declared { origin, name, named, meaning, .. } = &declared[row];
-        let Meaning::Boundary { condition, in_forces } = *meaning else { continue };
+        let PatchType::Boundary { condition, in_forces } = *meaning else { continue };
         let mut boundary = Boundary { name: name.clone(), condition, in_forces };
         let mut suffix = 1;
         while boundaries.iter().any(|other| other.name == boundary.name && *other != boundary) {

@@ -9,7 +9,7 @@ use super::declared::Declared;
 use super::periodic;
 use super::region::Region;
 use crate::grid::error::AXIS_NAMES;
-use crate::grid::{Beyond, Block, Face, Frame, Grid, GridError, Patch, Point};
+use crate::grid::{Block, Face, Frame, Grid, GridError, Patch, PatchKind, Point};
 use crate::model::{Condition, INDEX_NAMES};
 
 /// Coordinates are equal when they differ by this fraction of the lengths around them.
@@ -100,11 +100,11 @@ fn thin_axes(grid: &Grid, declared: &[Declared], allowed: &[Condition]) -> Vec<V
     for patch in &grid.patches {
         let permits = |row: usize| declared[row].condition().is_some_and(|condition| allowed.contains(&condition));
         let spans = match patch.beyond {
-            Beyond::Boundary(row) => permits(row),
-            Beyond::Interface(map) => {
+            PatchKind::Boundary(row) => permits(row),
+            PatchKind::Interface(map) => {
                 periodic::wraps_one_cell(patch) && grid.motions[map.motion].matrix3 == DMat3::IDENTITY
             }
-            Beyond::Collapsed => false,
+            PatchKind::Collapsed => false,
         };
         if !spans {
             thin[patch.block].retain(|&axis| axis != patch.face.axis);
@@ -150,7 +150,7 @@ fn is_wedge(blocks: &[Block], block: usize, axis: usize) -> bool {
 
 /// Whether every block is one cell thick between faces that a rotation joins.
 fn is_periodic_wedge(grid: &Grid) -> bool {
-    let turns = |patch: &&Patch| matches!(patch.beyond, Beyond::Interface(map) if grid.motions[map.motion].matrix3 != DMat3::IDENTITY);
+    let turns = |patch: &&Patch| matches!(patch.beyond, PatchKind::Interface(map) if grid.motions[map.motion].matrix3 != DMat3::IDENTITY);
     let wrapped = grid.patches.iter().filter(turns).filter(|patch| periodic::wraps_one_cell(patch));
     wrapped.map(|patch| patch.block).collect::<BTreeSet<_>>().len() == grid.blocks.len()
 }
@@ -166,7 +166,7 @@ fn reduce(grid: Grid, spans: &[usize]) -> Grid {
         let order = frame.indices[patch.block];
         let region = Region::from(patch).flattened(order)?;
         Some(region.leading_to(match patch.beyond {
-            Beyond::Interface(map) => Beyond::Interface(map.flattened(order, frame.indices[map.block])),
+            PatchKind::Interface(map) => PatchKind::Interface(map.flattened(order, frame.indices[map.block])),
             other => other,
         }))
     };

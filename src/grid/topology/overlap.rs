@@ -12,8 +12,8 @@ use rstar::primitives::{GeomWithData, Rectangle};
 use rstar::{AABB, RTree};
 
 use super::connect::Matcher;
+use super::face_map::facets;
 use super::region::{Facet, Region};
-use super::skin::facets;
 use crate::geometry::Hexahedron;
 use crate::grid::error::{indices, position};
 use crate::grid::{Block, Point};
@@ -24,12 +24,12 @@ const SPOT: [f64; 3] = [0.4731, 0.5317, 0.4583];
 const SAG: f64 = 0.05;
 
 /// A part of the grid's boundary, and whether another may lie against it without sharing its nodes.
-pub struct Rim {
+pub struct OpenSide {
     pub region: Region,
     pub may_touch: bool,
 }
 
-impl Rim {
+impl OpenSide {
     /// How far from one of its facets a point must be for the count to mean something.
     fn sag(&self, blocks: &[Block], facet: Facet) -> f64 {
         let along = facet.face.tangents().into_iter().filter(|&a| self.may_touch && blocks[facet.block].cells()[a] > 1);
@@ -38,15 +38,17 @@ impl Rim {
 }
 
 /// Rays run both ways along x and along `up`.
-pub fn check(matcher: &Matcher, rims: &[Rim], up: usize) -> Result<(), String> {
+pub fn check(matcher: &Matcher, open_sides: &[OpenSide], up: usize) -> Result<(), String> {
     let blocks = matcher.blocks;
-    let outside = rims.iter().flat_map(|rim| rim.region.facets().map(|facet| (facet, rim.sag(blocks, facet))));
+    let outside = open_sides
+        .iter()
+        .flat_map(|open_side| open_side.region.facets().map(|facet| (facet, open_side.sag(blocks, facet))));
     let surface = Surface::new(matcher, outside, up);
-    let found = rims.par_iter().find_map_first(|rim| {
-        let mut probes = samples(&rim.region).map(|facet| probe(blocks, facet, rim.sag(blocks, facet)));
+    let found = open_sides.par_iter().find_map_first(|open_side| {
+        let mut probes = samples(&open_side.region).map(|facet| probe(blocks, facet, open_side.sag(blocks, facet)));
         probes
             .find(|&(_, point)| surface.holds(point, 2) && surface.is_clear_of(point))
-            .map(|(cell, point)| (rim.region.block, cell, point))
+            .map(|(cell, point)| (open_side.region.block, cell, point))
     });
     let Some((block, cell, point)) = found else { return Ok(()) };
 

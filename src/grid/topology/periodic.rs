@@ -2,10 +2,10 @@
 
 use glam::{DAffine3, DMat3, DVec3};
 
-use super::connect::{Interface, Matcher, Seams};
+use super::connect::{Connections, Interface, Matcher};
+use super::face_map::{FaceMap, facets};
 use super::region::Facet;
-use super::skin::{Skin, facets};
-use crate::grid::{Beyond, Block, Frame, Grid, Patch};
+use crate::grid::{Block, Frame, Grid, Patch, PatchKind};
 use crate::model::Motion;
 
 /// Two motions, or two angles, are one if they differ by this fraction.
@@ -72,7 +72,7 @@ pub fn register(matcher: &mut Matcher, motion: DAffine3) -> Result<u8, String> {
 }
 
 /// The periodic interfaces. The facets that they join become unavailable.
-pub fn join(matcher: &mut Matcher, pairings: &mut Skin<Pairing>) -> Result<Vec<Interface>, String> {
+pub fn join(matcher: &mut Matcher, pairings: &mut FaceMap<Pairing>) -> Result<Vec<Interface>, String> {
     let mut interfaces = Vec::new();
     for number in (0..matcher.motions.len() as u8).filter(|number| *number == 0 || number % 2 == 1) {
         interfaces.extend(join_by(matcher, pairings, number, Pairing::By(number)));
@@ -88,14 +88,14 @@ pub fn join(matcher: &mut Matcher, pairings: &mut Skin<Pairing>) -> Result<Vec<I
     Ok(interfaces)
 }
 
-fn join_by(matcher: &Matcher, pairings: &mut Skin<Pairing>, motion: u8, wanted: Pairing) -> Vec<Interface> {
+fn join_by(matcher: &Matcher, pairings: &mut FaceMap<Pairing>, motion: u8, wanted: Pairing) -> Vec<Interface> {
     let seeks = |facet| pairings[facet] == wanted;
     let offers = |facet| wanted != Pairing::Any && matches!(pairings[facet], Pairing::Free | Pairing::Any);
     if !facets(matcher.blocks).any(seeks) {
         return Vec::new();
     }
-    let seams = Seams::find_moved(matcher, motion.into(), seeks, |facet| seeks(facet) || offers(facet));
-    let interfaces = seams.interfaces(matcher.blocks);
+    let connections = Connections::find_moved(matcher, motion.into(), seeks, |facet| seeks(facet) || offers(facet));
+    let interfaces = connections.interfaces(matcher.blocks);
     interfaces.iter().flatten().flat_map(|(region, _)| region.facets()).for_each(|facet| pairings[facet] = Pairing::No);
     interfaces
 }
@@ -104,7 +104,7 @@ fn join_by(matcher: &Matcher, pairings: &mut Skin<Pairing>, motion: u8, wanted: 
 ///
 /// The facets like the largest one are carried onto those that face the other way. So the two that lie furthest along
 /// any direction are twins; one that follows no grid line avoids ties.
-fn translation(matcher: &Matcher, pairings: &Skin<Pairing>) -> Option<DVec3> {
+fn translation(matcher: &Matcher, pairings: &FaceMap<Pairing>) -> Option<DVec3> {
     let place = |facet: Facet| (matcher.outward_area(facet), DVec3::from(facet.center(matcher.blocks)));
     let open: Vec<_> = facets(matcher.blocks).filter(|&facet| pairings[facet] == Pairing::Any).map(place).collect();
     let largest = open.iter().map(|(area, _)| *area).max_by(|a, b| a.length().total_cmp(&b.length()))?;
@@ -118,7 +118,7 @@ fn translation(matcher: &Matcher, pairings: &Skin<Pairing>) -> Option<DVec3> {
 
 /// Whether a patch's cells lie across it from themselves.
 pub fn wraps_one_cell(patch: &Patch) -> bool {
-    let Beyond::Interface(map) = patch.beyond else { return false };
+    let PatchKind::Interface(map) = patch.beyond else { return false };
     let cell = patch.cells.clone().map(|cells| cells.start);
     map.block == patch.block && map.apply(patch.face.beyond(cell)) == cell.map(usize::cast_signed)
 }
@@ -132,14 +132,14 @@ fn planar(DAffine3 { matrix3, translation }: DAffine3) -> DAffine3 {
 /// Drops the motions that no patch has, and refuses those that cannot be solved with.
 pub fn settle(grid: &mut Grid) -> Result<(), String> {
     let flips =
-        |patch: &&Patch| matches!(patch.beyond, Beyond::Interface(map) if grid.motions[map.motion].z_axis.z < 0.0);
+        |patch: &&Patch| matches!(patch.beyond, PatchKind::Interface(map) if grid.motions[map.motion].z_axis.z < 0.0);
     if let Some(patch) = grid.patches.iter().find(flips).filter(|_| grid.dimensions == 2) {
         return Err(format!("the periodic faces of block {} turn the plane of the 2-D grid over", patch.block + 1));
     }
     let all = std::mem::replace(&mut grid.motions, vec![DAffine3::IDENTITY]);
     let mut numbers = vec![0; all.len()];
     for patch in &mut grid.patches {
-        let Beyond::Interface(map) = &mut patch.beyond else { continue };
+        let PatchKind::Interface(map) = &mut patch.beyond else { continue };
         if map.motion > 0 && numbers[map.motion] == 0 {
             for old in [map.motion, map.inverse(0).motion] {
                 numbers[old] = grid.motions.len();

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::geometry::Hexahedron;
 use crate::grid::error::{indices, position};
-use crate::grid::{Beyond, Block, CellMap, Face, Patch, Point};
+use crate::grid::{Block, CellMap, Face, Patch, PatchKind, Point};
 use crate::model::INDEX_NAMES;
 
 /// One cell face on the outside of a block.
@@ -131,7 +131,7 @@ impl Region {
         Some(Self { block: self.block, face: Face { axis, ..self.face }, cells })
     }
 
-    pub fn leading_to(self, beyond: Beyond) -> Patch {
+    pub fn leading_to(self, beyond: PatchKind) -> Patch {
         Patch { block: self.block, face: self.face, cells: self.cells, beyond }
     }
 

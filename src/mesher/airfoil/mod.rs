@@ -10,33 +10,30 @@ mod plane;
 mod wake;
 mod wall;
 
-use std::ops::RangeInclusive;
-
 use glam::DVec2;
 use ndarray::Array2;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::error::{CELL_LIMITS, FARFIELD_LIMITS, REYNOLDS_LIMITS};
 use super::mesh::{WALL, boundary, part_of_side, side};
 use super::section::Section;
 use super::{Mesh, MeshError};
 use crate::grid::Block;
 use crate::model::{BoundaryEntry, Condition, Reference};
-pub(super) use layers::viscous_pitch;
 use plane::{Plane, folded_cell};
+
+pub(super) use layers::viscous_pitch;
 
 /// Cells round the airfoil and its wake, and from the wall to the far field, when none are asked for.
 pub const DEFAULT_CELLS: [usize; 2] = [448, 128];
 /// The usual distance of the far field, in chords.
 pub const DEFAULT_FARFIELD: f64 = 500.0;
 
-pub(super) const CELL_LIMITS: [RangeInclusive<usize>; 2] = [32..=8192, 16..=2048];
-pub(crate) const FARFIELD_LIMITS: RangeInclusive<f64> = 5.0..=10_000.0;
-pub(super) const REYNOLDS_LIMITS: RangeInclusive<f64> = 1.0..=1e10;
-
 /// How grid lines go round an airfoil.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
+#[non_exhaustive]
 pub enum Topology {
     /// Round the nose, and down both sides of the wake.
     C,
@@ -55,6 +52,7 @@ impl Topology {
 /// How to mesh a section.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct AirfoilSpec {
+    /// A C-grid or an O-grid.
     pub topology: Topology,
     /// Cells along i and j.
     pub cells: [usize; 2],

@@ -6,7 +6,7 @@ use std::path::Path;
 
 use flate2::CrcWriter;
 
-use crate::grid::{self, Beyond, Block, CellMap, Face, Patch};
+use crate::grid::{self, Block, CellMap, Face, Patch, PatchKind};
 use crate::mesher::Mesh;
 use crate::model::{Condition, Selector};
 use crate::ownership;
@@ -29,7 +29,7 @@ pub fn write(mesh: &Mesh, patches: &[Patch], out: &mut dyn Write) -> io::Result<
         }
     }
     for patch in patches {
-        let Beyond::Interface(map) = patch.beyond else { continue };
+        let PatchKind::Interface(map) = patch.beyond else { continue };
         let nodes = patch.cells.clone().map(|cells| [cells.start + 1, cells.end + 1]);
         let near = Side { block: patch.block + 1, face: patch.face, nodes };
         let far = near.across(&map);

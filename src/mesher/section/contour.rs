@@ -3,9 +3,8 @@
 use glam::DVec2;
 
 use super::rounding::Rounding;
-use super::table::Vertex;
-use super::trailing_edge;
-use super::{Flaw, ROUNDING};
+use super::table::{Vertex, furthest};
+use super::{ROUNDING, ShapeError, trailing_edge};
 
 /// The fewest points on each surface, the leading edge included.
 const FEWEST: usize = 5;
@@ -28,11 +27,11 @@ pub(super) struct Contour {
 }
 
 impl Contour {
-    pub fn new(mut vertices: Vec<Vertex>) -> Result<Self, Flaw> {
+    pub fn new(mut vertices: Vec<Vertex>) -> Result<Self, ShapeError> {
         let [origin, back] = [-1.0, 1.0].map(|sign| vertices[furthest(&vertices, |at| sign * at.x)].at);
         let width = back.x - origin.x;
         if width < 1e-30 {
-            return Err(Flaw::new("all its points have the same x"));
+            return Err(ShapeError::new("all its points have the same x"));
         }
         let rounding = Rounding::of(&vertices, width);
         vertices.iter_mut().for_each(|vertex| vertex.at = (vertex.at - origin) / width);
@@ -57,7 +56,7 @@ impl Contour {
         pairs().all(|(lower, upper)| (lower.x - upper.x).abs().max((lower.y + upper.y - sum).abs()) < 1e-12)
     }
 
-    fn check(&self, tail: DVec2) -> Result<(), Flaw> {
+    fn check(&self, tail: DVec2) -> Result<(), ShapeError> {
         let Self { vertices, nose, .. } = self;
         if (nose + 1).min(vertices.len() - nose) < FEWEST {
             return Err(too_few());
@@ -68,12 +67,12 @@ impl Contour {
             if (edge[1].at - edge[0].at).dot(aft) < -ROUNDING - self.rounding.unit {
                 let [first, second] = [edge[0].line.min(edge[1].line), edge[0].line.max(edge[1].line)];
                 let reason = format!("the surface turns back after line {first}: are the points out of order?");
-                return Err(Flaw::at(second, reason));
+                return Err(ShapeError::at(second, reason));
             }
         }
         let slope = chord.to_angle().to_degrees().abs();
         if slope > STEEPEST {
-            return Err(Flaw::new(format!(
+            return Err(ShapeError::new(format!(
                 "its chord lies at {slope:.0} degrees to the x axis: the limit is {STEEPEST}"
             )));
         }
@@ -81,12 +80,8 @@ impl Contour {
     }
 }
 
-fn too_few() -> Flaw {
-    Flaw::new(format!("it needs at least {FEWEST} points on each surface"))
-}
-
-pub(super) fn furthest(vertices: &[Vertex], measure: impl Fn(DVec2) -> f64) -> usize {
-    (0..vertices.len()).max_by(|&a, &b| measure(vertices[a].at).total_cmp(&measure(vertices[b].at))).unwrap_or(0)
+fn too_few() -> ShapeError {
+    ShapeError::new(format!("it needs at least {FEWEST} points on each surface"))
 }
 
 /// Leaves out points that lie within `step` of the last one kept. It works from both ends, so that they stay, and so
@@ -118,7 +113,7 @@ fn join_surfaces(vertices: &mut [Vertex]) {
 }
 
 /// Joins ends that are one point, and refuses ends that lie too far apart to be neighbours or the corners of a base.
-fn close(vertices: &mut Vec<Vertex>) -> Result<(), Flaw> {
+fn close(vertices: &mut Vec<Vertex>) -> Result<(), ShapeError> {
     let [first, second, .., last_but_one, last] = vertices[..] else { return Err(too_few()) };
     let (gap, steps) = (last.at - first.at, [first.at - second.at, last.at - last_but_one.at]);
     // A base lies across the chord, or across a deflected flap.
@@ -128,11 +123,14 @@ fn close(vertices: &mut Vec<Vertex>) -> Result<(), Flaw> {
         vertices[0].at = first.at.midpoint(last.at);
         vertices.pop();
     } else if gap.x.abs() > 0.8 {
-        return Err(Flaw::at(last.line, "the points end after one surface: give both, even if they are symmetric"));
+        return Err(ShapeError::at(
+            last.line,
+            "the points end after one surface: give both, even if they are symmetric",
+        ));
     } else if !is_base && gap.x.abs() > END_GAP.max(1.5 * steps[0].x.abs().max(steps[1].x.abs())) {
         let (percent, other) = (100.0 * gap.x.abs(), first.line);
         let reason = format!("this end lies {percent:.1}% of the chord from the other, on line {other}");
-        return Err(Flaw::at(last.line, reason + ": are points missing?"));
+        return Err(ShapeError::at(last.line, reason + ": are points missing?"));
     }
     Ok(())
 }

@@ -5,7 +5,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::least_squares::LeastSquares;
-use super::{Flaw, ROUNDING, Section};
+use super::{ROUNDING, Section, ShapeError};
 
 const MOST_COEFFICIENTS: usize = 32;
 const THICKEST_EDGE: f64 = 0.25;
@@ -45,7 +45,7 @@ impl Cst {
         stations().map(|x| error(x).abs().max_element()).fold(0.0, f64::max)
     }
 
-    pub(super) fn check(&self) -> Result<(), Flaw> {
+    pub(super) fn check(&self) -> Result<(), ShapeError> {
         let (Self { upper, lower, .. }, edge) = (self, self.trailing_edge_thickness);
         let reason = if ![upper, lower].iter().all(|side| (1..=MOST_COEFFICIENTS).contains(&side.len())) {
             format!("`upper` and `lower` must each have 1 to {MOST_COEFFICIENTS} coefficients")
@@ -56,7 +56,7 @@ impl Cst {
         } else {
             return Ok(());
         };
-        Err(Flaw::new(reason))
+        Err(ShapeError::new(reason))
     }
 
     pub(super) fn point(&self, u: f64) -> DVec2 {

@@ -1,12 +1,12 @@
 //! Which NACA section a name means.
 
-use super::Flaw;
+use super::ShapeError;
 use super::naca::{Camber, Naca, Thickness};
 
 /// The section that a name designates, or why it cannot be generated; nothing if it is no NACA designation.
 ///
 /// Letter case does not matter. Nor do spaces, hyphens and underscores, except where they tell the families apart.
-pub(super) fn parse(name: &str) -> Option<Result<Naca, Flaw>> {
+pub(super) fn parse(name: &str) -> Option<Result<Naca, ShapeError>> {
     let is_separator = |c: char| c.is_whitespace() || matches!(c, '-' | '_' | '\u{2010}'..='\u{2015}' | '\u{2212}');
     let name = name.to_lowercase();
     let number = name.trim_matches(is_separator).strip_prefix("naca")?;
@@ -17,7 +17,7 @@ pub(super) fn parse(name: &str) -> Option<Result<Naca, Flaw>> {
         return Some(Ok(Naca::tmr_0012()));
     }
     if let Some(family) = tabulated_family(plain.as_bytes(), &lengths) {
-        return Some(Err(Flaw::new(format!(
+        return Some(Err(ShapeError::new(format!(
             "it names a NACA {family} section, which has no closed formula: give the path of its coordinate file"
         ))));
     }

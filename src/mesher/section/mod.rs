@@ -64,12 +64,12 @@ impl Shape {
 
 /// What is wrong with a section, and on which line of its file.
 #[derive(Debug)]
-struct Flaw {
+struct ShapeError {
     line: Option<usize>,
     reason: String,
 }
 
-impl Flaw {
+impl ShapeError {
     fn new(reason: impl Into<String>) -> Self {
         Self { line: None, reason: reason.into() }
     }
@@ -107,17 +107,18 @@ impl Section {
         Self::new(name, trace(text))
     }
 
-    fn new(name: &str, shape: Result<Shape, Flaw>) -> Result<Self, MeshError> {
+    fn new(name: &str, shape: Result<Shape, ShapeError>) -> Result<Self, MeshError> {
         let section = |shape: Shape| {
             let (nose, tail) = (shape.point(0.0), shape.point(-1.0).midpoint(shape.point(1.0)));
             Self { name: name.into(), shape, nose, chord: tail - nose, opening: None }.with_open_cusp().checked()
         };
-        shape.and_then(section).map_err(|Flaw { line, reason }| {
+        shape.and_then(section).map_err(|ShapeError { line, reason }| {
             let reason = line.map(|line| format!("line {line}: ")).unwrap_or_default() + &reason;
             MeshError::Shape { section: name.into(), reason }
         })
     }
 
+    /// As messages give it.
     pub fn name(&self) -> &str {
         &self.name
     }
@@ -209,7 +210,7 @@ impl Section {
         Self { opening: opening.map(|opening| (opening, end)), ..self }
     }
 
-    fn checked(self) -> Result<Self, Flaw> {
+    fn checked(self) -> Result<Self, ShapeError> {
         let thickness = |x| self.thickness(x);
         let mut thickest = 0.0_f64;
         for x in cst::stations() {
@@ -220,23 +221,28 @@ impl Section {
                     _ => None,
                 };
                 let reason = format!("the upper surface crosses below the lower one at {:.1}% of the chord", 100.0 * x);
-                return Err(Flaw { line, reason });
+                return Err(ShapeError { line, reason });
             }
             thickest = thickest.max(here);
         }
         if !(THICKNESS_LIMITS[0]..=THICKNESS_LIMITS[1]).contains(&((1e3 * thickest).round() / 1e3)) {
             let [least, most] = THICKNESS_LIMITS.map(|limit| 100.0 * limit);
-            return Err(Flaw::new(format!("it is {:.1}% thick: the limits are {least} and {most}%", 100.0 * thickest)));
+            return Err(ShapeError::new(format!(
+                "it is {:.1}% thick: the limits are {least} and {most}%",
+                100.0 * thickest
+            )));
         }
         let is_traced = matches!(self.shape, Shape::Traced(_));
         if is_traced && thickness(0.98) - self.trailing_edge_thickness() > 2.0 * thickness(0.02) {
-            return Err(Flaw::new("its round end is at the greatest x: the nose must face the stream, towards -x"));
+            return Err(ShapeError::new(
+                "its round end is at the greatest x: the nose must face the stream, towards -x",
+            ));
         }
         Ok(self)
     }
 }
 
-fn trace(text: &str) -> Result<Shape, Flaw> {
+fn trace(text: &str) -> Result<Shape, ShapeError> {
     let contour = contour::Contour::new(table::vertices(text)?)?;
     Ok(Shape::Traced(Traced::new(&contour)))
 }

@@ -4,7 +4,7 @@ use std::f64::consts::PI;
 
 use glam::DVec2;
 
-use super::Flaw;
+use super::ShapeError;
 
 /// Half the thickness of a section one chord thick, as coefficients of sqrt(x), x, x^2, x^3 and x^4.
 const ORIGINAL: [f64; 5] = [5.0 * 0.2969, 5.0 * -0.1260, 5.0 * -0.3516, 5.0 * 0.2843, 5.0 * -0.1015];
@@ -63,11 +63,11 @@ pub(super) enum Thickness {
 }
 
 impl Naca {
-    pub fn new(camber: Camber, thickness: Thickness) -> Result<Self, Flaw> {
+    pub fn new(camber: Camber, thickness: Thickness) -> Result<Self, ShapeError> {
         let section = Self { camber, thickness };
         if section.doubles_back() {
             let reason = "its camber line bends so tightly for its thickness that the lower surface crosses itself";
-            return Err(Flaw::new(reason));
+            return Err(ShapeError::new(reason));
         }
         Ok(section)
     }
@@ -102,7 +102,7 @@ impl Naca {
 }
 
 impl Thickness {
-    pub fn four_digit(percent: [u32; 2], blunt: bool) -> Result<Self, Flaw> {
+    pub fn four_digit(percent: [u32; 2], blunt: bool) -> Result<Self, ShapeError> {
         let (ratio, mut terms) = (thickness_ratio(percent)?, ORIGINAL);
         if !blunt {
             terms[4] = CLOSING;
@@ -111,9 +111,10 @@ impl Thickness {
     }
 
     /// `nose` is the index of the leading edge's radius, which is 6 on the four-digit form.
-    pub fn modified(percent: [u32; 2], nose: u32, tenths: u32) -> Result<Self, Flaw> {
+    pub fn modified(percent: [u32; 2], nose: u32, tenths: u32) -> Result<Self, ShapeError> {
         let unknown = "the last digit of a modified section, the place of its greatest thickness, must be from 2 to 6";
-        let &(_, slope) = TRAILING_SLOPES.iter().find(|form| form.0 == tenths).ok_or_else(|| Flaw::new(unknown))?;
+        let &(_, slope) =
+            TRAILING_SLOPES.iter().find(|form| form.0 == tenths).ok_or_else(|| ShapeError::new(unknown))?;
         let (ratio, thickest) = (thickness_ratio(percent)?, f64::from(tenths) / 10.0);
         // Each part reaches half the thickness with no slope, and the front takes its curvature there from the rear.
         let (d0, d1, arm) = (0.01, 5.0 * slope, 1.0 - thickest);
@@ -144,10 +145,10 @@ impl Thickness {
     }
 }
 
-fn thickness_ratio([tens, units]: [u32; 2]) -> Result<f64, Flaw> {
+fn thickness_ratio([tens, units]: [u32; 2]) -> Result<f64, ShapeError> {
     match 10 * tens + units {
         percent @ 1..=40 => Ok(f64::from(percent) / 100.0),
-        _ => Err(Flaw::new("the two digits of its thickness must be from 01 to 40")),
+        _ => Err(ShapeError::new("the two digits of its thickness must be from 01 to 40")),
     }
 }
 
@@ -156,20 +157,20 @@ impl Camber {
         Self::UniformLoad { lift: f64::from(tenths) / 10.0 }
     }
 
-    pub fn four_digit(height: u32, crest: u32) -> Result<Self, Flaw> {
+    pub fn four_digit(height: u32, crest: u32) -> Result<Self, ShapeError> {
         if height > 0 && crest == 0 {
-            return Err(Flaw::new(
+            return Err(ShapeError::new(
                 "it has camber, so the position of the camber, the second digit, must be from 1 to 9",
             ));
         }
         Ok(Self::FourDigit { height: f64::from(height) / 100.0, crest: f64::from(crest) / 10.0 })
     }
 
-    pub fn five_digit(lift: u32, digits: [u32; 2]) -> Result<Self, Flaw> {
+    pub fn five_digit(lift: u32, digits: [u32; 2]) -> Result<Self, ShapeError> {
         let unknown = "the second and third digits of a five-digit section must be 10, 20, 30, 40 or 50, or if it is \
             reflexed 21, 31, 41 or 51; give a section of another family as a coordinate file";
         let &(_, joint, k1, reflex) =
-            FIVE_DIGIT_LINES.iter().find(|line| line.0 == digits).ok_or_else(|| Flaw::new(unknown))?;
+            FIVE_DIGIT_LINES.iter().find(|line| line.0 == digits).ok_or_else(|| ShapeError::new(unknown))?;
         Ok(Self::FiveDigit { scale: f64::from(lift) / 2.0 * k1 / 6.0, joint, reflex })
     }
 

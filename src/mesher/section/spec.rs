@@ -8,6 +8,7 @@ use super::Cst;
 /// A NACA name, the path of a coordinate file, or a table of CST coefficients.
 #[derive(Clone, Debug, PartialEq, Deserialize, Serialize, JsonSchema)]
 #[serde(untagged)]
+#[non_exhaustive]
 pub enum SectionSpec {
     /// A name such as `naca2412`, `naca23012` or `naca0012-tmr`, or else the path of a coordinate file.
     Named(String),

@@ -6,7 +6,7 @@ use std::path::Path;
 
 use glam::DVec2;
 
-use super::Flaw;
+use super::ShapeError;
 
 const MOST_BYTES: u64 = 2 << 20;
 const MOST_ROWS: usize = 10_000;
@@ -29,22 +29,22 @@ struct Row {
 }
 
 /// Any other line that is not blank.
-struct Prose {
+struct TextLine {
     fields: Vec<String>,
     line: usize,
 }
 
-pub(super) fn read(path: &Path) -> Result<String, Flaw> {
+pub(super) fn read(path: &Path) -> Result<String, ShapeError> {
     let mut bytes = Vec::new();
     let read = File::open(path).and_then(|file| file.take(MOST_BYTES + 1).read_to_end(&mut bytes));
-    if read.map_err(|error| Flaw::new(format!("cannot read {}: {error}", path.display())))? as u64 > MOST_BYTES {
-        return Err(Flaw::new(format!("the file is longer than the limit of {} MiB", MOST_BYTES >> 20)));
+    if read.map_err(|error| ShapeError::new(format!("cannot read {}: {error}", path.display())))? as u64 > MOST_BYTES {
+        return Err(ShapeError::new(format!("the file is longer than the limit of {} MiB", MOST_BYTES >> 20)));
     }
     Ok(String::from_utf8_lossy(&bytes).into_owned())
 }
 
 /// The points of a file in its own order, without its titles, counts, notes and further tables.
-pub(super) fn vertices(text: &str) -> Result<Vec<Vertex>, Flaw> {
+pub(super) fn vertices(text: &str) -> Result<Vec<Vertex>, ShapeError> {
     let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n");
     let (mut rows, mut prose) = (Vec::new(), Vec::new());
     for (fields, line) in text.split(['\n', '\r']).map(fields).zip(1..) {
@@ -54,17 +54,17 @@ pub(super) fn vertices(text: &str) -> Result<Vec<Vertex>, Flaw> {
         }
         match fields.iter().map(|field| number(field)).collect() {
             Some(numbers) => rows.push(Row { numbers, line }),
-            None => prose.push(Prose { fields, line }),
+            None => prose.push(TextLine { fields, line }),
         }
         if rows.len() > MOST_ROWS {
-            return Err(Flaw::new(format!("it has more than the limit of {MOST_ROWS} points")));
+            return Err(ShapeError::new(format!("it has more than the limit of {MOST_ROWS} points")));
         }
     }
     let (rows, notes) = rows.split_at(table_length(&rows, &prose));
     let has_reference = prose.iter().flat_map(|prose| &prose.fields).any(|word| word.eq_ignore_ascii_case("NumCoords"));
     let rows = without_header(rows, has_reference)?;
-    if let Some(Prose { fields, line }) = prose.iter().find(|prose| prose.is_damaged(rows)) {
-        return Err(Flaw::at(*line, format!("{:?} is not a row of numbers", fields.join(" "))));
+    if let Some(TextLine { fields, line }) = prose.iter().find(|prose| prose.is_damaged(rows)) {
+        return Err(ShapeError::at(*line, format!("{:?} is not a row of numbers", fields.join(" "))));
     }
     let vertices = columns(rows)?;
     let width = rows[0].numbers.len();
@@ -75,13 +75,13 @@ pub(super) fn vertices(text: &str) -> Result<Vec<Vertex>, Flaw> {
     Ok(vertices)
 }
 
-fn second_element(line: usize) -> Flaw {
-    Flaw::at(line, "a second element starts here, and only one can be meshed")
+fn second_element(line: usize) -> ShapeError {
+    ShapeError::at(line, "a second element starts here, and only one can be meshed")
 }
 
 /// The number of rows before the notes. These start once both surfaces are given: at a line of text, or at a row of
 /// another width that a blank line sets off.
-fn table_length(rows: &[Row], prose: &[Prose]) -> usize {
+fn table_length(rows: &[Row], prose: &[TextLine]) -> usize {
     let starts_notes = |&n: &usize| {
         let (last, next) = (&rows[n - 1], &rows[n]);
         let width = last.numbers.len();
@@ -125,7 +125,7 @@ fn number(field: &str) -> Option<f64> {
     field.replace(['d', 'D'], "e").replace('\u{2212}', "-").parse().ok().filter(|value: &f64| value.abs() < 1e30)
 }
 
-impl Prose {
+impl TextLine {
     fn has_number(&self) -> bool {
         self.fields.iter().any(|field| starts_as_number(field))
     }
@@ -154,9 +154,11 @@ fn starts_as_number(field: &str) -> bool {
 
 /// Drops the numbers that may come before the points: a name, a count, the domain of an MSES file, Lednicer's counts,
 /// and the reference point of an AeroDyn file.
-fn without_header(rows: &[Row], has_reference: bool) -> Result<&[Row], Flaw> {
+fn without_header(rows: &[Row], has_reference: bool) -> Result<&[Row], ShapeError> {
     if rows.len() < 5 {
-        return Err(Flaw::new("it holds no table of coordinates: give only x and y on each line, as plain UTF-8 text"));
+        return Err(ShapeError::new(
+            "it holds no table of coordinates: give only x and y on each line, as plain UTF-8 text",
+        ));
     }
     let width = rows[rows.len() / 2].numbers.len();
     let rows = &rows[rows.iter().take(2).take_while(|row| row.numbers.len() != width).count()..];
@@ -176,16 +178,19 @@ fn without_header(rows: &[Row], has_reference: bool) -> Result<&[Row], Flaw> {
         return Ok(rest);
     }
     if is_far {
-        return Err(Flaw::at(first.line, format!("it counts {upper} and {lower} points, but {} follow", rest.len())));
+        return Err(ShapeError::at(
+            first.line,
+            format!("it counts {upper} and {lower} points, but {} follow", rest.len()),
+        ));
     }
     Ok(rows)
 }
 
 /// Takes x and y from two columns, from three of which one is constant, or from a table of x and both ordinates.
-fn columns(rows: &[Row]) -> Result<Vec<Vertex>, Flaw> {
+fn columns(rows: &[Row]) -> Result<Vec<Vertex>, ShapeError> {
     let width = rows[rows.len() / 2].numbers.len();
     if let Some(row) = rows.iter().find(|row| row.numbers.len() != width) {
-        return Err(Flaw::at(row.line, format!("expected {width} numbers, found {}", row.numbers.len())));
+        return Err(ShapeError::at(row.line, format!("expected {width} numbers, found {}", row.numbers.len())));
     }
     if let Some(row) = rows.iter().find(|row| row.numbers == [999.0; 2]) {
         return Err(second_element(row.line));
@@ -197,15 +202,21 @@ fn columns(rows: &[Row]) -> Result<Vec<Vertex>, Flaw> {
     let is_station = |pair: &[Row]| (pair[1].numbers[0] - pair[0].numbers[0]).signum();
     let has_stations = rows.windows(2).map(is_station).sum::<f64>().abs() == (rows.len() - 1) as f64;
     match (width, &(0..width).filter(varies).collect::<Vec<_>>()[..]) {
-        (1, _) => Err(Flaw::at(rows[0].line, "it has one column: give x and y on each line")),
+        (1, _) => Err(ShapeError::at(rows[0].line, "it has one column: give x and y on each line")),
         (2, _) => Ok(pair(0, 1).collect()),
         (3, &[x, y]) if !has_stations || x > 0 => Ok(pair(x, y).collect()),
         (3, [_, _, _]) if has_stations && !is_numbering(rows) => Ok(pair(0, 1).rev().chain(pair(0, 2)).collect()),
-        _ => Err(Flaw::at(rows[0].line, format!("cannot tell which of {width} columns to use: give only x and y"))),
+        _ => {
+            Err(ShapeError::at(rows[0].line, format!("cannot tell which of {width} columns to use: give only x and y")))
+        }
     }
 }
 
 /// Whether the first column counts the rows.
 fn is_numbering(rows: &[Row]) -> bool {
     rows.windows(2).all(|pair| pair[1].numbers[0] == pair[0].numbers[0] + 1.0)
+}
+
+pub(super) fn furthest(vertices: &[Vertex], measure: impl Fn(DVec2) -> f64) -> usize {
+    (0..vertices.len()).max_by(|&a, &b| measure(vertices[a].at).total_cmp(&measure(vertices[b].at))).unwrap_or(0)
 }

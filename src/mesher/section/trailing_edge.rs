@@ -5,8 +5,7 @@ use std::ops::Range;
 
 use glam::DVec2;
 
-use super::contour::furthest;
-use super::table::Vertex;
+use super::table::{Vertex, furthest};
 
 /// Edges whose directions differ by less than this, in radians, are one straight line.
 const STRAIGHT: f64 = 1e-3;

@@ -3,8 +3,8 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::mesher::generator::{Context, Generator};
 use crate::mesher::limits::counts;
-use crate::mesher::recipe::{Context, Generator};
 use crate::mesher::section::{Section, SectionSpec};
 use crate::mesher::{self, AirfoilSpec, Mesh, MeshError, Topology};
 use crate::model::Reference;
@@ -19,6 +19,7 @@ pub struct Airfoil {
     pub topology: Option<Topology>,
     /// Cells round the section and its wake, and outward.
     #[serde(default = "default_cells")]
+    #[schemars(inner(range(min = 1)))]
     pub cells: Vec<usize>,
     /// The distance to the far field, in chords.
     #[serde(default = "default_farfield")]

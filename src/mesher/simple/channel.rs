@@ -8,9 +8,9 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::grid::Block;
+use crate::mesher::generator::{Context, Generator};
 use crate::mesher::limits::{counts, positive};
 use crate::mesher::mesh::{WALL, boundary, part_of_side, side};
-use crate::mesher::recipe::{Context, Generator};
 use crate::mesher::spacing::share;
 use crate::mesher::stretch::{Measure, between, from_wall, sample};
 use crate::mesher::{Mesh, MeshError};
@@ -21,6 +21,7 @@ use crate::model::{BoundaryEntry, Condition, Reference};
 #[serde(default, deny_unknown_fields, expecting = "a table")]
 pub struct Plate {
     /// Cells along the stream, and from the wall.
+    #[schemars(inner(range(min = 1)))]
     pub cells: Vec<usize>,
     /// The height of the first cell; by default NASA's, which is 5e-7 with 384 cells.
     pub wall_spacing: Option<f64>,
@@ -72,6 +73,7 @@ impl Generator for Plate {
 #[serde(default, deny_unknown_fields, expecting = "a table")]
 pub struct Bump {
     /// Cells along the stream, and from the wall. Three counts give the 3-D bump: the span's goes between those two.
+    #[schemars(inner(range(min = 1)))]
     pub cells: Vec<usize>,
     /// The height of the first cell; by default NASA's, which is 5e-7 with 640 cells.
     pub wall_spacing: Option<f64>,

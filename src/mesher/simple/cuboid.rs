@@ -7,9 +7,9 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::grid::{Block, Face, MAX_BLOCKS, Point};
+use crate::mesher::generator::{Context, Generator};
 use crate::mesher::limits::{counts, node_limit, positive, require, within};
 use crate::mesher::mesh::{boundary, side};
-use crate::mesher::recipe::{Context, Generator};
 use crate::mesher::{Mesh, MeshError};
 use crate::model::{BoundaryEntry, Condition, Reference};
 
@@ -18,6 +18,7 @@ use crate::model::{BoundaryEntry, Condition, Reference};
 #[serde(deny_unknown_fields, expecting = "a table")]
 pub struct Cuboid {
     /// Cells along x, y and z. One count gives a tube, which is a 2-D grid of one row of square cells.
+    #[schemars(inner(range(min = 1)))]
     pub cells: Vec<usize>,
     /// The lengths of the sides; 1 by default.
     pub size: Option<Vec<f64>>,

@@ -8,9 +8,9 @@ use serde::{Deserialize, Serialize};
 
 use super::wall_slope;
 use crate::grid::Block;
+use crate::mesher::generator::{Context, Generator};
 use crate::mesher::limits::{counts, require, within};
 use crate::mesher::mesh::{WALL, boundary, side};
-use crate::mesher::recipe::{Context, Generator};
 use crate::mesher::spacing::bisect;
 use crate::mesher::stretch::{from_wall, sample};
 use crate::mesher::{Mesh, MeshError};
@@ -21,6 +21,7 @@ use crate::model::{Condition, Reference};
 #[serde(default, deny_unknown_fields, expecting = "a table")]
 pub struct Cylinder {
     /// Cells round the cylinder, and outward.
+    #[schemars(inner(range(min = 1)))]
     pub cells: Vec<usize>,
     /// The radius of the O-grid, in diameters; 100 by default.
     pub farfield: Option<f64>,

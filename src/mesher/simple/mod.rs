@@ -7,17 +7,17 @@ mod cylinder;
 mod ramp;
 mod span;
 
+use super::MeshError;
+use super::generator::Context;
+use super::limits::positive;
+use super::stretch::wall_unit;
+
 pub use airfoil::Airfoil;
 pub use channel::{Bump, Plate};
 pub use cuboid::Cuboid;
 pub use cylinder::Cylinder;
 pub use ramp::Ramp;
 pub use span::Span;
-
-use super::MeshError;
-use super::limits::positive;
-use super::recipe::Context;
-use super::stretch::wall_unit;
 
 /// The count of layers at which a wall spacing from the Reynolds number is one wall unit.
 const USUAL_LAYERS: f64 = 96.0;

@@ -5,9 +5,9 @@ use serde::{Deserialize, Serialize};
 
 use super::wall_slope;
 use crate::grid::Block;
+use crate::mesher::generator::{Context, Generator};
 use crate::mesher::limits::{counts, within};
 use crate::mesher::mesh::{WALL, boundary, part_of_side, side};
-use crate::mesher::recipe::{Context, Generator};
 use crate::mesher::spacing::share;
 use crate::mesher::stretch::{from_wall, sample};
 use crate::mesher::{Mesh, MeshError};
@@ -22,6 +22,7 @@ pub struct Ramp {
     /// The height of the grid above the floor and the wall.
     pub height: f64,
     /// Cells along the stream, and from the wall.
+    #[schemars(inner(range(min = 1)))]
     pub cells: Vec<usize>,
     /// The height of the first cell; by default it follows the Reynolds number.
     pub wall_spacing: Option<f64>,

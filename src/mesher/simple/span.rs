@@ -18,6 +18,7 @@ pub struct Span {
     /// The angle through which the grid is turned about the x axis, half of it to each side of z = 0.
     pub degrees: Option<f64>,
     /// Cells from side to side.
+    #[schemars(range(min = 1))]
     pub cells: usize,
 }
 

@@ -15,10 +15,11 @@ use std::ops::RangeInclusive;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::airfoil::{FARFIELD_LIMITS, REYNOLDS_LIMITS, viscous_pitch};
+use super::airfoil::viscous_pitch;
+use super::error::{FARFIELD_LIMITS, REYNOLDS_LIMITS};
+use super::generator::{Context, Generator};
 use super::limits::{counts, node_limit, positive, refusal, require, within};
 use super::mesh::{WALL, boundary, side};
-use super::recipe::{Context, Generator};
 use super::section::{Section, SectionSpec};
 use super::spacing::{position, scale_for};
 use super::stretch::sample;
@@ -26,8 +27,9 @@ use super::{Mesh, MeshError};
 use crate::model::{Condition, Reference};
 use lattice::Lattice;
 use planform::Planform;
-pub use planform::Station;
 use rows::Rows;
+
+pub use planform::Station;
 
 /// The stream is along x, the span along y from the symmetry plane y = 0, and z is up.
 #[derive(Clone, Debug, PartialEq, Deserialize, Serialize, JsonSchema)]
@@ -39,6 +41,7 @@ pub struct Wing {
     pub station: Vec<Station>,
     /// Cells round the section, from the root to the tip's cap, and from the wall to the far field.
     #[serde(default = "default_cells")]
+    #[schemars(inner(range(min = 1)))]
     pub cells: Vec<usize>,
     /// The distance to the far field, in mean aerodynamic chords.
     #[serde(default = "default_farfield")]
@@ -80,7 +83,7 @@ impl Generator for Wing {
         let scale = scale_for(layers_below, farfield, pitch / reference.length);
         let heights = sample(layers, |part| reference.length * position(|up| layers_below(up, scale), farfield, part));
         let rings = ring::rings(&sections, lattice.side);
-        let rows = Rows::new(&planform, &rings, &lattice)?;
+        let rows = Rows::new(&planform, &rings, [lattice.side, lattice.rows - lattice.shoulder])?;
 
         let both = |high| [side(0, 2, high), side(1, 2, high)];
         let boundaries = vec![

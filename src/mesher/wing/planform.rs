@@ -40,7 +40,7 @@ const MOST_TWIST: f64 = 20.0;
 
 /// A station's place.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Rib {
+pub struct PlacedSection {
     pub y: f64,
     pub chord: f64,
     /// x and z.
@@ -49,7 +49,7 @@ pub struct Rib {
     twist: f64,
 }
 
-impl Rib {
+impl PlacedSection {
     /// The x and z of a point of the unit section.
     pub fn place(&self, point: DVec2) -> DVec2 {
         self.leading_edge + self.chord * DVec2::from_angle(-self.twist).rotate(point)
@@ -57,14 +57,14 @@ impl Rib {
 }
 
 pub struct Planform {
-    pub ribs: Vec<Rib>,
+    pub ribs: Vec<PlacedSection>,
 }
 
 impl Planform {
     pub fn new(stations: &[Station]) -> Result<Self, MeshError> {
         let problem = format!("must be given 2 to {MOST_STATIONS} times, from the root to the tip");
         require((2..=MOST_STATIONS).contains(&stations.len()), "wing.station", problem)?;
-        let mut ribs: Vec<Rib> = Vec::new();
+        let mut ribs: Vec<PlacedSection> = Vec::new();
         for (station, number) in stations.iter().zip(1..) {
             ribs.push(station.rib(ribs.last(), |name| format!("wing.station.{number}.{name}"))?);
         }
@@ -75,15 +75,15 @@ impl Planform {
         Ok(planform)
     }
 
-    pub fn tip(&self) -> &Rib {
+    pub fn tip(&self) -> &PlacedSection {
         &self.ribs[self.ribs.len() - 1]
     }
 
     /// The half wing's area up to the last station, its mean aerodynamic chord, and the quarter point of that chord.
     pub fn reference(&self) -> Reference {
         // The integral over the span of the chord times a value that is linear between ribs.
-        let weighted = |value: fn(&Rib) -> f64| -> f64 {
-            let panel = |[inner, outer]: &[Rib; 2]| {
+        let weighted = |value: fn(&PlacedSection) -> f64| -> f64 {
+            let panel = |[inner, outer]: &[PlacedSection; 2]| {
                 let ends = value(inner) * (2.0 * inner.chord + outer.chord);
                 (outer.y - inner.y) / 6.0 * (ends + value(outer) * (inner.chord + 2.0 * outer.chord))
             };
@@ -97,7 +97,7 @@ impl Planform {
 }
 
 impl Station {
-    fn rib(&self, inner: Option<&Rib>, key: impl Fn(&str) -> String) -> Result<Rib, MeshError> {
+    fn rib(&self, inner: Option<&PlacedSection>, key: impl Fn(&str) -> String) -> Result<PlacedSection, MeshError> {
         match inner {
             Some(inner) => require(self.y > inner.y, &key("y"), "must be greater than that of the station before")?,
             None => require(self.y == 0.0, &key("y"), "must be 0: the first station is on the symmetry plane")?,
@@ -118,7 +118,7 @@ impl Station {
         };
         let x = coordinate(0, ["x", "sweep"], [self.x, self.sweep], MOST_SWEEP)?;
         let z = coordinate(1, ["z", "dihedral"], [self.z, self.dihedral], MOST_DIHEDRAL)?;
-        Ok(Rib {
+        Ok(PlacedSection {
             y: self.y,
             chord: positive(&key("chord"), self.chord)?,
             leading_edge: DVec2::new(x, z),

@@ -5,9 +5,8 @@ use std::collections::BTreeMap;
 use glam::DVec2;
 use rayon::prelude::*;
 
-use super::lattice::Lattice;
 use super::plane::{Foci, Plane};
-use super::planform::{Planform, Rib};
+use super::planform::{PlacedSection, Planform};
 use super::ring::Ring;
 use crate::mesher::MeshError;
 use crate::mesher::limits::refusal;
@@ -33,9 +32,10 @@ pub struct Rows {
 }
 
 impl Rows {
-    pub fn new(planform: &Planform, rings: &[Ring], lattice: &Lattice) -> Result<Self, MeshError> {
-        let (ribs, rows, tip) = (&planform.ribs, lattice.rows - lattice.shoulder, planform.tip());
-        let tip_width = (TIP_WIDTH * tip.chord / lattice.side as f64).min(tip.y / rows as f64);
+    /// For so many cells from the nose to the tail, and rows before the rounded tip.
+    pub fn new(planform: &Planform, rings: &[Ring], [side, rows]: [usize; 2]) -> Result<Self, MeshError> {
+        let (ribs, tip) = (&planform.ribs, planform.tip());
+        let tip_width = (TIP_WIDTH * tip.chord / side as f64).min(tip.y / rows as f64);
         let band = (tip.y - BAND * tip.chord).max(ribs[ribs.len() - 2].y);
         let mut planes = planes(ribs, rings, [vec![band], positions(planform, rows, tip_width)].concat())?;
         Ok(Self { band: planes.remove(0), planes, tip_width })
@@ -43,7 +43,7 @@ impl Rows {
 }
 
 /// The last of the `positions` is the tip's.
-fn planes(ribs: &[Rib], rings: &[Ring], positions: Vec<f64>) -> Result<Vec<Plane>, MeshError> {
+fn planes(ribs: &[PlacedSection], rings: &[Ring], positions: Vec<f64>) -> Result<Vec<Plane>, MeshError> {
     let plane = |y: f64| {
         let panel = ribs[1..ribs.len() - 1].partition_point(|rib| rib.y < y);
         let ([inner, outer], [from, to]) = ([&ribs[panel], &ribs[panel + 1]], [&rings[panel], &rings[panel + 1]]);
@@ -82,7 +82,7 @@ type Knot = (usize, f64, f64);
 
 /// The rows are chosen among those of the family's coarsest grid. Of stations that want the same one, the sharpest
 /// crank gets it.
-fn knots(ribs: &[Rib], rows: usize, parameter: impl Fn(f64) -> f64) -> Vec<Knot> {
+fn knots(ribs: &[PlacedSection], rows: usize, parameter: impl Fn(f64) -> f64) -> Vec<Knot> {
     let mut coarsest = rows;
     while coarsest.is_multiple_of(2) && coarsest >= 2 * FEWEST_NESTED {
         coarsest /= 2;
@@ -100,7 +100,7 @@ fn knots(ribs: &[Rib], rows: usize, parameter: impl Fn(f64) -> f64) -> Vec<Knot>
 }
 
 /// How sharply the leading and trailing edges bend at the middle rib.
-fn crank([inner, middle, outer]: &[Rib; 3]) -> f64 {
-    let slope = |from: &Rib, to: &Rib, edge| (to.place(edge) - from.place(edge)) / (to.y - from.y);
+fn crank([inner, middle, outer]: &[PlacedSection; 3]) -> f64 {
+    let slope = |from: &PlacedSection, to: &PlacedSection, edge| (to.place(edge) - from.place(edge)) / (to.y - from.y);
     [DVec2::ZERO, DVec2::X].iter().map(|&edge| slope(inner, middle, edge).distance(slope(middle, outer, edge))).sum()
 }

@@ -20,9 +20,9 @@ pub(super) struct Names {
 }
 
 impl Names {
-    pub fn new(grid: &Grid, quantities: &Quantities, controls: &RestartState) -> Self {
+    pub fn new(grid: &Grid, quantities: &Quantities, restart: &RestartState) -> Self {
         let unknowns = quantities.unknowns.iter().map(|unknown| file_name(grid, unknown)).collect();
-        Self { unknowns, memory: quantities.memory(controls) }
+        Self { unknowns, memory: quantities.memory(restart) }
     }
 }
 

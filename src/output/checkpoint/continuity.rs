@@ -5,12 +5,12 @@ use super::identity::Change;
 use crate::model::Time;
 use crate::output::ForceStatistics;
 
-/// Says why the run cannot go on, if it cannot. Otherwise, it empties a tally that no longer fits the case.
+/// Says why the run cannot go on, if it cannot. Otherwise, it empties statistics that no longer fit the case.
 pub(super) fn carry_on(checkpoint: &mut Checkpoint, changes: &[Change], time: Option<&Time>) -> Result<(), String> {
     let rescaled = changes.iter().find(|change| change.alters_forces());
-    let Some((time, now)) = time.zip(checkpoint.controls.time()) else {
+    let Some((time, now)) = time.zip(checkpoint.restart.time()) else {
         if rescaled.is_some() {
-            checkpoint.tally = ForceStatistics::default();
+            checkpoint.statistics = ForceStatistics::default();
         }
         return Ok(());
     };
@@ -25,14 +25,14 @@ pub(super) fn carry_on(checkpoint: &mut Checkpoint, changes: &[Change], time: Op
         "probes.csv has columns for the first; for other probes, start a new run from `[initial] checkpoint`",
     )?;
 
-    let has_averaged = checkpoint.tally.averages().is_some();
+    let has_averaged = checkpoint.statistics.averages().is_some();
     if time.average_from.map_or(has_averaged, |from| from < now) {
         let cure = format!("only a `time.average_from` of {now} or more starts the averages anew");
         refuse(change("time.average_from"), &format!("the run has already reached time {now}: {cure}"))?;
         refuse(rescaled, &format!("the forces have been averaged as they were: {cure}"))?;
     } else if has_averaged {
         tracing::warn!("time.average_from has changed: the averages so far are dropped");
-        checkpoint.tally = ForceStatistics::default();
+        checkpoint.statistics = ForceStatistics::default();
     }
     Ok(())
 }

@@ -16,7 +16,7 @@ const TEXTS: [&str; 3] = ["case", "conditions", "controls"];
 pub(super) struct Header {
     pub case: Value,
     pub conditions: Value,
-    pub controls: Value,
+    pub restart: Value,
     pub grid_hash: u32,
     /// Of the arrays, with their names, in the order in which they are written.
     pub checksum: u32,
@@ -25,7 +25,7 @@ pub(super) struct Header {
 
 impl Header {
     pub fn write(&self, file: &Group) -> hdf5::Result<()> {
-        let texts = [&self.case, &self.conditions, &self.controls].map(|value| value.to_string().into_bytes());
+        let texts = [&self.case, &self.conditions, &self.restart].map(|value| value.to_string().into_bytes());
         for (name, text) in TEXTS.into_iter().zip(&texts) {
             file.new_dataset::<u8>().shape(text.len()).create(name)?.write_raw(text)?;
         }
@@ -48,17 +48,16 @@ impl Header {
     }
 
     pub fn read(file: &Group) -> hdf5::Result<Self> {
-        let [case, conditions, controls] = TEXTS.map(|name| file.dataset(name)?.read_raw::<u8>());
-        let texts = [case?, conditions?, controls?];
-        let [case, conditions, controls] =
-            texts.each_ref().map(|text| serde_json::from_slice(text).unwrap_or_default());
+        let [case, conditions, restart] = TEXTS.map(|name| file.dataset(name)?.read_raw::<u8>());
+        let texts = [case?, conditions?, restart?];
+        let [case, conditions, restart] = texts.each_ref().map(|text| serde_json::from_slice(text).unwrap_or_default());
         let counts = Counts {
             iterations: attribute(file, "iterations")?,
             linear_iterations: attribute(file, "linear_iterations")?,
             seconds: attribute(file, "seconds")?,
         };
         let (grid_hash, checksum) = (attribute(file, "grid_hash")?, attribute(file, "checksum")?);
-        let header = Self { case, conditions, controls, grid_hash, checksum, counts };
+        let header = Self { case, conditions, restart, grid_hash, checksum, counts };
         if attribute::<u32>(file, "header_checksum")? != header.own_checksum(&texts) {
             return Err("the header's checksum does not match".into());
         }

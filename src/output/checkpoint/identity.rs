@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
 use crate::case::{Case, Settings, Setup};
-use crate::grid::{Beyond, Grid};
+use crate::grid::{Grid, PatchKind};
 
 /// The tables and keys of a case that may change on resuming. Any other decides the solution.
 const FREE: [&str; 9] = [
@@ -40,7 +40,7 @@ pub(super) fn grid_hash(grid: &Grid) -> io::Result<u32> {
 /// The condition on each boundary patch. The case alone does not tell, since a map supplies some.
 pub(super) fn conditions(grid: &Grid) -> Value {
     let entries = grid.patches.iter().filter_map(|patch| {
-        let Beyond::Boundary(boundary) = patch.beyond else { return None };
+        let PatchKind::Boundary(boundary) = patch.beyond else { return None };
         let face = grid.frame.file_face(patch.block, patch.face);
         let first = grid.frame.file_cell(patch.block, patch.cells.clone().map(|cells| cells.start));
         let last = grid.frame.file_cell(patch.block, patch.cells.clone().map(|cells| cells.end - 1));

@@ -7,9 +7,10 @@ mod header;
 mod identity;
 mod read;
 mod write;
+mod xdmf;
 
 pub(crate) use identity::Identity;
-pub use read::{Found, ResumeError, read, read_initial};
+pub use read::{ResumeError, StoredCheckpoint, read, read_initial};
 pub use write::write;
 
 use super::ForceStatistics;
@@ -34,9 +35,9 @@ pub struct Counts {
 /// What a checkpoint holds beside its arrays and its case.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Checkpoint {
-    pub controls: RestartState,
+    pub restart: RestartState,
     pub counts: Counts,
-    pub tally: ForceStatistics,
+    pub statistics: ForceStatistics,
 }
 
 pub(super) fn group_name(block: usize) -> String {

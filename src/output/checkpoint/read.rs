@@ -1,6 +1,6 @@
 //! Reading a checkpoint back: whole, for the case that wrote it, or its flow alone, to start another.
 //!
-//! It is read twice, slab by slab: first to prove it sound, and again to deal it to the ranks.
+//! It is read twice, slab by slab: first to prove it sound, and again to scatter it to the ranks.
 
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
@@ -50,7 +50,7 @@ const GENERATED: &str = "a generated grid changes with [grid] and with the Reyno
 
 /// An open checkpoint that is sound, and fits the case.
 #[derive(Debug)]
-pub struct Found {
+pub struct StoredCheckpoint {
     pub path: PathBuf,
     pub checkpoint: Checkpoint,
     /// Whether it is the one before the newest, which is missing or damaged.
@@ -65,7 +65,7 @@ pub struct Found {
 /// Finds the newest sound checkpoint in `folder`, if it has any checkpoint. It changes nothing there.
 ///
 /// If another version of the mesher made the checkpoint's grid from the same keys, `setup` is given that grid.
-pub fn read(folder: &Path, case: &Case, setup: &mut Setup) -> Result<Option<Found>, ResumeError> {
+pub fn read(folder: &Path, case: &Case, setup: &mut Setup) -> Result<Option<StoredCheckpoint>, ResumeError> {
     let mut faults = Vec::new();
     let mut all_missing = true;
     for name in [CHECKPOINT, PREVIOUS] {
@@ -73,7 +73,7 @@ pub fn read(folder: &Path, case: &Case, setup: &mut Setup) -> Result<Option<Foun
         let reason = match examine(&path, case, setup, true) {
             Ok(found) => {
                 faults.iter().for_each(|fault| tracing::warn!("{fault}; falling back on {}", path.display()));
-                return Ok(Some(Found { is_previous: name == PREVIOUS, ..found }));
+                return Ok(Some(StoredCheckpoint { is_previous: name == PREVIOUS, ..found }));
             }
             Err(reason) => reason,
         };
@@ -88,14 +88,14 @@ pub fn read(folder: &Path, case: &Case, setup: &mut Setup) -> Result<Option<Foun
 }
 
 /// The same for any one checkpoint of this grid and these unknowns.
-pub fn read_initial(path: &Path, case: &Case, setup: &mut Setup) -> Result<Found, ResumeError> {
+pub fn read_initial(path: &Path, case: &Case, setup: &mut Setup) -> Result<StoredCheckpoint, ResumeError> {
     examine(path, case, setup, false)
         .map_err(|reason| ResumeError(format!("cannot start from {} (`initial.checkpoint`): {reason}", path.display())))
 }
 
-impl Found {
-    /// Gives `put` each slab of the grid, with the values there of a [frozen](crate::runtime::DistributedSolver::freeze) state.
-    pub fn deal(self, grid: &Grid, put: impl FnMut(&Slab, ArrayView4<f64>)) -> Result<(), ResumeError> {
+impl StoredCheckpoint {
+    /// Gives `put` each slab of the grid, with the values there of a [snapshot](crate::runtime::DistributedSolver::snapshot).
+    pub fn scatter(self, grid: &Grid, put: impl FnMut(&Slab, ArrayView4<f64>)) -> Result<(), ResumeError> {
         self.pass(grid, put).map_err(|reason| ResumeError(format!("cannot read {}: {reason}", self.path.display())))
     }
 
@@ -115,22 +115,23 @@ impl Found {
 }
 
 /// The free stream is compared before the grid, because a generated grid changes with the Reynolds number.
-fn examine(path: &Path, case: &Case, setup: &mut Setup, same_physics: bool) -> Result<Found, Reason> {
+fn examine(path: &Path, case: &Case, setup: &mut Setup, same_physics: bool) -> Result<StoredCheckpoint, Reason> {
     let (file, header) = open(path)?;
     let changes = identity::case_changes(&header.case, case, setup);
-    let controls = RestartState::deserialize(&header.controls).map_err(damage)?;
-    let tally = Option::<ForceStatistics>::deserialize(&header.controls[TALLY]).map_err(damage)?.unwrap_or_default();
+    let restart = RestartState::deserialize(&header.restart).map_err(damage)?;
+    let statistics =
+        Option::<ForceStatistics>::deserialize(&header.restart[TALLY]).map_err(damage)?.unwrap_or_default();
     if same_physics {
-        same_kind(&controls, setup)?;
+        same_kind(&restart, setup)?;
         unchanged(changes.iter().filter(|change| change.is_physical()))?;
     }
     let stored = other_grid(&file, &header, case, setup, &changes)?;
     let is_remeshed = stored.is_none() && header.grid_hash != identity::grid_hash(&setup.grid)?;
     let grid = stored.as_ref().unwrap_or(&setup.grid);
-    let names = Names::new(grid, &Quantities::new(grid, &setup.problem), &controls);
+    let names = Names::new(grid, &Quantities::new(grid, &setup.problem), &restart);
     same_unknowns(&file, &names)?;
-    let checkpoint = Checkpoint { controls, counts: header.counts, tally };
-    let mut found = Found {
+    let checkpoint = Checkpoint { restart, counts: header.counts, statistics };
+    let mut found = StoredCheckpoint {
         path: path.to_owned(),
         checkpoint,
         is_previous: false,
@@ -171,8 +172,8 @@ fn open(path: &Path) -> Result<(hdf5::File, Header), Reason> {
     }
 }
 
-fn same_kind(controls: &RestartState, setup: &Setup) -> Result<(), Reason> {
-    let [then, now] = [controls.time().is_some(), setup.problem.time.is_some()]
+fn same_kind(restart: &RestartState, setup: &Setup) -> Result<(), Reason> {
+    let [then, now] = [restart.time().is_some(), setup.problem.time.is_some()]
         .map(|is_in_time| if is_in_time { "run in time" } else { "steady run" });
     if then == now { Ok(()) } else { Err(Reason::Kind(then, now)) }
 }

@@ -9,17 +9,17 @@ use serde_json::json;
 
 use super::arrays::{Arrays, Names};
 use super::header::Header;
-use super::{Checkpoint, TALLY, builder, identity};
+use super::{Checkpoint, TALLY, builder, identity, xdmf};
 use crate::case::Setup;
 use crate::output::folder::{CHECKPOINT, COLLECTION, HISTORY, PREVIOUS, PROBES, XDMF};
 use crate::output::layout::Layout;
-use crate::output::{OutputError, replacing, unless_absent, xdmf};
+use crate::output::{OutputError, replacing, unless_absent};
 use crate::ownership;
 use crate::solver::{Quantities, RestartState};
 
 /// Why a checkpoint was given up, though the disk would have taken it.
 #[derive(Debug, thiserror::Error)]
-enum GivenUp {
+enum WriteError {
     #[error("the flow is not finite, so no checkpoint was written")]
     NotFinite,
     #[error("the checkpoint was withdrawn")]
@@ -27,7 +27,7 @@ enum GivenUp {
 }
 
 /// Writes `checkpoint.h5` and `checkpoint.xdmf` in `folder`. `state` has the values of a
-/// [frozen](crate::runtime::DistributedSolver::freeze) state in each of the grid's [`slabs`](crate::output::slabs).
+/// [snapshot](crate::runtime::DistributedSolver::snapshot) in each of the grid's [`slabs`](crate::output::slabs).
 ///
 /// If `state` ends early, the folder stays as it was. So it does, with a warning, if a number is not finite: that must
 /// not replace a good state.
@@ -44,8 +44,8 @@ pub fn write(
         File::open(path)?.sync_all()?;
         unless_absent(ownership::rename(&newest, &previous))
     });
-    if let Some(reason) = written.as_ref().err().and_then(|error| error.cause.get_ref()?.downcast_ref::<GivenUp>()) {
-        if matches!(reason, GivenUp::NotFinite) {
+    if let Some(reason) = written.as_ref().err().and_then(|error| error.cause.get_ref()?.downcast_ref::<WriteError>()) {
+        if matches!(reason, WriteError::NotFinite) {
             tracing::warn!("{reason}");
         }
         return Ok(());
@@ -70,34 +70,34 @@ fn write_file(
     path: &Path,
     Setup { grid, settings, .. }: &Setup,
     quantities: &Quantities,
-    Checkpoint { controls, counts, tally }: &Checkpoint,
+    Checkpoint { restart, counts, statistics }: &Checkpoint,
     mut state: impl Iterator<Item = Array4<f64>>,
 ) -> io::Result<()> {
     // JSON has only finite numbers, so controls with any other do not come back from it.
-    if !serde_json::from_value::<RestartState>(json!(controls)).is_ok_and(|read| read == *controls) {
-        return Err(io::Error::other(GivenUp::NotFinite));
+    if !serde_json::from_value::<RestartState>(json!(restart)).is_ok_and(|read| read == *restart) {
+        return Err(io::Error::other(WriteError::NotFinite));
     }
-    let (file, names) = (builder().create(path)?, Names::new(grid, quantities, controls));
+    let (file, names) = (builder().create(path)?, Names::new(grid, quantities, restart));
     let mut checksum = crc32fast::Hasher::new();
     for block in 0..grid.blocks.len() {
         let layout = Layout::new(grid, block);
         let mut arrays = Arrays::create(&file, block, layout, &names)?;
         arrays.write_nodes()?;
         for slab in layout.slabs() {
-            let values = state.next().ok_or_else(|| io::Error::other(GivenUp::Withdrawn))?;
+            let values = state.next().ok_or_else(|| io::Error::other(WriteError::Withdrawn))?;
             if !values.fold(true, |finite, value| finite & value.is_finite()) {
-                return Err(io::Error::other(GivenUp::NotFinite));
+                return Err(io::Error::other(WriteError::NotFinite));
             }
             arrays.write(&slab, &values)?;
         }
         arrays.add_to(&mut checksum);
     }
-    let mut remembered = json!(controls);
-    remembered[TALLY] = json!(tally);
+    let mut remembered = json!(restart);
+    remembered[TALLY] = json!(statistics);
     let header = Header {
         case: json!(settings),
         conditions: identity::conditions(grid),
-        controls: remembered,
+        restart: remembered,
         grid_hash: identity::grid_hash(grid)?,
         checksum: checksum.finalize(),
         counts: *counts,

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 
 use maud::{Markup, PreEscaped, Render, html};
 
-use super::signed::Signed;
+use super::owned_files::OwnedFile;
 use super::{OutputError, Panel};
 use crate::case::Settings;
 
@@ -26,7 +26,7 @@ pub(crate) struct Page<'a> {
 
 impl Page<'_> {
     /// Gives the file's path. A section with no content is left out.
-    pub fn write(&self, folder: &Path, file: Signed, sections: &[(&str, Markup)]) -> Result<PathBuf, OutputError> {
+    pub fn write(&self, folder: &Path, file: OwnedFile, sections: &[(&str, Markup)]) -> Result<PathBuf, OutputError> {
         let page = html! {
             html lang="en" {
                 head {

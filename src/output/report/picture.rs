@@ -11,8 +11,8 @@ use ndarray::Array2;
 use crate::case::Setup;
 use crate::output::arrays::{Arrays, Fetch};
 use crate::output::cuts::{Cut, span_axis};
-use crate::output::skin::extent;
 use crate::output::slice::{Plane, slice};
+use crate::output::surface_mesh::extent;
 
 /// The most pixels across and down.
 const SIZE: DVec2 = DVec2::new(1180.0, 620.0);

@@ -7,15 +7,15 @@ use maud::{Markup, html};
 use super::picture::picture;
 use super::{Page, Profile, number, plots, row, subject, table, times, wall_plots};
 use crate::case::{Measured, Setup};
-use crate::grid::Joins;
+use crate::grid::SharedNodes;
 use crate::model::Model;
 use crate::output::arrays::Fetch;
 use crate::output::cuts::{Cut, write_cuts};
-use crate::output::signed::Signed;
-use crate::output::skin::{Skin, extent};
+use crate::output::owned_files::OwnedFile;
 use crate::output::span::{Strip, write_span};
-use crate::output::{BodyAxes, Forces, Loads, OutputError, Panel, Summary, WindAxes, history, writing};
-use crate::solver::{Outcome, Status};
+use crate::output::surface_mesh::{SurfaceMesh, extent};
+use crate::output::{BodyAxes, Loads, OutputError, Panel, Summary, WindAxes, history, writing};
+use crate::solver::{Coefficients, Outcome, Status};
 
 /// What a report shows of a flow, beyond its summary.
 pub(crate) struct ReportData {
@@ -34,8 +34,8 @@ impl ReportData {
         outcome: &Outcome,
         fetch: Fetch,
     ) -> Result<Self, OutputError> {
-        let skin = Skin::new(grid, &Joins::new(grid), &outcome.surface);
-        let (cuts, strips) = (Cut::all(setup, &skin), Strip::all(setup, &skin, outcome.alpha));
+        let surface_mesh = SurfaceMesh::new(grid, &SharedNodes::new(grid), &outcome.surface);
+        let (cuts, strips) = (Cut::all(setup, &surface_mesh), Strip::all(setup, &surface_mesh, outcome.alpha));
         (grid.dimensions == 3 && !cuts.is_empty()).then(|| write_cuts(folder, grid, &cuts)).transpose()?;
         (!strips.is_empty()).then(|| write_span(folder, &strips)).transpose()?;
         let picture = writing(folder, |_| picture(setup, cuts.get(cuts.len() / 2), fetch))?;
@@ -50,7 +50,8 @@ impl ReportData {
             title: format!("{}: Mach {}, {}°", subject(case), summary.mach, summary.alpha as f32),
             verdict: [summary.headline()].into_iter().chain(summary.remarks()).collect(),
             warnings: summary.warnings.clone(),
-            is_good: matches!(summary.status, Status::Converged | Status::Finished) && summary.doubts().is_empty(),
+            is_good: matches!(summary.status, Status::Converged | Status::Finished)
+                && summary.solution_warnings().is_empty(),
             case,
         };
         let [cp, cf, yplus] = wall_plots(&[("Fulmar".into(), &self.profiles)], &self.measured, case.flow.model);
@@ -87,7 +88,7 @@ impl ReportData {
                 },
             ),
         ];
-        page.write(folder, Signed::RUN, &sections)
+        page.write(folder, OwnedFile::RUN, &sections)
     }
 
     fn span_plots(&self, length: f64) -> [Panel; 2] {
@@ -110,7 +111,8 @@ fn coefficients(Summary { forces, boundaries, averages, spread, .. }: &Summary) 
         }),
     );
     rows.extend(boundaries.iter().map(|(name, forces)| (name.as_str(), *forces)));
-    let row = |(name, Forces { cl, cd, cd_pressure, cd_viscous, cm })| row(name, [cl, cd, cd_pressure, cd_viscous, cm]);
+    let row =
+        |(name, Coefficients { cl, cd, cd_pressure, cd_viscous, cm })| row(name, [cl, cd, cd_pressure, cd_viscous, cm]);
     table(&["", "CL", "CD", "CD, pressure", "CD, friction", "CM"], rows.into_iter().map(row))
 }
 

@@ -3,11 +3,11 @@
 use serde::{Deserialize, Serialize};
 
 use crate::case::{Column, Measured, Setup};
-use crate::grid::Joins;
+use crate::grid::SharedNodes;
 use crate::model::Model;
 use crate::output::Panel;
 use crate::output::cuts::Cut;
-use crate::output::skin::{Skin, extent};
+use crate::output::surface_mesh::{SurfaceMesh, extent};
 use crate::solver::WallFace;
 
 /// The most stations that are plotted.
@@ -42,7 +42,7 @@ impl Profile {
 
     /// That of the middle station.
     pub fn middle(setup: &Setup, surface: &[WallFace]) -> Option<Self> {
-        let cuts = Cut::all(setup, &Skin::new(&setup.grid, &Joins::new(&setup.grid), surface));
+        let cuts = Cut::all(setup, &SurfaceMesh::new(&setup.grid, &SharedNodes::new(&setup.grid), surface));
         Self::all(cuts.get(cuts.len() / 2..)?).into_iter().next()
     }
 

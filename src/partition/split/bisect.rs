@@ -6,7 +6,7 @@ use std::ops::Range;
 
 use super::TOLERANCE;
 use super::boxes::Cells;
-use super::chunk::Chunk;
+use super::chunk::{Chunk, Rules};
 use super::planes::Planes;
 
 /// The cost of making new pieces all along a cut.
@@ -17,23 +17,6 @@ const STEP: f64 = 0.4;
 const ACROSS_LINES: f64 = 3.0;
 /// How far a step may reach to each side of the plane that would balance.
 const STEP_REACHES: [usize; 5] = [1, 2, 4, 8, 16];
-
-#[derive(Clone, Copy)]
-pub struct Rules {
-    /// Whether lines and multigrid count.
-    pub is_implicit: bool,
-    pub whole_lines: bool,
-    /// No cut leaves fewer layers of a chunk.
-    pub thickness: usize,
-    /// A group of `n` ranks may use `n` to the power of minus this of the tolerance. The rest is left for later cuts.
-    pub thrift: f64,
-}
-
-impl Rules {
-    pub fn keeps_whole(self, chunk: &Chunk, axis: usize) -> bool {
-        self.whole_lines && axis == chunk.normal
-    }
-}
 
 /// Chunks, and the ranks that are to share them.
 pub struct Group {
@@ -156,7 +139,7 @@ impl<'a> Search<'a> {
 
     fn flat_cuts(&self, profile: &Profile) -> impl Iterator<Item = Cut> {
         profile.below.iter().enumerate().filter_map(|(place, &below)| {
-            let (ranks, cost) = self.deal(below)?;
+            let (ranks, cost) = self.assign_ranks(below)?;
             let cost = cost + profile.surface[place] + profile.harm[place];
             Some(Cut { plane: self.plane(profile.axis, place), step: None, ranks, cost })
         })
@@ -193,7 +176,7 @@ impl<'a> Search<'a> {
         let crowding = if ends.iter().all(|&end| across.harm[end] > NEW_PIECES) { 1.0 / width } else { 0.0 };
         let part = width / self.hull.length(across.axis) as f64;
         gained.into_iter().enumerate().filter_map(move |(place, gained)| {
-            let (ranks, dealing) = self.deal(across.below[ends[0]] + gained)?;
+            let (ranks, dealing) = self.assign_ranks(across.below[ends[0]] + gained)?;
             let cost = cost + crowding + dealing + part * along.surface[place] + along.harm[place];
             Some(Cut { plane, step: Some([self.plane(along.axis, place), further]), ranks, cost })
         })
@@ -241,7 +224,7 @@ impl<'a> Search<'a> {
     }
 
     /// How many ranks should have `low` of the cells, and the cost of the imbalance and of unequal halves.
-    fn deal(&self, low: usize) -> Option<(usize, f64)> {
+    fn assign_ranks(&self, low: usize) -> Option<(usize, f64)> {
         let (all, high) = (self.shares.len() - 1, self.cells - low);
         if low == 0 || high == 0 {
             return None;
@@ -255,7 +238,7 @@ impl<'a> Search<'a> {
             let sides = [(low, self.shares[ranks], ranks), (high, self.shares[all] - self.shares[ranks], all - ranks)];
             let imbalance = sides.map(|(cells, share, ranks)| {
                 let excess = cells as f64 / share - 1.0;
-                let beyond = excess - TOLERANCE * (ranks as f64).powf(-self.rules.thrift);
+                let beyond = excess - TOLERANCE * (ranks as f64).powf(-self.rules.tolerance_exponent);
                 excess + if beyond > 0.0 { 3.0 + 100.0 * beyond } else { 0.0 }
             });
             let unevenness = (all * all) as f64 / (4 * ranks * (all - ranks)) as f64 - 1.0;

@@ -1,7 +1,6 @@
 //! A box of one block's cells, placed in the index space that all blocks share.
 
 use super::Piece;
-use super::bisect::Rules;
 use super::boxes::Cells;
 use crate::grid::CellMap;
 
@@ -51,5 +50,23 @@ impl Chunk {
         high.cells.start[axis] += layers.cast_signed();
         low.cells.end[axis] = high.cells.start[axis];
         [low, high].map(|part| (part.cell_count() > 0).then_some(part))
+    }
+}
+
+/// Which cuts are allowed.
+#[derive(Clone, Copy)]
+pub struct Rules {
+    /// Whether lines and multigrid count.
+    pub is_implicit: bool,
+    pub whole_lines: bool,
+    /// No cut leaves fewer layers of a chunk.
+    pub thickness: usize,
+    /// A group of `n` ranks may use `n` to the power of minus this of the tolerance. The rest is left for later cuts.
+    pub tolerance_exponent: f64,
+}
+
+impl Rules {
+    pub fn keeps_whole(self, chunk: &Chunk, axis: usize) -> bool {
+        self.whole_lines && axis == chunk.normal
     }
 }

@@ -16,11 +16,11 @@ mod tests;
 use std::collections::VecDeque;
 use std::ops::Range;
 
+use bisect::Group;
+use chunk::{Chunk, Rules};
+
 pub use planes::Planes;
 pub use topology::{Piece, Topology};
-
-use bisect::{Group, Rules};
-use chunk::Chunk;
 
 /// The most by which a rank's cells should exceed its share.
 const TOLERANCE: f64 = 0.049;
@@ -44,15 +44,17 @@ pub fn split(topology: &Topology, normals: &[usize], weights: &[f64], is_implici
     // Each try gives up some of the shape of the pieces for a better balance.
     let best = |whole_lines| {
         let mut best = RankAssignment { pieces: Vec::new(), excess: f64::INFINITY };
-        for (thrift, thickness) in [(0.5, THICKNESS), (1.0, THICKNESS), (3.0, THICKNESS), (1.0, 1), (3.0, 1)] {
-            let deal = RankAssignment::new(
+        for (tolerance_exponent, thickness) in
+            [(0.5, THICKNESS), (1.0, THICKNESS), (3.0, THICKNESS), (1.0, 1), (3.0, 1)]
+        {
+            let decomposition = RankAssignment::new(
                 chunks.clone(),
                 planes.clone(),
                 &shares,
-                Rules { is_implicit, whole_lines, thickness, thrift },
+                Rules { is_implicit, whole_lines, thickness, tolerance_exponent },
             );
-            if deal.excess <= best.excess {
-                best = deal;
+            if decomposition.excess <= best.excess {
+                best = decomposition;
             }
             if best.excess <= TOLERANCE {
                 break;
@@ -61,8 +63,9 @@ pub fn split(topology: &Topology, normals: &[usize], weights: &[f64], is_implici
         best
     };
     let enough_lines = topology.dimensions == 2 || lines >= THICKNESS * THICKNESS * weights.len();
-    let whole =
-        (is_implicit && enough_lines).then(|| best(true)).filter(|deal| deal.excess <= TOLERANCE_FOR_WHOLE_LINES);
+    let whole = (is_implicit && enough_lines)
+        .then(|| best(true))
+        .filter(|decomposition| decomposition.excess <= TOLERANCE_FOR_WHOLE_LINES);
     joined(whole.unwrap_or_else(|| best(false)).pieces)
 }
 
@@ -75,7 +78,7 @@ struct RankAssignment {
 
 impl RankAssignment {
     fn new(chunks: Vec<Chunk>, mut planes: Planes, shares: &[f64], rules: Rules) -> Self {
-        let mut deal = Self { pieces: Vec::new(), excess: 0.0 };
+        let mut decomposition = Self { pieces: Vec::new(), excess: 0.0 };
         let mut groups = VecDeque::from([Group { chunks, ranks: 0..shares.len() }]);
         while let Some(group) = groups.pop_front() {
             if let Some(halves) = group.bisect(shares, &mut planes, rules) {
@@ -84,10 +87,10 @@ impl RankAssignment {
             }
             let (rank, alone) = (group.ranks.start, group.ranks.len() == 1);
             let excess = if alone { group.cell_count() as f64 / shares[rank] - 1.0 } else { f64::INFINITY };
-            deal.excess = deal.excess.max(excess);
-            deal.pieces.extend(group.chunks.iter().map(|chunk| chunk.piece(rank)));
+            decomposition.excess = decomposition.excess.max(excess);
+            decomposition.pieces.extend(group.chunks.iter().map(|chunk| chunk.piece(rank)));
         }
-        deal
+        decomposition
     }
 }
 

@@ -2,7 +2,7 @@
 
 use super::Topology;
 use super::boxes::Cells;
-use crate::grid::{Beyond, Patch};
+use crate::grid::{Patch, PatchKind};
 
 /// Runs of cells that halve this many times are as good as any.
 const ENOUGH_HALVINGS: u32 = 5;
@@ -41,7 +41,7 @@ impl<'a> Planes<'a> {
             let Err(place) = self.planes[block][axis].binary_search(&plane) else { continue };
             self.planes[block][axis].insert(place, plane);
             for patch in self.patches[block].iter().filter(|patch| patch.face.axis != axis) {
-                if let (Beyond::Interface(map), true) = (patch.beyond, patch.cells[axis].contains(&plane)) {
+                if let (PatchKind::Interface(map), true) = (patch.beyond, patch.cells[axis].contains(&plane)) {
                     let mut after = Cells::new(&patch.cells);
                     after.start[axis] = plane.cast_signed();
                     let image = &after.image(&map).ranges()[map.axis[axis]];

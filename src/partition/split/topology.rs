@@ -5,7 +5,7 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 
 use super::boxes::{Cells, Index, chain, shift};
-use crate::grid::{Beyond, Face, Patch};
+use crate::grid::{Face, Patch, PatchKind};
 
 /// The sizes of the blocks, and how they are joined.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -32,7 +32,7 @@ struct Side {
     order: usize,
     face: Face,
     cells: Cells,
-    beyond: Beyond,
+    beyond: PatchKind,
 }
 
 impl Topology {
@@ -55,7 +55,7 @@ impl Topology {
                 let cells = cells.image(&to_piece(block)).ranges();
                 patches.push((side.order, Patch { block, face: side.face, cells, beyond }));
             };
-            let Beyond::Interface(map) = side.beyond else {
+            let PatchKind::Interface(map) = side.beyond else {
                 add(side.cells, side.beyond);
                 continue;
             };
@@ -65,7 +65,7 @@ impl Topology {
                 // The two sides of an interface need not have been divided into the same rectangles.
                 let facing = sides[other].iter().filter(|facing| facing.face == met);
                 for shared in facing.filter_map(|facing| facing.cells.overlap(image)) {
-                    let beyond = Beyond::Interface(chain(&from_piece, &to_piece(other)));
+                    let beyond = PatchKind::Interface(chain(&from_piece, &to_piece(other)));
                     add(shared.past(met).image(&map.inverse(block)), beyond);
                 }
             }
@@ -95,7 +95,7 @@ impl Topology {
         });
         let block = Cells::new(&self.cells[piece.block].map(|count| 0..count));
         let cuts = Face::all(self.dimensions).filter_map(|face| {
-            let (cells, beyond) = (own.layer(face), Beyond::Interface(shift(piece.block, [0; 3])));
+            let (cells, beyond) = (own.layer(face), PatchKind::Interface(shift(piece.block, [0; 3])));
             cells.past(face).overlap(block).map(|_| Side { order: usize::MAX, face, cells, beyond })
         });
         clipped.chain(cuts).collect()

@@ -8,7 +8,7 @@ use super::boxes::{Cells, Index, chain, shift};
 use super::chunk::Chunk;
 use super::planes::Planes;
 use super::{Piece, Topology};
-use crate::grid::{Beyond, CellMap, Patch};
+use crate::grid::{CellMap, Patch, PatchKind};
 
 /// The placed chunks, and the number of wall-normal lines.
 pub fn unfold(topology: &Topology, normals: &[usize]) -> (Vec<Chunk>, usize) {
@@ -42,7 +42,7 @@ pub fn unfold(topology: &Topology, normals: &[usize]) -> (Vec<Chunk>, usize) {
 fn carries_lines(patch: &Patch, normals: &[usize]) -> bool {
     let normal = normals[patch.block];
     patch.face.axis == normal
-        && matches!(patch.beyond, Beyond::Interface(map) if map.axis[normal] == normals[map.block])
+        && matches!(patch.beyond, PatchKind::Interface(map) if map.axis[normal] == normals[map.block])
 }
 
 /// Divides the blocks, without cutting a line, so that at each end of a piece either no line goes on, or all go on into
@@ -117,7 +117,7 @@ impl Net {
     /// A column's interfaces, each with the frame that puts the neighbour beside it.
     fn neighbours(&self, frame: CellMap) -> impl Iterator<Item = (&Patch, CellMap)> {
         self.patches[frame.block].iter().filter_map(move |&number| match &self.topology.patches[number] {
-            patch @ Patch { beyond: Beyond::Interface(map), .. } => Some((patch, chain(&frame, map))),
+            patch @ Patch { beyond: PatchKind::Interface(map), .. } => Some((patch, chain(&frame, map))),
             _ => None,
         })
     }

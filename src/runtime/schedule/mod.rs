@@ -10,12 +10,14 @@ mod plan;
 mod probe;
 #[cfg(test)]
 mod tests;
+mod time_steps;
 mod workers;
 
 pub(crate) use arrange::{arrange, first_choice};
+pub(crate) use cost::Roughly;
 pub use cost::{Forecast, large_grid};
-pub(crate) use cost::{Roughly, time_steps};
-pub use model::{Limit, Prediction, Work};
+pub use model::{Limit, Work};
 pub use plan::{Layout, Plan};
-pub use probe::{GpuReport, Link, ProbeReport, RankReport, be_second_process, probe};
+pub use probe::{ProbeReport, be_second_process, probe};
+pub(crate) use time_steps::time_steps;
 pub(crate) use workers::workers;

@@ -128,7 +128,7 @@ fn probe_job(mut device: Devices) -> Result<ProbeReport, RuntimeError> {
     Ok(report)
 }
 
-/// Two processes launch in turn. Against the same with the rival only answering, a round has two switches more, and one
+/// Two processes launch in turn. Against the same with the second only answering, a round has two switches more, and one
 /// launch.
 fn switch_seconds(gpu: &fulmar_kernels::Device, mut second_process: Command) -> io::Result<f64> {
     let mut child = second_process.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn()?;

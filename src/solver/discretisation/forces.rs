@@ -9,7 +9,7 @@ use glam::DVec3;
 use super::separation::WallCells;
 use crate::body::Symmetry;
 use crate::exchange::Comm;
-use crate::grid::Beyond;
+use crate::grid::PatchKind;
 use crate::partition::{Ghosts, Level, Metrics, OuterFace};
 use crate::solver::config::SolverConfig;
 use crate::solver::error::Result;
@@ -64,7 +64,7 @@ impl ForceSurfaces {
         };
         let groups = |counts: &dyn Fn(usize) -> Option<bool>| {
             let kinds = level.topology.patches.iter().filter_map(|patch| {
-                let Beyond::Boundary(boundary) = patch.beyond else { return None };
+                let PatchKind::Boundary(boundary) = patch.beyond else { return None };
                 Some((boundary, level.part_axis(patch.block, patch.face.axis), counts(boundary)?))
             });
             let group = |(boundary, axis, in_forces): (usize, usize, bool)| {

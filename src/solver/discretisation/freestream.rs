@@ -71,12 +71,12 @@ impl Freestream {
         self.config.target_cl.filter(|_| !matches!(self.incidence, Incidence::Held(_)))
     }
 
-    /// The setting at the present angle.
+    /// The configuration at the present angle.
     fn config(&self) -> SolverConfig {
         self.config.at_incidence(self.alpha)
     }
 
-    /// Takes a setting that the first [can become](SolverConfig::can_become).
+    /// Takes a configuration that the first [can become](SolverConfig::can_become).
     pub fn set_conditions(
         &mut self,
         config: &SolverConfig,

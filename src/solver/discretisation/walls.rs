@@ -11,13 +11,13 @@ use crate::solver::config::SolverConfig;
 
 /// Fills those entries of each cell, and gives its distance from the nearest wall in the grid's units.
 pub fn measure(nodes: &Nodes, metrics: &Metrics, config: &SolverConfig, cells: &mut Array2<f64>) -> Vec<f64> {
-    let sheets = nodes.walls.iter().map(|(_, nodes)| nodes);
+    let patches = nodes.walls.iter().map(|(_, nodes)| nodes);
     let moved = |motion: DAffine3| {
-        sheets.clone().map(move |sheet| sheet.mapv(|node| motion.transform_point3(node.into()).into()))
+        patches.clone().map(move |patch| patch.mapv(|node| motion.transform_point3(node.into()).into()))
     };
     let images: Vec<Array2<Point>> = neighbouring_periods(&config.motions).flat_map(moved).collect();
     let (walls, centres) =
-        (Walls::new(sheets.clone().chain(&images).map(|sheet| sheet.view()).collect()), metrics.centres());
+        (Walls::new(patches.clone().chain(&images).map(|patch| patch.view()).collect()), metrics.centres());
     let distances = walls.distances(&centres);
     let inv_wall_dist_sq = distances.iter().map(|distance| (config.scales.length / distance).powi(2));
     cells
@@ -31,10 +31,10 @@ pub fn measure(nodes: &Nodes, metrics: &Metrics, config: &SolverConfig, cells: &
         let risen = |(&centre, distance): (&Point, &f64)| (DVec3::from(centre) + trip.up * (0.01 * distance)).into();
         let probe = (trip.places[0] != trip.places[1] && !nodes.walls.is_empty())
             .then(|| walls.distances(&centres.iter().zip(&distances).map(risen).collect::<Vec<_>>()));
-        for (cell, onset) in cells.row_mut(CellGeometry::INTERMITTENCY).iter_mut().enumerate() {
+        for (cell, intermittency) in cells.row_mut(CellGeometry::INTERMITTENCY).iter_mut().enumerate() {
             let (centre, below) =
                 (DVec3::from(centres[cell]), probe.as_ref().is_some_and(|risen| risen[cell] < distances[cell]));
-            *onset = f64::from(centre.x > trip.x(centre, below));
+            *intermittency = f64::from(centre.x > trip.x(centre, below));
         }
     }
     distances

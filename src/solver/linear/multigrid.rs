@@ -34,7 +34,7 @@ const FASTEST: f64 = 2.5;
 
 pub struct Multigrid {
     device: Device,
-    /// With an inexact matrix, with an exact one, and thorough; and those in use.
+    /// With an inexact matrix, with an exact one, and with extra sweeps; and those in use.
     plans: [&'static [Sweep]; 3],
     sweeps: &'static [Sweep],
     pub strong_shocks: bool,

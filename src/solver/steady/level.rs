@@ -18,11 +18,11 @@ const DEFECT_CORRECTION_GOAL: f64 = 3e-4;
 /// Below this CFL number, steps have failed too often to go on.
 const LOWEST_CFL: f64 = 1e-3;
 
-/// After this many steps without a new lowest residual, Newton's method hands back to defect correction, at most so
+/// After this many steps without a new lowest residual, Newton's method falls back on defect correction, at most so
 /// often. It can be caught where there is no root, such as a laminar cell that must turn turbulent.
 const IDLE_STEPS: usize = 10;
 const MOST_FALLBACKS: usize = 7;
-/// It also hands back once its steps have failed down to this CFL number.
+/// It also falls back once its steps have failed down to this CFL number.
 const FAILED_CFL: f64 = 0.1;
 /// A relative residual above the first after so many rounds is that of an oscillation, which long steps only feed. So is
 /// one that rises above the second in defect correction.
@@ -39,7 +39,7 @@ pub struct LevelSolver {
     /// Those of the present state.
     pub coefficients: Coefficients,
     change: KrylovVector,
-    /// How often Newton's method has handed back to defect correction.
+    /// How often Newton's method has fallen back on defect correction.
     fallbacks: usize,
 }
 
@@ -106,7 +106,7 @@ impl LevelSolver {
         Ok(())
     }
 
-    /// The controls; and each cell's state and caution, now and, if that is needed, when the preconditioner was built.
+    /// The controls; and each cell's state and CFL factor, now and, if that is needed, when the preconditioner was built.
     pub fn save(&self, grid: &Discretisation, level: usize) -> Result<(RestartState, Snapshot, Vec<f64>)> {
         let mut linearised = Vec::new();
         let stage = match &self.method {

@@ -105,8 +105,8 @@ impl Driver for Unsteady {
         self.integrator.write_state(state)
     }
 
-    fn resume(&mut self, controls: &RestartState, values: Vec<f64>) -> Result<()> {
-        let (clock, earlier_method, averaged) = controls.in_time().ok_or(SolverError::ForeignField)?;
+    fn resume(&mut self, restart: &RestartState, values: Vec<f64>) -> Result<()> {
+        let (clock, earlier_method, averaged) = restart.in_time().ok_or(SolverError::ForeignField)?;
         let (cells, unknowns) = (self.hierarchy.levels[0].cell_count(), self.config.scales.equations.unknowns());
         let (rest, moments) = values.split_at(values.len() - usize::from(averaged) * 2 * unknowns * cells);
         self.clock = clock;

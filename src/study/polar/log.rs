@@ -13,7 +13,7 @@ use crate::api::RunError;
 use crate::case::{Case, Setup};
 use crate::output::checkpoint::Identity;
 use crate::output::{
-    self, Earlier, Folder, FolderError, Loads, OutputError, Profile, Signed, Summary, removing, replacing,
+    self, Earlier, Folder, FolderError, Loads, OutputError, OwnedFile, Profile, Summary, removing, replacing,
     unless_absent, writing,
 };
 use crate::ownership;
@@ -49,10 +49,10 @@ impl<'a> PolarLog<'a> {
         watch: &'a mut (dyn FnMut(&Point) + Send),
     ) -> Result<Self, RunError> {
         let (out, inputs) = (options.out, case.inputs());
-        let named = [out.join(TABLE), out.join(RECORDS), Signed::POLAR.place(out)];
+        let named = [out.join(TABLE), out.join(RECORDS), OwnedFile::POLAR.place(out)];
         let written: Vec<_> =
             named.into_iter().chain(wanted.iter().map(|&request| out.join(surface(request)))).collect();
-        let mut stale: Vec<_> = Signed::POLAR.found(out).collect();
+        let mut stale: Vec<_> = OwnedFile::POLAR.found(out).collect();
         ownership::check_all(&written, &stale, &inputs).map_err(FolderError::from)?;
         let folder = Folder::claim_for(options.out, options.earlier, &[TABLE, RECORDS])?;
         let (path, mut text) = (folder.path().join(RECORDS), String::new());

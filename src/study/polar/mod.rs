@@ -16,10 +16,10 @@ use serde::{Deserialize, Serialize};
 use crate::api::{Context, RunError, prepare};
 use crate::case::Case;
 use crate::inspect;
-use crate::output::{Execution, Forces, Loads, Profile, Seconds};
+use crate::output::{Execution, Loads, Profile, Seconds};
 use crate::run::Options;
 use crate::runtime::schedule::{self, Work};
-use crate::solver::{LiftPeak, Status};
+use crate::solver::{Coefficients, LiftPeak, Status};
 use log::PolarLog;
 use plan::Plan;
 use workers::Shared;
@@ -29,9 +29,11 @@ pub const MOST_POINTS: usize = 10_000;
 /// At each Mach number, every angle and then every lift. What is empty is the case's own.
 #[derive(Clone, Debug, Default)]
 pub struct Sweep {
+    /// Mach numbers.
     pub mach: Vec<f64>,
     /// In degrees.
     pub alpha: Vec<f64>,
+    /// Target lift coefficients.
     pub cl: Vec<f64>,
     /// How many points are solved at once on a machine. By default, as suits the case.
     pub workers: Option<NonZeroUsize>,
@@ -42,26 +44,39 @@ pub struct Sweep {
 /// What a point is given besides its Mach number.
 #[derive(Clone, Copy, Debug, PartialEq, PartialOrd, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
+#[non_exhaustive]
 pub enum Goal {
+    /// An angle of attack, in degrees.
     Alpha(f64),
+    /// A target lift coefficient.
     Cl(f64),
 }
 
 /// A point that has ended, well or not.
 #[derive(Clone, Debug, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Point {
+    /// Of the free stream.
     pub mach: f64,
+    /// The angle or the lift that it was given.
     pub goal: Goal,
+    /// How it ended.
     pub status: Status,
+    /// The angle of attack, in degrees.
     pub alpha: f64,
     /// Nothing if it diverged.
-    pub forces: Option<Forces>,
+    pub forces: Option<Coefficients>,
+    /// All six components, by boundary too.
     pub loads: Option<Loads>,
+    /// Orders of magnitude below the free stream's residual.
     pub residual_drop: Option<f64>,
+    /// Nonlinear steps on all grids, or steps in time.
     pub iterations: usize,
+    /// Applications of the preconditioner on the user's grid.
     pub linear_iterations: usize,
     /// Whether it started from the points before it.
     pub is_warm: bool,
+    /// On the clock.
     pub seconds: f64,
     /// The share of the walls' area with reversed flow.
     #[serde(default)]
@@ -75,14 +90,19 @@ pub struct Point {
     profile: Option<Profile>,
 }
 
+/// The result of [`polar`].
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct Polar {
     /// Those that only earlier sweeps in the folder had, and then this sweep's in its order.
     pub points: Vec<Point>,
     /// How many of this sweep's an interruption has left unsolved.
     pub unsolved: usize,
+    /// Where it ran, and for how long.
     pub execution: Execution,
+    /// How many points were solved at once.
     pub workers: usize,
+    /// The path of `report.html`.
     pub report: PathBuf,
 }
 

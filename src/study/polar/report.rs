@@ -8,13 +8,13 @@ use maud::html;
 use super::{Point, Polar};
 use crate::case::{Column, Measured, Settings};
 use crate::output::report::{Page, plots, row, subject, table, times, wall_plots};
-use crate::output::{Forces, OutputError, Panel, Signed};
-use crate::solver::Status;
+use crate::output::{OutputError, OwnedFile, Panel};
+use crate::solver::{Coefficients, Status};
 
 /// The most lines in a plot, which is as many as there are colours.
 const MOST_LINES: usize = 7;
 
-type Quantity = (&'static str, Option<Column>, fn(&Point, Forces) -> f64);
+type Quantity = (&'static str, Option<Column>, fn(&Point, Coefficients) -> f64);
 
 const MACH: Quantity = ("Mach number", None, |point, _| point.mach);
 const ALPHA: Quantity = ("angle of attack", Some(Column::Alpha), |point, _| point.alpha);
@@ -91,7 +91,7 @@ pub(super) fn write(
             },
         ),
     ];
-    page.write(folder, Signed::POLAR, &sections)
+    page.write(folder, OwnedFile::POLAR, &sections)
 }
 
 /// The points that share a name, each group in the order of a quantity.

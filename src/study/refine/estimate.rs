@@ -17,31 +17,43 @@ const NOISE: f64 = 1e-8;
 /// How a coefficient behaves as the grid is refined.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
+#[non_exhaustive]
 pub enum Convergence {
+    /// It settles at about the scheme's order.
     Asymptotic,
     /// It settles, but not at the scheme's order.
     Monotone,
+    /// Its changes alternate in sign.
     Oscillating,
+    /// Its changes grow.
     Diverging,
+    /// It changes by no more than round-off.
     Unchanged,
 }
 
+/// A coefficient's discretisation error, from three grids.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
 pub struct Estimate {
+    /// Its value on the finest.
     pub finest: f64,
+    /// How it behaves.
     pub convergence: Convergence,
     /// The observed order, and Richardson's extrapolation with it, if the values settle.
     pub order: Option<f64>,
+    /// Its value on an infinitely fine grid.
     pub extrapolated: Option<f64>,
     /// The half-width of the interval round the finest grid's value; and the same over that value, unless that is
     /// unchanged, as a coefficient that symmetry makes zero is.
     pub error: f64,
+    /// The grid convergence index, as a fraction.
     pub gci: Option<f64>,
+    /// The finest grid's value, less and plus `error`.
     pub interval: [f64; 2],
 }
 
 impl Estimate {
-    pub fn new([coarse, medium, finest]: [f64; 3]) -> Self {
+    pub(crate) fn new([coarse, medium, finest]: [f64; 3]) -> Self {
         let (earlier, last) = (medium - coarse, finest - medium);
         let (order, range) = ((earlier / last).log2(), earlier.abs().max(last.abs()).max((finest - coarse).abs()));
         let beyond = |order: f64| last / (order.exp2() - 1.0);
@@ -62,13 +74,13 @@ impl Estimate {
         Self { finest, convergence, order, extrapolated, error, gci, interval }
     }
 
-    pub fn gci_in_percent(&self) -> String {
+    pub(crate) fn gci_in_percent(&self) -> String {
         self.gci.map_or("-".into(), |gci| format!("{:.3}%", 100.0 * gci))
     }
 }
 
 impl Convergence {
-    pub fn words(self) -> &'static str {
+    pub(crate) fn words(self) -> &'static str {
         match self {
             Self::Asymptotic => "asymptotic",
             Self::Monotone => "not asymptotic",

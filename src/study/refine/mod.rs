@@ -11,12 +11,13 @@ use serde::{Serialize, Serializer};
 use super::warnings;
 use crate::api::RunError;
 use crate::case::{Case, CaseError};
-use crate::output::{self, Folder, FolderError, Forces, OutputError, Signed, Summary, removing, replacing};
+use crate::output::{self, Folder, FolderError, OutputError, OwnedFile, Summary, removing, replacing};
 use crate::ownership;
 use crate::run::{self, Options};
 use crate::runtime::schedule::Forecast;
-use crate::solver::{Iteration, Status};
+use crate::solver::{Coefficients, Iteration, Status};
 use crate::warnings::Warnings;
+
 pub use estimate::{Convergence, Estimate};
 
 const TABLE: &str = "refine.csv";
@@ -26,22 +27,27 @@ const LEVELS: std::ops::RangeInclusive<usize> = 3..=8;
 /// Which grids to take.
 #[derive(Clone, Copy, Debug)]
 pub struct Family {
+    /// From 3 to 8.
     pub levels: usize,
     /// How many of them are finer than the case's own, which only a generator can make. By default one in 2-D, and none
     /// in 3-D.
     pub finer: Option<usize>,
 }
 
+/// One grid of a study.
 #[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
 pub struct Level {
     /// Of its own results, from the study's.
     pub folder: String,
+    /// Of its run.
     #[serde(flatten)]
     pub summary: Summary,
 }
 
 /// The content of `refine.json`.
 #[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
 pub struct Refinement {
     /// From the coarsest. A study ends at a grid on which it is interrupted.
     pub levels: Vec<Level>,
@@ -50,6 +56,7 @@ pub struct Refinement {
     pub estimates: Vec<(&'static str, Estimate)>,
     /// Those of all grids, each once.
     pub warnings: Vec<String>,
+    /// The path of `report.html`.
     #[serde(skip)]
     pub report: PathBuf,
 }
@@ -76,8 +83,8 @@ fn solve_family(
     let threads = vec![options.threads.map_or(options.ranks.default_threads(), usize::from); options.ranks.count()];
     Forecast::of_family(&cases[0].load()?, cases.len(), options.device, &threads).announce("the whole study");
     let names: Vec<_> = (1..=cases.len()).rev().map(|level| format!("level-{level}")).collect();
-    let (tables, report) = ([TABLE, RECORD].map(|name| options.out.join(name)), Signed::REFINE.place(options.out));
-    let stale: Vec<_> = tables.iter().cloned().chain(Signed::REFINE.found(options.out)).collect();
+    let (tables, report) = ([TABLE, RECORD].map(|name| options.out.join(name)), OwnedFile::REFINE.place(options.out));
+    let stale: Vec<_> = tables.iter().cloned().chain(OwnedFile::REFINE.found(options.out)).collect();
     ownership::check_all(&[&tables[..], &[report]].concat(), &stale, &case.inputs()).map_err(FolderError::from)?;
     // A study that is refused leaves no folder behind.
     let claim = || Folder::claim_for(options.out, options.earlier, &[TABLE, RECORD]);
@@ -155,7 +162,7 @@ fn cases(case: &Case, Family { levels, finer }: Family) -> Result<Vec<Case>, Cas
 
 /// With a target, the angle takes the place of the lift. With sideslip, the lateral ones follow.
 fn coefficients(summary: &Summary) -> Vec<(&'static str, f64)> {
-    let (Forces { cl, cd, cd_pressure, cd_viscous, cm }, flow, body) =
+    let (Coefficients { cl, cd, cd_pressure, cd_viscous, cm }, flow, body) =
         (summary.forces, &summary.case.flow, summary.loads.total.whole.body);
     let first = flow.target_cl.map_or(("cl", cl), |_| ("alpha", summary.alpha));
     let lateral = [("cy", body.side), ("roll", body.roll), ("yaw", body.yaw)].into_iter().filter(|_| flow.beta != 0.0);

@@ -7,7 +7,7 @@ use maud::html;
 use super::{Convergence, Estimate, Level, Refinement, coefficients};
 use crate::case::Settings;
 use crate::output::report::{Page, ReportData, convergence, number, plots, row, subject, table, times, wall_plots};
-use crate::output::{OutputError, Panel, Signed};
+use crate::output::{OutputError, OwnedFile, Panel};
 
 /// `exhibits` are those of the study's levels, of which there is at least one.
 pub(super) fn write(
@@ -87,5 +87,5 @@ pub(super) fn write(
             )),
         ),
     ];
-    page.write(folder, Signed::REFINE, &sections)
+    page.write(folder, OwnedFile::REFINE, &sections)
 }

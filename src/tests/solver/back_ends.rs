@@ -62,6 +62,12 @@ fn bits_repeat_whatever_the_thread_count() {
     }
 }
 
+/// Whether a source is that of the kernel whose type has this name, without the paths of its modules.
+fn is_of(source: &str, kernel: &str) -> bool {
+    let words = source.lines().next().unwrap().split_inclusive(['<', ' ']).skip(1);
+    words.map(|word| word.rsplit("::").next().unwrap()).collect::<String>() == kernel
+}
+
 /// The CPU records each kernel as it launches it, so this covers all that a GPU would be given.
 #[test]
 fn nvrtc_compiles_every_kernel() {
@@ -121,22 +127,29 @@ fn nvrtc_compiles_every_kernel() {
     }
     let mut sources = device.recorded_sources("");
     for kernel in [
-        "Residual<3, 6>",
-        "Product<2, 4>",
-        "Assemble<3, 5>",
+        "Residual<SpalartAllmaras, 3, 6>",
+        "Product<NoModel, 2, 4>",
+        "Assemble<NoModel, 3, 5>",
         "Sweep<2, 5>",
         "Coarsen<3, 6>",
         "Interpolate<3, 6>",
         "Dots",
-        "Assemble<3, 7>",
-        "Single, 2, 4>",
+        "Assemble<Sst, 3, 7>",
+        "Advance<Single, NoModel, 2, 4>",
     ] {
-        assert!(sources.iter().any(|source| source.lines().next().unwrap().ends_with(kernel)), "{kernel} did not run");
+        assert!(sources.iter().any(|source| is_of(source, kernel)), "{kernel} did not run");
     }
     // Each skeleton also with every setting changed.
     let changed = device.recorded_sources("threads=192,registers=96,loads=textures,bypass=4,persistent=1").into_iter();
-    let samples = ["Residual<2, 4>", "Product<3, 5>", "Measure", "Sweep<2, 4>", "Factor<2, 4>", "Exchange<f64>"];
-    sources.extend(changed.filter(|source| samples.iter().any(|name| source.lines().next().unwrap().ends_with(name))));
+    let samples = [
+        "Residual<NoModel, 2, 4>",
+        "Product<NoModel, 3, 5>",
+        "SumSquares",
+        "Sweep<2, 4>",
+        "Factor<2, 4>",
+        "Exchange<f64>",
+    ];
+    sources.extend(changed.filter(|source| samples.iter().any(|name| is_of(source, name))));
     sources.par_iter().for_each(|source| {
         let code = compile_for_test(source, 90).unwrap().unwrap_or_else(|error| panic!("{error}"));
         assert!(

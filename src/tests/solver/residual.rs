@@ -1,10 +1,12 @@
 //! The residual and its derivative, with no solver round them.
 
-use fulmar_kernels::{Device, FlowField, FluxScheme};
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use fulmar_kernels::{Change, Device, FlowField, FluxScheme};
 use proptest::prelude::RngExt;
 
 use super::grids::{Shape, seeded};
-use super::{devices, variants};
+use super::{devices, gpu, variants};
 use crate::exchange::Comm;
 use crate::grid::{Grid, Point};
 use crate::model::{Condition, Problem};
@@ -23,10 +25,10 @@ struct Sample {
 
 impl Sample {
     fn new(grid: &Grid, problem: &Problem, device: &Device) -> Self {
-        let (deal, config) = (Decomposition::new(grid, &[1.0], true), SolverConfig::new(grid, problem));
+        let (decomposition, config) = (Decomposition::new(grid, &[1.0], true), SolverConfig::new(grid, problem));
         let (level, nodes) = (
-            &Hierarchy::new(deal.topology.clone(), 0, config.scales.equations.scheme.ghosts()).levels[0],
-            deal.nodes(grid, 0).unwrap(),
+            &Hierarchy::new(decomposition.topology.clone(), 0, config.scales.equations.scheme.ghosts()).levels[0],
+            decomposition.nodes(grid, 0).unwrap(),
         );
         let flow = DiscretisationBuilder::new(level, &nodes, &config, Comm::alone())
             .build(device, &config, false)
@@ -91,6 +93,26 @@ fn uniform_flow_stays_uniform_on_a_twisted_grid_of_many_blocks() {
             let allowed = 1e-15 * problem.flow.mach.max(1.0).powi(3) * scales.gas.inverse_mach_scale;
             assert!(f64::from(largest) < allowed, "{largest} for {problem:?} on {cells:?}");
         }
+    }
+}
+
+/// A device whose memory is paged has addresses of its own, as a GPU has.
+#[test]
+fn a_field_of_another_device_is_refused_before_any_launch() {
+    let (grid, problem) = (Shape::channel([8, 6, 0]).whole(), variants(0.5, 0.0, 1e3).remove(0));
+    for other in [Device::cpu().within(1 << 20, false).unwrap()].into_iter().chain(gpu()) {
+        let [mut own, foreign] = [Device::cpu(), other].map(|device| Sample::new(&grid, &problem, &device).flow);
+        let [mut near, mut far] = [&own, &foreign].map(|flow| flow.weighted_residual().sibling().unwrap());
+        let mut snapshot = foreign.snapshot().unwrap();
+        let assert_refused = |work: &mut dyn FnMut()| {
+            let panic = catch_unwind(AssertUnwindSafe(work)).unwrap_err();
+            assert_eq!(panic.downcast_ref(), Some(&"this field belongs to another device"));
+        };
+        assert_refused(&mut || drop(own.multiply(&far, &mut near)));
+        assert_refused(&mut || drop(own.multiply(&near, &mut far)));
+        assert_refused(&mut || drop(own.advance(Change(&far, 1.0))));
+        assert_refused(&mut || drop(own.snapshot_into(&mut snapshot)));
+        assert_refused(&mut || drop(near.dots(std::slice::from_ref(&far))));
     }
 }
 

@@ -1,7 +1,7 @@
 //! The ONERA M6 wing.
 
-use crate::grid::{Grid, Joins};
-use crate::output::{Cut, Panel, Points, Skin};
+use crate::grid::{Grid, SharedNodes};
+use crate::output::{Cut, Panel, Points, SurfaceMesh};
 use crate::validation::bench::{Bench, Run, keys};
 use crate::validation::curve::{at, mean};
 use crate::validation::{Limit, Result, Study, Tier};
@@ -27,12 +27,12 @@ const SEMISPAN: f64 = 1.476_017_976_219_8;
 const STATIONS: [f64; 7] = [0.20, 0.44, 0.65, 0.80, 0.90, 0.96, 0.99];
 
 /// Rows of the chord's share, z and Cp, round the section at a share of the span.
-fn cut(grid: &Grid, skin: &Skin, station: f64) -> Vec<[f64; 3]> {
+fn cut(grid: &Grid, surface_mesh: &SurfaceMesh, station: f64) -> Vec<[f64; 3]> {
     let rows = |cut: Cut| {
         let samples = cut.curves.iter().flatten();
         samples.map(|sample| [cut.abscissa(sample), sample.position[grid.frame.up], sample.cp]).collect()
     };
-    Cut::at(grid, skin, station * SEMISPAN).map(rows).unwrap_or_default()
+    Cut::at(grid, surface_mesh, station * SEMISPAN).map(rows).unwrap_or_default()
 }
 
 /// The lower and the upper side of rows of the chord's share, z and Cp; each from the nose.
@@ -52,9 +52,9 @@ fn compare(bench: &mut Bench, run: &Run, test: usize, cfl3d: Option<&str>) -> Re
     let taps = bench.table(&format!("onera_m6/experiment/case_{test}.dat"))?;
     let cfl3d = cfl3d.map(|file| bench.table(file)).transpose()?.flatten();
     let grid = &run.setup.grid;
-    let skin = Skin::new(grid, &Joins::new(grid), &run.outcome.surface);
+    let surface_mesh = SurfaceMesh::new(grid, &SharedNodes::new(grid), &run.outcome.surface);
     for (station, number) in STATIONS.into_iter().zip(1..) {
-        let (name, round) = (format!("{:.0}% of the span", 100.0 * station), cut(grid, &skin, station));
+        let (name, round) = (format!("{:.0}% of the span", 100.0 * station), cut(grid, &surface_mesh, station));
         let mut panel = Panel::new(&name, "x / c", "Cp").y_range(1.0..-1.6);
         panel.line("Fulmar", round.iter().map(|&[x, _, cp]| [x, cp]));
         let own = by_side(round);

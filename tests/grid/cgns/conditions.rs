@@ -1,7 +1,8 @@
 //! Boundary conditions and families.
 
+use fulmar::case::Condition;
+use fulmar::case::Condition::*;
 use fulmar::grid::Block;
-use fulmar::model::Condition::{self, *};
 
 use super::*;
 
@@ -90,7 +91,7 @@ fn every_way_to_give_the_points_covers_the_same_faces() {
     }
 }
 
-fn rest_of_the_top() -> Vec<fulmar::model::Selector> {
+fn rest_of_the_top() -> Vec<fulmar::case::Selector> {
     [[1, 2], [4, 5]].map(|i| part(1, "jmax", [Some(i), None, None])).into()
 }
 

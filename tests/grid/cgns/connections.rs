@@ -2,7 +2,7 @@
 
 use std::f64::consts::TAU;
 
-use fulmar::model::Condition::Farfield;
+use fulmar::internals::case::Condition::Farfield;
 use glam::{DAffine3, DVec3};
 
 use super::*;

@@ -7,8 +7,8 @@ mod program;
 mod published;
 mod tree;
 
-use fulmar::grid::{Grid, GridError, Source, load};
-use fulmar::model::BoundaryEntry;
+use fulmar::case::BoundaryEntry;
+use fulmar::internals::grid::{Grid, GridError, Source, load};
 
 use crate::support::*;
 use crate::writers::cgns::*;

@@ -1,7 +1,8 @@
 //! Whatever would change the flow is honoured, or refused by name.
 
+use fulmar::case::Condition;
+use fulmar::case::Condition::SlipWall;
 use fulmar::grid::Block;
-use fulmar::model::Condition::{self, SlipWall};
 
 use super::*;
 

@@ -2,8 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use fulmar::grid::{Beyond, Block, read_blocks};
-use fulmar::model::Condition::{self, *};
+use fulmar::case::Condition;
+use fulmar::case::Condition::*;
+use fulmar::grid::Block;
+use fulmar::internals::grid::{PatchKind, read_blocks};
 
 use super::*;
 use crate::common::reference;
@@ -75,7 +77,7 @@ fn sizes_values_and_patches_match_an_independent_reading() {
         let grid = load(&source, wanting.as_slice()).inspect(assert_sound).unwrap();
         let mut found = BTreeMap::new();
         for patch in &grid.patches {
-            let boundary = if let Beyond::Boundary(n) = patch.beyond { Some(&grid.boundaries[n]) } else { None };
+            let boundary = if let PatchKind::Boundary(n) = patch.beyond { Some(&grid.boundaries[n]) } else { None };
             let entry = found.entry(boundary.map_or("", |it| &it.name)).or_insert((0, boundary.map(|it| it.condition)));
             entry.0 += patch.indices().count();
         }

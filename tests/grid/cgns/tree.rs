@@ -2,7 +2,8 @@
 
 use std::fs;
 
-use fulmar::grid::{Block, read_blocks};
+use fulmar::grid::Block;
+use fulmar::internals::grid::read_blocks;
 use proptest::prelude::*;
 
 use super::*;

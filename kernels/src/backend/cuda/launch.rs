@@ -33,7 +33,7 @@ pub struct Scratch {
     /// The `Reduction` of `map.cu`, and its results.
     reduction: GpuMemory,
     totals: PinnedMemory,
-    /// A set for each stream of a launch, and then one for the urgent queue.
+    /// A set for each stream of a launch, and then one for the priority stream.
     counters: GpuMemory,
 }
 
@@ -173,7 +173,7 @@ impl Gpu {
             library.choose(&kernel, signature[0], may_time && !self.own.is_capturing.load(Relaxed));
         self.own.open_launches.fetch_add(is_open.into(), Relaxed);
         if self.is_confined() {
-            // Where multiprocessors are only reserved, urgent work may go anywhere.
+            // Where multiprocessors are only reserved, priority work may go anywhere.
             let is_free = self.stream == Stream::Priority && self.share.usable == self.shared.multiprocessors;
             tuning = Tuning { persistent: !is_free, streams: 1, ..tuning };
         }
@@ -203,7 +203,7 @@ impl Gpu {
 }
 
 impl Launcher<'_> {
-    /// The first piece of a launch goes on the handle's queue, and the others beside it.
+    /// The first piece of a launch goes on the handle's stream, and the others beside it.
     fn launch(
         &self,
         (function, room): &(CudaFunction, usize),

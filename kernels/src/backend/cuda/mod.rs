@@ -48,7 +48,7 @@ use library::Library;
 use textures::Textures;
 use tuning::{MOST_STREAMS, Tuning};
 
-/// A GPU, some streams on it, and the queue that this handle launches on.
+/// A GPU, some streams on it, and the stream that this handle launches on.
 #[derive(Clone)]
 pub struct Gpu {
     shared: Arc<SharedGpu>,
@@ -80,7 +80,7 @@ struct Streams {
     is_capturing: AtomicBool,
 }
 
-/// The multiprocessors that launches may use, and how many of them are kept for the urgent queue.
+/// The multiprocessors that launches may use, and how many of them are kept for the priority stream.
 #[derive(Clone, Copy)]
 struct Share {
     usable: usize,
@@ -148,7 +148,7 @@ impl Gpu {
         Self { is_alone: false, ..self.clone() }
     }
 
-    /// Uses about this share of the multiprocessors, and keeps so many of those for the urgent queue.
+    /// Uses about this share of the multiprocessors, and keeps so many of those for the priority stream.
     pub fn confined(&self, share: f64, reserved: usize) -> Self {
         let all = self.shared.multiprocessors;
         let usable = ((share * all as f64).round() as usize).clamp(1, all);
@@ -188,7 +188,7 @@ impl Gpu {
     }
 
     pub fn stream(&self, stream: Stream) -> &Arc<CudaStream> {
-        // Persistent blocks would leave urgent ones no place within the share.
+        // Persistent blocks would leave priority ones no place within the share.
         let must_wait = stream == Stream::Priority && self.is_confined() && self.share.reserved == 0;
         &self.own.streams[if must_wait { Stream::Main } else { stream } as usize]
     }

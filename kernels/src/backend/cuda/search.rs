@@ -7,7 +7,7 @@ use super::tuning::{SETTINGS, Tuning};
 /// A trial ends when some launch has been timed this often, or after so many launches in all.
 const REPEATS: usize = 3;
 const MOST_LAUNCHES: usize = 48;
-/// The share of the time that a rival must save.
+/// The share of the time that a candidate must save.
 const WORTHWHILE: f64 = 0.03;
 /// A kernel whose launches all take fewer seconds is left alone.
 const NEGLIGIBLE: f64 = 1e-4;
@@ -22,7 +22,7 @@ pub struct Search {
     pub best: Tuning,
     /// Empty while the starting point is being timed.
     best_times: Times,
-    /// The rivals that are left for the present setting; the last is on trial.
+    /// The candidates that are left for the present setting; the last is on trial.
     candidates: Vec<Tuning>,
     times: Times,
     next_setting: usize,

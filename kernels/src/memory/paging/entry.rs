@@ -34,7 +34,7 @@ pub struct Entry {
     counters: Arc<TransferCounters>,
 }
 
-/// Copies go on the queues of a `copier`.
+/// Copies go on the streams of a `copier`.
 impl Entry {
     pub fn new(components: usize, component_bytes: usize, counters: Arc<TransferCounters>) -> Result<Self> {
         Ok(Self {

@@ -92,7 +92,7 @@ impl Pager {
         self.table().take(&self.copier, bytes).map(|()| reserve)
     }
 
-    /// Points a kernel at copies of its fields that are valid once the device's queue reaches it. What cannot fit, or
+    /// Points a kernel at copies of its fields that are valid once the device's stream reaches it. What cannot fit, or
     /// of which few values are read, is reached where it lies on the host.
     pub fn bind(&self, device: &Backend, kernel: &mut Arguments, coverage: Coverage) -> Result<Bindings> {
         let record = || (kernel.program)().accesses.into();

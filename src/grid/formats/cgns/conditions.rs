@@ -7,7 +7,7 @@ use super::entry::{Role, Row};
 use super::physics;
 use super::places::{self, Points};
 use super::tree::Node;
-use crate::grid::topology::declared::Meaning;
+use crate::grid::topology::declared::PatchType;
 use crate::grid::topology::region::Region;
 use crate::grid::topology::report::{ANY_TYPE, INFLOW, OUTFLOW};
 use crate::model::Condition;
@@ -18,12 +18,12 @@ const SLIP_WALL: &str = "type = \"slip_wall\"";
 const ISOTHERMAL: &str = "type = \"wall\"\ntemperature_ratio = 1.0  # over the free stream's static temperature";
 
 /// What a `BCType_t` stands for. Values in the file are never used, so a type that comes with some is left to the case.
-pub(super) fn meaning(kind: &str, has_values: bool) -> Meaning {
+pub(super) fn meaning(kind: &str, has_values: bool) -> PatchType {
     let condition = match kind.to_lowercase().as_str() {
-        "bcwall" | "bcwallviscous" | "bcwallviscousheatflux" if has_values => return Meaning::Incomplete(WALL),
+        "bcwall" | "bcwallviscous" | "bcwallviscousheatflux" if has_values => return PatchType::Incomplete(WALL),
         "bcwall" | "bcwallviscous" | "bcwallviscousheatflux" => Condition::Wall { temperature_ratio: None },
-        "bcwallviscousisothermal" => return Meaning::Incomplete(ISOTHERMAL),
-        "bcwallinviscid" if has_values => return Meaning::Incomplete(SLIP_WALL),
+        "bcwallviscousisothermal" => return PatchType::Incomplete(ISOTHERMAL),
+        "bcwallinviscid" if has_values => return PatchType::Incomplete(SLIP_WALL),
         "bcwallinviscid" => Condition::SlipWall,
         "bcsymmetryplane" if !has_values => Condition::Symmetry,
         // Its values are the free stream, which the case always gives.
@@ -31,12 +31,12 @@ pub(super) fn meaning(kind: &str, has_values: bool) -> Meaning {
         "bcextrapolate" if !has_values => Condition::Extrapolate,
         "bcinflowsupersonic" if !has_values => Condition::SupersonicInflow,
         "bcoutflowsupersonic" if !has_values => Condition::SupersonicOutflow,
-        "bcdegenerateline" | "bcdegeneratepoint" | "bcsymmetrypolar" => return Meaning::Collapsed,
-        "bcinflowsubsonic" | "bctunnelinflow" => return Meaning::Incomplete(INFLOW),
-        "bcoutflowsubsonic" | "bctunneloutflow" => return Meaning::Incomplete(OUTFLOW),
-        _ => return Meaning::Incomplete(ANY_TYPE),
+        "bcdegenerateline" | "bcdegeneratepoint" | "bcsymmetrypolar" => return PatchType::Collapsed,
+        "bcinflowsubsonic" | "bctunnelinflow" => return PatchType::Incomplete(INFLOW),
+        "bcoutflowsubsonic" | "bctunneloutflow" => return PatchType::Incomplete(OUTFLOW),
+        _ => return PatchType::Incomplete(ANY_TYPE),
     };
-    Meaning::Boundary { condition, in_forces: true }
+    PatchType::Boundary { condition, in_forces: true }
 }
 
 pub(super) fn read(file: &File, zone: usize) -> Result<Vec<Row>> {

@@ -32,7 +32,7 @@ pub(super) fn open(input: &Input) -> Result<(Rc<dyn Stored>, u64)> {
             options.with_fapl(|access| access.file_locking(false).mdc_config(&cache)).open(path).map_err(damaged)?;
         let length = path.metadata().map_or(0, |metadata| metadata.len());
         // Before version 3 of CGNS, a dataset's dimensions were listed with the fastest first.
-        let traits = Traits { length, fastest_first: file.link_exists(" version") };
+        let traits = FileTraits { length, fastest_first: file.link_exists(" version") };
         Ok((HdfNode::of(file.as_group().map_err(damaged)?, traits)?, length))
     })
 }
@@ -42,21 +42,21 @@ fn damaged(error: hdf5::Error) -> String {
 }
 
 #[derive(Clone, Copy)]
-struct Traits {
+struct FileTraits {
     length: u64,
     fastest_first: bool,
 }
 
 struct HdfNode {
     group: Group,
-    traits: Traits,
+    traits: FileTraits,
     members: Vec<(String, u64)>,
     /// The members whose names start with a blank, which are not nodes.
     hidden: Vec<String>,
 }
 
 impl HdfNode {
-    fn of(group: Group, traits: Traits) -> Result<Rc<dyn Stored>> {
+    fn of(group: Group, traits: FileTraits) -> Result<Rc<dyn Stored>> {
         let mut links = group.links(IndexType::Name, IterationOrder::Increasing).map_err(damaged)?;
         links.sort_by_key(|(_, link)| link.creation_order);
         // CGNS records a link's target beside it, so HDF5's own links are never followed.
@@ -97,7 +97,7 @@ impl Stored for HdfNode {
 
 struct Data {
     dataset: Dataset,
-    traits: Traits,
+    traits: FileTraits,
     kind: TypeDescriptor,
     bytes: u64,
     /// With the slowest index first.
@@ -107,7 +107,7 @@ struct Data {
 }
 
 impl Data {
-    fn new(dataset: Dataset, traits: Traits) -> Result<Self> {
+    fn new(dataset: Dataset, traits: FileTraits) -> Result<Self> {
         let kind = dataset.dtype().and_then(|kind| kind.to_descriptor()).map_err(damaged)?;
         if !matches!(kind, TypeDescriptor::Integer(_) | TypeDescriptor::Unsigned(_) | TypeDescriptor::Float(_)) {
             return Err("its data is neither numbers nor characters".into());

@@ -7,8 +7,8 @@ use super::container::Result;
 use super::contents::File;
 use super::tree::Node;
 use crate::geometry::Hexahedron;
+use crate::grid::topology::face_map::{rectangles, sides};
 use crate::grid::topology::region::{Facet, Region};
-use crate::grid::topology::skin::{rectangles, sides};
 use crate::grid::{Block, Face};
 
 /// Indices, counted from 1.

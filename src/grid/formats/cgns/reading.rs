@@ -7,7 +7,7 @@ use super::container::Result;
 use super::tree::Node;
 use super::zone::Zone;
 use super::{conditions, connections};
-use crate::grid::topology::declared::{Declared, Meaning};
+use crate::grid::topology::declared::{Declared, PatchType};
 use crate::grid::{Block, check};
 
 pub(super) fn read(root: &Node) -> Result<Reading> {
@@ -31,8 +31,8 @@ impl From<Row> for Declared {
     fn from(Row { origin, name, alias, role, regions }: Row) -> Self {
         let (meaning, kind, unapplied) = match role {
             Role::Condition { kind, unapplied } => (conditions::meaning(&kind, !unapplied.is_empty()), kind, unapplied),
-            Role::Connection(None) => (Meaning::Joined, "connection".into(), Vec::new()),
-            Role::Connection(motion) => (Meaning::Periodic(motion), "connection".into(), Vec::new()),
+            Role::Connection(None) => (PatchType::Joined, "connection".into(), Vec::new()),
+            Role::Connection(motion) => (PatchType::Periodic(motion), "connection".into(), Vec::new()),
         };
         Self { origin, name, alias, kind, unapplied, named: false, meaning, regions }
     }

@@ -3,7 +3,7 @@
 use std::io::{self, Read};
 use std::iter;
 
-use super::layout::{Header, Medium, Values};
+use super::layout::{Header, Storage, Values};
 use crate::grid::Block;
 use crate::grid::formats::encoding::Encoding;
 use crate::grid::formats::input::{Input, unreadable};
@@ -48,7 +48,7 @@ pub(super) fn parse(input: &Input) -> Result<Vec<Block>, String> {
 
 fn header(mut bytes: impl Read, big_endian: bool) -> Header {
     let sizes = iter::from_fn(|| usize::try_from(integer(&mut bytes, big_endian).ok()?).ok().filter(|&size| size > 0));
-    Header::new(sizes, Medium { unit: "bytes", integer: 4, reals: &[8, 4] })
+    Header::new(sizes, Storage { unit: "bytes", integer: 4, reals: &[8, 4] })
 }
 
 fn integer(bytes: &mut impl Read, big_endian: bool) -> io::Result<i32> {

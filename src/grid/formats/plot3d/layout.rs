@@ -10,7 +10,7 @@ const BATCH: usize = 1 << 13;
 const MEASURED: usize = 1 << 24;
 
 /// How a file holds its numbers. Lengths are in values for text, and in bytes for binary.
-pub(super) struct Medium {
+pub(super) struct Storage {
     pub unit: &'static str,
     pub integer: usize,
     /// The lengths that a coordinate may have.
@@ -25,23 +25,23 @@ pub(super) trait Values {
 
 /// Every way to read the start of a file.
 pub(super) struct Header {
-    medium: Medium,
+    storage: Storage,
     started: bool,
     readings: Vec<Layout>,
 }
 
 impl Header {
     /// From the positive integers that a file starts with.
-    pub fn new(mut integers: impl Iterator<Item = usize>, medium: Medium) -> Self {
-        let Some(first) = integers.next() else { return Self { medium, started: false, readings: Vec::new() } };
+    pub fn new(mut integers: impl Iterator<Item = usize>, storage: Storage) -> Self {
+        let Some(first) = integers.next() else { return Self { storage, started: false, readings: Vec::new() } };
         let header: Vec<usize> = [first].into_iter().chain(integers.take(3 * first.min(MAX_BLOCKS))).collect();
-        Self { readings: Layout::readings(&header, &medium), started: true, medium }
+        Self { readings: Layout::readings(&header, &storage), started: true, storage }
     }
 
     /// The length past which a file need not be measured, since no reading within the limits promises so much.
     pub fn longest(&self) -> usize {
         let allowed = self.readings.iter().filter(|layout| check::limits(&layout.sizes).is_ok());
-        allowed.map(|layout| layout.length(&self.medium)).fold(MEASURED, usize::max)
+        allowed.map(|layout| layout.length(&self.storage)).fold(MEASURED, usize::max)
     }
 
     /// The reading that accounts for the whole file.
@@ -55,8 +55,8 @@ impl Header {
             let hinted = starts_with_count.is_none_or(|counted| counted == layout.counted);
             (!hinted, layout.sizes.iter().any(|size| size[0] < 2 || size[1] < 2))
         });
-        let (medium, too_long) = (&self.medium, length > self.longest());
-        if let Some(layout) = self.readings.iter().find(|layout| layout.length(medium) == length && !too_long) {
+        let (storage, too_long) = (&self.storage, length > self.longest());
+        if let Some(layout) = self.readings.iter().find(|layout| layout.length(storage) == length && !too_long) {
             return check::limits(&layout.sizes).map(|()| layout.clone());
         }
         let incomplete = || format!("is not a Plot3D grid of at most {MAX_BLOCKS} blocks: its sizes are incomplete");
@@ -67,8 +67,8 @@ impl Header {
         Err(format!(
             "is cut short, or is not a Plot3D grid: its header promises {}, or {} {}, but it holds {}",
             layout.describe(),
-            layout.length(medium),
-            medium.unit,
+            layout.length(storage),
+            storage.unit,
             if too_long { "more".into() } else { length.to_string() }
         ))
     }
@@ -88,7 +88,7 @@ pub(super) struct Layout {
 impl Layout {
     /// Every flavour that the header allows. Longer headers come first, since a coordinate hardly ever looks like a
     /// size that fits the file.
-    fn readings(header: &[usize], medium: &Medium) -> Vec<Self> {
+    fn readings(header: &[usize], storage: &Storage) -> Vec<Self> {
         let mut readings = Vec::new();
         for (counted, dimensions) in [(true, 3), (true, 2), (false, 3), (false, 2)] {
             let (blocks, rest) = if counted { (header[0], &header[1..]) } else { (1, header) };
@@ -96,7 +96,7 @@ impl Layout {
             let sizes: Vec<_> = counts.chunks(dimensions).map(|n| [n[0], n[1], *n.get(2).unwrap_or(&1)]).collect();
             for iblank in [false, true] {
                 let layout = |&real| Self { counted, dimensions, sizes: sizes.clone(), iblank, real };
-                readings.extend(medium.reals.iter().map(layout));
+                readings.extend(storage.reals.iter().map(layout));
             }
         }
         readings
@@ -110,9 +110,9 @@ impl Layout {
         check::node_count(self.sizes.iter().copied())
     }
 
-    fn length(&self, medium: &Medium) -> usize {
-        let node = self.dimensions * self.real + usize::from(self.iblank) * medium.integer;
-        self.nodes().saturating_mul(node).saturating_add(self.header_integers() * medium.integer)
+    fn length(&self, storage: &Storage) -> usize {
+        let node = self.dimensions * self.real + usize::from(self.iblank) * storage.integer;
+        self.nodes().saturating_mul(node).saturating_add(self.header_integers() * storage.integer)
     }
 
     fn describe(&self) -> String {

@@ -3,7 +3,7 @@
 use std::io::{BufRead, Read};
 use std::iter;
 
-use super::layout::{Header, Medium, Values};
+use super::layout::{Header, Storage, Values};
 use crate::grid::Block;
 use crate::grid::formats::input::{Input, unreadable};
 
@@ -20,7 +20,7 @@ pub(super) fn parse(input: &Input) -> Result<Vec<Block>, String> {
         let (repeats, value) = leading.run().ok()??;
         Some(iter::repeat_n(value.parse().ok().filter(|&size: &usize| size > 0)?, repeats))
     });
-    let header = Header::new(runs.flatten(), Medium { unit: "numbers", integer: 1, reals: &[1] });
+    let header = Header::new(runs.flatten(), Storage { unit: "numbers", integer: 1, reals: &[1] });
     let (mut counted, mut length, longest) = (start()?, 0usize, header.longest());
     while let Some((repeats, _)) = counted.run()?.filter(|_| length <= longest) {
         length = length.saturating_add(repeats);

@@ -4,7 +4,7 @@ use super::super::boxes::Cells;
 use super::super::{Piece, Topology, split};
 use super::shapes::{Random, Shape};
 use super::{Cell, all_cells, step};
-use crate::grid::{Beyond, Face, Patch};
+use crate::grid::{Face, Patch, PatchKind};
 
 /// Staggered pieces, some of them one cell thick.
 fn random_pieces(shape: &Shape, random: &mut Random) -> Vec<Piece> {
@@ -35,9 +35,9 @@ fn check(topology: &Topology, pieces: &[Piece]) {
         let cells = Cells::new(&patch.cells);
         let side = Cells::new(&cut.cells[patch.block].map(|count| 0..count)).layer(patch.face);
         assert_eq!(cells.overlap(side), Some(cells));
-        let Beyond::Interface(map) = patch.beyond else { continue };
+        let PatchKind::Interface(map) = patch.beyond else { continue };
         let (cells, beyond) =
-            (cells.past(patch.face).image(&map).ranges(), Beyond::Interface(map.inverse(patch.block)));
+            (cells.past(patch.face).image(&map).ranges(), PatchKind::Interface(map.inverse(patch.block)));
         assert!(cut.patches.contains(&Patch { block: map.block, face: map.meets(patch.face), cells, beyond }));
     }
 }

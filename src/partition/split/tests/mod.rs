@@ -5,7 +5,7 @@ mod splitting;
 use std::ops::Range;
 
 use super::Topology;
-use crate::grid::{Beyond, Face};
+use crate::grid::{Face, PatchKind};
 
 /// A block, and indices in it.
 type Cell = (usize, [usize; 3]);
@@ -21,7 +21,7 @@ fn all_cells(topology: &Topology) -> Vec<Cell> {
 }
 
 /// The cell past a face, with the way that each axis runs there; or what else lies there.
-fn step(topology: &Topology, (block, index): Cell, face: Face) -> Result<(Cell, [(usize, isize); 3]), Beyond> {
+fn step(topology: &Topology, (block, index): Cell, face: Face) -> Result<(Cell, [(usize, isize); 3]), PatchKind> {
     let mut next = index.map(usize::cast_signed);
     next[face.axis] += if face.high { 1 } else { -1 };
     if (0..topology.cells[block][face.axis].cast_signed()).contains(&next[face.axis]) {
@@ -30,6 +30,6 @@ fn step(topology: &Topology, (block, index): Cell, face: Face) -> Result<(Cell, 
     let on_side = topology.patches.iter().filter(|patch| patch.block == block && patch.face == face);
     let found: Vec<_> = on_side.filter(|patch| (0..3).all(|axis| patch.cells[axis].contains(&index[axis]))).collect();
     assert_eq!(found.len(), 1, "patches on face {face} of cell {index:?} in block {block}");
-    let Beyond::Interface(map) = found[0].beyond else { return Err(found[0].beyond) };
+    let PatchKind::Interface(map) = found[0].beyond else { return Err(found[0].beyond) };
     Ok(((map.block, map.apply(next).map(isize::cast_unsigned)), [0, 1, 2].map(|a| (map.axis[a], map.sign[a]))))
 }

@@ -8,7 +8,7 @@ use proptest::test_runner::{RngAlgorithm, TestRng};
 
 use super::super::Topology;
 use super::super::boxes::{Cells, chain, shift};
-use crate::grid::{Beyond, CellMap, Face, Patch};
+use crate::grid::{CellMap, Face, Patch, PatchKind};
 
 pub struct Random(TestRng);
 
@@ -41,7 +41,7 @@ impl Shape {
     fn side(&self, block: usize, axis: usize, high: bool) -> Patch {
         let face = Face { axis, high };
         let cells = Cells::new(&self.topology.cells[block].map(|count| 0..count)).layer(face).ranges();
-        Patch { block, face, cells, beyond: Beyond::Boundary(2 * axis + usize::from(high)) }
+        Patch { block, face, cells, beyond: PatchKind::Boundary(2 * axis + usize::from(high)) }
     }
 
     /// Joins two patches across the same axis, with the directions along them the same or reversed.
@@ -50,8 +50,10 @@ impl Shape {
         let mut map = CellMap { sign, ..shift(to.block, [0; 3]) };
         let image = Cells::new(&from.cells).past(from.face).image(&map);
         map.offset = from_fn(|axis| to.cells[axis].start.cast_signed() - image.start[axis]);
-        let back = Beyond::Interface(map.inverse(from.block));
-        self.topology.patches.extend([Patch { beyond: Beyond::Interface(map), ..from }, Patch { beyond: back, ..to }]);
+        let back = PatchKind::Interface(map.inverse(from.block));
+        self.topology
+            .patches
+            .extend([Patch { beyond: PatchKind::Interface(map), ..from }, Patch { beyond: back, ..to }]);
     }
 
     /// Makes a boundary of each side that has no patch.
@@ -102,7 +104,7 @@ impl Shape {
             let block = usize::from(high);
             shape.join(shape.side(block, 1, HIGH), shape.side(block + 1, 1, LOW), [1; 3]);
             shape.join(shape.side(0, 0, high), shape.side(2, 0, high), [1, -1, 1]);
-            shape.topology.patches.push(Patch { beyond: Beyond::Collapsed, ..shape.side(1, 0, high) });
+            shape.topology.patches.push(Patch { beyond: PatchKind::Collapsed, ..shape.side(1, 0, high) });
         }
         shape.closed()
     }
@@ -113,8 +115,8 @@ impl Shape {
         for block in 0..blocks {
             let next = (block + 1) % blocks;
             let map = CellMap { block: next, axis: [1, 0, 2], sign: [-1, 1, 1], offset: [-1, 0, 0], motion: 0 };
-            let from = Patch { beyond: Beyond::Interface(map), ..shape.side(block, 0, LOW) };
-            let to = Patch { beyond: Beyond::Interface(map.inverse(block)), ..shape.side(next, 1, LOW) };
+            let from = Patch { beyond: PatchKind::Interface(map), ..shape.side(block, 0, LOW) };
+            let to = Patch { beyond: PatchKind::Interface(map.inverse(block)), ..shape.side(next, 1, LOW) };
             shape.topology.patches.extend([from, to]);
         }
         shape.closed()
@@ -147,7 +149,7 @@ impl Shape {
             let (turn, Face { axis, high }) = (turns[patch.block], patch.face);
             patch.face = Face { axis: turn.axis[axis], high: high == (turn.sign[axis] > 0) };
             patch.cells = Cells::new(&patch.cells).image(&turn).ranges();
-            if let Beyond::Interface(map) = &mut patch.beyond {
+            if let PatchKind::Interface(map) = &mut patch.beyond {
                 *map = chain(&chain(&turn.inverse(patch.block), map), &turns[map.block]);
             }
         }

@@ -5,7 +5,7 @@ use super::super::planes::Planes;
 use super::super::{Piece, split};
 use super::shapes::{Random, Shape};
 use super::{Cell, all_cells, indices, step};
-use crate::grid::{Beyond, Face};
+use crate::grid::{Face, PatchKind};
 
 const RANKS: [usize; 6] = [2, 3, 4, 7, 8, 16];
 
@@ -42,7 +42,7 @@ fn imbalance(pieces: &[Piece], weights: &[f64]) -> f64 {
 /// The cell faces between two ranks.
 fn surface(shape: &Shape, pieces: &[Piece]) -> usize {
     let patches = shape.topology.cut(pieces).patches.into_iter().filter(
-        |patch| matches!(patch.beyond, Beyond::Interface(map) if pieces[map.block].rank < pieces[patch.block].rank),
+        |patch| matches!(patch.beyond, PatchKind::Interface(map) if pieces[map.block].rank < pieces[patch.block].rank),
     );
     patches.map(|patch| Cells::new(&patch.cells).count()).sum()
 }

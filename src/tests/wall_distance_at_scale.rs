@@ -5,8 +5,8 @@ use std::{env, fs};
 
 use ndarray::Zip;
 
-use super::Walls;
-use crate::grid::{Beyond, Patch, Point, Source, load};
+use crate::geometry::distance::Walls;
+use crate::grid::{Patch, PatchKind, Point, Source, load};
 use crate::model::Condition;
 
 /// The CPU seconds of this process so far, and its peak memory in MB.
@@ -27,7 +27,7 @@ fn cost_of_a_large_grid() {
     let grid = load(&Source { file, map, up: Some(2) }, &[]).unwrap();
     let (loaded, peak) = usage();
 
-    let is_wall = |patch: &&Patch| matches!(patch.beyond, Beyond::Boundary(n) if matches!(grid.boundaries[n].condition, Condition::Wall { .. }));
+    let is_wall = |patch: &&Patch| matches!(patch.beyond, PatchKind::Boundary(n) if matches!(grid.boundaries[n].condition, Condition::Wall { .. }));
     let walls = Walls::new(grid.patches.iter().filter(is_wall).map(|patch| grid.patch_nodes(patch)).collect());
     for (block, slab) in grid.blocks.iter().flat_map(|block| block.slabs().map(move |slab| (block, slab))) {
         let nodes = block.read_cells(&slab).unwrap();

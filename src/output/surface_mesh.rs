@@ -4,14 +4,14 @@ use std::collections::HashMap;
 
 use glam::DVec3;
 
-use crate::grid::{Grid, Joins};
+use crate::grid::{Grid, SharedNodes};
 use crate::solver::WallFace;
 
 /// What is known on a wall: Cp, the components of Cf, y+ and the heat flux.
 pub(super) type Values = [f64; 6];
 
 /// In the solver's axes.
-pub(crate) struct Skin<'a> {
+pub(crate) struct SurfaceMesh<'a> {
     pub(super) faces: &'a [WallFace],
     pub(super) points: Vec<DVec3>,
     /// At each point, the mean of the faces round it.
@@ -23,8 +23,8 @@ pub(super) fn values(&WallFace { cp, cf: [x, y, z], yplus, heat_flux, .. }: &Wal
     [cp, x, y, z, yplus, heat_flux]
 }
 
-impl<'a> Skin<'a> {
-    pub fn new(grid: &Grid, joins: &Joins, faces: &'a [WallFace]) -> Self {
+impl<'a> SurfaceMesh<'a> {
+    pub fn new(grid: &Grid, joins: &SharedNodes, faces: &'a [WallFace]) -> Self {
         let (mut points, mut numbers, mut corners, mut sums) = (Vec::new(), HashMap::new(), Vec::new(), Vec::new());
         for face in faces {
             let start = corners.len();

@@ -2,14 +2,14 @@
 
 use std::array::from_fn;
 
-use super::{Beyond, Face, Grid, Patch};
+use super::{Face, Grid, Patch, PatchKind};
 
 /// A block, and indices in it.
 pub(crate) type Node = (usize, [usize; 3]);
 
 /// Numbers the nodes on the blocks' sides, so that those which an interface joins have one number. A periodic interface
 /// joins none.
-pub(crate) struct Joins<'a> {
+pub(crate) struct SharedNodes<'a> {
     grid: &'a Grid,
     /// Where each side of each block starts in `firsts`.
     starts: Vec<[usize; 6]>,
@@ -17,7 +17,7 @@ pub(crate) struct Joins<'a> {
     firsts: Vec<usize>,
 }
 
-impl<'a> Joins<'a> {
+impl<'a> SharedNodes<'a> {
     pub fn new(grid: &'a Grid) -> Self {
         let mut count = 0;
         let mut start = |size: [usize; 3], side: usize| {
@@ -28,7 +28,7 @@ impl<'a> Joins<'a> {
         let starts = grid.blocks.iter().map(|block| from_fn(|side| start(block.size(), side))).collect();
         let mut joins = Self { grid, starts, firsts: (0..count).collect() };
         for patch in Self::patches(grid) {
-            let Beyond::Interface(map) = patch.beyond else { continue };
+            let PatchKind::Interface(map) = patch.beyond else { continue };
             // The other block has the same interface.
             if map.block < patch.block {
                 continue;
@@ -48,7 +48,7 @@ impl<'a> Joins<'a> {
 
     /// The patches whose nodes are joined to others.
     pub fn patches(grid: &Grid) -> impl Iterator<Item = &Patch> {
-        grid.patches.iter().filter(|patch| matches!(patch.beyond, Beyond::Interface(map) if map.motion == 0))
+        grid.patches.iter().filter(|patch| matches!(patch.beyond, PatchKind::Interface(map) if map.motion == 0))
     }
 
     /// Every number is below this.

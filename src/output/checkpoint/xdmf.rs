@@ -1,9 +1,9 @@
 //! The XDMF file that lets ParaView open a checkpoint.
 
-use super::checkpoint::{NODES, group_name};
-use super::folder::CHECKPOINT;
-use super::layout::{Layout, file_name};
+use super::{NODES, group_name};
 use crate::grid::Grid;
+use crate::output::folder::CHECKPOINT;
+use crate::output::layout::{Layout, file_name};
 
 /// Describes a checkpoint of these unknowns on this grid.
 pub(super) fn describe(grid: &Grid, unknowns: &[&'static str]) -> String {

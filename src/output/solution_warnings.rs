@@ -8,7 +8,7 @@ const NO_AVERAGE: &str = "These numbers are no time average: for one, run the ca
 
 impl Summary {
     /// Reasons to think that a steady run's numbers are not those that were asked for, or not those of the real flow.
-    pub(super) fn doubts(&self) -> Vec<String> {
+    pub(super) fn solution_warnings(&self) -> Vec<String> {
         let has_solution = !matches!(self.status, Status::Diverged | Status::Interrupted | Status::TimeLimit)
             && (self.status != Status::IterationLimit || self.spread.is_some());
         let separated = (self.time.is_none() && has_solution && self.separated_fraction > LARGE_SEPARATION).then(|| {

@@ -4,11 +4,11 @@ use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
 use super::connect::{Matcher, area_ratio};
-use super::declared::{Declared, Meaning, first_alike, spelling};
+use super::declared::{Declared, PatchType, first_alike, spelling};
+use super::face_map::{FaceMap, facets, rectangles};
 use super::region::{Facet, Region};
 use super::report::{list, selector, table, whereabouts};
-use super::skin::{Skin, facets, rectangles};
-use crate::grid::{Beyond, Block};
+use crate::grid::{Block, PatchKind};
 use crate::model::Condition;
 
 /// A facet this much smaller than the opposite face of its cell has no normal to apply a condition along.
@@ -24,38 +24,40 @@ enum Claim {
     By(u32),
 }
 
-pub struct Claims<'a> {
+pub struct Precedence<'a> {
     blocks: &'a [Block],
     pub declared: &'a [Declared],
     from_case: usize,
     first_alike: Vec<usize>,
-    skin: Skin<Claim>,
+    face_map: FaceMap<Claim>,
 }
 
-impl<'a> Claims<'a> {
+impl<'a> Precedence<'a> {
     /// The first `from_case` declarations are the case's, which override the file's.
     pub fn new(matcher: &Matcher<'a>, declared: &'a [Declared], from_case: usize) -> Result<Self, String> {
         let (blocks, first_alike) = (matcher.blocks, first_alike(declared));
-        let mut claims = Self { blocks, declared, from_case, first_alike, skin: Skin::new(blocks, Claim::Open) };
-        claims.paint(0..from_case, |_, _| false)?;
+        let mut precedence =
+            Self { blocks, declared, from_case, first_alike, face_map: FaceMap::new(blocks, Claim::Open) };
+        precedence.paint(0..from_case, |_, _| false)?;
         // Some programs put a placeholder on every face, those with connections included.
-        let connects = |row: &Declared| matches!(row.meaning, Meaning::Joined | Meaning::Periodic(_));
-        claims.paint(from_case..declared.len(), |a, b| a.kind == b.kind || connects(a) && b.condition().is_none())?;
+        let connects = |row: &Declared| matches!(row.meaning, PatchType::Joined | PatchType::Periodic(_));
+        precedence
+            .paint(from_case..declared.len(), |a, b| a.kind == b.kind || connects(a) && b.condition().is_none())?;
         for facet in facets(blocks).filter(|&facet| area_ratio(blocks, facet) <= NO_AREA) {
-            claims.skin[facet] = Claim::Collapsed;
+            precedence.face_map[facet] = Claim::Collapsed;
         }
-        claims.check_topology(matcher)?;
-        Ok(claims)
+        precedence.check_topology(matcher)?;
+        Ok(precedence)
     }
 
     pub fn row(&self, facet: Facet) -> Option<usize> {
-        match self.skin[facet] {
+        match self.face_map[facet] {
             Claim::By(row) => Some(row as usize),
             _ => None,
         }
     }
 
-    pub fn meaning(&self, facet: Facet) -> Option<Meaning> {
+    pub fn meaning(&self, facet: Facet) -> Option<PatchType> {
         Some(self.declared[self.row(facet)?].meaning)
     }
 
@@ -68,22 +70,22 @@ impl<'a> Claims<'a> {
     }
 
     pub fn has_area(&self, facet: Facet) -> bool {
-        self.skin[facet] != Claim::Collapsed
+        self.face_map[facet] != Claim::Collapsed
     }
 
     /// Whether a facet is an interface if it lies on another.
     pub fn is_open(&self, facet: Facet) -> bool {
         let is_taken =
-            |row: usize| matches!(self.declared[row].meaning, Meaning::Boundary { .. } | Meaning::Periodic(_));
+            |row: usize| matches!(self.declared[row].meaning, PatchType::Boundary { .. } | PatchType::Periodic(_));
         self.has_area(facet) && !self.row(facet).is_some_and(is_taken)
     }
 
     /// What lies beyond a facet that meets no other.
-    pub fn beyond(&self, facet: Facet) -> Option<Beyond> {
+    pub fn beyond(&self, facet: Facet) -> Option<PatchKind> {
         if self.condition(facet).is_some() {
-            return self.row(facet).map(|row| Beyond::Boundary(self.first_alike[row]));
+            return self.row(facet).map(|row| PatchKind::Boundary(self.first_alike[row]));
         }
-        (area_ratio(self.blocks, facet) <= ROUNDED_AREA).then_some(Beyond::Collapsed)
+        (area_ratio(self.blocks, facet) <= ROUNDED_AREA).then_some(PatchKind::Collapsed)
     }
 
     pub fn locate(&self, region: &Region) -> String {
@@ -94,13 +96,13 @@ impl<'a> Claims<'a> {
     fn paint(&mut self, rows: Range<usize>, agree: impl Fn(&Declared, &Declared) -> bool) -> Result<(), String> {
         for row in rows.clone() {
             let own = &self.declared[row];
-            let rival = |claims: &Self, facet| {
-                let other = claims.row(facet).filter(|other| *other != row && rows.contains(other))?;
-                (!agree(own, &claims.declared[other])).then_some(other)
+            let rival = |precedence: &Self, facet| {
+                let other = precedence.row(facet).filter(|other| *other != row && rows.contains(other))?;
+                (!agree(own, &precedence.declared[other])).then_some(other)
             };
             let claimed = || own.regions.iter().flat_map(Region::facets);
             if claimed().any(|facet| rival(self, facet).is_some()) {
-                let mut inside = Skin::new(self.blocks, false);
+                let mut inside = FaceMap::new(self.blocks, false);
                 claimed().for_each(|facet| inside[facet] = true);
                 let overlaps = rectangles(self.blocks, |facet| rival(self, facet).filter(|_| inside[facet]));
                 let lines = overlaps.iter().map(|(region, other)| {
@@ -110,7 +112,7 @@ impl<'a> Claims<'a> {
             }
             for facet in claimed() {
                 if self.row(facet).is_none_or(|other| other >= rows.start) {
-                    self.skin[facet] = Claim::By(row as u32);
+                    self.face_map[facet] = Claim::By(row as u32);
                 }
             }
         }
@@ -120,7 +122,7 @@ impl<'a> Claims<'a> {
     /// Refuses the file's types that need values, where the case has not replaced them.
     pub fn check_complete(&self) -> Result<(), String> {
         let keys =
-            |row: usize| if let Meaning::Incomplete(keys) = self.declared[row].meaning { Some(keys) } else { None };
+            |row: usize| if let PatchType::Incomplete(keys) = self.declared[row].meaning { Some(keys) } else { None };
         if !(0..self.declared.len()).any(|row| keys(row).is_some()) {
             return Ok(());
         }
@@ -165,14 +167,14 @@ impl<'a> Claims<'a> {
         for declared in self.declared {
             let mut standing = declared.regions.iter().take(1).flat_map(Region::facets).filter(|&facet| stands(facet));
             let fault = match declared.meaning {
-                Meaning::Interface(map) => standing.find_map(|facet| {
+                PatchType::Interface(map) => standing.find_map(|facet| {
                     let twin = facet.across(&map, self.blocks).filter(|&twin| stands(twin))?;
                     (!matcher.meets(facet, &map)).then(|| {
                         let [from, to] = [facet, twin].map(|side| side.describe(self.blocks));
                         format!("an interface whose nodes do not meet: {from} is joined to {to}")
                     })
                 }),
-                Meaning::Collapsed => standing
+                PatchType::Collapsed => standing
                     .find(|&facet| self.beyond(facet).is_none())
                     .map(|facet| format!("a collapsed face that has area: {}", facet.describe(self.blocks))),
                 _ => None,

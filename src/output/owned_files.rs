@@ -8,13 +8,13 @@ use super::{OutputError, replacing};
 use crate::ownership;
 
 #[derive(Clone, Copy)]
-pub(crate) struct Signed {
+pub(crate) struct OwnedFile {
     /// Its name; and that which it takes if another file has the first.
     names: [&'static str; 2],
     opening: &'static str,
 }
 
-impl Signed {
+impl OwnedFile {
     pub const CUTS: Self = Self {
         names: ["cuts.csv", "fulmar-cuts.csv"],
         opening: "station,curve,boundary,x,y,z,x_over_c,cp,cf,yplus,heat_flux\n",

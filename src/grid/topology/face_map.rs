@@ -20,13 +20,13 @@ pub fn facets(blocks: &[Block]) -> impl Iterator<Item = Facet> {
 }
 
 /// A value for each [`Facet`] of a grid.
-pub struct Skin<T> {
+pub struct FaceMap<T> {
     sides_per_block: usize,
     /// Indexed `[k, j, i]`, and one layer thick.
     sides: Vec<Array3<T>>,
 }
 
-impl<T: Copy> Skin<T> {
+impl<T: Copy> FaceMap<T> {
     pub fn new(blocks: &[Block], value: T) -> Self {
         let filled = |side: Region| Array3::from_elem([2, 1, 0].map(|axis| side.cells[axis].len()), value);
         Self { sides_per_block: 2 * blocks[0].dimensions(), sides: sides(blocks).map(filled).collect() }
@@ -38,7 +38,7 @@ impl<T: Copy> Skin<T> {
     }
 }
 
-impl<T: Copy> Index<Facet> for Skin<T> {
+impl<T: Copy> Index<Facet> for FaceMap<T> {
     type Output = T;
 
     fn index(&self, facet: Facet) -> &T {
@@ -47,7 +47,7 @@ impl<T: Copy> Index<Facet> for Skin<T> {
     }
 }
 
-impl<T: Copy> IndexMut<Facet> for Skin<T> {
+impl<T: Copy> IndexMut<Facet> for FaceMap<T> {
     fn index_mut(&mut self, facet: Facet) -> &mut T {
         let (side, index) = self.place(facet);
         &mut self.sides[side][index]
@@ -56,7 +56,7 @@ impl<T: Copy> IndexMut<Facet> for Skin<T> {
 
 /// Covers the facets that have a key with few rectangles, each of one key.
 pub fn rectangles<K: PartialEq>(blocks: &[Block], key: impl Fn(Facet) -> Option<K>) -> Vec<(Region, K)> {
-    let mut covered = Skin::new(blocks, false);
+    let mut covered = FaceMap::new(blocks, false);
     let mut found = Vec::new();
     for facet in facets(blocks) {
         let Some(own) = (!covered[facet]).then(|| key(facet)).flatten() else { continue };
