@@ -46,7 +46,8 @@ def solve(case: Row, options: argparse.Namespace, *keys: str) -> Row:
         flow = f"model = '{options.model}', mach = {case['mach']}, reynolds = {case['reynolds']}"
         path.write_text(f"grid.airfoil = {json.dumps(case['section'])}\nflow = {{ {flow} }}\noutput.volume = false\n")
         command = [options.fulmar, "run", path, "--out", out, "--device=cpu", "--threads=1"]
-        done = subprocess.run([*command, *(f"--set={key}" for key in [*options.set, *keys])], capture_output=True)
+        command += [f"--set={key}" for key in [*options.set, *keys]]
+        done = subprocess.run(command, capture_output=True, check=False)
         if not (out / "summary.json").exists():
             return {"status": f"exit {done.returncode}"}
         summary: Row = json.loads((out / "summary.json").read_text())

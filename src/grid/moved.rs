@@ -1,7 +1,5 @@
 //! A grid whose nodes have moved, with its patches and boundaries as they were.
 
-use glam::DVec3;
-
 use super::error::{indices, position};
 use super::{Block, Grid, GridError, Patch, PatchKind, check};
 
@@ -36,7 +34,7 @@ impl Grid {
         let (other, side) = (map.apply(patch.face.beyond(cell)).map(isize::cast_unsigned), map.meets(patch.face));
         let own = self.blocks[patch.block].outer_cell(patch.face, cell);
         let beyond = self.blocks[map.block].outer_cell(side, other).face(side).centre();
-        let size = DVec3::from(own.face(patch.face).area()).length().powf(1.0 / (self.dimensions - 1) as f64);
-        self.motions[map.motion].transform_point3(beyond.into()).distance(own.face(patch.face).centre().into()) / size
+        let size = own.face(patch.face).area().length().powf(1.0 / (self.dimensions - 1) as f64);
+        self.motions[map.motion].transform_point3(beyond).distance(own.face(patch.face).centre()) / size
     }
 }

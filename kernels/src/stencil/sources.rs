@@ -8,6 +8,8 @@ use crate::physics::turbulence::{Cell, Local, SourceInputs, TurbulenceModel, Unk
 use crate::physics::viscous::{Gradients, VelocityGradient};
 use crate::real::{Real, Vector, each, unroll};
 
+type SourceArguments<R> = (Local<R>, SourceInputs<R>);
+
 impl<T: TurbulenceModel, const D: usize, const N: usize> Fields<T, D, N> {
     /// For each turbulence equation, in a unit volume.
     #[inline(always)]
@@ -22,7 +24,7 @@ impl<T: TurbulenceModel, const D: usize, const N: usize> Fields<T, D, N> {
         context: C,
         site: Site<C::Index>,
         gradients: &Gradients<Number<M, C>, D, N>,
-    ) -> (Local<Number<M, C>>, SourceInputs<Number<M, C>>) {
+    ) -> SourceArguments<Number<M, C>> {
         let (w, own) = (self.state::<M, C>(context, site.at), self.properties::<M, C>(context, site.at));
         let closure = self.closure::<M, C>(context, site.at);
         let local = Local::new([own.density, own.viscosity], w, &gradients.velocity(), closure);

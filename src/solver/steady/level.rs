@@ -3,12 +3,11 @@
 use fulmar_kernels::{FlowField, KrylovVector, Norms, Snapshot};
 
 use crate::solver::config::SolverConfig;
-use crate::solver::discretisation::Discretisation;
-use crate::solver::discretisation::LIFT_TOLERANCE;
+use crate::solver::discretisation::{Discretisation, LIFT_TOLERANCE};
 use crate::solver::error::{Result, SolverError};
 use crate::solver::linear::multigrid::Multigrid;
 use crate::solver::nonlinear::convergence::{Convergence, LowestResidual};
-use crate::solver::nonlinear::defect_correction::{self, DefectCorrection};
+use crate::solver::nonlinear::defect_correction::{DefectCorrection, DefectCorrectionState};
 use crate::solver::nonlinear::newton::{FIRST_CFL, Newton};
 use crate::solver::restart::{RestartState, StageState};
 use crate::solver::results::{Coefficients, Stage, Status};
@@ -44,7 +43,7 @@ pub struct LevelSolver {
 }
 
 enum Method {
-    DefectCorrection(DefectCorrection),
+    DefectCorrection(Box<DefectCorrection>),
     Newton(Newton),
 }
 
@@ -57,19 +56,12 @@ impl LevelSolver {
         let mut convergence = Convergence::new(grid.evaluate(false)?, orders, cells, &config.scales.gas);
         let coefficients = grid.coefficients()?;
         (convergence.is_off_target, convergence.have_forces_settled) = (is_off_target(grid, coefficients), false);
-        let method = Method::DefectCorrection(DefectCorrection::new(
-            &grid.flow,
-            defect_correction::DefectCorrectionState::cold(),
-        )?);
+        let method = Method::DefectCorrection(DefectCorrection::new(&grid.flow, DefectCorrectionState::cold())?.into());
         Ok(Self { method, convergence, coefficients, fallbacks: 0, change: grid.flow.weighted_residual().sibling()? })
     }
 
     /// Starts instead from the state that the flow has been given.
-    pub fn start_warm(
-        &mut self,
-        grid: &mut Discretisation,
-        controls: defect_correction::DefectCorrectionState,
-    ) -> Result<()> {
+    pub fn start_warm(&mut self, grid: &mut Discretisation, controls: DefectCorrectionState) -> Result<()> {
         if let Method::DefectCorrection(method) = &mut self.method {
             method.controls = controls;
         }
@@ -88,7 +80,7 @@ impl LevelSolver {
         let (present, linearised) = values.split_at((grid.flow.grid.unknowns() + 1) * grid.flow.grid.cell_count());
         self.method = match controls.stage {
             StageState::DefectCorrection(controls) => {
-                Method::DefectCorrection(DefectCorrection::resume(grid, multigrid, controls, linearised)?)
+                Method::DefectCorrection(DefectCorrection::resume(grid, multigrid, controls, linearised)?.into())
             }
             StageState::Newton { cfl, has_extra_sweeps } => {
                 let mut newton = Newton::new(cfl, controls.fallbacks > 0);
@@ -170,11 +162,11 @@ impl LevelSolver {
 
     fn fall_back(&mut self, flow: &FlowField) -> Result<()> {
         self.fallbacks += 1;
-        let mut controls = defect_correction::DefectCorrectionState::again(self.fallbacks);
+        let mut controls = DefectCorrectionState::again(self.fallbacks);
         if self.fallbacks > UNCAPPED_FALLBACKS && self.convergence.relative() > OSCILLATING {
             controls.cap_cfl();
         }
-        self.method = Method::DefectCorrection(DefectCorrection::new(flow, controls)?);
+        self.method = Method::DefectCorrection(DefectCorrection::new(flow, controls)?.into());
         Ok(())
     }
 
