@@ -31,14 +31,18 @@ thread_local! {
     static RECORDING: RefCell<Recording> = RefCell::default();
 }
 
-/// The operations that `body` makes, without those whose values nothing needs.
+/// The operations that `body` makes, without those whose values nothing needs. Lookups all stay: the CPU may follow an index
+/// to a value that it does not use, so paging must bring that index too.
 pub fn record(body: &dyn Fn()) -> Vec<Operation> {
     RECORDING.take();
     body();
     let (mut operations, mut needed) = (RECORDING.take().operations, HashSet::new());
     operations.reverse();
     operations.retain(|operation| {
-        let is_dead = matches!(operation, Operation::Define { result, .. } if !needed.contains(result));
+        let is_dead = match operation {
+            Operation::Define { result, expression, .. } => !needed.contains(result) && !expression.is_lookup(),
+            _ => false,
+        };
         if !is_dead {
             needed.extend(operation.operands());
         }

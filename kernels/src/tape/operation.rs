@@ -212,6 +212,11 @@ impl Operation {
 }
 
 impl Expression {
+    /// Whether it reads an index from a table.
+    pub fn is_lookup(&self) -> bool {
+        matches!(self, Self::Load(Element { storage: Storage::U32, offset: Offset::None, .. }))
+    }
+
     pub fn operands(&self) -> Vec<Symbol> {
         match *self {
             Self::Constant(_) | Self::Integer(_) | Self::Scalar(_) | Self::Count(_) => Vec::new(),
