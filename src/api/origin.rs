@@ -42,8 +42,9 @@ impl Origin {
             put = std::mem::replace(&mut put, Ok(())).and_then(|()| solver.put(slab, state));
         })?;
         put?;
-        solver
-            .load(resumed.as_ref().map_or(Purpose::Start, |checkpoint| Purpose::Resume(checkpoint.restart.clone())))?;
+        solver.load(
+            resumed.as_ref().map_or(Purpose::Start, |checkpoint| Purpose::Resume(checkpoint.restart.clone().into())),
+        )?;
         Ok(resumed)
     }
 }

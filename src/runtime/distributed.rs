@@ -177,7 +177,7 @@ impl DistributedSolver {
             self.workers.fetch(&former.cuts(&slab), &mut values);
             self.put(&slab, values.view())?;
         }
-        self.load(Purpose::Resume(restart)).map(|()| true)
+        self.load(Purpose::Resume(restart.into())).map(|()| true)
     }
 
     /// They cover the grid, in the solver's order.

@@ -11,7 +11,7 @@ use super::cgroup;
 use super::environment::{Environment, MEMORY_GB};
 use crate::model::Size;
 use crate::solver::linear::multigrid::MOST_FLEXIBLE_CELLS;
-use crate::solver::nonlinear::newton::{MOST_VECTORS, USUAL_VECTORS};
+use crate::solver::nonlinear::newton::{KRYLOV_VECTORS, RECYCLED_VECTORS};
 
 /// Bytes a cell for each dimension and unknown, without Krylov vectors: a little outside the least and the most
 /// that were measured. `docs/performance.md` has the measurements.
@@ -25,7 +25,7 @@ const PROGRAM: f64 = 30e6;
 pub struct RequiredMemory {
     /// No run that takes a step on the finest grid takes less.
     pub least: f64,
-    /// With the Krylov vectors of any run in which Newton's method does not lose its way.
+    /// With the Krylov vectors of any run whose linear solves need no recycled subspace.
     pub most: f64,
 }
 
@@ -39,15 +39,16 @@ impl RequiredMemory {
         0.25 * self.least + 0.75 * (self.most - PROGRAM)
     }
 
-    /// With the Krylov vectors of a run that does lose its way.
+    /// With that subspace.
     pub(crate) fn utmost(self, size: Size) -> f64 {
-        self.most + size.cells as f64 * size.unknowns as f64 * krylov_bytes(size, MOST_VECTORS - USUAL_VECTORS)
+        let recycled = if size.cells < MOST_FLEXIBLE_CELLS { RECYCLED_VECTORS } else { 0 };
+        self.most + size.cells as f64 * size.unknowns as f64 * krylov_bytes(size, recycled)
     }
 
     fn of_share(size @ Size { cells, dimensions, unknowns, explicit }: Size, share: f64) -> Self {
         let values = share * cells as f64 * unknowns as f64;
         let [least, most] = if explicit { EXPLICIT } else { IMPLICIT }.map(|bytes| bytes * dimensions as f64);
-        let krylov = krylov_bytes(size, USUAL_VECTORS);
+        let krylov = krylov_bytes(size, KRYLOV_VECTORS);
         Self { least: values * least, most: values * (most + krylov) + PROGRAM }
     }
 

@@ -37,7 +37,7 @@ pub enum Purpose {
     /// Unknowns to start from on the user's grid, instead of from the free stream on the coarsest.
     Start,
     /// A snapshot of the same case. With the same ranks and devices, the run takes the same steps from there.
-    Resume(RestartState),
+    Resume(Box<RestartState>),
 }
 
 impl Worker {

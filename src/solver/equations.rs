@@ -34,12 +34,15 @@ pub fn choose(grid: &Grid, problem: &Problem) -> Equations {
     Equations { tripped: problem.turbulence.has_trip(), ..Equations::new(model, grid.dimensions, scheme) }
 }
 
-/// Whether the stream is supersonic, the boundaries can make it so, or a start from formulas might.
-fn may_have_strong_shocks(grid: &Grid, Problem { flow, gas, initial, .. }: &Problem) -> bool {
+/// Whether the stream is supersonic, the boundaries can make it so, or the first state of a run in time might. A steady
+/// solution must not depend on its start.
+fn may_have_strong_shocks(grid: &Grid, Problem { flow, gas, initial, time, .. }: &Problem) -> bool {
     let pressures = grid.boundaries.iter().map(|boundary| match boundary.condition {
         Condition::Outflow { pressure_ratio } => pressure_ratio,
         other => other.totals(gas, flow.mach).map_or(1.0, |[pressure, _]| pressure),
     });
     let (low, high) = pressures.fold((1f64, 1f64), |(low, high), ratio| (low.min(ratio), high.max(ratio)));
-    flow.mach > 1.0 || high > CHOKING * low || initial.as_ref().is_some_and(|initial| !initial.is_smooth)
+    flow.mach > 1.0
+        || high > CHOKING * low
+        || time.is_some() && initial.as_ref().is_some_and(|initial| !initial.is_smooth)
 }

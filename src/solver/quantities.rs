@@ -36,12 +36,18 @@ impl Quantities {
     }
 
     /// What a state holds after its unknowns. A steady run has the factor on the CFL number; then, if the next step
-    /// would reuse the preconditioner, the unknowns and the factor that it was built from. Dual time stepping has the
-    /// factor, and the unknowns of the step before. Means and variances come last.
+    /// would reuse the preconditioner, the unknowns and the factor that it was built from; or the linear solver's recycled
+    /// vectors. Dual time stepping has the factor, and the unknowns of the step before. Means and variances come last.
     pub fn memory(&self, restart: &RestartState) -> Vec<String> {
         let Some((_, method, averaged)) = restart.in_time() else {
             let lagged = self.unknowns.iter().chain(&[CFL_FACTOR]).map(|name| format!("lagged_{name}"));
-            return [CFL_FACTOR.into()].into_iter().chain(lagged.filter(|_| restart.is_lagged())).collect();
+            let recycled = (1..=restart.recycled_vectors())
+                .flat_map(|number| self.unknowns.iter().map(move |name| format!("recycled_{number}_{name}")));
+            return [CFL_FACTOR.into()]
+                .into_iter()
+                .chain(lagged.filter(|_| restart.is_lagged()))
+                .chain(recycled)
+                .collect();
         };
         let dual = [CFL_FACTOR.into()].into_iter().chain(self.unknowns.iter().map(|name| format!("previous_{name}")));
         dual.filter(|_| method == Method::Dual).chain(moments(&self.unknowns).filter(|_| averaged)).collect()

@@ -1,10 +1,11 @@
 //! All that the solver carries from step to step, but for fields. Checkpoints hold it.
 
+use ndarray::Array2;
 use serde::{Deserialize, Serialize};
 
 use super::clock::Clock;
+use super::nonlinear::controller::{DefectCorrectionState, NewtonState};
 use super::nonlinear::convergence::LowestResidual;
-use super::nonlinear::defect_correction;
 use super::nonlinear::lift_curve::LiftCurve;
 use crate::model::Method;
 
@@ -25,22 +26,17 @@ pub struct RestartState {
     pub(crate) lift_curve: Option<LiftCurve>,
     #[serde(default)]
     pub(crate) have_forces_settled: bool,
+    /// The projected inverse of the linear solver's recycled subspace, with a row for each vector.
+    #[serde(default)]
+    pub(crate) recycled: Array2<f64>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum StageState {
-    DefectCorrection(defect_correction::DefectCorrectionState),
-    Newton {
-        cfl: f64,
-        #[serde(default, rename = "is_thorough")]
-        has_extra_sweeps: bool,
-    },
-    Time {
-        clock: Clock,
-        method: Method,
-        averaged: bool,
-    },
+    DefectCorrection(DefectCorrectionState),
+    Newton(NewtonState),
+    Time { clock: Clock, method: Method, averaged: bool },
 }
 
 impl RestartState {
@@ -53,6 +49,7 @@ impl RestartState {
             alpha: None,
             lift_curve: None,
             have_forces_settled: false,
+            recycled: Array2::default((0, 0)),
         }
     }
 
@@ -69,6 +66,11 @@ impl RestartState {
 
     /// Whether the values that go with them include those that the preconditioner was built from.
     pub(crate) fn is_lagged(&self) -> bool {
-        matches!(&self.stage, StageState::DefectCorrection(controls) if controls.is_lagged())
+        matches!(&self.stage, StageState::DefectCorrection(controls) if controls.preconditioner().is_some())
+    }
+
+    /// How many recycled vectors they include.
+    pub(crate) fn recycled_vectors(&self) -> usize {
+        self.recycled.nrows()
     }
 }

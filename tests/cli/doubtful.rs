@@ -150,5 +150,5 @@ fn a_long_job_states_its_cost_before_it_begins() {
         job.wait().unwrap();
         assert!(is_stated, "{command}");
     }
-    assert!(!project.run("--threads 1 --set solver.max_iterations=1", 3).contains("predicted"));
+    assert!(!project.run("--out short --threads 1 --set solver.max_iterations=1", 3).contains("predicted"));
 }

@@ -38,7 +38,8 @@ fn assert_gives_the_serial_answer(job: &Job) {
         let resumed = job.run(ranks, "early", "--set solver.residual_drop=3 --resume", 0);
         resumed.assert_forces(&early, 1e-13);
         assert!(resumed.pressures() == state, "the state has changed on its way to {ranks} ranks and back");
-        assert!((resumed.number("residual_drop") - early.number("residual_drop")).abs() < 1e-10);
+        let drops = [&resumed, &early].map(|run| run.number("residual_drop"));
+        assert!((drops[0] - drops[1]).abs() < 1e-10, "{drops:?} after\n{}against\n{}", resumed.printed, early.printed);
     }
 }
 

@@ -1,8 +1,13 @@
-//! Flexible GMRES (FGMRES; Saad, SIAM J. Sci. Comput. 14, 1993), with classical Gram-Schmidt and no restart.
+//! Flexible GMRES (FGMRES; Saad, SIAM J. Sci. Comput. 14, 1993), with classical Gram-Schmidt. It does not restart, but can
+//! begin with a [subspace](RecycledSpace) that the last solve has left.
 
 use std::slice::from_ref;
 
 use fulmar_kernels::{KrylovVector, Result};
+use ndarray::{Array2, aview1, s};
+
+use super::hessenberg::Hessenberg;
+use super::recycling::{RecycledSpace, SlowModes};
 
 /// What GMRES does with its vectors.
 pub trait Vector: Sized {
@@ -14,10 +19,12 @@ pub trait Vector: Sized {
 }
 
 pub struct Gmres<F> {
-    /// Whether the solve may end, with so many vectors and this share of the residual left.
+    /// Whether the solve may end, with so many new vectors and this share of the residual left.
     pub has_converged: F,
     /// Whether the preconditioned vectors are kept. Otherwise the preconditioner must be linear, and is applied once more.
     pub is_flexible: bool,
+    /// The vectors that a flexible solve leaves for the next.
+    pub most_recycled: usize,
 }
 
 pub struct LinearSolve {
@@ -36,32 +43,73 @@ impl<F: Fn(usize, f64) -> bool> Gmres<F> {
         mut preconditioner: impl FnMut(&V, &mut V) -> Result<()>,
         (vector, norm): (&mut V, f64),
         [basis, directions]: &mut [Vec<V>; 2],
+        space: &mut RecycledSpace<V>,
     ) -> Result<LinearSolve> {
-        let (mut problem, mut length) = (LeastSquares::new(), norm);
+        let RecycledSpace { vectors: mut recycled, inverse } = std::mem::take(space);
+        let old = recycled.len();
+        grow(basis, old + 1, vector)?;
+        grow(directions, 1, vector)?;
+        // The operator has changed, so the recycled vectors' images are formed and orthogonalised anew.
+        let mut images = Array2::zeros((old, old));
+        for (n, own) in recycled.iter().enumerate() {
+            operator(own, &mut directions[0])?;
+            let column = orthogonalise(&mut directions[0], &basis[..n])?;
+            basis[n].combine(0.0, &[column[n].recip()], &directions[..1])?;
+            images.slice_mut(s![..=n, n]).assign(&aview1(&column));
+        }
+        let right_side = if old > 0 { orthogonalise(vector, &basis[..old])? } else { vec![norm] };
+        let mut length = right_side[old];
+        let mut problem = Hessenberg::new(right_side.iter().map(|part| part / norm).collect());
+        images.columns().into_iter().for_each(|column| problem.add_column(&column.to_vec()));
         for n in 0.. {
             let direction = if self.is_flexible { n } else { 0 };
-            grow(basis, n + 1, vector)?;
+            grow(basis, old + n + 1, vector)?;
             grow(directions, direction + 1, vector)?;
-            basis[n].combine(0.0, &[length.recip()], from_ref(vector))?;
-            preconditioner(&basis[n], &mut directions[direction])?;
+            basis[old + n].combine(0.0, &[length.recip()], from_ref(vector))?;
+            preconditioner(&basis[old + n], &mut directions[direction])?;
             operator(&directions[direction], vector)?;
-            let mut column = vector.dots(&basis[..=n])?;
-            length = vector.combine(1.0, &Vec::from_iter(column.iter().map(|dot| -dot)), &basis[..=n])?;
-            column.push(length);
-            problem.add_column(column);
+            let column = orthogonalise(vector, &basis[..=old + n])?;
+            length = column[old + n + 1];
+            problem.add_column(&column);
             if !problem.residual().is_finite() || (self.has_converged)(n + 1, problem.residual()) {
                 break;
             }
         }
-        let weights = problem.solve();
-        if self.is_flexible {
-            vector.combine(0.0, &weights, &directions[..weights.len()])?;
-        } else {
-            directions[0].combine(0.0, &weights, &basis[..weights.len()])?;
+        let weights = problem.solution();
+        let form = |sum: &mut V, weights: &[f64], directions: &[V]| -> Result<()> {
+            sum.combine(0.0, &weights[old..], &directions[..weights.len() - old])?;
+            if old > 0 { sum.combine(1.0, &weights[..old], &recycled).map(drop) } else { Ok(()) }
+        };
+        if !self.is_flexible {
+            assert_eq!(old, 0, "only a flexible solve recycles");
+            form(&mut directions[0], &weights, basis)?;
             preconditioner(&directions[0], vector)?;
+            return Ok(LinearSolve { residual: problem.residual(), weights });
+        }
+        form(vector, &weights, directions)?;
+        if self.most_recycled > 0
+            && let Some(modes) = SlowModes::new(&problem, &images.dot(&inverse), self.most_recycled)
+        {
+            // The basis has served, and lends its memory.
+            for (sum, weights) in basis.iter_mut().zip(modes.weights.columns()) {
+                form(sum, &weights.to_vec(), directions)?;
+            }
+            let vectors = basis.drain(..modes.weights.ncols()).collect();
+            basis.append(&mut recycled);
+            *space = RecycledSpace { vectors, inverse: modes.inverse };
         }
         Ok(LinearSolve { residual: problem.residual(), weights })
     }
+}
+
+/// Takes its parts along an orthonormal basis out of a vector. Gives those, and then the length that is left.
+fn orthogonalise<V: Vector>(vector: &mut V, basis: &[V]) -> Result<Vec<f64>> {
+    if basis.is_empty() {
+        return Ok(vec![vector.dots(from_ref(vector))?[0].sqrt()]);
+    }
+    let mut column = vector.dots(basis)?;
+    column.push(vector.combine(1.0, &Vec::from_iter(column.iter().map(|dot| -dot)), basis)?);
+    Ok(column)
 }
 
 fn grow<V: Vector>(vectors: &mut Vec<V>, count: usize, like: &V) -> Result<()> {
@@ -82,51 +130,6 @@ impl Vector for KrylovVector {
 
     fn combine(&mut self, keep: f64, weights: &[f64], others: &[Self]) -> Result<f64> {
         self.combine(keep, weights, others)
-    }
-}
-
-/// A Hessenberg matrix against the first unit vector, kept triangular by Givens rotations.
-struct LeastSquares {
-    columns: Vec<Vec<f64>>,
-    rotations: Vec<(f64, f64)>,
-    right_side: Vec<f64>,
-}
-
-impl LeastSquares {
-    fn new() -> Self {
-        Self { columns: Vec::new(), rotations: Vec::new(), right_side: vec![1.0] }
-    }
-
-    fn add_column(&mut self, mut column: Vec<f64>) {
-        let rotate = |(cos, sin): (f64, f64), pair: &mut [f64]| {
-            (pair[0], pair[1]) = (cos * pair[0] + sin * pair[1], cos * pair[1] - sin * pair[0]);
-        };
-        let last = self.columns.len();
-        for (row, &rotation) in self.rotations.iter().enumerate() {
-            rotate(rotation, &mut column[row..]);
-        }
-        let length = column[last].hypot(column[last + 1]);
-        let rotation = (column[last] / length, column[last + 1] / length);
-        self.right_side.push(0.0);
-        rotate(rotation, &mut column[last..]);
-        rotate(rotation, &mut self.right_side[last..]);
-        self.rotations.push(rotation);
-        self.columns.push(column);
-    }
-
-    fn residual(&self) -> f64 {
-        self.right_side[self.columns.len()].abs()
-    }
-
-    fn solve(&self) -> Vec<f64> {
-        let mut weights = self.right_side[..self.columns.len()].to_vec();
-        for (n, column) in self.columns.iter().enumerate().rev() {
-            weights[n] /= column[n];
-            for row in 0..n {
-                weights[row] -= column[row] * weights[n];
-            }
-        }
-        weights
     }
 }
 
@@ -166,22 +169,42 @@ mod tests {
         };
         let exact = vec![1.0, -2.0, 0.5, 3.0, 0.0, -1.0];
         for is_flexible in [true, false] {
-            let (gmres, mut vector) = (Gmres { has_converged: |_, left| left < 1e-12, is_flexible }, Vec::new());
+            let (gmres, mut vector) =
+                (Gmres { has_converged: |_, left| left < 1e-12, is_flexible, most_recycled: 0 }, Vec::new());
             multiply(&exact, &mut vector).unwrap();
             let norm = vector.combine(1.0, &[], &[]).unwrap();
-            let solve = gmres.solve(multiply, jacobi, (&mut vector, norm), &mut Default::default()).unwrap();
+            let solve = gmres
+                .solve(multiply, jacobi, (&mut vector, norm), &mut Default::default(), &mut Default::default())
+                .unwrap();
             assert!(solve.weights.len() <= 6 && vector.combine(norm, &[-1.0], from_ref(&exact)).unwrap() < 1e-10);
         }
     }
 
+    /// The cycles that take the residual of a system with four tiny eigenvalues down ten orders, in solves of ten.
+    fn cycles_with_restarts(most_recycled: usize) -> usize {
+        let diagonal = |n: usize| if n < 4 { 1e-3 * (n + 1) as f64 } else { 1.0 + 0.01 * n as f64 };
+        let multiply = |x: &Vec<f64>, product: &mut Vec<f64>| {
+            *product = (0..x.len()).map(|n| diagonal(n) * (x[n] + 0.2 * x.get(n + 1).unwrap_or(&0.0))).collect();
+            Ok(())
+        };
+        let gmres = Gmres { has_converged: |vectors, _| vectors == 10, is_flexible: true, most_recycled };
+        let (mut residual, mut space, mut workspace) = (vec![0.1; 100], RecycledSpace::default(), Default::default());
+        let restart = |_: &usize| {
+            let (mut vector, mut product) = (residual.clone(), Vec::new());
+            let norm = vector.combine(1.0, &[], &[]).unwrap();
+            let copy = |x: &Vec<f64>, answer: &mut Vec<f64>| answer.combine(0.0, &[1.0], from_ref(x)).map(drop);
+            let solve = gmres.solve(multiply, copy, (&mut vector, norm), &mut workspace, &mut space).unwrap();
+            multiply(&vector, &mut product).unwrap();
+            let left = residual.combine(1.0, &[-norm], from_ref(&product)).unwrap();
+            assert!((left / norm - solve.residual).abs() < 1e-6, "the residual is the one that was reported");
+            left < 1e-10
+        };
+        10 * (1..1000).find(restart).unwrap()
+    }
+
     #[test]
-    fn the_least_squares_solution_satisfies_the_normal_equations() {
-        // The columns (2, 1, 0) and (1, 3, 1) against (1, 0, 0): [5 5; 5 11] y = (2, 1).
-        let mut problem = LeastSquares::new();
-        problem.add_column(vec![2.0, 1.0]);
-        problem.add_column(vec![1.0, 3.0, 1.0]);
-        let weights = problem.solve();
-        assert!((weights[0] - 17.0 / 30.0).abs() < 1e-15 && (weights[1] + 1.0 / 6.0).abs() < 1e-15);
-        assert!((problem.residual() - 30f64.sqrt().recip()).abs() < 1e-15);
+    fn a_recycled_subspace_takes_the_slow_modes_out_of_later_solves() {
+        let [plain, recycling] = [0, 4].map(cycles_with_restarts);
+        assert!(recycling <= 60 && plain > 3 * recycling, "{recycling} against {plain}");
     }
 }

@@ -68,6 +68,11 @@ impl Convergence {
         self.norm() / self.reference[0].hypot(self.reference[1])
     }
 
+    /// The flow's part of other norms, over the free stream's. Not a number unless all of them are finite.
+    pub fn flow_relative(&self, norms: Norms) -> f64 {
+        if norms.total().is_finite() { norms.flow / self.reference[0] } else { f64::NAN }
+    }
+
     /// The flow's norm and turbulence's, each over the free stream's.
     pub fn each_relative(&self) -> [f64; 2] {
         [0, 1].map(|n| self.norms[n] / self.reference[n])

@@ -1,33 +1,19 @@
 //! The work on one grid: which stage it is in, and when that ends.
 
-use fulmar_kernels::{FlowField, KrylovVector, Norms, Snapshot};
+use fulmar_kernels::{KrylovVector, Norms, Snapshot};
 
 use crate::solver::config::SolverConfig;
 use crate::solver::discretisation::{Discretisation, LIFT_TOLERANCE};
 use crate::solver::error::{Result, SolverError};
 use crate::solver::linear::multigrid::Multigrid;
+use crate::solver::linear::recycling::RecycledSpace;
+use crate::solver::nonlinear::controller::{DefectCorrectionState, NewtonState, Progress, StageControls};
 use crate::solver::nonlinear::convergence::{Convergence, LowestResidual};
-use crate::solver::nonlinear::defect_correction::{DefectCorrection, DefectCorrectionState};
-use crate::solver::nonlinear::newton::{FIRST_CFL, Newton};
+use crate::solver::nonlinear::defect_correction::DefectCorrection;
+use crate::solver::nonlinear::newton::Newton;
 use crate::solver::restart::{RestartState, StageState};
 use crate::solver::results::{Coefficients, Stage, Status};
 
-/// Defect correction leaves a grid at this relative residual.
-const DEFECT_CORRECTION_GOAL: f64 = 3e-4;
-/// Below this CFL number, steps have failed too often to go on.
-const LOWEST_CFL: f64 = 1e-3;
-
-/// After this many steps without a new lowest residual, Newton's method falls back on defect correction, at most so
-/// often. It can be caught where there is no root, such as a laminar cell that must turn turbulent.
-const IDLE_STEPS: usize = 10;
-const MOST_FALLBACKS: usize = 7;
-/// It also falls back once its steps have failed down to this CFL number.
-const FAILED_CFL: f64 = 0.1;
-/// A relative residual above the first after so many rounds is that of an oscillation, which long steps only feed. So is
-/// one that rises above the second in defect correction.
-const UNCAPPED_FALLBACKS: usize = 3;
-const OSCILLATING: f64 = 1e-4;
-const RISING: f64 = 0.5;
 /// The forces have settled if a good Newton step, at a CFL number of at least the second, changes them by under this share.
 const FORCE_TOLERANCE: f64 = 1e-4;
 const LONG_STEP_CFL: f64 = 1e3;
@@ -44,7 +30,7 @@ pub struct LevelSolver {
 
 enum Method {
     DefectCorrection(Box<DefectCorrection>),
-    Newton(Newton),
+    Newton(Box<Newton>),
 }
 
 impl LevelSolver {
@@ -77,15 +63,22 @@ impl LevelSolver {
         controls: &RestartState,
         values: &[f64],
     ) -> Result<()> {
-        let (present, linearised) = values.split_at((grid.flow.grid.unknowns() + 1) * grid.flow.grid.cell_count());
+        let (present, rest) = values.split_at((grid.flow.grid.unknowns() + 1) * grid.flow.grid.cell_count());
         self.method = match controls.stage {
             StageState::DefectCorrection(controls) => {
-                Method::DefectCorrection(DefectCorrection::resume(grid, multigrid, controls, linearised)?.into())
+                Method::DefectCorrection(DefectCorrection::resume(grid, multigrid, controls, rest)?.into())
             }
-            StageState::Newton { cfl, has_extra_sweeps } => {
-                let mut newton = Newton::new(cfl, controls.fallbacks > 0);
-                newton.has_extra_sweeps = has_extra_sweeps;
-                Method::Newton(newton)
+            StageState::Newton(state) => {
+                let (mut newton, length) =
+                    (Newton::new(state), grid.flow.grid.unknowns() * grid.flow.grid.cell_count());
+                // A rank with no cells still takes part in each product.
+                for n in 0..controls.recycled_vectors() {
+                    let mut vector = self.change.sibling()?;
+                    vector.write(&Vec::from_iter(rest[n * length..][..length].iter().map(|&value| value as f32)))?;
+                    newton.recycled.vectors.push(vector);
+                }
+                newton.recycled.inverse = controls.recycled.clone();
+                Method::Newton(newton.into())
             }
             StageState::Time { .. } => return Err(SolverError::ForeignField),
         };
@@ -98,20 +91,28 @@ impl LevelSolver {
         Ok(())
     }
 
-    /// The controls; and each cell's state and CFL factor, now and, if that is needed, when the preconditioner was built.
+    /// The controls; and each cell's state and CFL factor, now and, if that is needed, when the preconditioner was built;
+    /// or the recycled vectors.
     pub fn save(&self, grid: &Discretisation, level: usize) -> Result<(RestartState, Snapshot, Vec<f64>)> {
-        let mut linearised = Vec::new();
+        let (mut rest, mut recycled) = (Vec::new(), Default::default());
         let stage = match &self.method {
             Method::DefectCorrection(method) => {
-                linearised = method.linearised().map(Snapshot::read).transpose()?.unwrap_or_default();
+                rest = method.linearised().map(Snapshot::read).transpose()?.unwrap_or_default();
                 StageState::DefectCorrection(method.controls)
             }
-            Method::Newton(method) => StageState::Newton { cfl: method.cfl, has_extra_sweeps: method.has_extra_sweeps },
+            Method::Newton(method) => {
+                for vector in &method.recycled.vectors {
+                    rest.extend(vector.read()?.into_iter().map(f64::from));
+                }
+                recycled = method.recycled.inverse.clone();
+                StageState::Newton(method.controls)
+            }
         };
         let (Convergence { lowest, have_forces_settled, .. }, fallbacks, alpha) =
             (self.convergence, self.fallbacks, grid.found_alpha());
-        let controls = RestartState { level, stage, lowest, fallbacks, alpha, lift_curve: None, have_forces_settled };
-        Ok((controls, grid.flow.snapshot()?, linearised))
+        let controls =
+            RestartState { level, stage, lowest, fallbacks, alpha, lift_curve: None, have_forces_settled, recycled };
+        Ok((controls, grid.flow.snapshot()?, rest))
     }
 
     /// Takes a step, unless the flow has converged.
@@ -119,33 +120,29 @@ impl LevelSolver {
         if self.convergence.has_converged() {
             return Ok(());
         }
-        let ([before, _], forces, (_, cfl)) = (self.convergence.each_relative(), self.coefficients, self.stage());
+        let (forces, (_, cfl)) = (self.coefficients, self.stage());
         let norms = match &mut self.method {
-            Method::DefectCorrection(method) => method.step(grid, multigrid, &mut self.change)?,
+            Method::DefectCorrection(method) => method.step(grid, multigrid, &mut self.change, &self.convergence)?,
             Method::Newton(method) => method.step(grid, multigrid, &mut self.change, &self.convergence)?,
         };
         self.judge(norms, grid)?;
         // Newton's method cuts its CFL number after any step that is not good.
-        let is_good = matches!(&self.method, Method::Newton(method) if method.cfl >= cfl && cfl >= LONG_STEP_CFL);
+        let is_good =
+            matches!(&self.method, Method::Newton(method) if method.controls.cfl >= cfl && cfl >= LONG_STEP_CFL);
         self.convergence.have_forces_settled = is_good && are_close(forces, self.coefficients);
-        match &mut self.method {
-            Method::DefectCorrection(method) => {
-                if self.convergence.each_relative()[0] > before.max(RISING) && !multigrid.strong_shocks {
-                    method.controls.cap_cfl();
-                }
-            }
-            Method::Newton(method) => {
-                let has_stagnated = self.convergence.steps_since_lowest() >= IDLE_STEPS || method.cfl < FAILED_CFL;
-                if has_stagnated
-                    && !self.convergence.has_converged()
-                    && self.fallbacks < MOST_FALLBACKS
-                    && may_fall_back
-                {
-                    self.fall_back(&grid.flow)?;
-                }
-            }
+        if may_fall_back && let Some(StageControls::DefectCorrection(controls)) = self.progress().next_stage() {
+            self.method = Method::DefectCorrection(DefectCorrection::new(&grid.flow, controls)?.into());
+            self.fallbacks += 1;
         }
         Ok(())
+    }
+
+    fn progress(&self) -> Progress {
+        let stage = match &self.method {
+            Method::DefectCorrection(method) => StageControls::DefectCorrection(method.controls),
+            Method::Newton(method) => StageControls::Newton(method.controls),
+        };
+        Progress { stage, convergence: self.convergence, fallbacks: self.fallbacks }
     }
 
     fn judge(&mut self, norms: Norms, grid: &mut Discretisation) -> Result<()> {
@@ -160,16 +157,6 @@ impl LevelSolver {
         self.fallbacks
     }
 
-    fn fall_back(&mut self, flow: &FlowField) -> Result<()> {
-        self.fallbacks += 1;
-        let mut controls = DefectCorrectionState::again(self.fallbacks);
-        if self.fallbacks > UNCAPPED_FALLBACKS && self.convergence.relative() > OSCILLATING {
-            controls.cap_cfl();
-        }
-        self.method = Method::DefectCorrection(DefectCorrection::new(flow, controls)?.into());
-        Ok(())
-    }
-
     /// Frees what a further step would allocate again.
     pub fn free_workspace(&mut self) {
         if let Method::Newton(method) = &mut self.method {
@@ -177,9 +164,21 @@ impl LevelSolver {
         }
     }
 
+    /// Frees what only speeds up further steps.
+    pub fn discard_recycled_space(&mut self) {
+        if let Method::Newton(method) = &mut self.method {
+            method.recycled = RecycledSpace::default();
+        }
+    }
+
     /// Only Newton's method can keep an outflow's mass flow: the preconditioner takes its pressure as given.
-    pub fn begin_newton(&mut self, grid: &mut Discretisation, has_mass_flow: bool) -> Result<()> {
-        self.method = Method::Newton(Newton::new(FIRST_CFL, self.fallbacks > 0));
+    pub fn begin_newton(
+        &mut self,
+        grid: &mut Discretisation,
+        controls: NewtonState,
+        has_mass_flow: bool,
+    ) -> Result<()> {
+        self.method = Method::Newton(Newton::new(controls).into());
         grid.flow.grid.hold_mass_flow(true);
         if has_mass_flow {
             self.judge(grid.evaluate(false)?, grid)?;
@@ -192,28 +191,20 @@ impl LevelSolver {
     pub fn stage(&self) -> (Stage, f64) {
         match &self.method {
             Method::DefectCorrection(method) => (Stage::DefectCorrection, method.controls.cfl),
-            Method::Newton(method) => (Stage::Newton, method.cfl),
+            Method::Newton(method) => (Stage::Newton, method.controls.cfl),
         }
     }
 
     /// How the work has ended, if it has.
     pub fn verdict(&self) -> Option<Status> {
-        let (stage, cfl) = self.stage();
-        if self.convergence.has_converged() {
-            Some(Status::Converged)
-        } else if self.convergence.has_blown_up() || (cfl < LOWEST_CFL && stage == Stage::DefectCorrection) {
-            Some(Status::Diverged)
-        } else {
-            (self.convergence.has_stalled() && stage == Stage::Newton || cfl < LOWEST_CFL).then_some(Status::Stalled)
-        }
+        self.progress().verdict()
     }
 
-    /// Whether defect correction has done what it can.
-    pub fn has_finished_defect_correction(&self) -> bool {
-        let Method::DefectCorrection(method) = &self.method else { return false };
-        self.convergence.relative() < DEFECT_CORRECTION_GOAL && (self.fallbacks == 0 || self.convergence.has_dropped())
-            || method.controls.is_spent()
-            || self.verdict().is_some()
+    /// How Newton's method would begin, once defect correction has done what it can.
+    pub fn after_defect_correction(&self) -> Option<NewtonState> {
+        self.progress()
+            .next_stage()
+            .and_then(|stage| if let StageControls::Newton(state) = stage { Some(state) } else { None })
     }
 }
 

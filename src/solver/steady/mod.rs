@@ -103,6 +103,9 @@ impl Driver for Steady {
         if status.is_some() {
             self.sequence.free_workspace();
         }
+        if status.is_some_and(|status| !status.can_continue()) {
+            self.sequence.discard_recycled_space();
+        }
         Ok((iteration, status))
     }
 

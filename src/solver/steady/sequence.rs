@@ -12,7 +12,7 @@ use crate::solver::discretisation::{Discretisation, DiscretisationBuilder, Incid
 use crate::solver::driver::{self, Pending, RankResults};
 use crate::solver::error::Result;
 use crate::solver::linear::multigrid::Multigrid;
-use crate::solver::nonlinear::defect_correction::DefectCorrectionState;
+use crate::solver::nonlinear::controller::DefectCorrectionState;
 use crate::solver::restart::RestartState;
 use crate::solver::results::{Iteration, Stage, Status};
 
@@ -105,8 +105,8 @@ impl GridSequence {
 
     pub fn save(&mut self) -> Result<(RestartState, Pending)> {
         let (solver, level) = (self.take_solver()?, self.level);
-        let (restart, present, linearised) = self.solver.insert(solver).save(&self.grids[level], level)?;
-        let values = driver::followed_by(present, linearised);
+        let (restart, present, rest) = self.solver.insert(solver).save(&self.grids[level], level)?;
+        let values = driver::followed_by(present, rest);
         if level == 0 {
             return Ok((restart, values));
         }
@@ -127,12 +127,12 @@ impl GridSequence {
     /// Takes the step of this number. Unless it was one of the problem itself, on the finest grid, there is no verdict.
     pub fn step(&mut self, number: usize) -> Result<(Iteration, Option<Verdict>)> {
         let (mut solver, has_mass_flow) = (self.take_solver()?, self.config.has_mass_flow());
-        while solver.has_finished_defect_correction() {
+        while let Some(newton) = solver.after_defect_correction() {
             if self.level > 0 {
                 solver = self.prolongate(self.level - 1, &solver)?;
                 self.go_to(self.level - 1);
             } else {
-                solver.begin_newton(&mut self.grids[0], has_mass_flow)?;
+                solver.begin_newton(&mut self.grids[0], newton, has_mass_flow)?;
             }
         }
         let (level, (stage, cfl)) = (self.level, solver.stage());
@@ -158,6 +158,11 @@ impl GridSequence {
     /// Frees the Krylov vectors, so that the results have their memory.
     pub fn free_workspace(&mut self) {
         self.solver.iter_mut().for_each(LevelSolver::free_workspace);
+    }
+
+    /// Keeps the last checkpoint of a solve small.
+    pub fn discard_recycled_space(&mut self) {
+        self.solver.iter_mut().for_each(LevelSolver::discard_recycled_space);
     }
 
     /// Those on the finest grid, which is given a coarser one's state if that is still being solved.

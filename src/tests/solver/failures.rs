@@ -6,6 +6,7 @@ use super::grids::{Shape, seeded};
 use super::{assert_same_forces, at_centres, converge, devices, in_time, problem, run_to_end, start};
 use crate::model::{Condition, Method, Model};
 use crate::runtime::Stepper;
+use crate::solver::nonlinear::controller::NewtonState;
 use crate::solver::restart::StageState;
 use crate::solver::{SolverError, Stage, Status};
 
@@ -117,13 +118,37 @@ fn a_snapshot_at_any_step_goes_on_bit_for_bit() {
 }
 
 #[test]
+fn a_recycled_subspace_lasts_across_a_resume_but_not_past_convergence() {
+    let (grid, problem) =
+        (Shape::airfoil([67, 35], 1e5).shuffled(0, &mut seeded(7)), problem(Model::Sstm, 0.3, 8.0, 1e5));
+    for device in devices() {
+        let mut solver = start(&grid, &problem, &device);
+        while solver.step().unwrap().iteration.stage != Stage::Newton {}
+        let mut saved = solver.save_run().unwrap();
+        let StageState::Newton(state) = &mut saved.controls.stage else { panic!("Newton's method has begun") };
+        state.is_recycling = true;
+        solver.resume(&saved).unwrap();
+        (0..2).for_each(|_| drop(solver.step().unwrap()));
+        let (saved, mut resumed) = (solver.save_run().unwrap(), start(&grid, &problem, &device));
+        assert!(saved.controls.recycled_vectors() > 0);
+        resumed.resume(&saved).unwrap();
+        while solver.status().is_none() {
+            assert_eq!(solver.step().unwrap().iteration.residual, resumed.step().unwrap().iteration.residual);
+        }
+        assert_eq!((solver.status(), solver.snapshot().unwrap().recycled_vectors()), (Some(Status::Converged), 0));
+    }
+}
+
+#[test]
 fn thorough_smoothing_lasts_across_a_resume_and_saves_cycles() {
     let (grid, problem) = (Shape::channel([32, 24, 8]).whole(), problem(Model::SaNeg, 0.5, 0.0, 3e3));
     let mut first = start(&grid, &problem, &Device::cpu());
     while first.step().unwrap().iteration.stage != Stage::Newton {}
     let mut save_run = first.save_run().unwrap();
     let [usual, thorough] = [false, true].map(|has_extra_sweeps| {
-        save_run.controls.stage = StageState::Newton { cfl: 1e6, has_extra_sweeps };
+        let mut state = NewtonState::new(1e6);
+        state.has_extra_sweeps = has_extra_sweeps;
+        save_run.controls.stage = StageState::Newton(state);
         let mut solver = start(&grid, &problem, &Device::cpu());
         solver.resume(&save_run).unwrap();
         assert_eq!(solver.snapshot().unwrap().stage, save_run.controls.stage);

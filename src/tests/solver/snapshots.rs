@@ -26,7 +26,7 @@ impl DistributedSolver {
 
     pub(super) fn resume(&mut self, SavedRun { field, memory, controls }: &SavedRun) -> Result<()> {
         let parts = [self.checked(field)?, (memory, self.quantities().memory(controls).len())];
-        self.scatter_whole(&parts, Purpose::Resume(controls.clone()))
+        self.scatter_whole(&parts, Purpose::Resume(controls.clone().into()))
     }
 
     pub(super) fn save_run(&mut self) -> Result<SavedRun> {
