@@ -32,7 +32,7 @@ pub struct Job {
 
 pub struct Run {
     out: PathBuf,
-    summary: Value,
+    pub summary: Value,
     pub printed: String,
 }
 

@@ -24,7 +24,10 @@ const AIRFOIL: &str = "[grid]\nairfoil = 'naca2412'\ncells = [128, 48]\n[flow]\n
 /// The same forces, by about as many iterations, and the same residual of a given state.
 fn assert_gives_the_serial_answer(job: &Job) {
     let serial = job.run(1, "serial", "", 0);
-    let early = job.run(1, "early", "--set solver.residual_drop=3", 0);
+    // One rank may keep on the CPU a case that several take to a GPU, which rounds otherwise.
+    let device = job.run(2, "device", "--set solver.max_iterations=1", 3).summary["device"].take();
+    let stop_early = format!("--set solver.residual_drop=3 --device {}", device.as_str().unwrap());
+    let early = job.run(1, "early", &stop_early, 0);
     let state = early.pressures();
     for ranks in [2, 3, 7] {
         let parallel = job.run(ranks, &format!("on-{ranks}"), "", 0);
@@ -35,11 +38,11 @@ fn assert_gives_the_serial_answer(job: &Job) {
         assert_eq!(parallel.columns("surface.csv", 0..8), serial.columns("surface.csv", 0..8));
 
         // A run that resumes at its goal takes no step, and so reports on the state that it was given.
-        let resumed = job.run(ranks, "early", "--set solver.residual_drop=3 --resume", 0);
+        let resumed = job.run(ranks, "early", &format!("{stop_early} --resume"), 0);
         resumed.assert_forces(&early, 1e-13);
         assert!(resumed.pressures() == state, "the state has changed on its way to {ranks} ranks and back");
         let drops = [&resumed, &early].map(|run| run.number("residual_drop"));
-        assert!((drops[0] - drops[1]).abs() < 1e-10, "{drops:?} after\n{}against\n{}", resumed.printed, early.printed);
+        assert!((drops[0] - drops[1]).abs() < 1e-10, "{drops:?}");
     }
 }
 
