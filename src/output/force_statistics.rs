@@ -6,6 +6,7 @@ use std::collections::VecDeque;
 use serde::{Deserialize, Serialize};
 
 use crate::model::Time;
+use crate::solver::nonlinear::controller::WIDE_RANGE;
 use crate::solver::{Coefficients, Iteration, Stage};
 
 /// The most iterations that a [`Spread`] covers. A run stalls after more than these have brought no gain.
@@ -13,8 +14,6 @@ const LAST: usize = 50;
 /// Forces swing if they differ by this share of the mean force, and by more than a converged run's error.
 const SWING: f64 = 1e-4;
 const NOISE: f64 = 1e-8;
-/// A flow oscillates if its lift has ranged over this share of the force.
-const OSCILLATING: f64 = 0.05;
 
 /// The coefficients, in the order of [`Coefficients`].
 type Row = [f64; 5];
@@ -105,7 +104,7 @@ impl ForceStatistics {
     /// The least and the greatest lift of a steady run that was thrown about after it should have settled.
     pub fn oscillating_lift(&self) -> Option<[f64; 2]> {
         let [cl, cd, ..] = self.last.back()?;
-        self.lift.filter(|[least, greatest]| greatest - least > (OSCILLATING * cl.hypot(*cd)).max(NOISE))
+        self.lift.filter(|[least, greatest]| greatest - least > (WIDE_RANGE * cl.hypot(*cd)).max(NOISE))
     }
 
     fn weigh(&mut self, row: Row, weight: f64) {

@@ -23,9 +23,14 @@ struct Merge {
 }
 
 impl Coarsening {
-    pub fn new(topology: &Topology) -> Self {
-        let edges = Planes::new(topology, |_| true).planes;
-        Self { blocks: edges.iter().map(|edges| edges.each_ref().map(|edges| Merge::new(edges))).collect() }
+    /// Only along the axes of each block that it `merges`.
+    pub fn new(topology: &Topology, merges: impl Fn(usize, usize) -> bool) -> Self {
+        let merge = |block: usize, axis: usize, edges: &[usize]| {
+            let all = || Vec::from_iter(0..=topology.cells[block][axis]);
+            if merges(block, axis) { Merge::new(edges) } else { Merge::new(&all()) }
+        };
+        let edges = Planes::new(topology, |_| true).planes.into_iter().enumerate();
+        Self { blocks: edges.map(|(block, edges)| from_fn(|axis| merge(block, axis, &edges[axis]))).collect() }
     }
 
     #[inline]

@@ -7,9 +7,9 @@ use ndarray::{Array2, Array3};
 use serde::{Deserialize, Serialize};
 
 use super::level::{BlockPlacement, Cell};
-use super::orientation;
 use super::slab::Slab;
 use super::split::{Piece, Topology, split};
+use super::{anisotropy, orientation};
 use crate::grid::{Grid, Patch, PatchKind, Point};
 
 /// What every rank knows of the whole grid. Each piece of a user's block is a block here.
@@ -52,10 +52,12 @@ impl Decomposition {
             (Topology { dimensions: grid.dimensions, cells, patches: grid.patches.clone() }, orientation::choose(grid));
         let pieces =
             split(&whole, &axes.iter().map(|axes| axes[grid.dimensions - 1]).collect::<Vec<_>>(), weights, is_implicit);
+        let semi_coarsenings = anisotropy::semi_coarsenings(grid);
         let placing = |piece: &Piece| BlockPlacement {
             rank: piece.rank,
             axes: axes[piece.block],
             right_handed: grid.blocks[piece.block].is_right_handed(),
+            semi_coarsenings: semi_coarsenings[piece.block],
         };
         let mut of_block = vec![Vec::new(); grid.blocks.len()];
         pieces.iter().enumerate().for_each(|(number, piece)| of_block[piece.block].push(number));

@@ -13,6 +13,8 @@ pub struct BlockPlacement {
     /// The block's axis that each of its part's axes is.
     pub axes: [usize; 3],
     pub right_handed: bool,
+    /// For each of the block's axes, how many levels of [semi-coarsening](super::anisotropy) merge cells along it.
+    pub semi_coarsenings: [usize; 3],
 }
 
 /// A cell, by its block and its indices there, in the user's directions.

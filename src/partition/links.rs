@@ -3,7 +3,7 @@
 use fulmar_kernels::{Connectivity, Neighbour};
 
 use super::level::{Level, cells_of, cross};
-use super::lines;
+use super::{Hierarchy, lines};
 use crate::exchange::Comm;
 
 pub struct Links {
@@ -13,8 +13,12 @@ pub struct Links {
 }
 
 impl Links {
-    /// All ranks call this together.
-    pub fn new(level: &Level, ranks: Comm) -> Self {
+    /// Those of each [multigrid level](Hierarchy::multigrid). All ranks call this together.
+    pub fn of_multigrid(hierarchy: &Hierarchy, ranks: Comm) -> Vec<Self> {
+        hierarchy.multigrid().0.iter().map(|level| Self::new(level.level, ranks)).collect()
+    }
+
+    fn new(level: &Level, ranks: Comm) -> Self {
         let dimensions = level.dimensions();
         let mut neighbours = Vec::with_capacity(2 * dimensions * level.cell_count());
         for part in &level.parts {

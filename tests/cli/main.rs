@@ -5,6 +5,7 @@ mod case_format;
 mod check;
 mod checkpoint;
 mod command;
+mod convergence;
 mod cuda_versions;
 mod devices;
 mod docs;

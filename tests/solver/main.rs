@@ -40,10 +40,6 @@ struct Published<'a> {
     krylov: usize,
 }
 
-/// Whether Newton's method is caught at SST's transition hangs on the last bits, and changes the count up to sevenfold.
-/// So SST must keep to its usual count at one of so many Reynolds numbers that differ by 1.
-const SST_TRIES: u32 = 6;
-
 impl Published<'_> {
     /// Converges the case ten orders on each device, which must agree. Nothing if the reference data is absent.
     fn solve(&self) -> Option<Outcome> {
@@ -62,9 +58,7 @@ impl Published<'_> {
 
     fn solve_on(&self, path: &Path, choice: DeviceChoice) -> Outcome {
         let (outcome, krylov) = self.converge(path, choice, 0.0);
-        let tries = if self.model.starts_with("sst") { SST_TRIES } else { 1 };
-        let mut counts = [krylov].into_iter().chain((1..tries).map(|n| self.converge(path, choice, n.into()).1));
-        assert!(counts.any(|count| 2 * count <= 3 * self.krylov), "{krylov} Krylov iterations against {}", self.krylov);
+        assert!(2 * krylov <= 3 * self.krylov, "{krylov} Krylov iterations against {}", self.krylov);
         outcome
     }
 
@@ -236,12 +230,23 @@ fn the_onera_m6_wing_converges_on_three_grids() {
 #[test]
 fn every_turbulence_model_converges_on_the_bump() {
     let grid = "file = 'bump_177x81.p2dfmt.gz'\nmap = 'bump_177x81.nmf'";
-    for (model, krylov) in
-        [("sa-neg-qcr2000", 40), ("sa-neg-rc", 40), ("sstm", 140), ("sst-vm", 365), ("sst-2003m", 467)]
+    for (model, krylov) in [("sa-neg-qcr2000", 40), ("sa-neg-rc", 40), ("sstm", 60), ("sst-vm", 60), ("sst-2003m", 60)]
     {
         Published { folder: "bump2d", model, grid, flow: [0.2, 0.0, 3e6], area: 1.5, boundaries: CHANNEL, krylov }
             .solve();
     }
+}
+
+#[test]
+fn the_count_of_sst_does_not_hang_on_the_last_bits() {
+    let grid = "file = 'bump_177x81.p2dfmt.gz'\nmap = 'bump_177x81.nmf'";
+    let flow = [0.2, 0.0, 3e6];
+    let case = Published { folder: "bump2d", model: "sstm", grid, flow, area: 1.5, boundaries: CHANNEL, krylov: 60 };
+    let Some(folder) = common::reference(case.folder) else { return };
+    let mut counts =
+        [0.0, 1.0, 2.0, 5.0].map(|nudge| case.converge(&folder.join("grids/case.toml"), DeviceChoice::Cpu, nudge).1);
+    counts.sort_unstable();
+    assert!(5 * counts[3] < 6 * counts[0], "{counts:?}");
 }
 
 #[test]

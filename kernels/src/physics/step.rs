@@ -1,11 +1,13 @@
 //! How an implicit solver scales a cell's unknowns, weighs its residual, and limits its change.
 
-use super::turbulence::{MOST_TURBULENCE_EQUATIONS, TurbulenceModel};
+use super::turbulence::{MOST_TURBULENCE_EQUATIONS, TurbulenceModel, Unknowns};
 use super::{PerfectGas, State, equation};
 use crate::real::{Real, Vector, each, unroll};
 
 /// The largest relative change of a cell in one step.
 const LARGEST_CHANGE: f64 = 0.2;
+/// Below this share of its scale, a turbulence unknown is lost in the error of a linear solve.
+const NEGLIGIBLE: f64 = 1e-7;
 
 /// The size of each unknown, and of its equation, in the linear solver.
 #[inline(always)]
@@ -84,6 +86,26 @@ pub fn turbulence_size<T: TurbulenceModel, R: Real, const D: usize, const N: usi
         largest = (change[n].abs() / scales[n]).max(largest);
     });
     largest
+}
+
+/// The cell's volume times the relative rate at which its residual makes each turbulence unknown grow, or zero. Added to the
+/// pseudo-time term, it keeps the step within the time of that growth.
+///
+/// Production can outweigh all else in a laminar cell, and Newton's method would then aim at a root below zero. With this
+/// term a linear transport equation has an M-matrix, as in Noda's iteration (Numer. Math. 17, 1971), so its steps keep the
+/// unknown positive. It vanishes with the residual, so the convergence stays quadratic.
+#[inline(always)]
+pub fn growth_rates<T: TurbulenceModel, R: Real, const D: usize, const N: usize>(
+    gas: &PerfectGas<R>,
+    w: State<R, D, N>,
+    residual: [R; N],
+) -> Unknowns<R> {
+    let (values, residuals, density) = (w.turbulence(), State::<R, D, N>(residual).turbulence(), gas.density(w));
+    let scales = T::change_scales(gas, values);
+    each!(|n| {
+        let rate = (-residuals[n]).at_least(0.0) / (density * (values[n].abs() + scales[n] * NEGLIGIBLE));
+        R::select(values[n].below(0.0), rate.constant(0.0), rate)
+    })
 }
 
 /// The state after a change. That of turbulence is kept within the model's limits.

@@ -7,6 +7,7 @@ use super::loads::WallTotals;
 use super::mesh::MeshTables;
 use super::mode::{Derivative, Tangent, Value};
 use super::norms::{ResidualOut, SumSquares, Trial};
+use super::pseudo_time::PseudoTime;
 use super::residual::{Bdf2, Product, Residual};
 use super::steps::{Advance, Bdf2History, Begin, Direction, InitialiseTurbulence};
 use super::transfers::{CopySnapshot, FromMatrix, Interpolate, Place, SeedTangent, ToMatrix};
@@ -34,7 +35,7 @@ pub struct FlowField {
     /// The state at the start of a step.
     start: Buffer<f64>,
     cfl_factor: Buffer<f32>,
-    pseudo_time_diagonal: Buffer<f32>,
+    pseudo_time: Buffer<f32>,
 }
 
 /// A [`Bdf2`] difference, and the state at the start of its time step.
@@ -98,7 +99,7 @@ impl FlowField {
             weighted: KrylovVector::zeros(device, n, cells)?,
             start: Buffer::zeros(device, n, cells)?,
             cfl_factor: Buffer::from_slice(device, 1, &vec![1.0; cells])?,
-            pseudo_time_diagonal: Buffer::zeros(device, 1, cells)?,
+            pseudo_time: Buffer::zeros(device, n - equations.dimensions - 1, cells)?,
         })
     }
 
@@ -226,7 +227,7 @@ impl FlowField {
 
     fn evaluate_into(&mut self, plain: Option<Field<f64>>, trial: bool) -> Result<Norms> {
         let trial =
-            trial.then(|| Trial { start: self.start.field(), pseudo_time_diagonal: self.pseudo_time_diagonal.field() });
+            trial.then(|| Trial { start: self.start.field(), pseudo_time: PseudoTime(self.pseudo_time.field()) });
         let scales = ResidualOut { weighted: self.weighted.values.field(), squares: self.squares.field(), trial };
         let time = self.time.as_ref().map(|time| Bdf2 { rate: Scalar(time.rate), history: time.history.field() });
         specialise!(self.grid.equations, {
@@ -261,14 +262,13 @@ impl FlowField {
             let fields = self.grid.fields::<T, D, N>();
             self.map(&SeedTangent { fields, vector })?;
             let kernel =
-                Product { fields, pseudo_time_diagonal: self.pseudo_time_diagonal.field(), rate: self.rate(), product };
+                Product { fields, pseudo_time: PseudoTime(self.pseudo_time.field()), rate: self.rate(), product };
             self.grid.sweep::<Tangent, T, D, N>(Derivative, &|device, domain| device.faces(domain, &kernel))
         })
     }
 
-    /// Sets the preconditioner's blocks. Unless `exact`, it keeps only those derivatives of the turbulence model that
-    /// are safe far from the answer.
-    pub fn assemble(&mut self, matrix: &mut Matrix, cfl: f64, exact: bool) -> Result<()> {
+    /// Sets the preconditioner's blocks, and the pseudo-time steps.
+    pub fn assemble(&mut self, matrix: &mut Matrix, cfl: f64) -> Result<()> {
         matrix.assert_fits(&self.grid.device, self.grid.equations, self.grid.cell_count());
         specialise!(self.grid.equations, {
             let fields = self.grid.fields::<T, D, N>();
@@ -277,8 +277,8 @@ impl FlowField {
                 cfl: Scalar(cfl),
                 rate: self.rate(),
                 cfl_factor: self.cfl_factor.field(),
-                exact: Scalar(exact.into()),
-                pseudo_time_diagonal: self.pseudo_time_diagonal.field(),
+                pseudo_time: PseudoTime(self.pseudo_time.field()),
+                weighted_residual: self.weighted.values.field(),
                 row_sums: matrix.row_sums.field(),
                 links: matrix.links.field(),
             })?;

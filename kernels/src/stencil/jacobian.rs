@@ -5,13 +5,18 @@
 use super::fields::Fields;
 use super::mesh::CellGeometry;
 use super::mode::{Unseeded, Value};
+use super::pseudo_time::PseudoTime;
 use crate::algebra::block::{self, VECTOR};
 use crate::launch::{CellContext, CellKernel, Field, Kernel, Scalar, Site};
 use crate::physics::convection::Convection;
 use crate::physics::face::{Face, FaceFlux, Neighbours};
 use crate::physics::turbulence::{Closure, Local, TurbulenceModel, Unknowns};
-use crate::physics::{PerfectGas, State, TransportProperties, equation};
+use crate::physics::{PerfectGas, State, TransportProperties, equation, step};
 use crate::real::{Dual, Real, Vector, each, unroll};
+
+/// The share that is left out of a source's derivative where that weakens the diagonal. With all of it, a line of cells at
+/// transition is nearly singular, and multigrid magnifies its error.
+const PRODUCTION_LEFT_OUT: f64 = 0.2;
 
 /// Fills each cell's links and their sum, with ghosts taken as cells of their own.
 #[derive(Clone, Copy)]
@@ -22,9 +27,9 @@ pub struct Assemble<T, const D: usize, const N: usize> {
     pub rate: Scalar,
     /// Each cell's factor on the CFL number.
     pub cfl_factor: Field<f32>,
-    /// 1 for all derivatives of the turbulence model, or 0 for those that are safe far from the answer.
-    pub exact: Scalar,
-    pub pseudo_time_diagonal: Field<f32>,
+    /// Of the present state.
+    pub weighted_residual: Field<f32>,
+    pub pseudo_time: PseudoTime,
     pub row_sums: Field<f32>,
     pub links: Field<u32>,
 }
@@ -57,15 +62,16 @@ impl<T: TurbulenceModel, const D: usize, const N: usize> CellKernel for Assemble
 
     #[inline(always)]
     fn run<C: CellContext>(&self, context: C, site: Site<C::Index>) -> [C::Real; 0] {
-        let (fields, exact) = (&self.fields, context.scalar(&self.exact));
+        let fields = &self.fields;
         let (gas, own) = (fields.gas::<Unseeded, C>(context), self.side(context, site.at));
-        let (zero, per_unit) = (exact.constant(0.0), each!(|v| own.units[v].recip()));
+        let (zero, per_unit) = (gas.gamma.value.constant(0.0), each!(|v| own.units[v].recip()));
         let mut sum = [Vector([zero; N]); N];
         let mut rows = SourceRows { own: [[zero; N]; _], by_neighbour: [[Vector([zero; D]); D]; _] };
         if const { T::EQUATIONS > 0 } {
             rows = self.source_rows(context, site, &gas, &own);
             unroll!(N, |v| if v > D + 1 {
                 unroll!(N, |column| sum[column][v] = rows.own[equation::<D>(v)][column]);
+                sum[v][v] = sum[v][v] - sum[v][v].at_most(0.0) * PRODUCTION_LEFT_OUT;
             });
         }
 
@@ -85,7 +91,7 @@ impl<T: TurbulenceModel, const D: usize, const N: usize> CellKernel for Assemble
             let shock = fields.shock::<Unseeded, C>(context, [site.at, beyond]);
             let convection = Convection { gas: &gas, scheme: fields.equations.scheme, normal: face.normal, shock };
             let cells = [own, self.side(context, beyond)];
-            let [near, mut far] = self.face_derivatives(&convection, &face, &cells, &per_unit, exact);
+            let [near, mut far] = self.face_derivatives(&convection, &face, &cells, &per_unit);
             sum = each!(|column| sum[column] + (near[column] + far[column]));
             unroll!(N, |v| if v > D + 1 {
                 unroll!(D, |a| far[1 + a][v] =
@@ -100,16 +106,17 @@ impl<T: TurbulenceModel, const D: usize, const N: usize> CellKernel for Assemble
             );
         }
 
-        let pseudo_time_diagonal =
-            spectral_radii / (context.scalar(&self.cfl) * context.load(&self.cfl_factor, 0, site.cell) * 2.0);
-        context.store(&self.pseudo_time_diagonal, 0, site.cell, pseudo_time_diagonal);
-        let volume = fields.geometry::<Value, C>(context, CellGeometry::VOLUME, site.cell);
-        let pseudo_time_diagonal = volume.mul_add(context.scalar(&self.rate), pseudo_time_diagonal);
+        let of_flow = spectral_radii / (context.scalar(&self.cfl) * context.load(&self.cfl_factor, 0, site.cell) * 2.0);
+        let weights = fields.weights(context, site.cell, own.state);
+        let residual = each!(|v| context.load(&self.weighted_residual, v, site.cell) / weights[v]);
+        let growth = step::growth_rates::<T, _, D, N>(&fields.gas::<Value, C>(context), own.state, residual);
+        let diagonal: [_; N] = each!(|v| if v > D + 1 { of_flow + growth[equation::<D>(v)] } else { of_flow });
+        self.pseudo_time.store::<C, D, N>(context, site.cell, diagonal);
+        let in_time =
+            fields.geometry::<Value, C>(context, CellGeometry::VOLUME, site.cell) * context.scalar(&self.rate);
         for (column, sum) in sum.iter_mut().enumerate() {
-            *sum = gas
-                .conservative(own.state.seeded(column, &own.units))
-                .column(&per_unit)
-                .mul_add(pseudo_time_diagonal, *sum);
+            let held = gas.conservative(own.state.seeded(column, &own.units)).column(&per_unit);
+            *sum = Vector(each!(|v| held[v].mul_add(diagonal[v] + in_time, sum[v])));
         }
         let sum: [_; N] = each!(|column| sum[column].0);
         context.store_record(&self.row_sums, N * N, site.cell, sum.as_flattened());
@@ -137,13 +144,11 @@ impl<T: TurbulenceModel, const D: usize, const N: usize> Assemble<T, D, N> {
         face: &Face<Dual<R>, D>,
         cells: &[Side<R, D, N>; 2],
         per_unit: &[R; N],
-        exact: R,
     ) -> [Block<R, N>; 2] {
         let (gas, fixed) = (convection.gas, [cells[0].state.fixed(), cells[1].state.fixed()]);
         let dissipation = convection.first_order_dissipation(fixed);
         let fixed_properties: [_; 2] =
             each!(|side| TransportProperties::new::<T, D, N>(gas, fixed[side], cells[side].closure));
-        let is_loosely_coupled = self.fields.model.properties().is_loosely_coupled;
         let mut columns = [[Vector(cells[0].state.0); 2]; N];
         for (column, by_side) in columns.iter_mut().enumerate() {
             *by_side = each!(|side| {
@@ -156,20 +161,9 @@ impl<T: TurbulenceModel, const D: usize, const N: usize> Assemble<T, D, N> {
                     face_flux.advect([states[0], states[0], states[1], states[1]], false);
                     let neighbours = Neighbours { states, properties: [&properties[0], &properties[1]] };
                     face.diffuse(gas, &mut face_flux, neighbours, &gradients, false);
-                    if is_loosely_coupled {
-                        let eddy = properties[side].eddy_viscosity;
-                        properties[side].eddy_viscosity = Dual::new(eddy.value, eddy.tangent() * exact);
-                    }
-                    let neighbours = Neighbours { states, properties: [&properties[0], &properties[1]] };
                     face.diffuse_turbulence::<T, N>(gas, &mut face_flux, neighbours, &gradients);
                 }
-                let mut entries = face_flux.residual(0, face.area).column(per_unit);
-                if is_loosely_coupled && column < D + 2 {
-                    unroll!(N, |v| if v > D + 1 {
-                        entries[v] = entries[v] * exact;
-                    });
-                }
-                entries
+                face_flux.residual(0, face.area).column(per_unit)
             });
         }
         each!(|side| each!(|column| columns[column][side]))
@@ -183,20 +177,19 @@ impl<T: TurbulenceModel, const D: usize, const N: usize> Assemble<T, D, N> {
         gas: &PerfectGas<Dual<C::Real>>,
         own: &Side<C::Real, D, N>,
     ) -> SourceRows<C::Real, D, N> {
-        let (fields, exact) = (&self.fields, context.scalar(&self.exact));
+        let fields = &self.fields;
         let gradients = fields.gradients::<Value, C>(context, site.at);
         let (base, inputs) = fields.source_arguments::<Value, C>(context, site, &gradients);
-        let (rates, one) = ([base.vorticity, base.strain], exact.constant(1.0));
+        let (rates, one) = ([base.vorticity, base.strain], gas.gamma.value.constant(1.0));
         // The last two columns are by the vorticity and by the strain.
-        let mut columns: [Unknowns<_>; VECTOR + 2] = [[exact.constant(0.0); _]; _];
+        let mut columns: [Unknowns<_>; VECTOR + 2] = [[one.constant(0.0); _]; _];
         for column in [0].into_iter().chain(D + 1..N + 1 + usize::from(T::READS_STRAIN)) {
             let w = own.state.seeded(column, &own.units);
             let (density, viscosity) = (gas.density(w), gas.molecular_viscosity(w.temperature()));
             let [vorticity, strain] = each!(|n| Dual::seeded(rates[n], column == N + n, one));
             let local = Local { density, viscosity, unknowns: w.turbulence(), vorticity, strain, closure: own.closure };
             let own = (D + 2..N).contains(&column).then_some(equation::<D>(column));
-            columns[column] =
-                fields.model.source_derivatives(gas, &local, each!(|n| Dual::fixed(inputs[n])), own, exact);
+            columns[column] = fields.model.source_derivatives(gas, &local, each!(|n| Dual::fixed(inputs[n])), own);
         }
 
         // A gradient is a sum of area times difference over twice the volume, so the volume cancels here.

@@ -18,6 +18,7 @@ mod mesh;
 mod mode;
 mod monitors;
 mod norms;
+mod pseudo_time;
 mod residual;
 mod sources;
 mod steps;

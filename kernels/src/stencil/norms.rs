@@ -2,6 +2,7 @@
 
 use super::fields::Fields;
 use super::mode::{Unseeded, Value};
+use super::pseudo_time::PseudoTime;
 use crate::launch::{CellContext, CellKernel, Context, Field, Kernel, Site};
 use crate::physics::State;
 use crate::physics::turbulence::TurbulenceModel;
@@ -19,7 +20,7 @@ pub struct ResidualOut {
 #[derive(Clone, Copy)]
 pub struct Trial {
     pub start: Field<f64>,
-    pub pseudo_time_diagonal: Field<f32>,
+    pub pseudo_time: PseudoTime,
 }
 
 impl ResidualOut {
@@ -44,10 +45,10 @@ impl ResidualOut {
             let start = State::<_, D, N>(each!(|v| context.load(&trial.start, v, site.cell)));
             let moving = State::<_, D, N>(each!(|v| Dual::new(start.0[v], state.0[v] - start.0[v])));
             let conservative = fields.gas::<Unseeded, C>(context).conservative(moving);
-            let (pseudo_time_diagonal, weights) =
-                (context.load(&trial.pseudo_time_diagonal, 0, site.cell), fields.weights(context, site.cell, start));
-            unroll!(N, |v| squares[2] = squares[2]
-                + (conservative.0[v].tangent().mul_add(pseudo_time_diagonal, residual[v]) * weights[v]).square());
+            let (diagonal, weights) =
+                (trial.pseudo_time.load::<C, D, N>(context, site.cell), fields.weights(context, site.cell, start));
+            unroll!(N, |v| squares[2] =
+                squares[2] + (conservative.0[v].tangent().mul_add(diagonal[v], residual[v]) * weights[v]).square());
             context.store(&self.squares, 2, site.cell, squares[2]);
         }
     }

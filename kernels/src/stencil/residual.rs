@@ -4,6 +4,7 @@ use super::fields::Fields;
 use super::mesh::CellGeometry;
 use super::mode::{Mode, Number, Tangent, Value};
 use super::norms::ResidualOut;
+use super::pseudo_time::PseudoTime;
 use crate::launch::{Context, FaceKernel, Field, Kernel, Scalar, Site};
 use crate::physics::convection::Convection;
 use crate::physics::equation;
@@ -133,8 +134,7 @@ impl<T: TurbulenceModel, const D: usize, const N: usize> FaceKernel<D, N> for Re
 #[derive(Clone, Copy)]
 pub struct Product<T, const D: usize, const N: usize> {
     pub fields: Fields<T, D, N>,
-    /// Each cell's volume over its local pseudo-time step.
-    pub pseudo_time_diagonal: Field<f32>,
+    pub pseudo_time: PseudoTime,
     /// As in a [`Bdf2`] difference, or zero.
     pub rate: Scalar,
     pub product: Field<f32>,
@@ -160,10 +160,11 @@ impl<T: TurbulenceModel, const D: usize, const N: usize> FaceKernel<D, N> for Pr
         let sum = fields.with_sources::<Tangent, C>(context, site, sum);
         let conservative = fields.gas::<Tangent, C>(context).conservative(fields.state::<Tangent, C>(context, site.at));
         let volume = fields.geometry::<Value, C>(context, CellGeometry::VOLUME, site.cell);
-        let pseudo_time_diagonal =
-            volume.mul_add(context.scalar(&self.rate), context.load(&self.pseudo_time_diagonal, 0, site.cell));
+        let (in_time, diagonal) =
+            (volume * context.scalar(&self.rate), self.pseudo_time.load::<C, D, N>(context, site.cell));
         let weights = fields.weights(context, site.cell, fields.state::<Value, C>(context, site.at));
-        let product: [_; N] = each!(|v| conservative.0[v].tangent().mul_add(pseudo_time_diagonal, sum[v]) * weights[v]);
+        let product: [_; N] =
+            each!(|v| conservative.0[v].tangent().mul_add(diagonal[v] + in_time, sum[v]) * weights[v]);
         unroll!(N, |v| context.store(&self.product, v, site.cell, product[v]));
     }
 }

@@ -65,6 +65,11 @@ impl<M: Mode, C: Context, T: TurbulenceModel, const D: usize, const N: usize> Ce
     }
 
     #[inline(always)]
+    fn shock(self) -> Option<Number<M, C>> {
+        self.fields.shock::<M, C>(self.context, [self.site.at; 2])
+    }
+
+    #[inline(always)]
     fn spacing(self) -> Number<M, C> {
         self.geometry(CellGeometry::SPACING)
     }

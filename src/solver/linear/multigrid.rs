@@ -1,7 +1,10 @@
 //! The preconditioner: one V(0,2) cycle of aggregation multigrid on a first-order matrix.
 //!
 //! The right-hand side is summed down to every level. Each level then starts from the answer of the one below, and
-//! smooths; no linear residual is formed. The grids of the sequence are levels of the same hierarchy, so they share it.
+//! smooths; no linear residual is formed. The grids of the sequence are levels of the same hierarchy, so they share it,
+//! unless the finest begins by semi-coarsening.
+
+use std::ops::Range;
 
 use fulmar_kernels::{Device, FlowField, KrylovVector, LaunchGraph, Marching, Matrix};
 use rayon::prelude::*;
@@ -32,25 +35,32 @@ pub const MOST_FLEXIBLE_CELLS: usize = 16_000_000;
 /// Above this Mach number, even Newton's method is better off without coarse levels.
 const FASTEST: f64 = 2.5;
 
+/// What the cycles are for.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Role {
+    DefectCorrection,
+    Newton,
+    /// The same, once its linear solves have been slow.
+    SlowNewton,
+}
+
 pub struct Multigrid {
     device: Device,
-    /// With an inexact matrix, with an exact one, and with extra sweeps; and those in use.
+    /// For each [`Role`], and those in use.
     plans: [&'static [Sweep]; 3],
     sweeps: &'static [Sweep],
-    pub strong_shocks: bool,
+    strong_shocks: bool,
     /// Whether GMRES keeps its preconditioned vectors. Otherwise it saves that memory, by one more cycle.
     pub is_flexible: bool,
     /// Whether Newton's method may use it for several steps. A checkpoint could not then say what it was built from.
     pub may_lag: bool,
-    /// Whether an exact matrix is to be smoothed more.
-    pub has_extra_sweeps: bool,
     is_hypersonic: bool,
-    is_loosely_coupled: bool,
-    /// From the finest.
     matrices: Vec<Matrix>,
+    /// Which of them the cycle of each grid has, from the finest.
+    cycles: Vec<Range<usize>>,
     /// The level that the flow is solved on.
     top: usize,
-    /// The most levels of a cycle.
+    /// How many levels of its cycle are in use.
     depth: usize,
     cycle: LaunchGraph,
     /// Cycles on the finest level so far.
@@ -63,13 +73,9 @@ impl Multigrid {
         let (equations, sweeps) = (scales.equations, SWEEPS[scales.equations.dimensions - 2]);
         let has_layers =
             equations.dimensions == 3 && equations.viscous && equations.scheme.marching == Marching::Steady;
-        let matrices = links.into_par_iter().enumerate().map(|(level, links)| {
-            Matrix::new(
-                device,
-                equations,
-                &links.connectivity(&hierarchy.levels[level]),
-                hierarchy.aggregates(level).as_ref(),
-            )
+        let (levels, cycles) = hierarchy.multigrid();
+        let matrices = links.into_par_iter().zip(levels).map(|(links, level)| {
+            Matrix::new(device, equations, &links.connectivity(level.level), level.aggregates().as_ref())
         });
         let matrices = matrices.collect::<fulmar_kernels::Result<_>>()?;
         Ok(Self {
@@ -79,12 +85,11 @@ impl Multigrid {
             strong_shocks: equations.scheme.strong_shocks,
             is_flexible: hierarchy.levels[0].whole_cell_count() < MOST_FLEXIBLE_CELLS,
             may_lag: false,
-            has_extra_sweeps: false,
             is_hypersonic: scales.gas.speed > FASTEST,
-            is_loosely_coupled: equations.model().is_loosely_coupled,
             matrices,
+            cycles,
             top: 0,
-            depth: usize::MAX,
+            depth: 0,
             cycle: LaunchGraph::default(),
             applications: 0,
         })
@@ -104,18 +109,16 @@ impl Multigrid {
         self.applications
     }
 
-    /// Linearises about the flow's state. Unless `exact`, the turbulence model's unsafe derivatives are left out.
-    pub fn rebuild(&mut self, flow: &mut FlowField, cfl: f64, exact: bool) -> Result<()> {
+    /// Linearises about the flow's state, which must have been evaluated.
+    pub fn rebuild(&mut self, flow: &mut FlowField, cfl: f64, role: Role) -> Result<()> {
         // Coarse cells that straddle a strong shock give wild corrections.
-        let depth = if self.strong_shocks && (!exact || self.is_hypersonic) { 1 } else { usize::MAX };
-        let sweeps = self.plans[if exact { 1 + usize::from(self.has_extra_sweeps) } else { 0 }];
+        let is_wild = self.strong_shocks && (role == Role::DefectCorrection || self.is_hypersonic);
+        let (depth, sweeps) = (if is_wild { 1 } else { self.cycles[self.top].len() }, self.plans[role as usize]);
         if (depth, sweeps) != (self.depth, self.sweeps) {
             (self.depth, self.sweeps, self.cycle) = (depth, sweeps, LaunchGraph::default());
         }
-        let end = self.matrices.len().min(self.top.saturating_add(depth));
-        let matrices = &mut self.matrices[self.top..end];
-        // So does a loosely coupled model's production in such cells.
-        flow.assemble(&mut matrices[0], cfl, exact && !(self.strong_shocks && self.is_loosely_coupled && depth > 1))?;
+        let matrices = &mut self.matrices[self.cycles[self.top].start..][..depth];
+        flow.assemble(&mut matrices[0], cfl)?;
         downwards(matrices, Matrix::coarsen)?;
         Ok(matrices.iter_mut().try_for_each(Matrix::factor)?)
     }
@@ -127,9 +130,7 @@ impl Multigrid {
         residual: &KrylovVector,
         change: &mut KrylovVector,
     ) -> fulmar_kernels::Result<()> {
-        let matrices = &mut self.matrices[self.top..];
-        let depth = self.depth.min(matrices.len());
-        let matrices = &mut matrices[..depth];
+        let matrices = &mut self.matrices[self.cycles[self.top].start..][..self.depth];
         flow.set_right_side(residual, &mut matrices[0])?;
         self.device.replay(&mut self.cycle, || {
             downwards(matrices, Matrix::restrict)?;

@@ -6,7 +6,7 @@ use super::controller::{DefectCorrectionState, Relaxation};
 use super::convergence::Convergence;
 use crate::solver::discretisation::Discretisation;
 use crate::solver::error::Result;
-use crate::solver::linear::multigrid::Multigrid;
+use crate::solver::linear::multigrid::{Multigrid, Role};
 
 /// The first-order matrix underestimates the second-order scheme's response to short waves.
 const DAMPING: f64 = 1.0 / 1.4;
@@ -34,7 +34,7 @@ impl DefectCorrection {
         grid.flow.write_snapshot(linearised)?;
         grid.set_alpha(alpha)?;
         grid.evaluate(false)?;
-        multigrid.rebuild(&mut grid.flow, cfl, false)?;
+        multigrid.rebuild(&mut grid.flow, cfl, Role::DefectCorrection)?;
         Self::new(&grid.flow, controls)
     }
 
@@ -54,13 +54,13 @@ impl DefectCorrection {
         let (controls, alpha) = (&mut self.controls, grid.alpha());
         if controls.preconditioner().is_none() {
             grid.flow.snapshot_into(&mut self.linearised)?;
-            multigrid.rebuild(&mut grid.flow, controls.cfl, false)?;
+            multigrid.rebuild(&mut grid.flow, controls.cfl, Role::DefectCorrection)?;
             controls.set_preconditioner(alpha);
         }
         let next_alpha = if controls.may_steer() { grid.alpha_towards_target()? } else { alpha };
         let (size, norms) = relax(grid, multigrid, change, next_alpha)?;
         let residuals = [convergence.each_relative()[0], convergence.flow_relative(norms)];
-        if controls.observe(Relaxation { size, residuals, strong_shocks: multigrid.strong_shocks }) {
+        if controls.observe(Relaxation { size, residuals }) {
             return Ok(norms);
         }
         grid.flow.restore()?;

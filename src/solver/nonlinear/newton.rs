@@ -14,7 +14,7 @@ use super::fixed_lift::FixedLift;
 use crate::solver::discretisation::Discretisation;
 use crate::solver::error::Result;
 use crate::solver::linear::gmres::{Gmres, LinearSolve};
-use crate::solver::linear::multigrid::Multigrid;
+use crate::solver::linear::multigrid::{Multigrid, Role};
 use crate::solver::linear::recycling::RecycledSpace;
 
 /// The forcing term: the share of the residual that a linear solve may leave, unless less is enough to converge.
@@ -75,17 +75,13 @@ impl Newton {
         convergence: &Convergence,
     ) -> Result<Norms> {
         let (residual, alpha, cfl) = (convergence.norm(), grid.alpha(), self.controls.cfl);
-        let forcing = self.forcing.max((0.5 * convergence.goal() / residual).min(0.5));
-        multigrid.has_extra_sweeps = self.controls.has_extra_sweeps;
+        let forcing = self.controls.loose_forcing(convergence.relative()).unwrap_or(self.forcing);
+        let forcing = forcing.max((0.5 * convergence.goal() / residual).min(0.5));
+        let role = if self.controls.has_extra_sweeps { Role::SlowNewton } else { Role::Newton };
         if !(std::mem::take(&mut self.was_small_step) && multigrid.may_lag) {
-            multigrid.rebuild(&mut grid.flow, cfl, true)?;
+            multigrid.rebuild(&mut grid.flow, cfl, role)?;
         }
-        let mut direction = self.solve(grid, multigrid, change, residual, forcing)?;
-        // Far from the answer, a line of cells that all produce turbulence can overflow the exact preconditioner.
-        if !direction.linear_residual.is_finite() {
-            multigrid.rebuild(&mut grid.flow, cfl, false)?;
-            direction = self.solve(grid, multigrid, change, residual, forcing)?;
-        }
+        let direction = self.solve(grid, multigrid, change, residual, forcing)?;
         let (Direction { norm: scale, linear_residual, .. }, norm) = (direction, direction.norm.max(residual));
         let size = grid.flow.begin(Change(change, -scale))?;
         let size = StepSize { flow: size.flow.max(direction.alpha.abs() / LARGEST_ANGLE_STEP), ..size };
@@ -163,7 +159,7 @@ fn post_smooth(
 ) -> Result<Norms> {
     let mut norms = Norms::default();
     for _ in 0..SMOOTHING_STEPS {
-        multigrid.rebuild(&mut grid.flow, cfl, false)?;
+        multigrid.rebuild(&mut grid.flow, cfl, Role::DefectCorrection)?;
         norms = defect_correction::relax(grid, multigrid, scratch, grid.alpha())?.1;
         if norms.total() < goal {
             break;

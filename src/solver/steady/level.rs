@@ -14,7 +14,8 @@ use crate::solver::nonlinear::newton::Newton;
 use crate::solver::restart::{RestartState, StageState};
 use crate::solver::results::{Coefficients, Stage, Status};
 
-/// The forces have settled if a good Newton step, at a CFL number of at least the second, changes them by under this share.
+/// The forces have settled if a good and well solved Newton step, at a CFL number of at least the second,
+/// changes them by under this share.
 const FORCE_TOLERANCE: f64 = 1e-4;
 const LONG_STEP_CFL: f64 = 1e3;
 
@@ -121,15 +122,19 @@ impl LevelSolver {
             return Ok(());
         }
         let (forces, (_, cfl)) = (self.coefficients, self.stage());
+        let is_tight = NewtonState::new(cfl).loose_forcing(self.convergence.relative()).is_none();
         let norms = match &mut self.method {
             Method::DefectCorrection(method) => method.step(grid, multigrid, &mut self.change, &self.convergence)?,
             Method::Newton(method) => method.step(grid, multigrid, &mut self.change, &self.convergence)?,
         };
         self.judge(norms, grid)?;
+        if let Method::DefectCorrection(method) = &mut self.method {
+            method.controls.observe_forces(self.coefficients);
+        }
         // Newton's method cuts its CFL number after any step that is not good.
         let is_good =
             matches!(&self.method, Method::Newton(method) if method.controls.cfl >= cfl && cfl >= LONG_STEP_CFL);
-        self.convergence.have_forces_settled = is_good && are_close(forces, self.coefficients);
+        self.convergence.have_forces_settled = is_good && is_tight && are_close(forces, self.coefficients);
         if may_fall_back && let Some(StageControls::DefectCorrection(controls)) = self.progress().next_stage() {
             self.method = Method::DefectCorrection(DefectCorrection::new(&grid.flow, controls)?.into());
             self.fallbacks += 1;

@@ -36,7 +36,7 @@ impl GridSequence {
         let builder = |(level, nodes)| DiscretisationBuilder::new(level, nodes, &config, comm);
         let builders: Vec<_> = hierarchy.levels.iter().zip(&nodes).map(builder).collect();
         let centres = config.initial.as_ref().map(|_| builders[0].metrics.centres());
-        let links = hierarchy.levels.iter().map(|level| Links::new(level, comm)).collect();
+        let links = Links::of_multigrid(&hierarchy, comm);
         let build = |(level, builder): (usize, DiscretisationBuilder)| builder.build(device, &config, level > 0);
         let (grids, multigrid) = rayon::join(
             || builders.into_par_iter().enumerate().map(build).collect::<Result<Vec<_>>>(),
@@ -86,7 +86,7 @@ impl GridSequence {
         let mut solver = self.begin(0)?;
         self.grids[0].flow.write_state(state)?;
         self.grids[0].set_alpha(alpha)?;
-        let controls = self.warm(0);
+        let controls = DefectCorrectionState::warm(true);
         solver.start_warm(&mut self.grids[0], controls)?;
         self.solver = Some(solver);
         Ok(())
@@ -209,7 +209,7 @@ impl GridSequence {
 
     /// Begins a grid from the next coarser one, unless that has diverged.
     fn prolongate(&mut self, level: usize, coarse_solver: &LevelSolver) -> Result<LevelSolver> {
-        let (mut solver, controls) = (self.begin(level)?, self.warm(level));
+        let (mut solver, controls) = (self.begin(level)?, DefectCorrectionState::warm(level == 0));
         if let [fine, coarse, ..] = &mut self.grids[level..]
             && coarse_solver.verdict() != Some(Status::Diverged)
         {
@@ -218,10 +218,6 @@ impl GridSequence {
             solver.start_warm(fine, controls)?;
         }
         Ok(solver)
-    }
-
-    fn warm(&self, level: usize) -> DefectCorrectionState {
-        DefectCorrectionState::warm(level == 0, self.config.scales.equations.scheme.strong_shocks)
     }
 }
 

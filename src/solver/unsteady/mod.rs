@@ -38,7 +38,7 @@ impl Unsteady {
         let builder = DiscretisationBuilder::new(&hierarchy.levels[0], &nodes, &config, comm);
         let centres = builder.metrics.centres();
         let (mut integrator, state) = if control.method == Method::Dual {
-            let links = hierarchy.levels.iter().map(|level| Links::new(level, comm)).collect();
+            let links = Links::of_multigrid(&hierarchy, comm);
             let (grid, multigrid) = rayon::join(
                 || builder.build(device, &config, false),
                 || Multigrid::new(device, scales, &hierarchy, links),

@@ -55,22 +55,16 @@ pub trait TurbulenceModel: Copy + Sync + 'static {
 
     /// The preconditioner's derivative of each equation's residual, for the sources' part, along the tangent of `local`.
     /// `own` is the equation whose unknown that is, if any.
-    ///
-    /// Where `exact` is 0, and not 1, it must be safe far from the answer. So by default no source may weaken its diagonal.
     #[inline(always)]
     fn source_derivatives<R: Real>(
         self,
         gas: &PerfectGas<Dual<R>>,
         local: &Local<Dual<R>>,
         inputs: SourceInputs<Dual<R>>,
-        own: Option<usize>,
-        exact: R,
+        _own: Option<usize>,
     ) -> Unknowns<R> {
         let sources = self.sources(gas, local, inputs);
-        each!(|n| {
-            let entry = -sources[n].tangent();
-            if own == Some(n) { entry.at_most(0.0).mul_add(exact, entry.at_least(0.0)) } else { entry }
-        })
+        each!(|n| -sources[n].tangent())
     }
 
     /// What a unit area of a face adds by diffusion to the residuals of its two cells.
@@ -122,8 +116,6 @@ pub struct ModelProperties {
     pub resolves_eddies: bool,
     /// Whether it calls [`Cell::velocity_gradient_rate`].
     pub reads_gradient_rate: bool,
-    /// Whether the inexact preconditioner leaves out how its transport depends on the flow and on the eddy viscosity.
-    pub is_loosely_coupled: bool,
     /// Linear iterations of a usual steady run, for predicting its time.
     pub usual_iterations: u16,
 }
@@ -134,7 +126,6 @@ impl ModelProperties {
         free_stream_keys: &[],
         resolves_eddies: false,
         reads_gradient_rate: false,
-        is_loosely_coupled: false,
         usual_iterations: 100,
     };
 }
@@ -176,6 +167,8 @@ pub trait Cell<R, const D: usize>: Copy {
     fn inv_wall_dist_sq(self) -> R;
     /// The factor on production: 0 ahead of a trip, and else 1.
     fn intermittency(self) -> R;
+    /// How strong a shock lies in it, from 0 to 1, if the scheme has a sensor for them.
+    fn shock(self) -> Option<R>;
     /// Its longest side.
     fn spacing(self) -> R;
     /// Of the model's unknown `n`.

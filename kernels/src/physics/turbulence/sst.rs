@@ -61,8 +61,7 @@ impl TurbulenceModel for Sst {
         ModelProperties {
             unknowns: &["k", "omega"],
             free_stream_keys: &["intensity", "viscosity_ratio"],
-            is_loosely_coupled: true,
-            usual_iterations: 250,
+            usual_iterations: 140,
             ..ModelProperties::NONE
         }
     }
@@ -94,7 +93,11 @@ impl TurbulenceModel for Sst {
     /// The scalar product of the two unknowns' gradients, and the factor on the production of k.
     #[inline(always)]
     fn source_inputs<R: Real, const D: usize>(self, _: &Local<R>, cell: impl Cell<R, D>) -> SourceInputs<R> {
-        let (gradient_product, intermittency) = (cell.gradient(0).dot(cell.gradient(1)), cell.intermittency());
+        let (gradient_product, mut intermittency) = (cell.gradient(0).dot(cell.gradient(1)), cell.intermittency());
+        // A captured shock's strain would make more k in one cell than flows out of it, so k would grow out of nothing.
+        if let Some(shock) = cell.shock() {
+            intermittency = intermittency * (-shock + 1.0);
+        }
         each!(|n| if n == 0 { gradient_product } else { intermittency })
     }
 
@@ -104,7 +107,7 @@ impl TurbulenceModel for Sst {
         both(production[0] - destruction[0], production[1] - destruction[1] + cross_diffusion)
     }
 
-    /// F1 and F2 are held fixed. Only destruction is safe.
+    /// F1 and F2 are held fixed.
     #[inline(always)]
     fn source_derivatives<R: Real>(
         self,
@@ -112,7 +115,6 @@ impl TurbulenceModel for Sst {
         local: &Local<Dual<R>>,
         inputs: SourceInputs<Dual<R>>,
         own: Option<usize>,
-        exact: R,
     ) -> Unknowns<R> {
         let rate = self.limiting_rate(local);
         let closure = Closure { limiter: local.closure.limiter * (rate / rate.frozen()), ..local.closure };
@@ -121,7 +123,7 @@ impl TurbulenceModel for Sst {
             let (lost, made) = (terms.destruction[n].tangent(), terms.production[n].tangent());
             // Without the neighbours' part, only the size of the cross-diffusion's derivative is of use.
             let crossed = if n == 1 { terms.cross_diffusion.value.abs() } else { lost.constant(0.0) };
-            if own == Some(n) { lost - made * exact + crossed } else { (lost - made) * exact }
+            if own == Some(n) { lost - made + crossed } else { lost - made }
         });
         both(k, omega)
     }
@@ -174,11 +176,13 @@ impl TurbulenceModel for Sst {
         both(k.abs() + k_ref(gas), omega)
     }
 
-    /// Each may about quadruple, or fall to a small part of itself. The answer on a skewed grid may have a k below zero.
+    /// Each may about quadruple, or fall to a small part of itself. The answer on a skewed grid may have a k below zero, but
+    /// a k that overshoots far loses the laminar layer's growth.
     #[inline(always)]
     fn change_limits<R: Real>(gas: &PerfectGas<R>, unknowns @ [k, omega, _]: Unknowns<R>) -> Unknowns<[R; 2]> {
         let scale = Self::change_scales(gas, unknowns)[0];
-        both([k.at_least(0.0) * -0.9 - k_ref(gas) * 1e-3, scale * 3.0 - k.at_most(0.0)], [omega * -0.7, omega * 3.0])
+        let least = k.at_least(0.0) * -0.9 + k.at_most(0.0) * 3.0 - k_ref(gas) * 1e-6;
+        both([least, scale * 3.0 - k.at_most(0.0)], [omega * -0.7, omega * 3.0])
     }
 }
 

@@ -11,6 +11,11 @@ const HIGHEST_CFL: f64 = 1e9;
 const GROWTH: f64 = 4.0;
 const CUT: f64 = 0.3;
 const DEEP_CUT: f64 = 0.1;
+/// Above this CFL number the pseudo-time term hardly shortens a step, so a cut starts from here.
+const EFFECTIVE_CFL: f64 = 3e4;
+/// Above this relative residual and below the first CFL number, steps follow a transient. Their forcing term is the second.
+pub(super) const FAR_OFF: f64 = 1e-4;
+const LOOSE_FORCING: f64 = 0.3;
 /// The shares of its residual above which a linear solve is slow, poor, and of no use.
 const SLOW_SOLVE: f64 = 0.3;
 const POOR_SOLVE: f64 = 0.5;
@@ -74,6 +79,15 @@ impl NewtonState {
     pub fn new(cfl: f64) -> Self {
         Self { cfl, has_extra_sweeps: false, is_recycling: false }
     }
+
+    /// The forcing term of a step from this relative residual, if it need not be solved well.
+    pub fn loose_forcing(&self, residual: f64) -> Option<f64> {
+        (residual > FAR_OFF && self.cfl < FIRST_CFL).then_some(LOOSE_FORCING)
+    }
+
+    fn cut(&mut self, factor: f64) {
+        self.cfl = self.cfl.min(EFFECTIVE_CFL) * factor;
+    }
 }
 
 impl<'a> LineSearch<'a> {
@@ -87,7 +101,7 @@ impl<'a> LineSearch<'a> {
         if self.direction.linear_residual < FAILED_SOLVE && self.halvings <= HALVINGS {
             return NewtonAction::Try { length: self.length() };
         }
-        self.state.cfl *= DEEP_CUT;
+        self.state.cut(DEEP_CUT);
         NewtonAction::Reject
     }
 
@@ -106,7 +120,7 @@ impl<'a> LineSearch<'a> {
         if is_good {
             state.cfl = (GROWTH * state.cfl).min(HIGHEST_CFL);
         } else if length < SHORT_STEP || linear_residual > POOR_SOLVE {
-            state.cfl *= CUT;
+            state.cut(CUT);
         }
         NewtonAction::Accept { is_small }
     }
@@ -116,7 +130,7 @@ impl<'a> LineSearch<'a> {
             return self.halve();
         }
         if residual > 1.0 || self.direction.linear_residual > POOR_SOLVE {
-            self.state.cfl *= CUT;
+            self.state.cut(CUT);
         }
         NewtonAction::Accept { is_small: false }
     }
@@ -167,6 +181,14 @@ mod tests {
     fn a_poor_linear_solve_cuts_the_cfl_number_and_strengthens_the_solver() {
         let (actions, state) = search(0.6, 0.01, &[0.6]);
         assert_eq!((actions[1], state.cfl, state.is_recycling, state.has_extra_sweeps), (ACCEPT, 300.0, true, true));
+    }
+
+    #[test]
+    fn a_cut_from_a_huge_cfl_number_reaches_steps_that_are_short_and_loosely_solved() {
+        let mut state = NewtonState::new(HIGHEST_CFL);
+        assert_eq!(state.loose_forcing(1e-2), None);
+        state.cut(DEEP_CUT);
+        assert_eq!((state.cfl, state.loose_forcing(1e-2), state.loose_forcing(1e-6)), (3e3, Some(0.3), None));
     }
 
     #[test]

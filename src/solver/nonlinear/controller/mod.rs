@@ -3,26 +3,31 @@
 //! Nothing here touches a field or knows a turbulence model. This file chooses the stage; each stage's steps have their own.
 
 mod line_search;
+mod oscillation;
 mod relaxation;
 
 pub use line_search::{FIRST_CFL, LineSearch, NewtonAction, NewtonDirection, NewtonState, SMOOTHING_GOAL};
+pub use oscillation::WIDE_RANGE;
 pub use relaxation::{DefectCorrectionState, Relaxation};
+
+use line_search::FAR_OFF;
 
 use super::convergence::Convergence;
 use crate::solver::results::Status;
 
 /// Below this relative residual a flow is near enough to its answer for Newton's method.
 const NEAR_THE_ANSWER: f64 = 3e-4;
+/// If defect correction does not get there, Newton's method starts at this CFL number.
+const FIRST_CFL_FAR_OFF: f64 = 1e4;
 /// After this many steps without a new lowest residual, Newton's method falls back on defect correction, at most so
-/// often. It can be caught where there is no root, such as a laminar cell that must turn turbulent.
+/// often. It can be caught where there is no root, such as at a separation that must grow.
 const IDLE_STEPS: usize = 10;
 const MOST_FALLBACKS: usize = 7;
 /// It also falls back once its steps have failed down to the first CFL number. Below the second, a run ends.
 const FAILED_CFL: f64 = 0.1;
 const LOWEST_CFL: f64 = 1e-3;
-/// After so many fallbacks, a relative residual above the second is that of an oscillation, which long steps only feed.
+/// After so many fallbacks, a flow that is still far off is taken to oscillate, which long steps only feed.
 const UNCAPPED_FALLBACKS: usize = 3;
-const OSCILLATING: f64 = 1e-4;
 
 /// Where the work on one grid stands.
 #[derive(Clone, Copy)]
@@ -45,6 +50,7 @@ impl Progress {
         match self.stage {
             _ if self.convergence.has_converged() => Some(Status::Converged),
             _ if self.convergence.has_blown_up() => Some(Status::Diverged),
+            StageControls::DefectCorrection(state) if state.is_unsteady() => Some(Status::Stalled),
             StageControls::DefectCorrection(state) => (state.cfl < LOWEST_CFL).then_some(Status::Diverged),
             StageControls::Newton(state) => {
                 (self.convergence.has_stalled() || state.cfl < LOWEST_CFL).then_some(Status::Stalled)
@@ -60,13 +66,14 @@ impl Progress {
                 // A fallback starts near the answer, and has to get past whatever caught Newton's method.
                 let is_near =
                     convergence.relative() < NEAR_THE_ANSWER && (*fallbacks == 0 || convergence.has_dropped());
+                let cfl = if convergence.relative() < NEAR_THE_ANSWER { FIRST_CFL } else { FIRST_CFL_FAR_OFF };
                 (is_near || state.is_spent() || self.verdict().is_some())
-                    .then(|| StageControls::Newton(NewtonState::new(FIRST_CFL)))
+                    .then(|| StageControls::Newton(NewtonState::new(cfl)))
             }
             StageControls::Newton(state) => {
                 let has_stagnated = convergence.steps_since_lowest() >= IDLE_STEPS || state.cfl < FAILED_CFL;
                 let again = DefectCorrectionState::again(fallbacks + 1);
-                let oscillates = *fallbacks >= UNCAPPED_FALLBACKS && convergence.relative() > OSCILLATING;
+                let oscillates = *fallbacks >= UNCAPPED_FALLBACKS && convergence.relative() > FAR_OFF;
                 (has_stagnated && !convergence.has_converged() && *fallbacks < MOST_FALLBACKS)
                     .then(|| StageControls::DefectCorrection(if oscillates { again.capped() } else { again }))
             }
@@ -95,6 +102,8 @@ mod tests {
         assert_eq!(after(stage, 0, &[1e-3]).next_stage(), None);
         assert_eq!(after(stage, 0, &[1e-4]).next_stage(), Some(StageControls::Newton(NewtonState::new(FIRST_CFL))));
         assert_eq!(after(stage, 1, &[1e-4]).next_stage(), None);
+        let far_off = Some(StageControls::Newton(NewtonState::new(FIRST_CFL_FAR_OFF)));
+        assert_eq!(after(stage, 0, &[1e7]).next_stage(), far_off);
     }
 
     #[test]

@@ -3,6 +3,9 @@
 use fulmar_kernels::StepSize;
 use serde::{Deserialize, Serialize};
 
+use super::oscillation::LiftRecord;
+use crate::solver::results::Coefficients;
+
 pub const HIGHEST_CFL: f64 = 1e5;
 /// A separated flow that longer steps throw about stays in bounds at this CFL number.
 const STABLE_CFL: f64 = 300.0;
@@ -13,9 +16,16 @@ const LAG: usize = 4;
 /// A relative change of turbulence, in any cell, that outdates the preconditioner. Near transition the source's
 /// derivative changes tenfold over such a step, and a cell that keeps the old one oscillates.
 const TURBULENCE_DRIFT: f64 = 0.5;
-/// A strong shock is taken to be moving below this CFL number, for at most so many steps on a grid.
+/// A strong shock moves a cell in a few steps, and only at a low CFL number. Steps that are too large halve that, down to
+/// the first of these. Those below the second do not count, up to so many on a grid.
+const LOWEST_HALVED_CFL: f64 = 2.0;
 const SETTLED_CFL: f64 = 100.0;
 const MOST_WAITS: usize = 150;
+/// A step that is this many times too large is undone, unless its CFL number is as low as the second.
+const WILD_STEP: f64 = 10.0;
+const SHORT_CFL: f64 = 20.0;
+/// The longest stage. A separation takes hundreds of steps to grow.
+const MOST_STEPS: usize = 240;
 
 /// All that the stage carries from step to step, but for fields.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -34,6 +44,20 @@ pub struct DefectCorrectionState {
     /// Whether the CFL number is kept to the stable one.
     #[serde(default, rename = "is_gentle")]
     is_capped: bool,
+    #[serde(default)]
+    watch: Watch,
+}
+
+/// How far the stage has got in finding that the flow has no steady state.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum Watch {
+    #[default]
+    Off,
+    /// Newton's method has failed.
+    Suspecting(LiftRecord),
+    /// The lift has then oscillated, which long steps may have caused. This is the second half of a stage of short ones.
+    Confirming(LiftRecord),
 }
 
 /// What a step has shown.
@@ -42,25 +66,24 @@ pub struct Relaxation {
     pub size: StepSize,
     /// The flow's residual over the free stream's, before the step and after it.
     pub residuals: [f64; 2],
-    /// Whether the scheme has its sensor of strong shocks.
-    pub strong_shocks: bool,
 }
 
 impl DefectCorrectionState {
     /// From the free stream, which is far from any answer.
     pub fn cold() -> Self {
-        Self { cfl: 10.0, steps: 0, most_steps: 40, built: None, built_alpha: 0.0, waits: 0, is_capped: false }
+        let (built, built_alpha, steps, waits, is_capped, watch) = Default::default();
+        Self { cfl: 10.0, steps, most_steps: 40, built, built_alpha, waits, is_capped, watch }
     }
 
-    /// From a coarser grid's solution, or an earlier run's. A strong shock must first find its cells.
-    pub fn warm(finest: bool, strong_shocks: bool) -> Self {
-        let cfl = if strong_shocks { 5.0 } else { 1e3 };
-        Self { cfl, most_steps: if finest { 20 } else { 30 }, ..Self::cold() }
+    /// From a coarser grid's solution, or an earlier run's.
+    pub fn warm(finest: bool) -> Self {
+        Self { cfl: 1e3, most_steps: if finest { 20 } else { 30 }, ..Self::cold() }
     }
 
-    /// After Newton's method has made no headway for the `fallback`th time. A separation takes hundreds of steps to grow.
+    /// After Newton's method has made no headway for the `fallback`th time.
     pub(super) fn again(fallback: usize) -> Self {
-        Self { cfl: 1e3, most_steps: (10 << fallback.min(5)).min(240), ..Self::cold() }
+        let watch = Watch::Suspecting(LiftRecord::default());
+        Self { most_steps: (10 << fallback.min(5)).min(MOST_STEPS), watch, ..Self::warm(true) }
     }
 
     /// The CFL number and the angle of attack that the preconditioner was built for, if the next step can use it.
@@ -79,31 +102,44 @@ impl DefectCorrectionState {
     }
 
     /// Says whether the step is kept.
-    pub fn observe(&mut self, Relaxation { size, residuals: [before, after], strong_shocks }: Relaxation) -> bool {
+    pub fn observe(&mut self, Relaxation { size, residuals: [before, after] }: Relaxation) -> bool {
         let is_large = size.flow > 1.0;
         self.steps += 1;
-        if !after.is_finite() {
+        if !after.is_finite() || (size.flow > WILD_STEP && self.cfl > SHORT_CFL) {
             (self.cfl, self.built) = (self.cfl / 10.0, None);
             return false;
         }
-        self.cfl = if strong_shocks && is_large {
-            // It moves a cell in a few steps, and only at a low CFL number.
-            (0.5 * self.cfl).max(2.0)
-        } else {
-            (self.cfl * if strong_shocks { 1.5 } else { 2.0 }).min(if self.is_capped {
-                STABLE_CFL
-            } else {
-                HIGHEST_CFL
-            })
-        };
-        self.waits += usize::from(strong_shocks && self.cfl < SETTLED_CFL && self.waits < MOST_WAITS);
+        let highest = if self.is_capped { STABLE_CFL } else { HIGHEST_CFL };
+        self.cfl = if is_large { (0.5 * self.cfl).max(LOWEST_HALVED_CFL) } else { (2.0 * self.cfl).min(highest) };
+        self.waits += usize::from(self.cfl < SETTLED_CFL && self.waits < MOST_WAITS);
         let has_drifted = is_large || size.turbulence > TURBULENCE_DRIFT;
         let serves = |&(cfl, step): &(f64, usize)| self.cfl <= 2.0 * cfl && self.steps < step + LAG;
         self.built = self.built.filter(|built| !has_drifted && serves(built));
-        if after > before.max(RISING) && !strong_shocks {
+        if after > before.max(RISING) {
             *self = self.capped();
         }
         true
+    }
+
+    /// Takes the forces after a step. A fallback that ends with an oscillating lift goes on with short steps.
+    pub fn observe_forces(&mut self, forces: Coefficients) {
+        let is_spent = self.is_spent();
+        match &mut self.watch {
+            Watch::Confirming(record) if self.steps > MOST_STEPS / 2 => record.add(forces),
+            Watch::Suspecting(record) => {
+                record.add(forces);
+                if is_spent && record.oscillates() {
+                    let watch = Watch::Confirming(LiftRecord::default());
+                    *self = Self { most_steps: MOST_STEPS, watch, ..Self::warm(true) }.capped();
+                }
+            }
+            _ => {}
+        }
+    }
+
+    /// Whether even short steps have kept the lift oscillating, to the end of the stage.
+    pub(super) fn is_unsteady(&self) -> bool {
+        self.is_spent() && matches!(self.watch, Watch::Confirming(record) if record.oscillates())
     }
 
     /// With short steps for the rest of the stage.
@@ -120,8 +156,8 @@ impl DefectCorrectionState {
 mod tests {
     use super::*;
 
-    fn step(size: f64, residuals: [f64; 2], strong_shocks: bool) -> Relaxation {
-        Relaxation { size: StepSize { flow: size, turbulence: 0.0 }, residuals, strong_shocks }
+    fn step(size: f64, residuals: [f64; 2]) -> Relaxation {
+        Relaxation { size: StepSize { flow: size, turbulence: 0.0 }, residuals }
     }
 
     fn cfls(state: &mut DefectCorrectionState, step: Relaxation, count: usize) -> Vec<f64> {
@@ -130,18 +166,18 @@ mod tests {
 
     #[test]
     fn the_cfl_number_grows_until_the_residual_rises_far() {
-        let mut state = DefectCorrectionState::warm(true, false);
-        assert_eq!(cfls(&mut state, step(0.1, [0.1, 0.05], false), 8)[5..], [64e3, HIGHEST_CFL, HIGHEST_CFL]);
-        assert_eq!(cfls(&mut state, step(0.1, [0.05, 0.1], false), 1), [HIGHEST_CFL]);
-        assert_eq!(cfls(&mut state, step(0.1, [0.1, 0.6], false), 1), [STABLE_CFL]);
-        assert_eq!(cfls(&mut state, step(0.1, [0.6, 0.1], false), 2), [STABLE_CFL; 2]);
+        let mut state = DefectCorrectionState::warm(true);
+        assert_eq!(cfls(&mut state, step(0.1, [0.1, 0.05]), 8)[5..], [64e3, HIGHEST_CFL, HIGHEST_CFL]);
+        assert_eq!(cfls(&mut state, step(0.1, [0.05, 0.1]), 1), [HIGHEST_CFL]);
+        assert_eq!(cfls(&mut state, step(0.1, [0.1, 0.6]), 1), [STABLE_CFL]);
+        assert_eq!(cfls(&mut state, step(0.1, [0.6, 0.1]), 2), [STABLE_CFL; 2]);
     }
 
     #[test]
     fn a_step_that_overflows_is_undone_and_shortened() {
         let mut state = DefectCorrectionState::cold();
         state.set_preconditioner(0.0);
-        assert!(!state.observe(step(0.1, [1.0, f64::NAN], false)));
+        assert!(!state.observe(step(0.1, [1.0, f64::NAN])));
         assert_eq!((state.cfl, state.preconditioner()), (1.0, None));
     }
 
@@ -152,18 +188,40 @@ mod tests {
             state.set_preconditioner(0.0);
             (1..).find(|_| state.observe(step) && state.preconditioner().is_none()).unwrap()
         };
-        let [small, large, rising] =
-            [step(0.1, [0.1, 0.05], false), step(2.0, [0.1, 0.05], false), step(0.1, [0.1, 0.6], false)];
+        let [small, large, rising] = [step(0.1, [0.1, 0.05]), step(2.0, [0.1, 0.05]), step(0.1, [0.1, 0.6])];
         assert_eq!([served(HIGHEST_CFL, small), served(10.0, small)], [LAG, 2]);
         assert_eq!([served(HIGHEST_CFL, large), served(HIGHEST_CFL, rising)], [1, 1]);
     }
 
     #[test]
+    fn large_steps_halve_the_cfl_number_and_wild_ones_are_undone() {
+        let mut state = DefectCorrectionState::warm(true);
+        assert!(!state.observe(step(50.0, [0.1, 0.1])) && !state.observe(step(50.0, [0.1, 0.1])));
+        assert_eq!(cfls(&mut state, step(50.0, [0.1, 0.1]), 4), [5.0, 2.5, 2.0, 2.0]);
+    }
+
+    #[test]
     fn the_steps_of_a_moving_shock_do_not_count_for_ever() {
-        let length = |strong_shocks| {
-            let mut state = DefectCorrectionState::warm(true, strong_shocks);
-            (1..).find(|_| state.observe(step(2.0, [0.1, 0.1], strong_shocks)) && state.is_spent()).unwrap()
+        let length = |size| {
+            let mut state = DefectCorrectionState::warm(true);
+            (1..).find(|_| state.observe(step(size, [0.1, 0.1])) && state.is_spent()).unwrap()
         };
-        assert_eq!([length(false), length(true)], [20, 20 + MOST_WAITS]);
+        assert_eq!([length(0.5), length(2.0)], [20, 20 + MOST_WAITS]);
+    }
+
+    #[test]
+    fn a_flow_is_unsteady_if_short_steps_too_keep_its_lift_oscillating() {
+        let end = |fallback, amplitude: fn(f64) -> f64| {
+            let mut state = DefectCorrectionState::again(fallback);
+            let steps = (1..).find(|&n| {
+                let cl = 1.0 + amplitude(state.cfl) * (0.5 * f64::from(n)).sin();
+                state.observe(step(0.1, [0.1, 0.1]));
+                state.observe_forces(Coefficients { cl, ..Coefficients::default() });
+                state.is_spent()
+            });
+            (steps.unwrap(), state.is_unsteady())
+        };
+        assert_eq!([end(1, |_| 0.2), end(2, |_| 0.001), end(2, |_| 0.2)], [(260, true), (40, false), (280, true)]);
+        assert_eq!(end(2, |cfl| if cfl > STABLE_CFL { 0.2 } else { 0.0 }), (280, false));
     }
 }
