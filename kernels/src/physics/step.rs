@@ -6,8 +6,6 @@ use crate::real::{Real, Vector, each, unroll};
 
 /// The largest relative change of a cell in one step.
 const LARGEST_CHANGE: f64 = 0.2;
-/// Below this share of its scale, a turbulence unknown is lost in the error of a linear solve.
-const NEGLIGIBLE: f64 = 1e-7;
 
 /// The size of each unknown, and of its equation, in the linear solver.
 #[inline(always)]
@@ -101,9 +99,9 @@ pub fn growth_rates<T: TurbulenceModel, R: Real, const D: usize, const N: usize>
     residual: [R; N],
 ) -> Unknowns<R> {
     let (values, residuals, density) = (w.turbulence(), State::<R, D, N>(residual).turbulence(), gas.density(w));
-    let scales = T::change_scales(gas, values);
+    let negligible = T::negligible(gas);
     each!(|n| {
-        let rate = (-residuals[n]).at_least(0.0) / (density * (values[n].abs() + scales[n] * NEGLIGIBLE));
+        let rate = (-residuals[n]).at_least(0.0) / (density * (values[n].abs() + negligible[n]));
         R::select(values[n].below(0.0), rate.constant(0.0), rate)
     })
 }

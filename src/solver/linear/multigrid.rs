@@ -52,8 +52,6 @@ pub struct Multigrid {
     strong_shocks: bool,
     /// Whether GMRES keeps its preconditioned vectors. Otherwise it saves that memory, by one more cycle.
     pub is_flexible: bool,
-    /// Whether Newton's method may use it for several steps. A checkpoint could not then say what it was built from.
-    pub may_lag: bool,
     is_hypersonic: bool,
     matrices: Vec<Matrix>,
     /// Which of them the cycle of each grid has, from the finest.
@@ -84,7 +82,6 @@ impl Multigrid {
             sweeps,
             strong_shocks: equations.scheme.strong_shocks,
             is_flexible: hierarchy.levels[0].whole_cell_count() < MOST_FLEXIBLE_CELLS,
-            may_lag: false,
             is_hypersonic: scales.gas.speed > FASTEST,
             matrices,
             cycles,

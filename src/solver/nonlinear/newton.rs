@@ -34,7 +34,6 @@ pub struct Newton {
     forcing: f64,
     most_recycled: usize,
     workspace: Workspace,
-    was_small_step: bool,
 }
 
 /// The answer of a linear solve, but for its vector.
@@ -49,8 +48,8 @@ struct Direction {
 
 impl Newton {
     pub fn new(controls: NewtonState) -> Self {
-        let (recycled, workspace, was_small_step) = Default::default();
-        Self { controls, recycled, forcing: FORCING, most_recycled: RECYCLED_VECTORS, workspace, was_small_step }
+        let (recycled, workspace) = Default::default();
+        Self { controls, recycled, forcing: FORCING, most_recycled: RECYCLED_VECTORS, workspace }
     }
 
     pub fn in_time() -> Self {
@@ -78,9 +77,7 @@ impl Newton {
         let forcing = self.controls.loose_forcing(convergence.relative()).unwrap_or(self.forcing);
         let forcing = forcing.max((0.5 * convergence.goal() / residual).min(0.5));
         let role = if self.controls.has_extra_sweeps { Role::SlowNewton } else { Role::Newton };
-        if !(std::mem::take(&mut self.was_small_step) && multigrid.may_lag) {
-            multigrid.rebuild(&mut grid.flow, cfl, role)?;
-        }
+        multigrid.rebuild(&mut grid.flow, cfl, role)?;
         let direction = self.solve(grid, multigrid, change, residual, forcing)?;
         let (Direction { norm: scale, linear_residual, .. }, norm) = (direction, direction.norm.max(residual));
         let size = grid.flow.begin(Change(change, -scale))?;
@@ -103,10 +100,7 @@ impl Newton {
                     grid.flow.restore_step_origin(origin);
                     search.after_smoothing(norms.total() / norm)
                 }
-                NewtonAction::Accept { is_small } => {
-                    self.was_small_step = is_small;
-                    return Ok(norms);
-                }
+                NewtonAction::Accept => return Ok(norms),
                 NewtonAction::Reject => {
                     grid.flow.restore()?;
                     grid.set_alpha(alpha)?;

@@ -87,7 +87,6 @@ impl Driver for Steady {
 
     fn step(&mut self) -> Result<(Iteration, Option<Status>)> {
         self.iterations += 1;
-        self.sequence.multigrid.may_lag = self.warm_start.is_warm();
         let (iteration, verdict) = self.sequence.step(self.iterations)?;
         let mut status = match verdict {
             Some(Verdict(status)) => self.target_lift.after_step(&mut self.sequence, iteration.stage, status)?,

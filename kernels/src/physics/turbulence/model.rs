@@ -101,6 +101,13 @@ pub trait TurbulenceModel: Copy + Sync + 'static {
         Self::change_scales(gas, unknowns)
     }
 
+    /// The size below which an unknown's [growth](crate::physics::step::growth_rates) no longer shortens the step. By default
+    /// that is its scale at zero; it must be less if growth from so little decides the answer.
+    #[inline(always)]
+    fn negligible<R: Real>(gas: &PerfectGas<R>) -> Unknowns<R> {
+        Self::change_scales(gas, [gas.gamma.constant(0.0); _])
+    }
+
     /// The least and the greatest change of each unknown in one step.
     fn change_limits<R: Real>(gas: &PerfectGas<R>, unknowns: Unknowns<R>) -> Unknowns<[R; 2]>;
 }

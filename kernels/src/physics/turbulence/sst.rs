@@ -176,6 +176,12 @@ impl TurbulenceModel for Sst {
         both(k.abs() + k_ref(gas), omega)
     }
 
+    /// Transition grows from a free stream's k, which has decayed to about ten times this. Less is lost in a linear solve's error.
+    #[inline(always)]
+    fn negligible<R: Real>(gas: &PerfectGas<R>) -> Unknowns<R> {
+        both(k_ref(gas) * 1e-7, gas.gamma.constant(0.0))
+    }
+
     /// Each may about quadruple, or fall to a small part of itself. The answer on a skewed grid may have a k below zero, but
     /// a k that overshoots far loses the laminar layer's growth.
     #[inline(always)]

@@ -28,8 +28,8 @@ const RISE: f64 = 2.0;
 const SMOOTHED_RISE: f64 = 3.0;
 /// A first trial is post-smoothed if it leaves more than this share of the residual.
 pub const SMOOTHING_GOAL: f64 = 0.7;
-/// A step is small below these sizes, in flow and turbulence.
-const SMALL_STEP: [f64; 2] = [0.05, 0.2];
+/// A step is small below this size.
+const SMALL_STEP: f64 = 0.05;
 
 /// All that Newton's method carries from step to step, but for fields.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -61,10 +61,7 @@ pub enum NewtonAction {
     PostSmooth {
         cfl: f64,
     },
-    /// After a good step that `is_small`, the preconditioner could serve again.
-    Accept {
-        is_small: bool,
-    },
+    Accept,
     Reject,
 }
 
@@ -115,14 +112,13 @@ impl<'a> LineSearch<'a> {
             return self.halve();
         }
         let (state, is_good) = (&mut *self.state, length == 1.0 && residual <= 1.0 && linear_residual <= POOR_SOLVE);
-        let is_small = is_good && state.cfl > FIRST_CFL && size.flow < SMALL_STEP[0] && size.turbulence < SMALL_STEP[1];
-        state.has_extra_sweeps |= linear_residual > SLOW_SOLVE && size.flow < SMALL_STEP[0];
+        state.has_extra_sweeps |= linear_residual > SLOW_SOLVE && size.flow < SMALL_STEP;
         if is_good {
             state.cfl = (GROWTH * state.cfl).min(HIGHEST_CFL);
         } else if length < SHORT_STEP || linear_residual > POOR_SOLVE {
             state.cut(CUT);
         }
-        NewtonAction::Accept { is_small }
+        NewtonAction::Accept
     }
 
     pub fn after_smoothing(&mut self, residual: f64) -> NewtonAction {
@@ -132,7 +128,7 @@ impl<'a> LineSearch<'a> {
         if residual > 1.0 || self.direction.linear_residual > POOR_SOLVE {
             self.state.cut(CUT);
         }
-        NewtonAction::Accept { is_small: false }
+        NewtonAction::Accept
     }
 
     fn halve(&mut self) -> NewtonAction {
@@ -151,8 +147,6 @@ mod tests {
     use super::NewtonAction::*;
     use super::*;
 
-    const ACCEPT: NewtonAction = Accept { is_small: false };
-
     /// The actions of a step whose trials and smoothings leave these residuals, and the state after it.
     fn search(linear_residual: f64, size: f64, residuals: &[f64]) -> (Vec<NewtonAction>, NewtonState) {
         let (mut state, size) = (NewtonState::new(1e3), StepSize { flow: size, turbulence: 0.0 });
@@ -168,19 +162,19 @@ mod tests {
     #[test]
     fn a_good_step_is_taken_whole_and_raises_the_cfl_number() {
         let (actions, state) = search(0.04, 0.5, &[0.05]);
-        assert_eq!((actions, state.cfl, state.is_recycling), (vec![Try { length: 1.0 }, ACCEPT], 4e3, false));
+        assert_eq!((actions, state.cfl, state.is_recycling), (vec![Try { length: 1.0 }, Accept], 4e3, false));
     }
 
     #[test]
     fn a_step_that_gains_little_is_post_smoothed() {
         let (actions, state) = search(0.04, 0.5, &[0.9, 0.3]);
-        assert_eq!((&actions[1..], state.cfl), (&[PostSmooth { cfl: 1e3 }, ACCEPT][..], 1e3));
+        assert_eq!((&actions[1..], state.cfl), (&[PostSmooth { cfl: 1e3 }, Accept][..], 1e3));
     }
 
     #[test]
     fn a_poor_linear_solve_cuts_the_cfl_number_and_strengthens_the_solver() {
         let (actions, state) = search(0.6, 0.01, &[0.6]);
-        assert_eq!((actions[1], state.cfl, state.is_recycling, state.has_extra_sweeps), (ACCEPT, 300.0, true, true));
+        assert_eq!((actions[1], state.cfl, state.is_recycling, state.has_extra_sweeps), (Accept, 300.0, true, true));
     }
 
     #[test]
