@@ -1,5 +1,7 @@
 //! The flow on one grid, for an implicit solver.
 
+use std::mem::replace;
+
 use super::grid::DeviceGrid;
 use super::implicit_bc::ImplicitBoundaries;
 use super::jacobian::Assemble;
@@ -55,8 +57,8 @@ impl Snapshot {
     }
 }
 
-/// The state at the start of a step.
-pub struct StepOrigin(Buffer<f64>);
+/// The state at the start of a step, and its pseudo-time term.
+pub struct StepOrigin(Buffer<f64>, Buffer<f32>);
 
 /// Lengths of the weighted residual.
 #[derive(Clone, Copy, Debug, Default)]
@@ -324,14 +326,16 @@ impl FlowField {
 
     /// Takes the step's start away, so that other steps can be begun before it is [taken back](Self::restore_step_origin).
     pub fn save_step_origin(&mut self) -> Result<StepOrigin> {
-        let spare = self.cell_buffer(0)?;
-        Ok(StepOrigin(std::mem::replace(&mut self.start, spare)))
+        let pseudo_time = Buffer::zeros(&self.grid.device, self.pseudo_time.components(), self.grid.cell_count())?;
+        let start = self.cell_buffer(0)?;
+        Ok(StepOrigin(replace(&mut self.start, start), replace(&mut self.pseudo_time, pseudo_time)))
     }
 
-    pub fn restore_step_origin(&mut self, StepOrigin(start): StepOrigin) {
+    pub fn restore_step_origin(&mut self, StepOrigin(start, pseudo_time): StepOrigin) {
         assert_eq!((start.components(), start.length()), (self.start.components(), self.start.length()));
+        assert_eq!(pseudo_time.components(), self.pseudo_time.components());
         start.assert_is_on(&self.grid.device);
-        self.start = start;
+        (self.start, self.pseudo_time) = (start, pseudo_time);
     }
 
     /// Sets the state back to the step's start.

@@ -14,10 +14,11 @@ use crate::solver::nonlinear::newton::Newton;
 use crate::solver::restart::{RestartState, StageState};
 use crate::solver::results::{Coefficients, Stage, Status};
 
-/// The forces have settled if a good and well solved Newton step, at a CFL number of at least the second,
-/// changes them by under this share.
+/// The forces have settled if a good Newton step changes them by under this share, at a CFL number of at least the second,
+/// and leaves at most the third's share of the residual.
 const FORCE_TOLERANCE: f64 = 1e-4;
 const LONG_STEP_CFL: f64 = 1e3;
+const CONTRACTION: f64 = 0.2;
 
 pub struct LevelSolver {
     method: Method,
@@ -122,7 +123,7 @@ impl LevelSolver {
             return Ok(());
         }
         let (forces, (_, cfl)) = (self.coefficients, self.stage());
-        let is_tight = NewtonState::new(cfl).loose_forcing(self.convergence.relative()).is_none();
+        let before = self.convergence.norm();
         let norms = match &mut self.method {
             Method::DefectCorrection(method) => method.step(grid, multigrid, &mut self.change, &self.convergence)?,
             Method::Newton(method) => method.step(grid, multigrid, &mut self.change, &self.convergence)?,
@@ -134,7 +135,8 @@ impl LevelSolver {
         // Newton's method cuts its CFL number after any step that is not good.
         let is_good =
             matches!(&self.method, Method::Newton(method) if method.controls.cfl >= cfl && cfl >= LONG_STEP_CFL);
-        self.convergence.have_forces_settled = is_good && is_tight && are_close(forces, self.coefficients);
+        self.convergence.have_forces_settled =
+            is_good && self.convergence.norm() <= CONTRACTION * before && are_close(forces, self.coefficients);
         if may_fall_back && let Some(StageControls::DefectCorrection(controls)) = self.progress().next_stage() {
             self.method = Method::DefectCorrection(DefectCorrection::new(&grid.flow, controls)?.into());
             self.fallbacks += 1;
