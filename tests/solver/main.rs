@@ -238,15 +238,15 @@ fn every_turbulence_model_converges_on_the_bump() {
 }
 
 #[test]
-fn the_count_of_sst_does_not_hang_on_the_last_bits() {
+fn sst_keeps_to_its_count_whatever_the_last_bits() {
     let grid = "file = 'bump_177x81.p2dfmt.gz'\nmap = 'bump_177x81.nmf'";
     let flow = [0.2, 0.0, 3e6];
     let case = Published { folder: "bump2d", model: "sstm", grid, flow, area: 1.5, boundaries: CHANNEL, krylov: 60 };
     let Some(folder) = common::reference(case.folder) else { return };
-    let mut counts =
-        [0.0, 1.0, 2.0, 5.0].map(|nudge| case.converge(&folder.join("grids/case.toml"), DeviceChoice::Cpu, nudge).1);
-    counts.sort_unstable();
-    assert!(5 * counts[3] < 6 * counts[0], "{counts:?}");
+    for nudge in [1.0, 2.0, 5.0] {
+        let krylov = case.converge(&folder.join("grids/case.toml"), DeviceChoice::Cpu, nudge).1;
+        assert!(2 * krylov <= 3 * case.krylov, "{krylov} Krylov iterations");
+    }
 }
 
 #[test]

@@ -67,7 +67,7 @@ impl Progress {
                 let is_near =
                     convergence.relative() < NEAR_THE_ANSWER && (*fallbacks == 0 || convergence.has_dropped());
                 let cfl = if convergence.relative() < NEAR_THE_ANSWER { FIRST_CFL } else { FIRST_CFL_FAR_OFF };
-                (is_near || state.is_spent() || self.verdict().is_some())
+                ((is_near && !state.follows_front) || state.is_spent() || self.verdict().is_some())
                     .then(|| StageControls::Newton(NewtonState::new(cfl)))
             }
             StageControls::Newton(state) => {

@@ -3,6 +3,7 @@
 use fulmar_kernels::StepSize;
 use serde::{Deserialize, Serialize};
 
+use super::NEAR_THE_ANSWER;
 use super::oscillation::LiftRecord;
 use crate::solver::results::Coefficients;
 
@@ -24,6 +25,10 @@ const MOST_WAITS: usize = 150;
 /// A step that is this many times too large is undone, unless its CFL number is as low as the second.
 const WILD_STEP: f64 = 10.0;
 const SHORT_CFL: f64 = 20.0;
+/// Near the answer, a relative change of turbulence above this is that of a transition front. It moves about a cell in a
+/// step of either stage, so the finest grid takes up to so many more of these cheap ones.
+const MOVING_FRONT: f64 = 0.04;
+const FRONT_STEPS: usize = 40;
 /// The longest stage. A separation takes hundreds of steps to grow.
 const MOST_STEPS: usize = 240;
 
@@ -46,6 +51,11 @@ pub struct DefectCorrectionState {
     is_capped: bool,
     #[serde(default)]
     watch: Watch,
+    /// How many more steps may follow a front, and whether the last did.
+    #[serde(default)]
+    front_steps: usize,
+    #[serde(default)]
+    pub(super) follows_front: bool,
 }
 
 /// How far the stage has got in finding that the flow has no steady state.
@@ -71,13 +81,25 @@ pub struct Relaxation {
 impl DefectCorrectionState {
     /// From the free stream, which is far from any answer.
     pub fn cold() -> Self {
-        let (built, built_alpha, steps, waits, is_capped, watch) = Default::default();
-        Self { cfl: 10.0, steps, most_steps: 40, built, built_alpha, waits, is_capped, watch }
+        let (built, built_alpha, steps, waits, is_capped, watch, front_steps, follows_front) = Default::default();
+        Self {
+            cfl: 10.0,
+            steps,
+            most_steps: 40,
+            built,
+            built_alpha,
+            waits,
+            is_capped,
+            watch,
+            front_steps,
+            follows_front,
+        }
     }
 
     /// From a coarser grid's solution, or an earlier run's.
     pub fn warm(finest: bool) -> Self {
-        Self { cfl: 1e3, most_steps: if finest { 20 } else { 30 }, ..Self::cold() }
+        let (most_steps, front_steps) = if finest { (20, FRONT_STEPS) } else { (30, 0) };
+        Self { cfl: 1e3, most_steps, front_steps, ..Self::cold() }
     }
 
     /// After Newton's method has made no headway for the `fallback`th time.
@@ -112,6 +134,10 @@ impl DefectCorrectionState {
         let highest = if self.is_capped { STABLE_CFL } else { HIGHEST_CFL };
         self.cfl = if is_large { (0.5 * self.cfl).max(LOWEST_HALVED_CFL) } else { (2.0 * self.cfl).min(highest) };
         self.waits += usize::from(self.cfl < SETTLED_CFL && self.waits < MOST_WAITS);
+        self.follows_front = self.front_steps > 0 && after < NEAR_THE_ANSWER && size.turbulence > MOVING_FRONT;
+        if self.follows_front {
+            (self.front_steps, self.most_steps) = (self.front_steps - 1, self.most_steps + 1);
+        }
         let has_drifted = is_large || size.turbulence > TURBULENCE_DRIFT;
         let serves = |&(cfl, step): &(f64, usize)| self.cfl <= 2.0 * cfl && self.steps < step + LAG;
         self.built = self.built.filter(|built| !has_drifted && serves(built));
@@ -207,6 +233,16 @@ mod tests {
             (1..).find(|_| state.observe(step(size, [0.1, 0.1])) && state.is_spent()).unwrap()
         };
         assert_eq!([length(0.5), length(2.0)], [20, 20 + MOST_WAITS]);
+    }
+
+    #[test]
+    fn a_front_is_followed_for_a_while_on_the_finest_grid() {
+        let followed = |finest, residual| {
+            let mut state = DefectCorrectionState::warm(finest);
+            let step = Relaxation { size: StepSize { flow: 0.01, turbulence: 0.3 }, residuals: [residual; 2] };
+            (0..).find(|_| state.observe(step) && !state.follows_front).unwrap()
+        };
+        assert_eq!([followed(true, 1e-4), followed(true, 1e-2), followed(false, 1e-4)], [FRONT_STEPS, 0, 0]);
     }
 
     #[test]
