@@ -35,7 +35,9 @@ pub use memory::allocation::take_peak_bytes;
 pub use memory::transfers::{Copied, Transfers};
 pub use physics::boundary::BoundaryKind;
 pub use physics::turbulence::{FreeStreamTurbulence, MOST_TURBULENCE_EQUATIONS, Model, ModelProperties};
-pub use physics::{FluxScheme, MACH_CUTOFF, Marching, PerfectGas, Scheme, isentropic_pressure_ratio, sutherland};
+pub use physics::{
+    DEFAULT_N_CRIT, FluxScheme, MACH_CUTOFF, Marching, PerfectGas, Scheme, isentropic_pressure_ratio, sutherland,
+};
 pub use stencil::{
     BoundaryFace, BoundaryGroup, CellGeometry, CellSampler, Change, DeviceGrid, ExplicitFlow, FaceGeometry, FlowField,
     Interfaces, LoadFace, MeshTables, Norms, Rotated, RungeKuttaStage, Snapshot, Statistics, StepOrigin, StepSize,

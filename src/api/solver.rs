@@ -17,7 +17,7 @@ use crate::grid::Grid;
 use crate::inspect;
 use crate::model::Problem;
 use crate::output::checkpoint::{Checkpoint, Counts};
-use crate::output::{Copies, Execution, ForceStatistics, Seconds, Summary};
+use crate::output::{BoundaryLayer, Copies, Execution, ForceStatistics, Seconds, Summary};
 use crate::runtime::{Devices, DistributedSolver, Observer, RuntimeError, Step, Stepper, step_to_end};
 use crate::solver::{Iteration, Outcome, Status};
 
@@ -67,6 +67,8 @@ struct Progress {
     status: Option<Status>,
     /// Those that come from the case itself.
     warnings: Vec<String>,
+    /// Those of the last outcome.
+    layers: Vec<BoundaryLayer>,
 }
 
 impl Solver {
@@ -200,6 +202,11 @@ impl Solver {
         Counts { seconds: before.seconds + started.elapsed().as_secs_f64(), ..*counts }
     }
 
+    /// Those of the last [outcome](Self::outcome).
+    pub(crate) fn boundary_layers(&self) -> &[BoundaryLayer] {
+        &self.progress.layers
+    }
+
     /// The time that a run in time has reached.
     pub(crate) fn time(&self) -> Option<f64> {
         self.progress.time
@@ -240,7 +247,13 @@ impl Solver {
     /// Of a solve that has ended. `with_volume` stages that for [fetching](DistributedSolver::fetch).
     pub(crate) fn outcome(&mut self, with_volume: bool) -> Result<Outcome, RunError> {
         let (status, counts) = (self.progress.status.ok_or(RunError::NotSolved)?, self.progress.counts);
-        let outcome = self.flow.outcome(Some(status), with_volume)?;
+        let has_layers = with_volume || self.setup.settings.has_laminar_runs();
+        let outcome = self.flow.outcome(Some(status), has_layers)?;
+        let layers = has_layers.then(|| BoundaryLayer::all(&self.setup, &outcome, &mut |slab| self.flow.fetch(slab)));
+        self.progress.layers = layers.unwrap_or_default();
+        if has_layers && !with_volume {
+            self.flow.release()?;
+        }
         Ok(Outcome { iterations: counts.iterations, linear_iterations: counts.linear_iterations, ..outcome })
     }
 
@@ -261,7 +274,8 @@ impl Solver {
             ..self.execution.clone()
         };
         let warnings = [self.context.warnings.texts(), progress.warnings.clone()].concat();
-        Ok(Summary::new(&self.setup, outcome, execution).after(progress.time, &progress.statistics, warnings))
+        let summary = Summary::new(&self.setup, outcome, execution).with_layers(progress.layers.clone());
+        Ok(summary.after(progress.time, &progress.statistics, warnings))
     }
 
     /// Numbers a step over all runs, and takes note of it.
@@ -296,7 +310,7 @@ impl Progress {
     fn new(context: &Context, setup: &Setup, started: Instant) -> Self {
         let warnings = inspect::warnings(setup);
         warnings.iter().for_each(|warning| context.warnings.show(warning));
-        let (setup, solve, transfers, before, counts, statistics, time, status) = Default::default();
-        Self { started, setup, solve, transfers, before, counts, statistics, time, status, warnings }
+        let (setup, solve, transfers, before, counts, statistics, time, status, layers) = Default::default();
+        Self { started, setup, solve, transfers, before, counts, statistics, time, status, warnings, layers }
     }
 }

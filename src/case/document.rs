@@ -79,6 +79,11 @@ impl Document {
         Ok(T::deserialize(toml::de::ValueDeserializer::from(tree))?)
     }
 
+    /// Whether the file or an override has this key in this table.
+    pub fn gives(&self, table: &str, key: &str) -> bool {
+        self.tree().is_ok_and(|tree| tree.get_ref().get(table).is_some_and(|table| table.get_ref().get(key).is_some()))
+    }
+
     /// Shows a fault against the line that it is on.
     pub fn report(&self, fault: Fault) -> CaseError {
         let span = match &fault.place {

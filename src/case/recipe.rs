@@ -8,7 +8,7 @@ use serde_json::{Map, json};
 use super::document::{Document, read_text};
 use super::fault::Fault;
 use super::{CaseError, GridTable, Schema};
-use crate::mesher::{Mesh, MeshError, Recipe};
+use crate::mesher::{BoundaryLayer, Mesh, MeshError, Recipe};
 
 /// A recipe whose keys are valid, and the text against which its faults are shown.
 #[derive(Clone, Debug)]
@@ -35,6 +35,18 @@ impl RecipeFile {
         let document = Document::new(&path.to_string_lossy(), text, overrides);
         let recipe = document.read(Self::schema()).map_err(|fault| document.report(fault))?;
         Ok(Self { document, folder: path.parent().unwrap_or(path).to_owned(), recipe })
+    }
+
+    /// Makes the recipe one for a transition model, with more cells round a section unless it gives their number.
+    pub(super) fn suit_transition(&mut self) {
+        let Recipe { transitional, airfoil, wing, .. } = &mut self.recipe;
+        *transitional |= airfoil.is_some();
+        if let Some(airfoil) = airfoil.as_mut().filter(|_| !self.document.gives("airfoil", "cells")) {
+            airfoil.cells = BoundaryLayer::Transitional.default_cells().into();
+        }
+        if let Some(wing) = wing.as_mut().filter(|_| !self.document.gives("wing", "cells")) {
+            wing.cells[0] *= 2;
+        }
     }
 
     /// Generates the grid, as [`Recipe::build`] does.

@@ -4,6 +4,7 @@ use clap::{Parser, Subcommand, ValueEnum};
 
 use super::arguments::{CheckArguments, RunArguments};
 use super::bench::BenchArguments;
+use super::cst::CstArguments;
 use super::mesh::MeshArguments;
 use super::new::NewArguments;
 use super::polar::PolarArguments;
@@ -25,7 +26,7 @@ pub enum Command {
     /// Solve a case, print its forces and write its results
     #[command(after_help = EXIT_STATUSES)]
     Run(RunArguments),
-    /// Solve a case at many angles, lifts or Mach numbers
+    /// Solve a case at many angles, lifts, Mach and Reynolds numbers, or flap settings
     #[command(after_help = EXIT_STATUSES)]
     Polar(PolarArguments),
     /// Solve a case on nested grids, and estimate the error of each coefficient
@@ -37,6 +38,8 @@ pub enum Command {
     Check(CheckArguments),
     /// Write a recipe's grid as Plot3D, with its boundary map
     Mesh(MeshArguments),
+    /// Print the CST coefficients that fit an airfoil
+    Cst(CstArguments),
     /// Hold the solver against exact solutions, other codes and experiments
     #[command(after_help = "Exit status: 0 if every check passes; 2 bad input; 1 a miss, or anything else.")]
     Validate(ValidateArguments),
@@ -62,7 +65,12 @@ impl Command {
         match self {
             Self::Run(_) | Self::Polar(_) | Self::Refine(_) | Self::Validate(_) | Self::Bench(_) => true,
             Self::Probe(arguments) => !arguments.list_gpus,
-            Self::New(_) | Self::Check(_) | Self::Mesh(_) | Self::Schema { .. } | Self::Completions { .. } => false,
+            Self::New(_)
+            | Self::Check(_)
+            | Self::Mesh(_)
+            | Self::Cst(_)
+            | Self::Schema { .. }
+            | Self::Completions { .. } => false,
         }
     }
 }

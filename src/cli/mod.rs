@@ -4,6 +4,7 @@ mod arguments;
 mod bench;
 mod check;
 mod commands;
+mod cst;
 mod mesh;
 mod new;
 mod polar;
@@ -121,6 +122,7 @@ fn take_part(command: Result<Command, clap::Error>, ranks: Comm, interrupt: &Arc
         Ok(_) if let Err(bad) = Environment::get() => Err(Failure(Exit::BadInput, bad.to_string())),
         Ok(Command::Run(arguments)) => run_case(&arguments, ranks, interrupt),
         Ok(Command::Mesh(arguments)) => mesh::write(&arguments, interrupt).and_then(|text| print(&text)),
+        Ok(Command::Cst(arguments)) => cst::fit(&arguments).and_then(|text| print(&text)),
         Ok(Command::Schema { of: Format::Case }) => print(&Case::schema().json()),
         Ok(Command::Schema { of: Format::Recipe }) => print(&RecipeFile::schema().json()),
         Ok(Command::Check(arguments)) => check::check(&arguments),

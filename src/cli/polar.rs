@@ -11,7 +11,7 @@ use super::{Exit, Failure, columns, print, progress};
 use crate::exchange::Comm;
 use crate::output::warning_lines;
 use crate::solver::Status;
-use crate::study::{self, MOST_POINTS, Point, Sweep};
+use crate::study::{self, Export, MOST_POINTS, Point, Sweep};
 
 #[derive(Args)]
 #[command(group = clap::ArgGroup::new("sweep").required(true).multiple(true))]
@@ -27,6 +27,18 @@ pub struct PolarArguments {
     /// Mach numbers, at each of which all the angles and lifts are solved
     #[arg(long, value_name = "VALUES", group = "sweep", value_parser = values)]
     mach: Vec<Values>,
+    /// Reynolds numbers, likewise
+    #[arg(long, value_name = "VALUES", group = "sweep", value_parser = values)]
+    reynolds: Vec<Values>,
+    /// Angles of sideslip in degrees, likewise
+    #[arg(long, value_name = "VALUES", group = "sweep", allow_hyphen_values = true, value_parser = values)]
+    beta: Vec<Values>,
+    /// Deflections of grid.flap in degrees, likewise
+    #[arg(long, value_name = "VALUES", group = "sweep", allow_hyphen_values = true, value_parser = values)]
+    flap: Vec<Values>,
+    /// Also write an airfoil's polar for these programs
+    #[arg(long, value_name = "FORMATS", value_enum, value_delimiter = ',', ignore_case = true)]
+    export: Vec<Export>,
     /// Points to solve at once [default: as suits the case and the machine]
     #[arg(long, value_name = "N", value_parser = count)]
     workers: Option<NonZeroUsize>,
@@ -40,11 +52,16 @@ pub fn polar(arguments: &PolarArguments, ranks: Comm, interrupt: &AtomicBool) ->
     let (out, all) =
         (arguments.run.case.out(), |lists: &[Values]| lists.iter().flat_map(|list| list.0.clone()).collect());
     let case = arguments.run.case.read().map_err(|error| Failure::of_case(&error, &out))?;
-    let lists = [&arguments.mach, &arguments.alpha, &arguments.cl].into_iter().flatten();
+    let PolarArguments { mach, alpha, cl, reynolds, beta, flap, .. } = arguments;
+    let lists = [mach, alpha, cl, reynolds, beta, flap].into_iter().flatten();
     let sweep = Sweep {
-        mach: all(&arguments.mach),
-        alpha: all(&arguments.alpha),
-        cl: all(&arguments.cl),
+        mach: all(mach),
+        alpha: all(alpha),
+        cl: all(cl),
+        reynolds: all(reynolds),
+        beta: all(beta),
+        flap: all(flap),
+        exports: arguments.export.clone(),
         workers: arguments.workers,
         warnings: lists.flat_map(|list| list.1.clone()).collect(),
     };
@@ -75,8 +92,9 @@ pub fn polar(arguments: &PolarArguments, ranks: Comm, interrupt: &AtomicBool) ->
         "Run again with --resume to solve the points that have not converged.\n"
     };
     let _ = print(&format!(
-        "{}{}\n{}Results are in {}: see polar.csv and {}\n{advice}",
+        "{}{}{}\n{}Results are in {}: see polar.csv and {}\n{advice}",
         columns(&rows),
+        String::from_iter(polar.characteristics.iter().map(|found| format!("{found}\n"))),
         polar.headline(),
         warning_lines(&polar.warnings()),
         out.display(),
@@ -89,7 +107,7 @@ fn cells(point: &Point) -> [String; 6] {
     let [cl, cd, cm] = point
         .forces
         .map_or(["-"; 3].map(String::from), |of| [of.cl, of.cd, of.cm].map(|value| format!("{value:>11.8}")));
-    [point.mach.to_string(), format!("{:>8.4}", point.alpha), cl, cd, cm, point.status.word()]
+    [format!("{}{}", point.mach, point.variation), format!("{:>8.4}", point.alpha), cl, cd, cm, point.status.word()]
 }
 
 fn values(text: &str) -> Result<Values, String> {

@@ -1,5 +1,6 @@
 //! The geometry of cells and faces, by one set of formulas, and the distance from the walls.
 
+mod curve;
 pub mod distance;
 mod hexahedron;
 mod quad;
@@ -9,3 +10,4 @@ pub use quad::{FaceMetrics, Quad, cell_centre, cell_volume, span};
 
 /// A position or a vector. In 2-D the third component is zero.
 pub type Point = [f64; 3];
+pub use curve::{at, crossings};

@@ -4,6 +4,7 @@ use glam::DVec3;
 
 use super::shape::Shape;
 use super::text::Short;
+use super::transition;
 use crate::body::{Chord, Chords, Trip};
 use crate::case::{Settings, Setup};
 use crate::grid::Boundary;
@@ -24,8 +25,9 @@ const MISSED_SPAN: f64 = 0.05;
 
 pub(super) fn warnings(setup: &Setup, shape: &Shape) -> Vec<String> {
     let chords = setup.problem.flow.model.is_turbulent().then(|| Chords::of(&setup.grid, shape.symmetry)).flatten();
-    let of_layers =
-        chords.iter().flat_map(|chords| missed_trips(setup, chords).chain(low_reynolds(setup, shape, chords)));
+    let of_layers = chords.iter().flat_map(|chords| {
+        missed_trips(setup, chords).chain(low_reynolds(setup, shape, chords)).chain(transition::warnings(setup, chords))
+    });
     lengths(setup, shape).into_iter().chain(near_field(setup, shape)).chain(of_layers).collect()
 }
 
@@ -98,6 +100,8 @@ fn missed_trips(Setup { grid, problem, .. }: &Setup, chords: &Chords) -> impl It
             behind += if x > last.trailing + margin(last) { share } else { 0.0 };
         }
         let (side, effect) = if ahead > behind { ("ahead of", "turbulent") } else { ("behind", "laminar") };
+        let effect =
+            if ahead <= behind && problem.flow.model.properties().predicts_transition { "untripped" } else { effect };
         let extent = match (100.0 * ahead.max(behind)).round() {
             100.0 => String::new(),
             percent => format!(" over {percent}% of the span"),
@@ -120,12 +124,14 @@ fn low_reynolds(
     chords: &Chords,
 ) -> Option<String> {
     let reynolds = flow.unit_reynolds * chords.mean();
-    let is_exempt = turbulence.has_trip() || flow.model.properties().resolves_eddies || shape.is_duct || shape.is_bluff;
+    let model = flow.model.properties();
+    let is_exempt =
+        turbulence.has_trip() || model.predicts_transition || model.resolves_eddies || shape.is_duct || shape.is_bluff;
     (reynolds < LOW_REYNOLDS && !is_exempt).then(|| {
         format!(
             "the Reynolds number over the chord is only {reynolds:.1e}, at which much of a real boundary layer is \
-             laminar, but this model is fully turbulent: drag and stall will mislead. Set transition with \
-             `turbulence.trip_x_over_c`, or check `flow.reynolds` and `flow.reynolds_length`"
+             laminar, but this model is fully turbulent: drag and stall will mislead. Predict transition with \
+             `model = \"sa-neg-aft\"`, set it with `turbulence.trip_x_over_c`, or check `flow.reynolds` and `flow.reynolds_length`"
         )
     })
 }

@@ -13,6 +13,9 @@ const USUAL_RANKINE: [f64; 5] = [460.0, 518.7, 520.0, 530.0, 540.0];
 const SLOWEST_FOR_JST: f64 = 0.15;
 /// No wind tunnel has this turbulence intensity, but many have as many percent.
 const STORMY: f64 = 0.1;
+/// Above this intensity, transition bypasses the growth of waves that the e^N method follows.
+const BYPASS: f64 = 0.01;
+const FULLY_TURBULENT: &str = ", which unlike \"sa-neg-aft\" predicts no transition";
 
 pub(super) fn warnings(setup: &Setup) -> impl Iterator<Item = String> {
     [temperature(&setup.problem), scheme(&setup.problem), intensity(setup)].into_iter().flatten().chain(unused(setup))
@@ -42,17 +45,20 @@ fn scheme(Problem { flow, numerics, .. }: &Problem) -> Option<String> {
 
 fn intensity(Setup { grid, problem, .. }: &Setup) -> Option<String> {
     let is_external = grid.boundaries.iter().any(|boundary| boundary.condition == Condition::Farfield);
-    let given = problem.turbulence.intensity.filter(|&given| given >= STORMY && is_external)?;
-    problem.flow.model.properties().free_stream_keys.contains(&"intensity").then(|| {
-        format!("`turbulence.intensity` is a fraction: if {given} is in percent, write {}", Short(given / 100.0))
-    })
+    let (given, model) = (problem.turbulence.intensity?, problem.flow.model.properties());
+    let in_percent =
+        format!("`turbulence.intensity` is a fraction: if {given} is in percent, write {}", Short(given / 100.0));
+    if model.predicts_transition && given > BYPASS {
+        return Some(format!("{in_percent}. Above {BYPASS}, transition is by bypass, which this model only imitates"));
+    }
+    (given >= STORMY && is_external && model.free_stream_keys.contains(&"intensity")).then_some(in_percent)
 }
 
 /// A key at its default is passed over, since a resolved case has them all. So are the free stream's Reynolds number and
 /// temperature, with which any case can be run as an inviscid one.
 fn unused(Setup { grid, problem, .. }: &Setup) -> impl Iterator<Item = String> {
     let Problem { flow, gas, turbulence, numerics, limits, time, .. } = problem;
-    let (air, usual, scheme) = (Gas::default(), Turbulence::default(), Numerics::default());
+    let (air, usual, scheme) = (Gas::default(), Turbulence::usual(flow.model), Numerics::default());
     let has = |wanted: fn(Condition) -> bool| grid.boundaries.iter().any(|boundary| wanted(boundary.condition));
     let (model, name) = (flow.model, serde_json::json!(flow.model));
     let with_model = |is_used: bool, cure: &str| (!is_used).then(|| format!("with `model = {name}`{cure}"));
@@ -66,6 +72,7 @@ fn unused(Setup { grid, problem, .. }: &Setup) -> impl Iterator<Item = String> {
     let of_level = |key| with_model(levels.contains(&key), &cure);
     let (of_turbulent, of_viscous) = (with_model(model.is_turbulent(), ""), with_model(is_viscous, ""));
     let keys = [
+        ("`turbulence.n_crit`", turbulence.n_crit.is_some(), with_model(levels.contains(&"n_crit"), FULLY_TURBULENT)),
         ("`turbulence.intensity`", turbulence.intensity.is_some(), of_level("intensity")),
         (
             "`turbulence.viscosity_ratio`",

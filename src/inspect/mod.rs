@@ -11,6 +11,7 @@ mod shape;
 mod stream;
 mod text;
 mod topology;
+mod transition;
 mod walls;
 
 use std::io;

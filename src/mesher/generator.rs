@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::limits::refusal;
-use super::{Mesh, MeshError};
+use super::{BoundaryLayer, Mesh, MeshError};
 use crate::model::Reference;
 
 /// What every generator's table can do.
@@ -19,6 +19,7 @@ pub(super) struct Context<'a> {
     /// Where the recipe's paths start.
     pub folder: &'a Path,
     pub unit_reynolds: Option<f64>,
+    pub boundary_layer: BoundaryLayer,
 }
 
 impl Context<'_> {

@@ -14,6 +14,7 @@ mod stretch;
 mod wing;
 
 pub use airfoil::{AirfoilSpec, DEFAULT_CELLS, DEFAULT_FARFIELD, Topology, airfoil};
+pub(crate) use airfoil::{BoundaryLayer, airfoil_for};
 pub(crate) use error::FARFIELD_LIMITS;
 pub use error::MeshError;
 pub(crate) use export::{Export, ExportError};

@@ -9,7 +9,7 @@ use super::generator::{Context, Generator};
 use super::limits::{positive, require};
 use super::simple::{Airfoil, Bump, Cuboid, Cylinder, Plate, Ramp, Span};
 use super::wing::Wing;
-use super::{Mesh, MeshError};
+use super::{BoundaryLayer, Mesh, MeshError};
 use crate::model::Reference;
 
 /// How to generate a grid. It has exactly one generator's table.
@@ -23,6 +23,10 @@ pub struct Recipe {
     /// In place of `reynolds`: `fulmar mesh` writes a grid for the Euler equations.
     #[serde(default)]
     pub inviscid: bool,
+    /// Spreads the cells of `[airfoil]` more evenly along the chord, as transition needs. A case with
+    /// `"sa-neg-aft"` sets it.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub transitional: bool,
     /// A 2-D grid round an airfoil.
     pub airfoil: Option<Airfoil>,
     /// A half wing with a rounded tip.
@@ -48,7 +52,8 @@ impl Recipe {
     /// `unit_reynolds` is a case's Reynolds number per unit grid length, which is infinite for the Euler equations.
     /// Without one, the recipe's own is used. A case should then call [`Mesh::set_free_stream`].
     pub fn build(&self, folder: &Path, unit_reynolds: Option<f64>) -> Result<Mesh, MeshError> {
-        let context = Context { folder, unit_reynolds: unit_reynolds.or(self.unit_reynolds()?) };
+        let boundary_layer = BoundaryLayer::of(self.transitional);
+        let context = Context { folder, unit_reynolds: unit_reynolds.or(self.unit_reynolds()?), boundary_layer };
         let mesh = self.clone().generator()?.build(&context)?;
         match &self.span {
             Some(span) => span.extrude(&mesh),

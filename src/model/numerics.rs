@@ -1,7 +1,10 @@
 //! `[numerics]` and `[turbulence]`.
 
+use fulmar_kernels::DEFAULT_N_CRIT;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+
+use super::Model;
 
 /// `[numerics]`.
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize, Serialize, JsonSchema)]
@@ -75,19 +78,23 @@ pub enum Precision {
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Turbulence {
-    /// The Spalart-Allmaras variable over the kinematic viscosity.
+    /// The Spalart-Allmaras variable over the kinematic viscosity. With `"sa-neg-aft"` the default is 0.1.
     #[schemars(extend("exclusiveMinimum" = 0))]
     pub nu_tilde_ratio: f64,
-    /// For SST: the turbulence intensity, as a fraction. By default k is 9e-9 of the squared speed of sound, as in
-    /// NASA's reference results.
+    /// For `"sa-neg-aft"`: the amplification factor at transition, which is the N of the e^N method.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(range(min = 0.25, max = 20), extend("default" = DEFAULT_N_CRIT))]
+    pub n_crit: Option<f64>,
+    /// The turbulence intensity, as a fraction. For `"sa-neg-aft"` it gives `n_crit`, by Mack's relation. For SST it gives
+    /// k, which by default is 9e-9 of the squared speed of sound, as in NASA's reference results.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schemars(range(min = 1e-6, max = 0.5))]
     pub intensity: Option<f64>,
     /// For SST: the eddy viscosity over the molecular one.
     #[schemars(range(min = 1e-6, max = 1e4))]
     pub viscosity_ratio: f64,
-    /// The share of the local chord ahead of which no turbulence is produced. With no trip, the flow is turbulent
-    /// everywhere.
+    /// The share of the local chord at which the boundary layer is tripped. Ahead of it `"sa-neg-aft"` has free
+    /// transition, and other models produce no turbulence.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schemars(range(min = 0, max = 1))]
     pub trip_x_over_c: Option<f64>,
@@ -111,12 +118,25 @@ impl Turbulence {
     pub(crate) fn has_trip(&self) -> bool {
         self.trip.or(self.trip_x_over_c).is_some()
     }
+
+    /// The levels of a case that gives none.
+    pub(crate) fn usual(model: Model) -> Self {
+        let usual = Self::default();
+        if model.properties().predicts_transition { Self { nu_tilde_ratio: 0.1, ..usual } } else { usual }
+    }
+
+    /// As given; or from the intensity, by Mack's relation (NASA CR-153203, 1977) with Drela's limit of 2.5%.
+    pub(crate) fn critical_amplification(&self) -> f64 {
+        let mack = |intensity: f64| -8.43 - 2.4 * (0.025 * (intensity / 0.025).tanh()).ln();
+        self.n_crit.or(self.intensity.map(mack)).unwrap_or(DEFAULT_N_CRIT)
+    }
 }
 
 impl Default for Turbulence {
     fn default() -> Self {
         Self {
             nu_tilde_ratio: 3.0,
+            n_crit: None,
             intensity: None,
             viscosity_ratio: 0.009,
             trip_x_over_c: None,

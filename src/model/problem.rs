@@ -77,3 +77,12 @@ pub struct Problem {
     pub reference: Reference,
     pub limits: Limits,
 }
+
+impl Problem {
+    /// The share of the walls that laminar bubbles may cover while the flow is still attached. A bubble's length has a
+    /// Reynolds number of about 6e4 (Horton, ARC CP 1073), and it lies on one of two sides.
+    pub(crate) fn bubble_fraction(&self) -> f64 {
+        let of_one_bubble = 0.5 * 6e4 / (self.flow.unit_reynolds * self.reference.length);
+        if self.flow.model.properties().predicts_transition { of_one_bubble.min(0.2) } else { 0.0 }
+    }
+}

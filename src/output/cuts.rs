@@ -30,6 +30,8 @@ pub(crate) struct Cut {
 /// The middle of a face's piece of a curve, in the solver's axes.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Sample {
+    /// Its face, among those of the walls, and that face's boundary.
+    pub face: usize,
     boundary: usize,
     pub position: DVec3,
     pub cp: f64,
@@ -69,14 +71,20 @@ impl Cut {
             let digits = 10f64.powi(2 - (tip - root).abs().max(1e-30).log10().floor() as i32);
             stations = SHARES.map(|share| ((root + share * (tip - root)) * digits).round() / digits).into();
         }
-        let cut = |&station: &f64| {
-            let cut = Self::at(grid, surface_mesh, station);
-            if cut.is_none() && settings.output.stations.is_some() {
+        let cut = |&station: &f64| Self::at(grid, surface_mesh, station);
+        settings.output.stations.as_ref().unwrap_or(&stations).iter().filter_map(cut).collect()
+    }
+
+    /// The same, with a warning for each of the case's stations that misses the walls.
+    pub fn all_or_warn(setup @ Setup { grid, settings, .. }: &Setup, surface_mesh: &SurfaceMesh) -> Vec<Self> {
+        let cuts = Self::all(setup, surface_mesh);
+        for station in settings.output.stations.iter().flatten() {
+            if !cuts.iter().any(|cut| cut.station == Some(*station)) {
+                let [least, most] = surface_mesh.span(grid);
                 tracing::warn!("no wall lies at the station {station}: the walls reach from {least} to {most}");
             }
-            cut
-        };
-        settings.output.stations.as_ref().unwrap_or(&stations).iter().filter_map(cut).collect()
+        }
+        cuts
     }
 
     /// The share of the chord in 3-D, and x itself in 2-D.
@@ -86,16 +94,16 @@ impl Cut {
     }
 
     fn of_all(surface_mesh: &SurfaceMesh) -> Option<Self> {
-        let piece = |(face, nodes): (&crate::solver::WallFace, &[usize])| {
+        let piece = |(index, (face, nodes)): (usize, (&crate::solver::WallFace, &[usize]))| {
             (
                 [0, 1].map(|end| [nodes[end]; 2]),
-                Sample::new(face.boundary, face.center.into(), surface_mesh::values(face)),
+                Sample::new([index, face.boundary], face.center.into(), surface_mesh::values(face)),
             )
         };
         Self::chained(
             None,
             extent(surface_mesh.points.iter().map(|point| point.x)),
-            surface_mesh.iter().map(piece).collect(),
+            surface_mesh.iter().enumerate().map(piece).collect(),
         )
     }
 
@@ -103,7 +111,7 @@ impl Cut {
     pub fn at(grid: &Grid, surface_mesh: &SurfaceMesh, station: f64) -> Option<Self> {
         let plane = Plane::new((span_axis(grid), station), surface_mesh.span(grid)[0]);
         let (mut pieces, mut xs) = (Vec::new(), Vec::new());
-        for (face, nodes) in surface_mesh.iter() {
+        for (index, (face, nodes)) in surface_mesh.iter().enumerate() {
             let crossing = |n: usize| {
                 let [a, b] = [nodes[n].min(nodes[(n + 1) % 4]), nodes[n].max(nodes[(n + 1) % 4])];
                 let share = plane.parts(surface_mesh.points[a], surface_mesh.points[b])?;
@@ -115,7 +123,7 @@ impl Cut {
             for [a, b] in Vec::from_iter((0..4).filter_map(crossing)).as_chunks().0 {
                 let middle = |n: usize| nodes.iter().map(|&node| surface_mesh.means[node][n]).sum::<f64>() / 4.0;
                 let values = from_fn(|n| surface_mesh::values(face)[n] + a.2[n].midpoint(b.2[n]) - middle(n));
-                pieces.push(([a.0, b.0], Sample::new(face.boundary, a.1.midpoint(b.1), values)));
+                pieces.push(([a.0, b.0], Sample::new([index, face.boundary], a.1.midpoint(b.1), values)));
                 xs.extend([a.1.x, b.1.x]);
             }
         }
@@ -147,8 +155,8 @@ impl Cut {
 }
 
 impl Sample {
-    fn new(boundary: usize, position: DVec3, [cp, x, y, z, yplus, heat_flux]: Values) -> Self {
-        Self { boundary, position, cp, cf: signed_friction([x, y, z]), yplus, heat_flux }
+    fn new([face, boundary]: [usize; 2], position: DVec3, [cp, x, y, z, yplus, heat_flux]: Values) -> Self {
+        Self { face, boundary, position, cp, cf: signed_friction([x, y, z]), yplus, heat_flux }
     }
 }
 
@@ -172,7 +180,7 @@ pub(super) fn write_cuts(folder: &Path, grid: &Grid, cuts: &[Cut]) -> Result<(),
         for (cut, (curve, number)) in
             cuts.iter().flat_map(|cut| cut.curves.iter().zip(1..).map(move |curve| (cut, curve)))
         {
-            for sample @ &Sample { boundary, position, cp, cf, yplus, heat_flux } in curve {
+            for sample @ &Sample { boundary, position, cp, cf, yplus, heat_flux, .. } in curve {
                 let name = as_text(&grid.boundaries[boundary].name);
                 rows.serialize((
                     cut.station,

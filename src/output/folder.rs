@@ -23,7 +23,7 @@ pub(super) const XDMF: &str = "checkpoint.xdmf";
 pub(super) const PIECES: &str = "flow";
 /// What version 0.1.0 left of a checkpoint, if it was killed while writing one.
 const ABANDONED: &str = "checkpoint.h5.part";
-const SIGNED: [OwnedFile; 3] = [OwnedFile::RUN, OwnedFile::CUTS, OwnedFile::SPAN];
+const SIGNED: [OwnedFile; 4] = [OwnedFile::RUN, OwnedFile::CUTS, OwnedFile::SPAN, OwnedFile::LAYERS];
 const LOCK: &str = ".fulmar.lock";
 
 /// A numbered series of files in [`PIECES`].

@@ -2,12 +2,14 @@
 
 mod arrays;
 mod base64_stream;
+mod boundary_layer;
 pub(crate) mod checkpoint;
 mod cuts;
 mod folded;
 pub(crate) mod folder;
 mod force_statistics;
 mod frames;
+mod hinge;
 pub(crate) mod history;
 pub(crate) mod layout;
 mod loads;
@@ -33,6 +35,8 @@ use crate::ownership;
 
 pub use crate::solver::{Coefficients, LiftPeak, WallFace};
 pub(crate) use arrays::Arrays;
+pub(crate) use boundary_layer::write_layers;
+pub use boundary_layer::{BoundaryLayer, Side, Transition};
 pub(crate) use cuts::{Cut, signed_friction};
 pub(crate) use folded::write_folded;
 pub use folder::Earlier;

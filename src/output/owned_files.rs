@@ -21,6 +21,15 @@ impl OwnedFile {
     };
     pub const SPAN: Self =
         Self { names: ["span.csv", "fulmar-span.csv"], opening: "station,width,chord,cl_chord,cd_chord,cl,cd\n" };
+    pub const LAYERS: Self = Self {
+        names: ["boundary_layer.csv", "fulmar-boundary_layer.csv"],
+        opening: "station,curve,side,x,y,z,x_over_c,cf,edge_speed,displacement_thickness,momentum_thickness,shape_factor,\
+                  amplification\n",
+    };
+    pub const CHARACTERISTICS: Self = Self {
+        names: ["characteristics.csv", "fulmar-characteristics.csv"],
+        opening: "quantity,value,mach,reynolds,beta,flap,alpha,cl\n",
+    };
     pub const RUN: Self =
         Self { names: ["report.html", "fulmar-run.html"], opening: "<!DOCTYPE html><!-- fulmar run -->" };
     pub const POLAR: Self =

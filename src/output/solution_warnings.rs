@@ -11,7 +11,8 @@ impl Summary {
     pub(super) fn solution_warnings(&self) -> Vec<String> {
         let has_solution = !matches!(self.status, Status::Diverged | Status::Interrupted | Status::TimeLimit)
             && (self.status != Status::IterationLimit || self.spread.is_some());
-        let separated = (self.time.is_none() && has_solution && self.separated_fraction > LARGE_SEPARATION).then(|| {
+        let is_separated = self.separated_fraction - self.bubble_fraction > LARGE_SEPARATION;
+        let separated = (self.time.is_none() && has_solution && is_separated).then(|| {
             format!(
                 "the flow is separated over {:.0}% of the walls' area: such a flow is often unsteady, may have several \
                  steady solutions, and is poorly predicted by a steady run",

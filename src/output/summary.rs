@@ -8,7 +8,8 @@ use fulmar_kernels::Transfers;
 use serde::Serialize;
 
 use super::folder::SUMMARY;
-use super::{Averages, Dimensional, ForceStatistics, Loads, OutputError, Spread, replacing};
+use super::hinge::hinge_moment;
+use super::{Averages, BoundaryLayer, Dimensional, ForceStatistics, Loads, OutputError, Spread, Transition, replacing};
 use crate::case::{Settings, Setup};
 use crate::grid::{Grid, Point};
 use crate::runtime::Devices;
@@ -35,6 +36,14 @@ pub struct Summary {
     pub restless_cl: Option<[f64; 2]>,
     /// The share of the walls' area with reversed flow.
     pub separated_fraction: f64,
+    #[serde(skip)]
+    pub(super) bubble_fraction: f64,
+    /// Of an airfoil in viscous flow.
+    pub transition: Option<Transition>,
+    /// On each side of a section, or of a wing's stations.
+    pub boundary_layers: Vec<BoundaryLayer>,
+    /// Of `grid.flap`, over the dynamic pressure and the square of its chord; positive if it turns the trailing edge down.
+    pub hinge_moment: Option<f64>,
     /// Of a run whose target lift is beyond the stall.
     pub lift_peak: Option<LiftPeak>,
     /// Of the free stream.
@@ -169,6 +178,10 @@ impl Summary {
             spread: None,
             restless_cl: None,
             separated_fraction: outcome.separated_fraction,
+            bubble_fraction: setup.problem.bubble_fraction(),
+            transition: None,
+            boundary_layers: Vec::new(),
+            hinge_moment: hinge_moment(setup, &outcome.surface),
             lift_peak: outcome.lift_peak,
             mach: problem.flow.mach,
             alpha: outcome.alpha,
@@ -184,6 +197,10 @@ impl Summary {
             version: env!("CARGO_PKG_VERSION"),
             case: settings.clone(),
         }
+    }
+
+    pub(crate) fn with_layers(self, boundary_layers: Vec<BoundaryLayer>) -> Self {
+        Self { transition: Transition::of(&boundary_layers), boundary_layers, ..self }
     }
 
     /// With what the steps have told, and with the warnings so far, to which those about the solution are added.

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::{Averages, Spread, Summary};
+use super::{Averages, Spread, Summary, Transition};
 use crate::solver::{Coefficients, Status};
 
 impl Summary {
@@ -78,6 +78,10 @@ fn forces(summary: &Summary) -> Vec<String> {
         format!("  CD = {cd:>11.8}  (pressure {cd_pressure:.8}, viscous {cd_viscous:.8})"),
         format!("  CM = {cm:>11.8}"),
     ];
+    lines.extend(summary.hinge_moment.map(|moment| format!("  CH = {moment:>11.8}  (the flap's hinge moment)")));
+    if let Some(Transition { upper, lower }) = summary.transition.filter(|_| summary.case.has_laminar_runs()) {
+        lines.push(format!("Transition is at x/c = {upper:.3} on the upper side, and {lower:.3} on the lower."));
+    }
     if let Some(si) = &summary.dimensional {
         let wind = si.loads.total.whole.wind;
         let whole = if si.copies > 1.0 { ", for the whole body" } else { "" };

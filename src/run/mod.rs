@@ -83,6 +83,7 @@ fn write_results(
 ) -> Result<(Outcome, ReportData), RunError> {
     let outcome = solver.outcome(true)?;
     output::write_surface(folder.path(), &setup.grid, &outcome.surface)?;
+    output::write_layers(folder.path(), setup, solver.boundary_layers())?;
     recorder.write_end(solver, &outcome.surface)?;
     let report = ReportData::gather(folder.path(), setup, &outcome, &mut |slab| solver.flow.fetch(slab))?;
     Ok((outcome, report))

@@ -40,6 +40,8 @@ pub struct SolverConfig {
     pub vortex: Option<DVec3>,
     pub symmetry: Symmetry,
     pub trip: Option<Trip>,
+    /// As [`Problem::bubble_fraction`].
+    pub bubble_fraction: f64,
     pub initial: Option<Initial>,
     /// Of a run in time.
     pub time: Option<TimeControl>,
@@ -77,6 +79,7 @@ impl SolverConfig {
             vortex: problem.numerics.point_vortex.then(|| quarter_chord(body(grid)) / scales.length),
             symmetry: Symmetry::of(grid, problem),
             trip: Trip::of(grid, problem),
+            bubble_fraction: problem.bubble_fraction(),
             initial: problem.initial.clone().map(|flow| Initial { flow, axes: grid.frame.axes }),
             time: TimeControl::new(problem, &grid.frame),
             residual_drop: limits.residual_drop,

@@ -36,7 +36,10 @@ impl Scales {
         let levels = FreeStreamTurbulence { nu_tilde_ratio, intensity, viscosity_ratio };
         Self {
             equations,
-            gas: PerfectGas::new(gas.gamma, prandtl, sutherland, flow.mach, flow.unit_reynolds * length),
+            gas: PerfectGas {
+                n_crit: turbulence.critical_amplification(),
+                ..PerfectGas::new(gas.gamma, prandtl, sutherland, flow.mach, flow.unit_reynolds * length)
+            },
             length,
             stream,
             lift,

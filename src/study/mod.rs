@@ -5,7 +5,7 @@ mod refine;
 mod warnings;
 
 pub(crate) use polar::MOST_POINTS;
-pub use polar::{Goal, Point, Polar, Sweep, polar};
+pub use polar::{Characteristic, Export, Goal, Point, Polar, Quantity, Sweep, Variation, polar};
 pub use refine::{Convergence, Estimate, Family, Level, Refinement, refine};
 
 use crate::case::{Case, CaseError};

@@ -7,7 +7,7 @@ use std::time::Instant;
 use super::data::Table;
 use super::{Check, Limit, Options, Result, StudyResult, ValidationError};
 use crate::case::{Case, Setup};
-use crate::output::Panel;
+use crate::output::{BoundaryLayer, Panel};
 use crate::runtime::RuntimeError;
 use crate::runtime::schedule::{self, Work};
 use crate::runtime::{DeviceChoice, Devices, DistributedSolver, Field, GpuLimits, break_if_set, step_to_end};
@@ -73,15 +73,25 @@ impl<'a> Bench<'a> {
 
     /// The same, from a given flow if there is one, and with the flow at the end.
     pub fn solve_whole(&mut self, case: &str, keys: &[String], start: Option<&Field>) -> Result<(Run, Field)> {
-        let end = |solver: DistributedSolver, status| {
+        let end = |_: &Setup, solver: DistributedSolver, status| {
             solver.finish(status).map(|solution| (solution.outcome, solution.field))
         };
         self.march(case, keys, start, end).inspect(|(run, _)| self.require_success(case, keys, run))
     }
 
+    /// The same, with its boundary layers.
+    pub fn solve_with_layers(&mut self, case: &str, keys: &[String]) -> Result<(Run, Vec<BoundaryLayer>)> {
+        let end = |setup: &Setup, mut solver: DistributedSolver, status| {
+            let outcome = solver.outcome(Some(status), true)?;
+            let layers = BoundaryLayer::all(setup, &outcome, &mut |slab| solver.fetch(slab));
+            solver.release().map(|()| (outcome, layers))
+        };
+        self.march(case, keys, None, end).inspect(|(run, _)| self.require_success(case, keys, run))
+    }
+
     /// Leaves it to the study to judge how the run ended.
     pub fn attempt(&self, case: &str, keys: &[String]) -> Result<Run> {
-        Ok(self.march(case, keys, None, |mut solver, status| Ok((solver.outcome(Some(status), false)?, ())))?.0)
+        Ok(self.march(case, keys, None, |_, mut solver, status| Ok((solver.outcome(Some(status), false)?, ())))?.0)
     }
 
     /// Where the published file is, if there is a folder of data that has it, gzipped or not.
@@ -103,7 +113,7 @@ impl<'a> Bench<'a> {
         case: &str,
         keys: &[String],
         start: Option<&Field>,
-        end: impl FnOnce(DistributedSolver, Status) -> std::result::Result<(Outcome, T), RuntimeError>,
+        end: impl FnOnce(&Setup, DistributedSolver, Status) -> std::result::Result<(Outcome, T), RuntimeError>,
     ) -> Result<(Run, T)> {
         let (started, path) = (Instant::now(), self.cases.join("validation").join(case));
         let setup = Case::read(&path, &keys.iter().map(String::as_str).collect::<Vec<_>>())?.load()?;
@@ -119,7 +129,7 @@ impl<'a> Bench<'a> {
         if status == Status::Interrupted {
             return Err(ValidationError::Interrupted);
         }
-        let (outcome, more) = end(solver, status)?;
+        let (outcome, more) = end(&setup, solver, status)?;
         let Outcome { iterations, linear_iterations, coefficients, .. } = outcome;
         tracing::debug!(
             "{case} {keys:?}: {status:?}, {iterations} steps, {linear_iterations} cycles, {coefficients:.7?}"

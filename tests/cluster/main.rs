@@ -73,6 +73,17 @@ fn a_trip_along_the_chords_of_a_half_wing_is_the_same_on_any_ranks() {
 }
 
 #[test]
+fn free_transition_and_its_boundary_layers_are_the_same_on_any_ranks() {
+    let Some(job) = Job::new(&AIRFOIL.replace("sa-neg", "sa-neg-aft").replace("128", "192")) else { return };
+    let [serial, parallel] = [1, 3].map(|ranks| job.run(ranks, &format!("on-{ranks}"), "", 0));
+    parallel.assert_forces(&serial, 1e-7);
+    for side in ["upper", "lower"] {
+        let [alone, shared] = [&serial, &parallel].map(|run| run.summary["transition"][side].as_f64().unwrap());
+        assert!((0.05..0.95).contains(&alone) && (shared - alone).abs() < 1e-5, "{side}: {shared} against {alone}");
+    }
+}
+
+#[test]
 fn parts_one_cell_thick_and_ranks_with_no_cells_change_nothing() {
     let case = "[grid]\nfile = 'ramp.p2d'\n[reference]\narea = 1.0\nlength = 1.0\n\
         [flow]\nmodel = 'laminar'\nmach = 0.5\nreynolds = 50.0\n\

@@ -8,6 +8,9 @@ use crate::real::{Real, Vector, each};
 /// Below this Mach number an upwind flux would add false drag, unless it is scaled to dissipate as it does here.
 pub const MACH_CUTOFF: f64 = 0.15;
 
+/// The critical amplification factor of a quiet wind tunnel.
+pub const DEFAULT_N_CRIT: f64 = 9.0;
+
 /// The constants of a run.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct PerfectGas<R> {
@@ -26,6 +29,8 @@ pub struct PerfectGas<R> {
     pub speed: R,
     /// How many times slower than [`MACH_CUTOFF`] the free stream is; at least 1.
     pub inverse_mach_scale: R,
+    /// The amplification factor at which a transition model makes a boundary layer turbulent.
+    pub n_crit: R,
 }
 
 /// What diffusion needs to know of a cell, beyond its unknowns.
@@ -53,6 +58,7 @@ impl PerfectGas<f64> {
             enthalpy: heat_capacity + 0.5 * mach * mach,
             speed: mach,
             inverse_mach_scale: (MACH_CUTOFF / mach).max(1.0),
+            n_crit: DEFAULT_N_CRIT,
         }
     }
 
@@ -76,6 +82,7 @@ impl<R> PerfectGas<R> {
             enthalpy: convert(&self.enthalpy),
             speed: convert(&self.speed),
             inverse_mach_scale: convert(&self.inverse_mach_scale),
+            n_crit: convert(&self.n_crit),
         }
     }
 }

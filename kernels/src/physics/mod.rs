@@ -13,6 +13,6 @@ pub mod step;
 pub mod turbulence;
 pub mod viscous;
 
-pub use gas::{MACH_CUTOFF, PerfectGas, TransportProperties, isentropic_pressure_ratio, sutherland};
+pub use gas::{DEFAULT_N_CRIT, MACH_CUTOFF, PerfectGas, TransportProperties, isentropic_pressure_ratio, sutherland};
 pub use scheme::{FluxScheme, Marching, Scheme};
 pub use state::{Flow, State, equation};

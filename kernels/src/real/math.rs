@@ -20,6 +20,30 @@ pub fn tanh<R: Real>(x: R) -> R {
     (-small + 1.0) / (small + 1.0)
 }
 
+/// `ln(x)` for `x` from 1 to 20, within 1e-9.
+#[inline(always)]
+pub fn logarithm<R: Real>(x: R) -> R {
+    // Two halvings, then the series of the inverse hyperbolic tangent.
+    let root = x.sqrt().sqrt();
+    let z = (root - 1.0) / (root + 1.0);
+    let mut sum = z.constant(1.0 / 19.0);
+    unroll!(9, |n| sum = sum * z.square() + 1.0 / (17 - 2 * n) as f64);
+    sum * z * 8.0
+}
+
+/// `ln(1 + exp(x))`: the greater of `x` and zero, with the corner rounded.
+#[inline(always)]
+pub fn softplus<R: Real>(x: R) -> R {
+    let is_negative = x.below(0.0);
+    R::select(is_negative, x.constant(0.0), x) + logarithm(decay(R::select(is_negative, -x, x)) + 1.0)
+}
+
+/// The greater of `x` and zero, with a parabola for the corner where `x` is within `width` of it.
+#[inline(always)]
+pub fn rounded_ramp<R: Real>(x: R, width: f64) -> R {
+    R::select(x.below(width), (x + width).at_least(0.0).square() * (0.25 / width), x)
+}
+
 /// `atan(x)`, within 1e-12.
 #[inline(always)]
 pub fn arctangent<R: Real>(x: R) -> R {
@@ -61,6 +85,14 @@ mod tests {
     fn decay_is_the_exponential() {
         for x in (0..2000).map(|n| f64::from(n) * 0.05) {
             assert!((decay(x) - (-x).exp()).abs() < 1e-13, "at {x}");
+        }
+    }
+
+    #[test]
+    fn the_logarithms_match_the_librarys() {
+        for x in (0..=190).map(|n| 1.0 + f64::from(n) * 0.1) {
+            assert!((logarithm(x) - x.ln()).abs() < 1e-9, "at {x}");
+            assert!((softplus(x - 10.0) - (x - 10.0).exp().ln_1p()).abs() < 1e-9, "at {x}");
         }
     }
 

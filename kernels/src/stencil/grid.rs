@@ -136,6 +136,10 @@ impl DeviceGrid {
         Ok(())
     }
 
+    pub fn equations(&self) -> Equations {
+        self.equations
+    }
+
     pub fn unknowns(&self) -> usize {
         self.equations.unknowns()
     }

@@ -101,15 +101,18 @@ impl CellGeometry {
     pub const INTERMITTENCY: usize = 3;
     /// Its longest side.
     pub const SPACING: usize = 4;
+    /// The unit normal of the nearest wall.
+    pub const WALL_NORMAL: usize = 5;
     /// One over the step in time, and the velocity's gradient at that step's start. The solver fills these in.
-    pub const PER_STEP: usize = 5;
-    pub const LAST_GRADIENT: usize = 6;
+    pub const PER_STEP: usize = 8;
+    pub const LAST_GRADIENT: usize = 9;
 
     /// How many of the entries the equations read.
     pub fn size(equations: Equations) -> usize {
         match (equations.keeps_velocity_gradient(), equations.model().resolves_eddies) {
             (true, _) => Self::LAST_GRADIENT + equations.dimensions.pow(2),
             (_, true) => Self::SPACING + 1,
+            _ if equations.model().predicts_transition => Self::WALL_NORMAL + equations.dimensions,
             _ if equations.scheme.marching == Marching::Explicit => Self::VOLUME + 1,
             _ => Self::INTERMITTENCY + usize::from(equations.tripped),
         }

@@ -8,6 +8,9 @@ use crate::physics::turbulence::{Cell, Local, SourceInputs, TurbulenceModel, Unk
 use crate::physics::viscous::{Gradients, VelocityGradient};
 use crate::real::{Real, Vector, each, unroll};
 
+/// A share of the free stream's speed, below which a cell has no upstream side.
+const AT_REST: f64 = 0.02;
+
 type SourceArguments<R> = (Local<R>, SourceInputs<R>);
 
 impl<T: TurbulenceModel, const D: usize, const N: usize> Fields<T, D, N> {
@@ -53,6 +56,36 @@ impl<M: Mode, C: Context, T: TurbulenceModel, const D: usize, const N: usize> Ce
     #[inline(always)]
     fn inv_wall_dist_sq(self) -> Number<M, C> {
         self.geometry(CellGeometry::INV_WALL_DIST_SQ)
+    }
+
+    #[inline(always)]
+    fn wall_normal(self) -> Vector<Number<M, C>, D> {
+        Vector(each!(|a| self.geometry(CellGeometry::WALL_NORMAL + a)))
+    }
+
+    #[inline(always)]
+    fn behind_trip(self) -> Number<M, C> {
+        if self.fields.equations.tripped { self.intermittency() } else { self.gradients.0[1][0].constant(0.0) }
+    }
+
+    /// Each neighbour counts by the square of the speed from it, and the cell itself where the flow is all but at rest.
+    #[inline(always)]
+    fn upstream(self, n: usize) -> Number<M, C> {
+        let Self { fields, context, site, .. } = self;
+        let own = fields.state::<M, C>(context, site.at);
+        let mut weights = (fields.gas::<M, C>(context).speed * AT_REST).square();
+        let mut sum = weights * own.turbulence()[n];
+        unroll!(D, |axis| {
+            unroll!(2, |side| {
+                let beyond = site.beside(axis, side);
+                let at = if side == 1 { beyond } else { site.at };
+                let speed = fields.face::<M, C>(context, axis, at, site.strides[axis]).normal.dot(own.velocity());
+                let weight = if side == 1 { speed.at_most(0.0) } else { speed.at_least(0.0) }.square();
+                sum = weight.mul_add(M::load(context, &fields.state, (D + 2 + n) % N, beyond), sum);
+                weights = weights + weight;
+            });
+        });
+        sum / weights
     }
 
     #[inline(always)]

@@ -34,6 +34,8 @@ pub(in crate::case) fn check(
         format!("below Mach {SLOWEST_FOR_ANY_FLUX}, only an implicit run with Roe's flux is free of false drag");
     require(suits_speed, "flow.mach", &message)?;
 
+    let is_twice = turbulence.n_crit.and(turbulence.intensity).is_some() && flow.model.properties().predicts_transition;
+    require(!is_twice, "turbulence.n_crit", "give `n_crit` or `intensity`, not both")?;
     super::trip::check(turbulence, flow.model)
 }
 

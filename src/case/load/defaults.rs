@@ -37,6 +37,9 @@ pub(super) fn resolve(settings: &mut Settings, supplied: Reference) -> Result<Pr
         Some(time) => time.fill_defaults(flow.model),
         None => settings.solver.max_iterations = Some(settings.solver.max_iterations(false)),
     }
+    if flow.model.properties().predicts_transition && settings.turbulence.intensity.is_none() {
+        settings.turbulence.n_crit = Some(settings.turbulence.critical_amplification());
+    }
     let initial = settings.initial.as_ref().map(InitialTable::flow).transpose()?.flatten();
     let Settings { gas, turbulence, numerics, solver: limits, .. } = *settings;
     Ok(Problem { flow, gas, turbulence, numerics, time: settings.time.clone(), initial, reference, limits })

@@ -12,8 +12,8 @@ use super::document::{Document, read_text};
 use super::fault::Fault;
 use super::{CaseError, Conditions, Measured, Schema, Settings, air};
 use crate::grid::{Block, Grid};
-use crate::mesher::{self, Mesh};
-use crate::model::{BoundaryEntry, Condition, Problem, Reference, Size};
+use crate::mesher::Mesh;
+use crate::model::{BoundaryEntry, Condition, Problem, Reference, Size, Turbulence};
 use defaults::resolve;
 
 /// A case whose keys and values are valid. Its grid has not been read yet.
@@ -145,10 +145,10 @@ impl Case {
 
     /// The counts that `grid.cells` would replace; nothing for a grid file.
     pub(crate) fn generated_cells(&self) -> Result<Option<Vec<usize>>, CaseError> {
-        let table = &self.settings.grid;
+        let (table, usual) = (&self.settings.grid, self.boundary_layer().default_cells());
         match self.recipe()? {
             Some(file) => file.recipe.cells().map(Some).map_err(|error| self.blame(&file, error)),
-            None => Ok(table.airfoil.as_ref().map(|_| table.cells.clone().unwrap_or(mesher::DEFAULT_CELLS.into()))),
+            None => Ok(table.airfoil.as_ref().map(|_| table.cells.clone().unwrap_or(usual.into()))),
         }
     }
 
@@ -207,7 +207,10 @@ impl Case {
 }
 
 fn checked(document: &Document) -> Result<(Settings, Vec<BoundaryEntry>), Fault> {
-    let settings = document.read(Case::schema())?;
+    let mut settings: Settings = document.read(Case::schema())?;
+    if !document.gives("turbulence", "nu_tilde_ratio") {
+        settings.turbulence.nu_tilde_ratio = Turbulence::usual(settings.flow.model).nu_tilde_ratio;
+    }
     keys::settings(&settings)?;
     air::check(&settings)?;
     physics::check(&settings)?;

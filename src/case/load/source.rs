@@ -7,10 +7,14 @@ use crate::case::fault::{Fault, Place};
 use crate::case::{CaseError, RecipeFile, Settings, air};
 use crate::grid::{self, Grid, GridError};
 use crate::mesher::section::Section;
-use crate::mesher::{self, AirfoilSpec, Mesh, MeshError, Topology};
+use crate::mesher::{self, AirfoilSpec, BoundaryLayer, Mesh, MeshError, Topology};
 use crate::model::Reference;
 
 impl Case {
+    pub(super) fn boundary_layer(&self) -> BoundaryLayer {
+        BoundaryLayer::of(self.settings.flow.model.properties().predicts_transition)
+    }
+
     /// The recipe that the case names, at the case's resolution.
     pub(super) fn recipe(&self) -> Result<Option<RecipeFile>, CaseError> {
         let Some(path) = &self.settings.grid.recipe else { return Ok(None) };
@@ -18,6 +22,9 @@ impl Case {
         let text = read_text(&path, "recipe");
         let text = text.map_err(|error| self.document.report(Fault::at("grid.recipe", error.to_string())))?;
         let mut file = RecipeFile::parse(&text, &path, &[])?;
+        if self.boundary_layer() == BoundaryLayer::Transitional {
+            file.suit_transition();
+        }
         if let Some(cells) = &self.settings.grid.cells {
             file.recipe.set_cells(cells).map_err(|error| self.blame(&file, error))?;
         }
@@ -73,17 +80,20 @@ impl Case {
 
     /// Records in `settings` the sizes that were left to the generator.
     pub(super) fn generate_grid(&self, settings: &mut Settings) -> Result<Mesh, Fault> {
-        let cells = settings.grid.cells.get_or_insert(mesher::DEFAULT_CELLS.into())[..].try_into();
+        let cells = settings.grid.cells.get_or_insert(self.boundary_layer().default_cells().into())[..].try_into();
         let cells = cells.map_err(|_| Fault::at("grid.cells", "expected a list of 2 whole numbers for an airfoil"))?;
         let section = self.settings.grid.airfoil.as_ref().expect("a checked case has an airfoil, a recipe or a file");
-        let section = Section::load(section, &self.folder).map_err(mesh_fault)?;
+        let mut section = Section::load(section, &self.folder).map_err(mesh_fault)?;
+        if let Some(flap) = &mut settings.grid.flap {
+            section = section.with_flap(flap).map_err(|reason| Fault::at("grid.flap", reason))?;
+        }
         let spec = AirfoilSpec {
             topology: *settings.grid.topology.get_or_insert_with(|| Topology::suiting(&section)),
             cells,
             farfield: *settings.grid.farfield.get_or_insert(mesher::DEFAULT_FARFIELD),
             unit_reynolds: unit_reynolds(settings)?,
         };
-        mesher::airfoil(&section, &spec).map_err(mesh_fault)
+        mesher::airfoil_for(&section, &spec, self.boundary_layer()).map_err(mesh_fault)
     }
 }
 

@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::case::{BoundaryTable, InitialTable, OutputTable};
-use crate::mesher::section::SectionSpec;
+use crate::mesher::section::{Flap, SectionSpec};
 use crate::mesher::{self, Topology};
 use crate::model::{Gas, Limits, List, Model, Numerics, SEA_LEVEL, Time, Turbulence};
 
@@ -49,6 +49,13 @@ pub struct Settings {
     pub output: OutputTable,
 }
 
+impl Settings {
+    /// Whether a turbulence model leaves part of the walls laminar.
+    pub(crate) fn has_laminar_runs(&self) -> bool {
+        self.flow.model.properties().predicts_transition || self.turbulence.has_trip()
+    }
+}
+
 /// `[grid]`.
 #[derive(Clone, Debug, PartialEq, Deserialize, Serialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -58,6 +65,10 @@ pub struct GridTable {
     /// The section to mesh, at a chord of 1: a name such as `"naca2412"`, a coordinate file, or CST coefficients.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub airfoil: Option<SectionSpec>,
+    /// A plain flap on that section.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(extend("x-with" = ["airfoil"]))]
+    pub flap: Option<Flap>,
     /// How grid lines go round the airfoil; by default, as suits its trailing edge.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schemars(extend("x-with" = ["airfoil"]))]
@@ -65,8 +76,8 @@ pub struct GridTable {
     /// A recipe for a grid. Its wall spacing follows the case's model and Reynolds number.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub recipe: Option<String>,
-    /// For an airfoil: cells round the section and its wake, and outward; by default, 448 and 128. For a recipe: counts
-    /// in place of its own, followed by its span's if it has one.
+    /// For an airfoil: cells round the section and its wake, and outward; by default, 448 and 128, or with `"sa-neg-aft"`
+    /// 512 and 96. For a recipe: counts in place of its own, followed by its span's if it has one.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schemars(length(min = 1, max = 3), inner(range(min = 1)), extend("x-with" = ["airfoil", "recipe"]))]
     pub cells: Option<Vec<usize>>,

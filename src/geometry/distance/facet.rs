@@ -29,6 +29,24 @@ impl Facet {
             }
         }
     }
+
+    /// The direction in which a point's distance grows, up to its sign. Over a warped face it is the mean normal, since
+    /// the triangles' own would tilt by the warp.
+    pub fn normal_at(&self, point: DVec3) -> DVec3 {
+        let offset = match *self {
+            Self::Segment([start, end]) => from_segment(point - start, end - start),
+            Self::Fan(corners) => {
+                let normal = (corners[2] - corners[0]).cross(corners[3] - corners[1]);
+                let sides = [0, 1, 2, 3].map(|side| (point - corners[side], corners[(side + 1) % 4] - corners[side]));
+                if sides.iter().all(|(point, edge)| edge.cross(*point).dot(normal) >= 0.0) {
+                    return normal.normalize_or_zero();
+                }
+                let [first, rest @ ..] = sides.map(|(point, edge)| from_segment(point, edge));
+                rest.into_iter().fold(first, |a, b| if a.length_squared() < b.length_squared() { a } else { b })
+            }
+        };
+        offset.normalize_or_zero()
+    }
 }
 
 /// One machine instruction, unlike `f64::min`.
@@ -38,8 +56,13 @@ fn lesser(a: f64, b: f64) -> f64 {
 
 /// The squared distance to the segment from the origin to `end`, which may have no length.
 fn to_segment(point: DVec3, end: DVec3) -> f64 {
+    from_segment(point, end).length_squared()
+}
+
+/// The way to the point from the nearest one of that segment.
+fn from_segment(point: DVec3, end: DVec3) -> DVec3 {
     let along = point.dot(end) / (end.length_squared() + f64::MIN_POSITIVE);
-    point.distance_squared(along.clamp(0.0, 1.0) * end)
+    point - along.clamp(0.0, 1.0) * end
 }
 
 /// The squared distance to the triangle of the origin, `a` and `b`, or infinity if the point is not over its inside.

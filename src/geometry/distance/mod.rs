@@ -5,9 +5,11 @@ mod facet;
 mod tests;
 mod tree;
 
+use glam::DVec3;
 use rayon::prelude::*;
 
 use crate::geometry::Point;
+use facet::Facet;
 use tree::{Tree, WallPatch};
 
 /// Points to a parallel task. Fixed, so that the result's bits do not depend on the thread count.
@@ -31,17 +33,31 @@ impl Walls {
     ///
     /// Any order of the points gives the same answer, but it comes soonest if each lies near the one before.
     pub fn distances(&self, points: &[Point]) -> Vec<f64> {
-        let mut distances = vec![f64::INFINITY; points.len()];
+        self.measure(points, f64::INFINITY, |distance, _, _| distance)
+    }
+
+    /// The same, each with the unit normal of the wall there. Its sign is arbitrary.
+    pub fn distances_and_normals(&self, points: &[Point]) -> Vec<(f64, DVec3)> {
+        self.measure(points, (f64::INFINITY, DVec3::ZERO), |distance, facet, point| (distance, facet.normal_at(point)))
+    }
+
+    fn measure<T: Clone + Send>(
+        &self,
+        points: &[Point],
+        without_walls: T,
+        measure: impl Fn(f64, &Facet, DVec3) -> T + Sync,
+    ) -> Vec<T> {
+        let mut values = vec![without_walls; points.len()];
         if let Some(tree) = &self.tree {
-            distances.par_chunks_mut(CHUNK).zip(points.par_chunks(CHUNK)).for_each(|(distances, points)| {
+            values.par_chunks_mut(CHUNK).zip(points.par_chunks(CHUNK)).for_each(|(values, points)| {
                 let mut guess = 0;
-                for (distance, &point) in distances.iter_mut().zip(points) {
+                for (value, &point) in values.iter_mut().zip(points) {
                     let nearest = tree.nearest(point, guess);
                     guess = nearest.facet;
-                    *distance = nearest.squared_distance.sqrt();
+                    *value = measure(nearest.squared_distance.sqrt(), tree.facet(guess), point.into());
                 }
             });
         }
-        distances
+        values
     }
 }

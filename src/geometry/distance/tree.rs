@@ -68,6 +68,10 @@ impl Tree {
         nearest
     }
 
+    pub fn facet(&self, index: usize) -> &Facet {
+        &self.facets[index]
+    }
+
     fn search(&self, node: usize, point: DVec3, guess: usize, nearest: &mut Nearest) {
         let node = &self.nodes[node];
         let mut bounds = node.squared_distances(point);

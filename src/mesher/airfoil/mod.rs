@@ -49,6 +49,29 @@ impl Topology {
     }
 }
 
+/// What a grid is to resolve along the wall.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum BoundaryLayer {
+    /// The nose, the trailing edge and the wake, which serves an inviscid flow too.
+    Turbulent,
+    /// Transition or a laminar bubble, anywhere along the chord.
+    Transitional,
+}
+
+impl BoundaryLayer {
+    pub fn of(is_transitional: bool) -> Self {
+        if is_transitional { Self::Transitional } else { Self::Turbulent }
+    }
+
+    /// Those of an airfoil's grid.
+    pub fn default_cells(self) -> [usize; 2] {
+        match self {
+            Self::Turbulent => DEFAULT_CELLS,
+            Self::Transitional => [512, 96],
+        }
+    }
+}
+
 /// How to mesh a section.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct AirfoilSpec {
@@ -67,7 +90,11 @@ pub struct AirfoilSpec {
 /// In the first block i runs from the lower outflow, or the trailing edge, round the nose, and j from the wall to the
 /// far field. A C-grid round a blunt edge has a second block, behind the base.
 pub fn airfoil(section: &Section, spec: &AirfoilSpec) -> Result<Mesh, MeshError> {
-    let plane = plane(section, spec)?;
+    airfoil_for(section, spec, BoundaryLayer::Turbulent)
+}
+
+pub(crate) fn airfoil_for(section: &Section, spec: &AirfoilSpec, layer: BoundaryLayer) -> Result<Mesh, MeshError> {
+    let plane = plane(section, spec, layer)?;
     let block = |nodes: &Array2<DVec2>| {
         Block::from_fn([nodes.ncols(), nodes.nrows(), 1], |[i, j, _]| nodes[[j, i]].extend(0.0).to_array())
     };
@@ -77,7 +104,7 @@ pub fn airfoil(section: &Section, spec: &AirfoilSpec) -> Result<Mesh, MeshError>
     Ok(Mesh { blocks, boundaries: boundaries(&plane), reference, up: None })
 }
 
-fn plane(section: &Section, spec: &AirfoilSpec) -> Result<Plane, MeshError> {
+fn plane(section: &Section, spec: &AirfoilSpec, layer: BoundaryLayer) -> Result<Plane, MeshError> {
     let &AirfoilSpec { topology, cells, farfield, unit_reynolds } = spec;
     if !CELL_LIMITS.iter().zip(cells).all(|(limits, count)| limits.contains(&count)) {
         return Err(MeshError::Cells(cells));
@@ -88,7 +115,7 @@ fn plane(section: &Section, spec: &AirfoilSpec) -> Result<Plane, MeshError> {
     if !REYNOLDS_LIMITS.contains(&unit_reynolds) && unit_reynolds != f64::INFINITY {
         return Err(MeshError::Reynolds(unit_reynolds));
     }
-    let plane = Plane::new(section, topology, cells, farfield, unit_reynolds);
+    let plane = Plane::new(section, topology, cells, farfield, (unit_reynolds, layer));
     let folded = [&plane.round].into_iter().chain(&plane.strip).find_map(folded_cell);
     match folded {
         Some([i, j]) => Err(MeshError::Folded { section: section.name().into(), cells, cell: [i + 1, j + 1] }),

@@ -9,9 +9,6 @@ use super::wall::{Clustering, Wall};
 use crate::mesher::section::Section;
 use crate::mesher::spacing::{cluster, position, scale_for, share};
 
-/// The share of the cells along i that lies on each side of the wake.
-pub const WAKE_SHARE: f64 = 1.0 / 7.0;
-
 pub struct Outline<'a> {
     wall: Wall<'a>,
     pub tail: Tail<'a>,
@@ -47,7 +44,7 @@ impl<'a> Outline<'a> {
     ) -> Self {
         let half_base = 0.5 * section.trailing_edge_thickness();
         let tail_cells = match topology {
-            Topology::C => share(cells, WAKE_SHARE),
+            Topology::C => share(cells, clustering.wake_share),
             Topology::O if half_base > 0.0 => share(cells, base_share(half_base, clustering.tail_pitch)),
             Topology::O => 0,
         };

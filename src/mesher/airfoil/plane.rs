@@ -6,12 +6,12 @@
 use glam::DVec2;
 use ndarray::Array2;
 
-use super::Topology;
 use super::layers::{self, Layers};
 use super::march::Lines;
-use super::outline::{Foot, Outline, Tail, WAKE_SHARE};
+use super::outline::{Foot, Outline, Tail};
 use super::wake::Wake;
 use super::wall::{self, Clustering};
+use super::{BoundaryLayer, Topology};
 use crate::mesher::section::Section;
 use crate::mesher::spacing::{cubic, share};
 
@@ -30,13 +30,19 @@ pub struct Plane {
 }
 
 impl Plane {
-    pub fn new(section: &Section, topology: Topology, cells: [usize; 2], farfield: f64, reynolds: f64) -> Self {
+    pub fn new(
+        section: &Section,
+        topology: Topology,
+        cells: [usize; 2],
+        farfield: f64,
+        (reynolds, layer): (f64, BoundaryLayer),
+    ) -> Self {
         // An Euler grid's wall cells are square at the nose, when a side has its usual share of the cells.
-        let mut pitch = wall::nose_pitch(section) * cells[1] as f64 / (cells[0] as f64 * (0.5 - WAKE_SHARE));
         let mut clustering = Clustering::INVISCID;
+        let mut pitch = wall::nose_pitch(section) * cells[1] as f64 / (cells[0] as f64 * (0.5 - clustering.wake_share));
         if reynolds.is_finite() {
             pitch = layers::viscous_pitch(reynolds, wall::nose_radius(section)).min(VISCOUS_HEIGHT * pitch);
-            clustering = Clustering::viscous(pitch);
+            clustering = Clustering::viscous(pitch, layer);
         }
         let layers = Layers::new(pitch, farfield);
         let outline = Outline::new(section, topology, cells[0], clustering, &layers, farfield);

@@ -2,6 +2,7 @@
 
 use glam::DVec2;
 
+use super::BoundaryLayer;
 use crate::mesher::section::Section;
 use crate::mesher::spacing::{cluster, position, scale_for};
 use crate::mesher::stretch::Measure;
@@ -15,19 +16,26 @@ pub struct Clustering {
     nose_scale: f64,
     /// The length of the cells at the trailing edge, in chords, times the number of cells on one side.
     pub tail_pitch: f64,
+    /// The share of a C-grid's cells along i that lies on each side of the wake.
+    pub wake_share: f64,
 }
 
 impl Clustering {
     /// Mild, so that cells of one height are nearly square all round.
-    pub const INVISCID: Self = Self { nose_weight: 0.15, tail_weight: 0.1, nose_scale: 2.0, tail_pitch: 0.45 };
+    pub const INVISCID: Self =
+        Self { nose_weight: 0.15, tail_weight: 0.1, nose_scale: 2.0, tail_pitch: 0.45, wake_share: 1.0 / 7.0 };
 
     /// `wall_pitch` is the height of the wall's cells times the number of layers.
     ///
     /// The flow leaves the trailing edge within the viscous sublayer, and that sets the circulation. With cells there much
     /// longer than the sublayer is thick, lift does not converge steadily under refinement.
-    pub fn viscous(wall_pitch: f64) -> Self {
-        let tail_pitch = (15.0 * wall_pitch).min(Self::INVISCID.tail_pitch);
-        Self { nose_weight: 0.55, tail_weight: 0.2, nose_scale: 0.5, tail_pitch }
+    pub fn viscous(wall_pitch: f64, layer: BoundaryLayer) -> Self {
+        let (nose_weight, tail_weight, tail_length, wake_share) = match layer {
+            BoundaryLayer::Turbulent => (0.55, 0.2, 15.0, Self::INVISCID.wake_share),
+            BoundaryLayer::Transitional => (0.15, 0.05, 45.0, 1.0 / 16.0),
+        };
+        let tail_pitch = (tail_length * wall_pitch).min(Self::INVISCID.tail_pitch);
+        Self { nose_weight, tail_weight, nose_scale: 0.5, tail_pitch, wake_share }
     }
 }
 

@@ -4,6 +4,7 @@ mod contour;
 mod cst;
 mod cusp;
 mod designation;
+mod flap;
 mod least_squares;
 mod naca;
 mod placement;
@@ -22,6 +23,8 @@ use super::MeshError;
 use super::spacing::bisect;
 pub use cst::Cst;
 use cusp::Opening;
+use flap::Deflection;
+pub use flap::Flap;
 use naca::Naca;
 pub use spec::SectionSpec;
 use traced::Traced;
@@ -43,6 +46,7 @@ pub struct Section {
     chord: DVec2,
     /// What parts the surfaces of a cusp, and the part of the chord at which the shorter of them ends.
     opening: Option<(Opening, f64)>,
+    flap: Option<Deflection>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -110,7 +114,9 @@ impl Section {
     fn new(name: &str, shape: Result<Shape, ShapeError>) -> Result<Self, MeshError> {
         let section = |shape: Shape| {
             let (nose, tail) = (shape.point(0.0), shape.point(-1.0).midpoint(shape.point(1.0)));
-            Self { name: name.into(), shape, nose, chord: tail - nose, opening: None }.with_open_cusp().checked()
+            Self { name: name.into(), shape, nose, chord: tail - nose, opening: None, flap: None }
+                .with_open_cusp()
+                .checked()
         };
         shape.and_then(section).map_err(|ShapeError { line, reason }| {
             let reason = line.map(|line| format!("line {line}: ")).unwrap_or_default() + &reason;
@@ -126,6 +132,18 @@ impl Section {
     /// A point of the surface: the lower trailing edge at -1, the leading edge at 0 and the upper trailing edge at 1.
     /// The distance along the chord is about the square of `u`, which makes the curve smooth at the nose.
     pub fn point(&self, u: f64) -> DVec2 {
+        let point = self.undeflected(u);
+        self.flap.map_or(point, |flap| flap.turn(point))
+    }
+
+    /// The same with a plain flap, whose defaults this fills in.
+    pub(crate) fn with_flap(self, flap: &mut Flap) -> Result<Self, String> {
+        let at_hinge = |side: f64| self.point(side * bisect(0.0, 1.0, |u| self.point(side * u).x > flap.hinge)).y;
+        let surfaces = [-1.0, 1.0].map(at_hinge);
+        Ok(Self { flap: Some(Deflection::new(flap, surfaces)?), ..self })
+    }
+
+    fn undeflected(&self, u: f64) -> DVec2 {
         let point = self.shape.point(u);
         match self.opening {
             Some((opening, end)) if u.abs() < 1.0 => {
@@ -144,7 +162,7 @@ impl Section {
     pub fn quarter_chord(&self) -> DVec2 {
         match &self.shape {
             Shape::Traced(traced) if traced.placement.keeps_axes => 0.25 * DVec2::X,
-            _ => 0.25 * self.trailing_edge(),
+            _ => 0.25 * self.undeflected(-1.0).midpoint(self.undeflected(1.0)),
         }
     }
 

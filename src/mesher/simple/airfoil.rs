@@ -51,6 +51,6 @@ impl Generator for Airfoil {
             farfield: self.farfield,
             unit_reynolds: context.unit_reynolds()?,
         };
-        mesher::airfoil(&section, &spec)
+        mesher::airfoil_for(&section, &spec, context.boundary_layer)
     }
 }

@@ -1,5 +1,6 @@
 //! `report.html`: one page, with no script and no link to another machine. `maud` escapes all text.
 
+mod layers;
 mod picture;
 mod run;
 mod walls;

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use maud::{Markup, html};
 
 use super::picture::picture;
-use super::{Page, Profile, number, plots, row, subject, table, times, wall_plots};
+use super::{Page, Profile, layers, number, plots, row, subject, table, times, wall_plots};
 use crate::case::{Measured, Setup};
 use crate::grid::SharedNodes;
 use crate::model::Model;
@@ -35,7 +35,7 @@ impl ReportData {
         fetch: Fetch,
     ) -> Result<Self, OutputError> {
         let surface_mesh = SurfaceMesh::new(grid, &SharedNodes::new(grid), &outcome.surface);
-        let (cuts, strips) = (Cut::all(setup, &surface_mesh), Strip::all(setup, &surface_mesh, outcome.alpha));
+        let (cuts, strips) = (Cut::all_or_warn(setup, &surface_mesh), Strip::all(setup, &surface_mesh, outcome.alpha));
         (grid.dimensions == 3 && !cuts.is_empty()).then(|| write_cuts(folder, grid, &cuts)).transpose()?;
         (!strips.is_empty()).then(|| write_span(folder, &strips)).transpose()?;
         let picture = writing(folder, |_| picture(setup, cuts.get(cuts.len() / 2), fetch))?;
@@ -57,7 +57,14 @@ impl ReportData {
         let [cp, cf, yplus] = wall_plots(&[("Fulmar".into(), &self.profiles)], &self.measured, case.flow.model);
         let rest = seconds.total - seconds.setup - seconds.solve;
         let sections = [
-            ("Coefficients", html! { @if has_walls { (coefficients(summary)) } (loads(&summary.loads, "")) }),
+            (
+                "Coefficients",
+                html! {
+                    @if has_walls { (coefficients(summary)) }
+                    @if let Some(moment) = summary.hinge_moment { p { "The flap's hinge moment coefficient is " (number(moment)) "." } }
+                    (loads(&summary.loads, ""))
+                },
+            ),
             (
                 "In SI units",
                 html! { @if let Some(si) = &summary.dimensional {
@@ -74,6 +81,7 @@ impl ReportData {
                     @if has_walls && case.flow.model != Model::Euler { p { (format!("The greatest y+ is {:.2}.", self.greatest_yplus)) } }
                 },
             ),
+            ("Boundary layers", layers::section(&summary.boundary_layers)),
             ("Along the span", plots(self.span_plots(case.reference.length.unwrap_or(1.0)))),
             (
                 if summary.time.is_some() { "History" } else { "Convergence" },

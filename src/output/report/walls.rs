@@ -42,7 +42,7 @@ impl Profile {
 
     /// That of the middle station.
     pub fn middle(setup: &Setup, surface: &[WallFace]) -> Option<Self> {
-        let cuts = Cut::all(setup, &SurfaceMesh::new(&setup.grid, &SharedNodes::new(&setup.grid), surface));
+        let cuts = Cut::all_or_warn(setup, &SurfaceMesh::new(&setup.grid, &SharedNodes::new(&setup.grid), surface));
         Self::all(cuts.get(cuts.len() / 2..)?).into_iter().next()
     }
 

@@ -66,6 +66,10 @@ impl Freestream {
         self.config.target_cl.is_some()
     }
 
+    pub fn bubble_fraction(&self) -> f64 {
+        self.config.bubble_fraction
+    }
+
     /// Nothing while the angle is held.
     pub fn target(&self) -> Option<f64> {
         self.config.target_cl.filter(|_| !matches!(self.incidence, Incidence::Held(_)))

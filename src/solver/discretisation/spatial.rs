@@ -97,9 +97,9 @@ impl Discretisation {
         Ok(self.stream.alpha_towards_target(error, &self.surface))
     }
 
-    /// All ranks call this together.
+    /// Beyond what laminar bubbles may cover. All ranks call this together.
     pub fn separated_fraction(&mut self) -> Result<f64> {
-        self.surface.separated_fraction(&self.flow.grid)
+        Ok((self.surface.separated_fraction(&self.flow.grid)? - self.stream.bubble_fraction()).max(0.0))
     }
 
     /// As [`FlowField::multiply`], and gives the lift coefficient's derivative along the vector.

@@ -1,4 +1,4 @@
-//! What a turbulence model needs to know of the walls: how far they are, and where they are tripped.
+//! What a turbulence model needs to know of the walls: how far they are, which way they face, and where they are tripped.
 
 use fulmar_kernels::CellGeometry;
 use glam::{DAffine3, DVec3};
@@ -18,7 +18,16 @@ pub fn measure(nodes: &Nodes, metrics: &Metrics, config: &SolverConfig, cells: &
     let images: Vec<Array2<Point>> = neighbouring_periods(&config.motions).flat_map(moved).collect();
     let (walls, centres) =
         (Walls::new(patches.clone().chain(&images).map(|patch| patch.view()).collect()), metrics.centres());
-    let distances = walls.distances(&centres);
+    let distances = if config.scales.equations.model().predicts_transition {
+        let (distances, normals): (Vec<_>, Vec<_>) = walls.distances_and_normals(&centres).into_iter().unzip();
+        for axis in 0..config.scales.equations.dimensions {
+            let entries = cells.row_mut(CellGeometry::WALL_NORMAL + axis);
+            entries.into_iter().zip(&normals).for_each(|(entry, normal)| *entry = normal[axis]);
+        }
+        distances
+    } else {
+        walls.distances(&centres)
+    };
     let inv_wall_dist_sq = distances.iter().map(|distance| (config.scales.length / distance).powi(2));
     cells
         .row_mut(CellGeometry::INV_WALL_DIST_SQ)

@@ -78,8 +78,9 @@ pub fn relax(
     alpha: f64,
 ) -> Result<(StepSize, Norms)> {
     multigrid.apply(&grid.flow, grid.flow.weighted_residual(), change)?;
-    let size = grid.flow.begin(Change(change, -DAMPING))?;
-    grid.flow.advance(Change(change, -DAMPING))?;
+    let change = Change(change, -DAMPING * grid.flow.grid.equations().model().relaxation);
+    let size = grid.flow.begin(change)?;
+    grid.flow.advance(change)?;
     grid.set_alpha(alpha)?;
     Ok((size, grid.evaluate(false)?))
 }

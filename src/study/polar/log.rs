@@ -7,10 +7,12 @@ use std::io::Write;
 use std::path::PathBuf;
 use std::time::Instant;
 
-use super::plan::{Request, Task, name};
-use super::{Goal, Point};
+use super::plan::{Task, name};
+use super::point::Request;
+use super::stream::Variation;
+use super::{Goal, Point, export};
 use crate::api::RunError;
-use crate::case::{Case, Setup};
+use crate::case::{Case, Settings, Setup};
 use crate::output::checkpoint::Identity;
 use crate::output::{
     self, Earlier, Folder, FolderError, Loads, OutputError, OwnedFile, Profile, Summary, removing, replacing,
@@ -26,13 +28,15 @@ const RECORDS: &str = "polar.jsonl";
 const SURFACES: &str = "polar";
 const FORMAT: u32 = 1;
 const HEADER: &str = "mach,alpha,cl,cd,cm,status,cd_pressure,cd_viscous,cy,roll,yaw,target_cl,residual_drop,iterations,\
-                      linear_iterations,start,seconds,surface,separated_fraction,warnings";
+                      linear_iterations,start,seconds,surface,separated_fraction,warnings,reynolds,beta,\
+                      flap,hinge_moment,transition_upper,transition_lower";
 /// Rewriting the table takes at most this share of the time.
 const EFFORT: u32 = 20;
 
 pub(super) struct PolarLog<'a> {
     folder: Folder,
     records: File,
+    settings: &'a Settings,
     /// The names of the rows, and the points that have ended.
     rows: Vec<String>,
     points: HashMap<String, Point>,
@@ -43,16 +47,17 @@ pub(super) struct PolarLog<'a> {
 impl<'a> PolarLog<'a> {
     pub fn open(
         options: &Options,
-        case: &Case,
+        case: &'a Case,
         setup: &Setup,
-        wanted: &[Request],
+        (wanted, exports): (&[Request], Vec<PathBuf>),
         watch: &'a mut (dyn FnMut(&Point) + Send),
     ) -> Result<Self, RunError> {
         let (out, inputs) = (options.out, case.inputs());
-        let named = [out.join(TABLE), out.join(RECORDS), OwnedFile::POLAR.place(out)];
+        let named =
+            [out.join(TABLE), out.join(RECORDS), OwnedFile::POLAR.place(out), OwnedFile::CHARACTERISTICS.place(out)];
         let written: Vec<_> =
-            named.into_iter().chain(wanted.iter().map(|&request| out.join(surface(request)))).collect();
-        let mut stale: Vec<_> = OwnedFile::POLAR.found(out).collect();
+            named.into_iter().chain(exports).chain(wanted.iter().map(|&request| out.join(surface(request)))).collect();
+        let mut stale: Vec<_> = OwnedFile::POLAR.found(out).chain(OwnedFile::CHARACTERISTICS.found(out)).collect();
         ownership::check_all(&written, &stale, &inputs).map_err(FolderError::from)?;
         let folder = Folder::claim_for(options.out, options.earlier, &[TABLE, RECORDS])?;
         let (path, mut text) = (folder.path().join(RECORDS), String::new());
@@ -63,7 +68,8 @@ impl<'a> PolarLog<'a> {
         let mut earlier: Vec<Point> = text.lines().skip(1).filter_map(|line| serde_json::from_str(line).ok()).collect();
         let identity = writing(&path, |_| Identity::of_sweep(case, setup))?;
         if options.earlier == Earlier::Overwrite {
-            stale.extend(earlier.drain(..).map(|point| out.join(surface((point.mach, point.goal)))));
+            stale.extend(export::all_paths(out, earlier.iter().map(|point| point.request().0)));
+            stale.extend(earlier.drain(..).map(|point| out.join(surface(point.request()))));
             ownership::check_all(&[], &stale, &inputs).map_err(FolderError::from)?;
         } else if let Some(head) = text.lines().next() {
             let difference = match serde_json::from_str::<(u32, Identity)>(head) {
@@ -78,7 +84,7 @@ impl<'a> PolarLog<'a> {
         replacing(&path, |path| fs::write(path, lines).and(File::open(path)?.sync_all()))?;
         let records = writing(&path, |path| File::options().append(true).open(path))?;
 
-        let named = |point: &Point| name((point.mach, point.goal));
+        let named = |point: &Point| name(point.request());
         let mut seen: HashSet<_> = wanted.iter().copied().map(name).collect();
         let rows = earlier
             .iter()
@@ -87,20 +93,21 @@ impl<'a> PolarLog<'a> {
             .chain(wanted.iter().copied().map(name))
             .collect();
         let points = earlier.into_iter().map(|point| (named(&point), point)).collect();
-        let mut log = Self { folder, records, rows, points, due: Instant::now(), watch };
+        let mut log = Self { folder, records, settings: case.settings(), rows, points, due: Instant::now(), watch };
         log.tabulate()?;
         Ok(log)
     }
 
-    pub fn has_converged(&self, mach: f64, goal: Goal) -> bool {
-        self.points.get(&name((mach, goal))).is_some_and(|point| point.status == Status::Converged)
+    pub fn has_converged(&self, request: Request) -> bool {
+        self.points.get(&name(request)).is_some_and(|point| point.status == Status::Converged)
     }
 
     pub fn add(&mut self, task: &Task, outcome: &Outcome, summary: Summary, seconds: f64) -> Result<(), OutputError> {
         let &Outcome { status, alpha, iterations, linear_iterations, coefficients, is_warm, .. } = outcome;
         let has_flow = status != Status::Diverged && (coefficients.cl + coefficients.cd + coefficients.cm).is_finite();
         let point = Point {
-            mach: task.mach,
+            mach: task.stream.mach,
+            variation: task.stream.variation,
             goal: task.goal,
             status,
             alpha: if alpha.is_finite() { alpha } else { task.problem.flow.alpha },
@@ -112,18 +119,20 @@ impl<'a> PolarLog<'a> {
             is_warm,
             separated_fraction: has_flow.then_some(outcome.separated_fraction),
             lift_peak: outcome.lift_peak,
+            transition: summary.transition,
+            hinge_moment: summary.hinge_moment.filter(|_| has_flow),
             warnings: summary.warnings,
             seconds,
             profile: Profile::middle(task.setup, &outcome.surface).filter(|_| has_flow),
         };
         output::write_faces(
-            &self.folder.path().join(surface((task.mach, task.goal))),
+            &self.folder.path().join(surface((task.stream, task.goal))),
             &task.setup.grid,
             &outcome.surface,
         )?;
         writing(&self.folder.path().join(RECORDS), |_| self.records.write_all(line(&point).as_bytes()))?;
         (self.watch)(&point);
-        self.points.insert(name((task.mach, task.goal)), point);
+        self.points.insert(name((task.stream, task.goal)), point);
         if Instant::now() < self.due { Ok(()) } else { self.tabulate() }
     }
 
@@ -153,6 +162,7 @@ impl<'a> PolarLog<'a> {
                     if point.is_warm { "warm" } else { "cold" },
                 );
                 let work = (residual_drop, iterations, linear_iterations, start, seconds);
+                let Variation { reynolds, beta, flap } = point.variation.or(self.settings);
                 rows.serialize((
                     mach,
                     alpha,
@@ -162,9 +172,11 @@ impl<'a> PolarLog<'a> {
                     lateral,
                     target,
                     work,
-                    surface((mach, point.goal)),
+                    surface(point.request()),
                     point.separated_fraction,
                     warnings::in_cell(&point.warnings),
+                    [reynolds, beta, flap, point.hinge_moment],
+                    point.transition.map_or([None; 2], |at| [Some(at.upper), Some(at.lower)]),
                 ))?;
             }
             Ok(())

@@ -2,23 +2,24 @@
 
 use std::collections::HashSet;
 
+use super::point::Request;
+use super::stream::{Stream, Variation};
 use super::{Goal, MOST_POINTS, Sweep};
 use crate::case::{Case, CaseError, Conditions, Setup};
 use crate::model::Problem;
 
-/// A Mach number and a goal.
-pub(super) type Request = (f64, Goal);
-
 pub(super) struct Plan {
-    /// For each Mach number: a set-up with the grid, and the problem of each goal.
-    streams: Vec<(Setup, Vec<(Goal, Problem)>)>,
+    streams: Vec<Curve>,
 }
+
+/// A stream, a set-up with its grid, and the problem of each goal.
+struct Curve(Stream, Setup, Vec<(Goal, Problem)>);
 
 #[derive(Clone, Copy)]
 pub(super) struct Task<'a> {
-    pub mach: f64,
+    pub stream: Stream,
     pub goal: Goal,
-    /// At the task's Mach number, but at any angle.
+    /// In the task's stream, but at any angle.
     pub setup: &'a Setup,
     pub problem: &'a Problem,
 }
@@ -44,18 +45,27 @@ pub(super) fn points(case: &Case, sweep: &Sweep) -> Result<Vec<Request>, CaseErr
         .collect();
     goals.extend(goals.is_empty().then(|| flow.target_cl.map_or(Goal::Alpha(flow.alpha), Goal::Cl)));
     let machs = if sweep.mach.is_empty() { &[flow.mach] } else { &sweep.mach[..] };
-    if machs.len().saturating_mul(goals.len()) > MOST_POINTS {
+    let given = |values: &[f64]| {
+        if values.is_empty() { vec![None] } else { Vec::from_iter(values.iter().map(|value| Some(value + 0.0))) }
+    };
+    let [flaps, reynolds, betas] = [&sweep.flap, &sweep.reynolds, &sweep.beta].map(|values| given(values));
+    let counts = [flaps.len(), reynolds.len(), betas.len(), machs.len(), goals.len()];
+    if counts.into_iter().fold(1, usize::saturating_mul) > MOST_POINTS {
         return Err(case.refusal("flow", &format!("a polar can have at most {MOST_POINTS} points")));
     }
-    let (all, mut seen) = (machs.iter().flat_map(|&mach| goals.iter().map(move |&goal| (mach, goal))), HashSet::new());
+    let request = |(flap, re, beta, mach, goal): (usize, usize, usize, usize, usize)| {
+        let variation = Variation { reynolds: reynolds[re], beta: betas[beta], flap: flaps[flap] };
+        (Stream { mach: machs[mach], variation }, goals[goal])
+    };
+    let (all, mut seen) = (ndarray::indices(counts).into_iter().map(request), HashSet::new());
     Ok(all.filter(|&request| seen.insert(name(request))).collect())
 }
 
 /// Such as `mach-0.7_alpha-2.5`. No two points have the same.
-pub(super) fn name((mach, goal): Request) -> String {
+pub(super) fn name((stream, goal): Request) -> String {
     match goal {
-        Goal::Alpha(alpha) => format!("mach-{mach:?}_alpha-{alpha:?}"),
-        Goal::Cl(cl) => format!("mach-{mach:?}_cl-{cl:?}"),
+        Goal::Alpha(alpha) => format!("{}_alpha-{alpha:?}", stream.name()),
+        Goal::Cl(cl) => format!("{}_cl-{cl:?}", stream.name()),
     }
 }
 
@@ -63,8 +73,8 @@ impl Plan {
     /// `loaded` is the case's own set-up.
     pub fn new(case: &Case, loaded: &Setup, points: &[Request]) -> Result<Self, CaseError> {
         let stream = |points: &[Request]| {
-            let at_mach = Conditions { mach: points[0].0, target_cl: None, ..case.conditions() };
-            let setup = case.at(at_mach)?.load_after(loaded)?;
+            let (case, setup) = points[0].0.load(case, loaded)?;
+            let at_mach = case.conditions();
             let problem = |&(_, goal): &Request| {
                 let conditions = match goal {
                     Goal::Alpha(alpha) => Conditions { alpha, ..at_mach },
@@ -74,15 +84,15 @@ impl Plan {
             };
             let mut problems = points.iter().map(problem).collect::<Result<Vec<_>, CaseError>>()?;
             problems.sort_by(|a, b| a.0.partial_cmp(&b.0).expect("checked goals are numbers"));
-            Ok((setup, problems))
+            Ok(Curve(points[0].0, setup, problems))
         };
         Ok(Self { streams: points.chunk_by(|a, b| a.0 == b.0).map(stream).collect::<Result<_, _>>()? })
     }
 
     /// Neighbours follow one another.
     pub fn in_solving_order(&self) -> impl Iterator<Item = Task<'_>> {
-        self.streams.iter().flat_map(|(setup, problems)| {
-            problems.iter().map(move |(goal, problem)| Task { mach: problem.flow.mach, goal: *goal, setup, problem })
+        self.streams.iter().flat_map(|Curve(stream, setup, problems)| {
+            problems.iter().map(move |(goal, problem)| Task { stream: *stream, goal: *goal, setup, problem })
         })
     }
 }

@@ -5,7 +5,9 @@ use std::slice::from_ref;
 
 use maud::html;
 
-use super::{Point, Polar};
+use super::Polar;
+use super::point::{Goal, Point, groups};
+use super::stream::Variation;
 use crate::case::{Column, Measured, Settings};
 use crate::output::report::{Page, plots, row, subject, table, times, wall_plots};
 use crate::output::{OutputError, OwnedFile, Panel};
@@ -24,6 +26,23 @@ const CM: Quantity = ("CM", Some(Column::Cm), |_, forces| forces.cm);
 const GLIDE: Quantity = ("CL / CD", None, |_, forces| forces.cl / forces.cd);
 const WORK: Quantity = ("linear iterations", None, |point, _| point.linear_iterations as f64);
 const ORDERS: Quantity = ("orders of the residual", None, |point, _| point.residual_drop.unwrap_or(f64::NAN));
+const REYNOLDS: Quantity = ("Reynolds number", None, |point, _| point.variation.reynolds.unwrap_or(f64::NAN));
+const BETA: Quantity = ("sideslip", None, |point, _| point.variation.beta.unwrap_or(f64::NAN));
+const FLAP: Quantity = ("flap angle", None, |point, _| point.variation.flap.unwrap_or(f64::NAN));
+const HINGE: Quantity = ("hinge moment", None, |point, _| point.hinge_moment.unwrap_or(f64::NAN));
+const UPPER: Quantity = ("upper transition, x / c", None, |point, _| point.transition.map_or(f64::NAN, |at| at.upper));
+const LOWER: Quantity = ("lower transition, x / c", None, |point, _| point.transition.map_or(f64::NAN, |at| at.lower));
+
+/// What a curve can run along, its order, and how it is left out of the curve's name.
+type Swept = (Quantity, fn(&Point) -> f64, fn(&mut Option<f64>, &mut Variation, &mut Option<Goal>));
+
+const SWEPT: [Swept; 5] = [
+    (ALPHA, |point| point.alpha, |_, _, goal| *goal = None),
+    (MACH, |point| point.mach, |mach, _, _| *mach = None),
+    (REYNOLDS, |point| point.variation.reynolds.unwrap_or_default(), |_, of, _| of.reynolds = None),
+    (BETA, |point| point.variation.beta.unwrap_or_default(), |_, of, _| of.beta = None),
+    (FLAP, |point| point.variation.flap.unwrap_or_default(), |_, of, _| of.flap = None),
+];
 
 pub(super) fn write(
     folder: &Path,
@@ -45,11 +64,19 @@ pub(super) fn write(
         case,
     };
 
-    let (by_mach, by_goal) = (
-        groups(&good, |point| format!("Mach {}", point.mach), |point| point.alpha),
-        groups(&good, |point| point.goal.to_string(), |point| point.mach),
-    );
-    let (groups, along) = if by_goal.len() < by_mach.len() { (&by_goal, MACH) } else { (&by_mach, ALPHA) };
+    // Curves run along whatever has the most values.
+    let along = SWEPT.map(|(along, order, without)| {
+        let name = |point: &Point| {
+            let (mut mach, mut variation, mut goal) = (Some(point.mach), point.variation, Some(point.goal));
+            without(&mut mach, &mut variation, &mut goal);
+            let (mach, goal) = (mach.map(|mach| format!("Mach {mach}")), goal.map(|goal| format!(", {goal}")));
+            format!("{}{variation}{}", mach.unwrap_or_default(), goal.unwrap_or_default())
+                .trim_start_matches(", ")
+                .to_owned()
+        };
+        (along, groups(good.iter().copied(), name, order))
+    });
+    let (along, groups) = along.into_iter().min_by_key(|(_, groups)| groups.len()).expect("something is swept");
     let panel = |[x, y]: [Quantity; 2]| {
         let mut panel = Panel::new(y.0, x.0, y.0);
         for (name, points) in groups.iter().step_by(groups.len().div_ceil(MOST_LINES).max(1)) {
@@ -68,16 +95,21 @@ pub(super) fn write(
     let point_row = |point: &Point| {
         let forces = point.forces.map_or([f64::NAN; 5], |of| [of.cl, of.cd, of.cd_pressure, of.cd_viscous, of.cm]);
         let work = [point.status.word(), point.linear_iterations.to_string(), format!("{:.2}", point.seconds)];
-        [row(point.mach.to_string(), [point.alpha].into_iter().chain(forces)), work.into()].concat()
+        [row(format!("{}{}", point.mach, point.variation), [point.alpha].into_iter().chain(forces)), work.into()]
+            .concat()
     };
     let titles =
         ["Mach", "angle", "CL", "CD", "CD, pressure", "CD, friction", "CM", "status", "linear iterations", "seconds"];
     let seconds = polar.execution.seconds;
     let sections = [
         (
+            "Characteristics",
+            html! { @if !polar.characteristics.is_empty() { ul { @for found in &polar.characteristics { li { (found.to_string()) } } } } },
+        ),
+        (
             "Coefficients",
             html! {
-                (plots([[along, CL], [CD, CL], [along, CD], [along, CM], [along, GLIDE]].map(panel)))
+                (plots([[along, CL], [CD, CL], [along, CD], [along, CM], [along, GLIDE], [along, HINGE], [along, UPPER], [along, LOWER]].map(panel)))
                 (table(&titles, polar.points.iter().map(point_row)))
             },
         ),
@@ -92,18 +124,4 @@ pub(super) fn write(
         ),
     ];
     page.write(folder, OwnedFile::POLAR, &sections)
-}
-
-/// The points that share a name, each group in the order of a quantity.
-fn groups<'a>(
-    points: &[&'a Point],
-    name: impl Fn(&Point) -> String,
-    order: fn(&Point) -> f64,
-) -> Vec<(String, Vec<&'a Point>)> {
-    let mut named: Vec<_> = points.iter().map(|&point| (name(point), point)).collect();
-    named.sort_by(|a, b| a.0.cmp(&b.0).then(order(a.1).total_cmp(&order(b.1))));
-    named
-        .chunk_by(|a, b| a.0 == b.0)
-        .map(|group| (group[0].0.clone(), group.iter().map(|(_, point)| *point).collect()))
-        .collect()
 }

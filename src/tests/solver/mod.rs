@@ -84,6 +84,7 @@ fn variants(mach: f64, alpha: f64, reynolds: f64) -> Vec<Problem> {
         with(Model::Sstm, Flux::Roe, |problem| problem.turbulence.trip = Some(0.3)),
         with(Model::SstVm, Flux::Roe, |problem| problem.flow.mach += 1.0),
         with(Model::Sst2003m, Flux::Roe, |problem| problem.flow.mach = 0.1),
+        with(Model::SaNegAft, Flux::Roe, |problem| problem.turbulence.trip = Some(0.6)),
         dual(with(Model::SaNegDdes, Flux::Central, |_| ())),
         dual(with(Model::SaNegRc, Flux::Jst, |_| ())),
         dual(with(Model::Euler, Flux::Hllc, |problem| problem.numerics.reconstruction = Reconstruction::Weno5Z)),

@@ -49,6 +49,8 @@ impl Sample {
             let (base, wave) = (self.free_stream[v], phase.sin() + ripple * (97.0 * phase).sin());
             match name {
                 "nu_tilde" => base + 12.0 * wave,
+                "amplification" => 7.0 + 6.0 * wave,
+                "intermittency" => 0.5 + 0.4 * wave,
                 "k" => 1e-3 * (2.0 * wave).exp(),
                 "omega" => 1e-3 * (3.0 * wave).exp(),
                 "pressure" if self.scales.equations.scheme.strong_shocks && x + y > 0.9 => 3.0 * (base + 0.15 * wave),
@@ -64,6 +66,8 @@ impl Sample {
         let (names, cells) = (self.scales.unknowns(), self.centres.len());
         let unit = |n: usize| match names[n / cells] {
             "nu_tilde" => 1024.0,
+            "amplification" => 64.0,
+            "intermittency" => 16.0,
             "k" => 1e-3 * self.scales.gas.speed.powi(2),
             "omega" => state[n],
             _ => 1.0,

@@ -6,6 +6,7 @@ mod naca0012;
 mod onera_m6;
 mod rae2822;
 mod supersonic;
+mod transition;
 mod viscous;
 mod waves;
 
@@ -25,6 +26,9 @@ pub static STUDIES: &[Study] = &[
     naca0012::POLAR,
     naca0012::INVISCID,
     rae2822::RAE_2822,
+    transition::PLATE,
+    transition::NLF_0416,
+    transition::E387,
     eddies::CYLINDER,
     eddies::DDES_PLATE,
     naca0012::SWEEP,

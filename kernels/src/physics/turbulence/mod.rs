@@ -3,7 +3,9 @@
 //! Their equations are the non-conservative ones, times density. A model is a file that implements [`TurbulenceModel`],
 //! and an entry in the list below; `docs/extending.md` explains it.
 
+pub mod amplification_factor;
 mod choice;
+mod envelope;
 mod model;
 mod rotation;
 pub mod spalart_allmaras;
@@ -28,6 +30,10 @@ macro_rules! each_model {
                 SaNegRcQcr2000 = "sa-neg-rc-qcr2000" { qcr: true, rotation: true, detached: false }
                 /// Delayed detached-eddy simulation on SA-neg; for 3-D runs with `[time]`.
                 SaNegDdes = "sa-neg-ddes" { qcr: false, rotation: false, detached: true }
+            }
+            amplification_factor::AmplificationFactorTransport {
+                /// SA-neg with free transition, by Coder's amplification factor transport.
+                SaNegAft = "sa-neg-aft" {}
             }
             sst::Sst {
                 /// RANS, with Menter's shear-stress transport model.

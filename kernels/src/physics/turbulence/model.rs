@@ -123,6 +123,10 @@ pub struct ModelProperties {
     pub resolves_eddies: bool,
     /// Whether it calls [`Cell::velocity_gradient_rate`].
     pub reads_gradient_rate: bool,
+    /// Whether it predicts transition, and so reads [`Cell::wall_normal`].
+    pub predicts_transition: bool,
+    /// A factor on the steps of defect correction, below 1 if whole ones would set the flow oscillating.
+    pub relaxation: f64,
     /// Linear iterations of a usual steady run, for predicting its time.
     pub usual_iterations: u16,
 }
@@ -133,6 +137,8 @@ impl ModelProperties {
         free_stream_keys: &[],
         resolves_eddies: false,
         reads_gradient_rate: false,
+        predicts_transition: false,
+        relaxation: 1.0,
         usual_iterations: 100,
     };
 }
@@ -172,6 +178,12 @@ pub type SourceInputs<R> = [R; 4];
 pub trait Cell<R, const D: usize>: Copy {
     /// One over the square of the distance to the nearest wall.
     fn inv_wall_dist_sq(self) -> R;
+    /// The unit normal of the nearest wall, of either sign.
+    fn wall_normal(self) -> Vector<R, D>;
+    /// 1 behind a trip, and else 0.
+    fn behind_trip(self) -> R;
+    /// The model's unknown `n` in the neighbours that the flow comes from.
+    fn upstream(self, n: usize) -> R;
     /// The factor on production: 0 ahead of a trip, and else 1.
     fn intermittency(self) -> R;
     /// How strong a shock lies in it, from 0 to 1, if the scheme has a sensor for them.

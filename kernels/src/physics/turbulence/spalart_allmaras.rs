@@ -11,7 +11,7 @@ use crate::physics::{PerfectGas, TransportProperties};
 use crate::real::math::{decay, inverse_sixth_root, tanh};
 use crate::real::{Real, each};
 
-const CB1: f64 = 0.1355;
+pub(super) const CB1: f64 = 0.1355;
 const CB2: f64 = 0.622;
 const SIGMA: f64 = 2.0 / 3.0;
 const KAPPA: f64 = 0.41;
@@ -21,7 +21,7 @@ const CW2: f64 = 0.3;
 const CW3: f64 = 2.0;
 /// `(1 + CW3^6)^(1/6)`.
 const FW_LIMIT: f64 = 2.005_174_745_150_421_6;
-const CT3: f64 = 1.2;
+pub(super) const CT3: f64 = 1.2;
 const CT4: f64 = 0.5;
 const C2: f64 = 0.7;
 const C3: f64 = 0.9;
@@ -81,7 +81,7 @@ impl TurbulenceModel for SpalartAllmaras {
 
     #[inline(always)]
     fn sources<R: Real>(self, gas: &PerfectGas<R>, local: &Local<R>, inputs: SourceInputs<R>) -> Unknowns<R> {
-        [source(gas, local, inputs[0], inputs[1]); _]
+        [source(gas, local, inputs[0], inputs[1], None); _]
     }
 
     #[inline(always)]
@@ -126,9 +126,9 @@ fn fw<R: Real>(r: R) -> R {
     g.at_most(1.0) * inverse_sixth_root((folded.square() * folded).square() + 1.0) * FW_LIMIT
 }
 
-/// Production less destruction in a unit volume. `f_r1` is a factor on production.
+/// Production less destruction in a unit volume. `f_r1` is a factor on production. A transition model gives its own `ft2`.
 #[inline(always)]
-pub fn source<R: Real>(gas: &PerfectGas<R>, local: &Local<R>, inv_wall_dist_sq: R, f_r1: R) -> R {
+pub fn source<R: Real>(gas: &PerfectGas<R>, local: &Local<R>, inv_wall_dist_sq: R, f_r1: R, ft2: Option<R>) -> R {
     let Local { density, viscosity, unknowns: [unknown, ..], vorticity, .. } = *local;
     let working = unknown * gas.viscosity;
     let rate = working * inv_wall_dist_sq;
@@ -141,7 +141,7 @@ pub fn source<R: Real>(gas: &PerfectGas<R>, local: &Local<R>, inv_wall_dist_sq: 
     let limited = vorticity * ((vorticity * (C2 * C2) + low * C3) / (vorticity * (C3 - 2.0 * C2) - low));
     let modified = vorticity + R::select(extra.less(threshold), limited, extra);
     let r = R::select(scale.less(modified * 10.0), scale / modified.max(scale * 0.1), scale.constant(10.0));
-    let ft2 = decay(chi.square() * CT4) * CT3;
+    let ft2 = if let Some(ft2) = ft2 { ft2 } else { decay(chi.square() * CT4) * CT3 };
     let positive = (f_r1 - ft2) * modified * CB1 - (fw(r) * CW1 - ft2 * (CB1 / (KAPPA * KAPPA))) * rate;
     let negative = vorticity * (CB1 * (1.0 - CT3)) + rate * CW1;
     density * unknown * R::select(unknown.below(0.0), negative, positive)
@@ -218,8 +218,8 @@ mod tests {
             let face = |other: f64| {
                 diffusion(&gas, [&cell(y), &cell(other)], [KAPPA * y, KAPPA * other], KAPPA * (other - y) * 10.0)[0]
             };
-            let balance =
-                (face(y + 0.1) + face(y - 0.1)) * 10.0 - source(&gas, &local(KAPPA * y, vorticity), y.powi(-2), 1.0);
+            let balance = (face(y + 0.1) + face(y - 0.1)) * 10.0
+                - source(&gas, &local(KAPPA * y, vorticity), y.powi(-2), 1.0, None);
             assert!(balance.abs() < 1e-8, "{balance} at y+ {y}");
         }
     }
@@ -239,6 +239,6 @@ mod tests {
         let gas = PerfectGas::air(1.0, 1.0);
         let cell = properties_at(-2.0);
         assert_eq!(cell.eddy_viscosity, 0.0);
-        assert!((source(&gas, &local(-2.0, 3.0), 0.25, 1.0) - (0.1355 * 0.2 * 6.0 + CW1)).abs() < 1e-13);
+        assert!((source(&gas, &local(-2.0, 3.0), 0.25, 1.0, None) - (0.1355 * 0.2 * 6.0 + CW1)).abs() < 1e-13);
     }
 }
