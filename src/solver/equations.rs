@@ -22,6 +22,7 @@ pub fn choose(grid: &Grid, problem: &Problem) -> Equations {
         Flux::Jst => FluxScheme::Jst,
         Flux::Central => FluxScheme::Central,
     };
+    let strong_shocks = may_have_strong_shocks(grid, problem);
     let scheme = Scheme {
         flux,
         weno: numerics.reconstruction == Reconstruction::Weno5Z,
@@ -29,7 +30,8 @@ pub fn choose(grid: &Grid, problem: &Problem) -> Equations {
         marching,
         // Sound that is slowed for one term is quickened for another, which an explicit step could not bear.
         low_mach: flow.mach < MACH_CUTOFF && marching != Marching::Explicit && flux != FluxScheme::Jst,
-        strong_shocks: may_have_strong_shocks(grid, problem),
+        strong_shocks,
+        steady_limiter: marching == Marching::DualTime && flow.unit_reynolds.is_finite() && !strong_shocks,
     };
     Equations { tripped: problem.turbulence.has_trip(), ..Equations::new(model, grid.dimensions, scheme) }
 }

@@ -14,6 +14,8 @@ pub struct Scheme {
     pub low_mach: bool,
     /// Whether a sensor marks the shocks that are strong enough to upset an upwind flux.
     pub strong_shocks: bool,
+    /// Whether a run in time limits as a steady one does, which leaves subsonic boundary layers alone.
+    pub steady_limiter: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]

@@ -139,7 +139,7 @@ impl<R: Real, const D: usize> Convection<'_, R, D> {
     #[inline(always)]
     fn muscl<const N: usize>(&self, cells: [State<R, D, N>; 4]) -> [State<R, D, N>; 2] {
         let steady = self.scheme.marching == Marching::Steady;
-        let sides = muscl::reconstruct(cells, steady);
+        let sides = muscl::reconstruct(cells, steady || self.scheme.steady_limiter);
         match self.shock {
             Some(shock) if steady => each!(|side| sides[side].towards(cells[1 + side], shock)),
             _ => sides,

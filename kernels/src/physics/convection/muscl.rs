@@ -1,8 +1,8 @@
 //! MUSCL reconstruction with kappa = 1/3 (van Leer, J. Comput. Phys. 32, 1979).
 //!
 //! In a steady flow, van Albada's limiter (Astron. Astrophys. 108, 1982) is blended in between Mach 0.8 and 1. Slower
-//! flow has no standing shocks, and limiting it adds several percent to the drag on a coarse grid. A shock that moves
-//! may do so through gas at rest, so in time the limiter is always on.
+//! flow has no standing shocks, and limiting it adds several percent to the drag on a coarse grid. It also moves transition.
+//! A shock that moves may do so through gas at rest, so a run in time that may have one keeps the limiter on.
 
 use crate::physics::State;
 use crate::real::math::smooth_step;
@@ -12,7 +12,7 @@ use crate::real::{Real, each, unroll};
 const LIMITER_ONSET_MACH_SQUARED: f64 = 0.64;
 /// Differences well below these are not limited: of pressure or velocity, and of temperature.
 const SMOOTH: [f64; 2] = [0.02, 0.008];
-/// The same in time, over the cell's own pressure, speed of sound or temperature.
+/// The same where the limiter is always on, over the cell's own pressure, speed of sound or temperature.
 const SMOOTH_IN_TIME: f64 = 0.005;
 /// A face keeps at least this share of its cell's pressure and temperature.
 const LEAST: f64 = 0.2;
@@ -21,7 +21,7 @@ const LEAST: f64 = 0.2;
 #[inline(always)]
 pub fn reconstruct<R: Real, const D: usize, const N: usize>(
     cells: [State<R, D, N>; 4],
-    steady: bool,
+    by_mach: bool,
 ) -> [State<R, D, N>; 2] {
     let speeds: [R; 4] = each!(|c| cells[c].velocity().square());
     let margins: [R; 4] = each!(|c| cells[c].temperature() * LIMITER_ONSET_MACH_SQUARED - speeds[c]);
@@ -33,13 +33,13 @@ pub fn reconstruct<R: Real, const D: usize, const N: usize>(
             sides[side].0[v] = own.0[v] + unlimited(own.0[v] - far.0[v], across.0[v] - own.0[v]);
         });
     });
-    if !steady || R::maybe(margins[0].min(margins[1]).min(margins[2].min(margins[3])).below(0.0)) {
+    if !by_mach || R::maybe(margins[0].min(margins[1]).min(margins[2].min(margins[3])).below(0.0)) {
         let machs: [R; 4] = each!(|c| speeds[c] / cells[c].temperature());
         unroll!(2, |side| {
             let [far, own, across] = stencils[side];
             let (one, t) = (own.pressure().constant(1.0), own.temperature());
             // The limiter's share, and the squares of smooth differences of pressure, velocity and temperature.
-            let (share, floors): (R, [R; 3]) = if steady {
+            let (share, floors): (R, [R; 3]) = if by_mach {
                 let share = smooth_step(
                     (machs[1].max(machs[2]).max(machs[3 * side]) - LIMITER_ONSET_MACH_SQUARED)
                         * (1.0 / (1.0 - LIMITER_ONSET_MACH_SQUARED)),
@@ -50,7 +50,7 @@ pub fn reconstruct<R: Real, const D: usize, const N: usize>(
             };
             unroll!(N, |v| if v < D + 2 {
                 let (a, b, floor) = (own.0[v] - far.0[v], across.0[v] - own.0[v], floors[v.min(1) + v / (D + 1) % 2]);
-                sides[side].0[v] = if steady {
+                sides[side].0[v] = if by_mach {
                     share.mul_add(limited(a, b, floor) - unlimited(a, b), sides[side].0[v])
                 } else {
                     own.0[v] + limited(a, b, floor)
