@@ -9,6 +9,8 @@ use crate::project::{Project, printed};
 use crate::samples::assert_mentions;
 
 const MINE: &str = "alpha,cl,cd\n0,0.0,0.0081\n2,0.21,0.0083\n";
+/// The results that take another name if a user's file has theirs.
+const RENAMED: [&str; 3] = ["report.html", "boundary_layer.csv", "characteristics.csv"];
 const BRIEFLY: &str = "wing.toml --device cpu --threads 1 --set solver.max_iterations=1";
 const IN_TIME: &str = "run --set flow.model=euler --set time.end=1 --set time.probes=[[2,1,0]]";
 
@@ -41,7 +43,8 @@ fn a_users_file_in_the_place_of_any_result_is_refused_before_any_change() {
         solve(&project, command, 3);
         solve(&project, &format!("{command} --resume"), 3);
         let results = contents(&project.result(""));
-        let results: Vec<_> = results.iter().filter(|(path, _)| !path.ends_with("report.html")).collect();
+        let results: Vec<_> =
+            results.iter().filter(|(path, _)| !RENAMED.iter().any(|name| path.ends_with(name))).collect();
         assert!(results.len() >= least, "{command}: {}", results.len());
         for (&(path, bytes), flag) in results.iter().zip(["--overwrite", "--resume"].iter().cycle()) {
             fs::write(path, MINE).unwrap();
@@ -92,6 +95,20 @@ fn files_that_a_run_has_no_need_to_replace_stay() {
     }
     fs::write(project.path().join("fulmar-run.html"), MINE).unwrap();
     assert_refused(&project, "run --out . --overwrite", &["fulmar-run.html"]);
+}
+
+#[test]
+fn a_table_steps_aside_for_a_users_file_of_its_name() {
+    for (command, name) in [("run", RENAMED[1]), ("polar --alpha 1,2", RENAMED[2])] {
+        let project = Project::new();
+        fs::write(project.path().join(name), MINE).unwrap();
+        printed(&mut project.command(&format!("{command} wing.toml --out . --threads 1")), 0);
+        assert_eq!(fs::read_to_string(project.path().join(name)).unwrap(), MINE);
+        let own = format!("fulmar-{name}");
+        assert!(project.path().join(&own).exists());
+        fs::write(project.path().join(&own), MINE).unwrap();
+        assert_refused(&project, &format!("{command} --out . --overwrite"), &[&own]);
+    }
 }
 
 #[test]

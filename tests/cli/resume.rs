@@ -255,7 +255,8 @@ fn a_full_disk_leaves_a_folder_that_resumes() {
             return;
         }
         let script = format!(
-            "set -e; rm results/wing/{{summary.json,surface.csv,flow.vtm,flow/*}}; mv results/wing kept; {MOUNT}
+            "set -e; rm results/wing/{{summary.json,surface.csv,boundary_layer.csv,flow.vtm,flow/*}}
+             mv results/wing kept; {MOUNT}
              mv kept results/wing; cat /dev/zero >results/filler 2>&- || truncate -s -{free} results/filler
              \"$@\" || status=$?; mv results/wing kept; exit $status"
         );
