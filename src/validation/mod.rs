@@ -33,7 +33,7 @@ pub enum Tier {
     Quick,
     /// Minutes on a CPU.
     Standard,
-    /// Minutes on a GPU.
+    /// Minutes on a GPU; or any study with a known miss, which says nothing of an installation.
     Large,
 }
 

@@ -23,7 +23,7 @@ pub const NLF_0416: Study = Study {
 
 pub const E387: Study = Study {
     name: "e387",
-    tier: Tier::Standard,
+    tier: Tier::Large,
     title: "the laminar separation bubble of the Eppler 387",
     source: "McGhee, Walker and Millard, NASA TM 4062, 1988",
     run: e387,

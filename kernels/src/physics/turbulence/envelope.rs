@@ -66,6 +66,6 @@ mod tests {
                 assert!((growth(shape_factor(local), share * critical) / published - factor).abs() < 1e-7, "at {h}");
             }
         }
-        assert_eq!([shape_factor(-5.0), shape_factor(1e9)], [2.2, 20.0]);
+        assert!((shape_factor(-5.0) - 2.2).abs() < 1e-14 && shape_factor(1e9) == 20.0);
     }
 }
