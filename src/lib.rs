@@ -32,6 +32,7 @@ mod bench;
 mod body;
 pub mod case;
 mod cli;
+mod deformation;
 mod exchange;
 mod geometry;
 pub mod grid;
@@ -59,8 +60,8 @@ pub use cli::command_line;
 pub use exchange::{Comm, Job};
 /// The version whose views [`Solved`] gives.
 pub use ndarray;
-pub use output::Summary;
-pub use run::{Options, run};
+pub use output::{Gradient, Summary};
+pub use run::{Options, gradient, run};
 pub use runtime::{DeviceChoice, GpuLimits, shut_down};
 pub use solver::{Iteration, Stage, Status, TimeStepInfo};
 pub use study::{Family, Sweep, polar, refine};

@@ -21,6 +21,8 @@ const SURFACE: &str = "boundary,block,i,j,k,x,y,z,cp,cfx,";
 const SIGNATURES: &[(&str, &str, &str)] = &[
     ("summary.json", "{\n  \"status\": ", "\n  \"cd_pressure\": "),
     ("history.csv", "iteration,seconds,residual,cl,cd,cm,cd_pressure,cd_viscous,", ""),
+    ("gradients.json", "{\n  \"", "\n    \"linear_iterations\": "),
+    ("sensitivity.csv", "boundary,block,i,j,k,x,y,z,area,nx,ny,nz,", ""),
     ("probes.csv", "iteration,time,", ",pressure_1,"),
     ("cuts.csv", "station,curve,boundary,x,y,z,x_over_c,", ""),
     ("span.csv", "station,width,chord,cl_chord,cd_chord,", ""),

@@ -2,20 +2,11 @@
 
 use crate::backend::Stream;
 use crate::comm::buffers::{HaloBuffers, HaloContext};
-use crate::comm::transport::{Cluster, ExchangePhase};
-use crate::device::Device;
+use crate::comm::transport::{Cluster, ExchangePhase, Neighbour};
+use crate::device::{Device, Step};
 use crate::error::Result;
 use crate::launch::{Field, Float, Kernel, ListKernel, TableContext};
 use crate::memory::Buffer;
-
-/// The places that one other rank needs, and those that it fills, each in the order of the message. Two ranks list
-/// each other or neither does.
-#[derive(Clone, Debug, Default)]
-pub struct Neighbour {
-    pub rank: usize,
-    pub sends: Vec<u32>,
-    pub receives: Vec<u32>,
-}
 
 /// An exchange plan on a device. It serves any field with the same places.
 pub(crate) struct Halo {
@@ -60,7 +51,14 @@ impl Halo {
         meanwhile: impl FnOnce() -> Result<()>,
         then: impl FnOnce(&Device) -> Result<()>,
     ) -> Result<()> {
-        if self.routes.is_empty() {
+        let is_tracing = self.device.trace().is_on();
+        if is_tracing && !self.routes.is_empty() {
+            let neighbour =
+                |to: &Route| Ok(Neighbour { rank: to.rank, sends: to.sends.read()?, receives: to.receives.read()? });
+            let neighbours = self.routes.iter().map(neighbour).collect::<Result<_>>()?;
+            self.device.trace().add(Step::Exchange { neighbours, address: field.address });
+        }
+        if is_tracing || self.routes.is_empty() {
             return meanwhile().and_then(|()| then(&self.device));
         }
         let HaloContext { cluster, buffers_by_rank } =

@@ -1,12 +1,14 @@
 //! [`Solver`], and what it takes and gives.
 
 mod context;
+pub(crate) mod derivatives;
 mod error;
 mod nodes;
 mod origin;
 mod prepare;
 mod solved;
 mod solver;
+mod surface;
 
 use std::ops::ControlFlow;
 use std::time::Instant;

@@ -1,6 +1,7 @@
 //! The solver that every command and program uses.
 
 use std::ops::ControlFlow;
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use fulmar_kernels::Transfers;
@@ -13,7 +14,8 @@ use super::origin::Origin;
 use super::prepare::prepare;
 use super::solved::Solved;
 use crate::case::{Case, Conditions, Setup};
-use crate::grid::Grid;
+use crate::deformation::Deformation;
+use crate::grid::{Block, Grid};
 use crate::inspect;
 use crate::model::Problem;
 use crate::output::checkpoint::{Checkpoint, Counts};
@@ -40,11 +42,13 @@ use crate::solver::{Iteration, Outcome, Status};
 /// # Ok::<(), fulmar::RunError>(())
 /// ```
 pub struct Solver {
-    context: Context,
+    pub(crate) context: Context,
     /// As it was given; `conditions` replace its own.
-    case: Case,
-    conditions: Conditions,
-    setup: Setup,
+    pub(super) case: Case,
+    pub(super) conditions: Conditions,
+    pub(crate) setup: Setup,
+    /// Once it has been needed.
+    pub(super) deformation: Option<Arc<Deformation>>,
     pub(crate) flow: DistributedSolver,
     execution: Execution,
     progress: Progress,
@@ -109,6 +113,7 @@ impl Solver {
             case: case.clone(),
             conditions: case.conditions(),
             setup,
+            deformation: None,
             flow,
             execution,
             progress,
@@ -127,9 +132,7 @@ impl Solver {
     /// polar do. A run in time starts again at time 0.
     pub fn set_conditions(&mut self, conditions: Conditions) -> Result<(), RunError> {
         self.context.clone().run(|| {
-            let started = Instant::now();
-            let mut setup = self.case.at(conditions)?.load_after(&self.setup)?;
-            setup.grid.blocks.clone_from(&self.setup.grid.blocks);
+            let (started, setup) = (Instant::now(), self.setup_at(conditions)?);
             self.conditions = conditions;
             self.set_up_for(setup, started, DistributedSolver::set_conditions)
         })
@@ -147,12 +150,23 @@ impl Solver {
     /// values stay as they were.
     pub fn set_nodes(&mut self, nodes: &[Array4<f64>]) -> Result<(), RunError> {
         self.context.clone().run(|| {
-            let started = Instant::now();
             let blocks =
                 nodes::blocks(&self.setup.grid, nodes).map_err(|problem| self.case.refusal("grid", &problem))?;
-            let setup = self.case.at(self.conditions)?.load_moved(&self.setup, blocks)?;
-            self.set_up_for(setup, started, DistributedSolver::set_nodes)
+            self.move_nodes(blocks).map(|()| self.deformation = None)
         })
+    }
+
+    /// Called inside the context.
+    pub(super) fn move_nodes(&mut self, blocks: Vec<Block>) -> Result<(), RunError> {
+        let (started, setup) = (Instant::now(), self.case.at(self.conditions)?.load_moved(&self.setup, blocks)?);
+        self.set_up_for(setup, started, DistributedSolver::set_nodes)
+    }
+
+    /// The case in another free stream, on the present nodes.
+    pub(super) fn setup_at(&self, conditions: Conditions) -> Result<Setup, RunError> {
+        let mut setup = self.case.at(conditions)?.load_after(&self.setup)?;
+        setup.grid.blocks.clone_from(&self.setup.grid.blocks);
+        Ok(setup)
     }
 
     /// Called inside the context. `change` tells the ranks.

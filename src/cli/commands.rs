@@ -5,6 +5,7 @@ use clap::{Parser, Subcommand, ValueEnum};
 use super::arguments::{CheckArguments, RunArguments};
 use super::bench::BenchArguments;
 use super::cst::CstArguments;
+use super::gradient::GradientArguments;
 use super::mesh::MeshArguments;
 use super::new::NewArguments;
 use super::polar::PolarArguments;
@@ -32,6 +33,9 @@ pub enum Command {
     /// Solve a case on nested grids, and estimate the error of each coefficient
     #[command(after_help = EXIT_STATUSES)]
     Refine(RefineArguments),
+    /// Solve a case, and give the derivatives of its forces by the conditions and by every wall node
+    #[command(after_help = EXIT_STATUSES)]
+    Gradient(GradientArguments),
     /// Write a commented case to start from
     New(NewArguments),
     /// Report on a case's grid, boundaries, free stream and memory, without solving
@@ -63,7 +67,12 @@ impl Command {
     /// Whether it joins the other ranks under a launcher. Otherwise it leaves MPI alone.
     pub fn uses_ranks(&self) -> bool {
         match self {
-            Self::Run(_) | Self::Polar(_) | Self::Refine(_) | Self::Validate(_) | Self::Bench(_) => true,
+            Self::Run(_)
+            | Self::Polar(_)
+            | Self::Refine(_)
+            | Self::Gradient(_)
+            | Self::Validate(_)
+            | Self::Bench(_) => true,
             Self::Probe(arguments) => !arguments.list_gpus,
             Self::New(_)
             | Self::Check(_)

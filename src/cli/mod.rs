@@ -5,6 +5,7 @@ mod bench;
 mod check;
 mod commands;
 mod cst;
+mod gradient;
 mod mesh;
 mod new;
 mod polar;
@@ -84,6 +85,8 @@ impl Failure {
     fn of_run(error: RunError, out: &Path) -> Self {
         match error {
             RunError::Case(error) => Self::of_case(&error, out),
+            RunError::NotConverged(Status::Diverged) => Self(Exit::Diverged, error.to_string()),
+            RunError::NotConverged(_) | RunError::LinearSolve { .. } => Self(Exit::StoppedEarly, error.to_string()),
             _ => Self(if error.is_bad_input() { Exit::BadInput } else { Exit::Failed }, error.to_string()),
         }
     }
@@ -112,6 +115,7 @@ fn take_part(command: Result<Command, clap::Error>, ranks: Comm, interrupt: &Arc
             Ok(Command::Run(arguments)) => arguments.machine.threads,
             Ok(Command::Polar(arguments)) => arguments.run.machine.threads,
             Ok(Command::Refine(arguments)) => arguments.run.machine.threads,
+            Ok(Command::Gradient(arguments)) => arguments.run.machine.threads,
             Ok(Command::Validate(arguments)) => arguments.machine.threads,
             Ok(Command::Probe(arguments)) => arguments.machine.threads,
             _ => None,
@@ -130,6 +134,7 @@ fn take_part(command: Result<Command, clap::Error>, ranks: Comm, interrupt: &Arc
         Ok(Command::Probe(arguments)) => probe::probe(&arguments, ranks),
         Ok(Command::Polar(arguments)) => polar::polar(&arguments, ranks, interrupt),
         Ok(Command::Refine(arguments)) => refine::refine(&arguments, ranks, interrupt),
+        Ok(Command::Gradient(arguments)) => gradient::gradient(&arguments, ranks, interrupt),
         Ok(Command::Bench(arguments)) => bench::bench(&arguments, ranks),
         Ok(Command::New(arguments)) => new::new(&arguments),
         Ok(Command::Completions { shell }) => print(&completions(shell)),

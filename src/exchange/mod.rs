@@ -15,6 +15,7 @@ mod waiting;
 
 use std::fmt::Display;
 use std::io::Write;
+use std::ops::AddAssign;
 use std::time::Instant;
 
 use fulmar_kernels::{ExchangePhase, Interfaces, Message, Neighbour, Transport};
@@ -208,6 +209,11 @@ impl Comm {
         (0..rounds).map(round).fold(f64::INFINITY, f64::min)
     }
 
+    /// Of a number from each rank, in their order.
+    pub(crate) fn sum(self, own: f64) -> f64 {
+        self.gather(&[own]).iter().sum()
+    }
+
     /// Whether every rank says yes.
     pub(crate) fn all(self, yes: bool) -> bool {
         !self.gather(&[f64::from(yes)]).contains(&0.0)
@@ -241,20 +247,47 @@ impl Comm {
         for &[ghost, source] in &plan.local {
             field[ghost as usize] = field[source as usize];
         }
-        if self.count > 1 {
-            let mut messages = vec![Vec::new(); self.count];
-            for neighbour in &plan.remote {
-                messages[neighbour.rank].extend(neighbour.sends.iter().map(|&place| field[place as usize]));
-            }
-            let messages = self.to_each(&messages);
-            for neighbour in &plan.remote {
-                neighbour
-                    .receives
-                    .iter()
-                    .zip(&messages[neighbour.rank])
-                    .for_each(|(&place, &value)| field[place as usize] = value);
-            }
+        for (place, value) in self.send_values(plan, field, false) {
+            field[place] = value;
         }
+    }
+
+    /// Its transpose: adds what each ghost holds to the place that fills it.
+    pub(crate) fn add_ghosts<T: Copy + AddAssign + Serialize + DeserializeOwned>(
+        self,
+        plan: &Interfaces,
+        field: &mut [T],
+    ) {
+        for &[ghost, source] in &plan.local {
+            let value = field[ghost as usize];
+            field[source as usize] += value;
+        }
+        for (place, value) in self.send_values(plan, field, true) {
+            field[place] += value;
+        }
+    }
+
+    /// The values that come from other ranks, with their places. `is_reversed` sends them from the ghosts.
+    fn send_values<T: Copy + Serialize + DeserializeOwned>(
+        self,
+        plan: &Interfaces,
+        field: &[T],
+        is_reversed: bool,
+    ) -> Vec<(usize, T)> {
+        if self.count == 1 {
+            return Vec::new();
+        }
+        let ends =
+            plan.remote.iter().map(
+                |Neighbour { rank, sends, receives }| {
+                    if is_reversed { (*rank, receives, sends) } else { (*rank, sends, receives) }
+                },
+            );
+        let mut messages = vec![Vec::new(); self.count];
+        ends.clone().for_each(|(rank, from, _)| messages[rank].extend(from.iter().map(|&place| field[place as usize])));
+        let messages = self.to_each(&messages);
+        ends.flat_map(|(rank, _, to)| to.iter().map(|&place| place as usize).zip(messages[rank].iter().copied()))
+            .collect()
     }
 
     /// Sends each rank its message, and gives the one from each.

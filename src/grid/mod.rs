@@ -14,6 +14,7 @@ pub(crate) mod patch;
 mod shared_nodes;
 mod store;
 mod topology;
+mod wall_nodes;
 
 pub use crate::geometry::Point;
 pub use crate::model::Face;
@@ -29,3 +30,4 @@ pub(crate) use multiblock::Grid;
 pub(crate) use patch::{Boundary, CellMap, Patch, PatchKind};
 pub(crate) use shared_nodes::{Node, SharedNodes};
 pub(crate) use store::folder as temporary_folder;
+pub(crate) use wall_nodes::{WallNode, WallNodes};

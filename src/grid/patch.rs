@@ -3,10 +3,9 @@
 use std::array::from_fn;
 use std::ops::Range;
 
-use ndarray::{ArrayView2, ArrayView3, Axis, Slice};
+use ndarray::{ArrayBase, Axis, Data, Ix2, Ix3, Slice};
 use serde::{Deserialize, Serialize};
 
-use super::Point;
 use super::frame::scatter;
 use crate::model::{Condition, Face};
 
@@ -33,7 +32,7 @@ impl Patch {
     }
 
     /// Its nodes, among those of its block. In 2-D they are one row.
-    pub fn nodes<'a>(&self, mut nodes: ArrayView3<'a, Point>) -> ArrayView2<'a, Point> {
+    pub fn nodes<S: Data>(&self, mut nodes: ArrayBase<S, Ix3>) -> ArrayBase<S, Ix2> {
         for (axis, cells) in self.cells.iter().enumerate() {
             let end = (cells.end + 1).min(nodes.len_of(Axis(2 - axis)));
             nodes.slice_axis_inplace(Axis(2 - axis), Slice::from(cells.start..end));

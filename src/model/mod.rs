@@ -2,6 +2,7 @@
 
 mod atmosphere;
 mod boundary;
+mod coefficient;
 mod face;
 mod flow;
 mod formula;
@@ -15,6 +16,7 @@ mod time;
 
 pub use atmosphere::{GAS_CONSTANT, SEA_LEVEL, standard_atmosphere};
 pub use boundary::{BoundaryEntry, Condition, Motion, Selector};
+pub use coefficient::{Coefficient, Component};
 pub use face::{Face, INDEX_NAMES};
 pub use flow::Flow;
 pub use formula::Formula;

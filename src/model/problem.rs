@@ -51,15 +51,23 @@ pub struct Limits {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schemars(extend("exclusiveMinimum" = 0))]
     pub max_seconds: Option<f64>,
+    /// Orders of magnitude by which the residual of an adjoint or a tangent must fall. By default 8, and 5 in an optimisation.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(range(min = 1, max = 14))]
+    pub adjoint_drop: Option<f64>,
 }
 
 impl Default for Limits {
     fn default() -> Self {
-        Self { residual_drop: 10.0, max_iterations: None, max_seconds: None }
+        Self { residual_drop: 10.0, max_iterations: None, max_seconds: None, adjoint_drop: None }
     }
 }
 
 impl Limits {
+    pub(crate) fn adjoint_drop(&self) -> f64 {
+        self.adjoint_drop.unwrap_or(8.0)
+    }
+
     pub(crate) fn max_iterations(&self, in_time: bool) -> usize {
         self.max_iterations.unwrap_or(if in_time { usize::MAX } else { 2000 })
     }

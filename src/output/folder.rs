@@ -19,6 +19,7 @@ pub(super) const CHECKPOINT: &str = "checkpoint.h5";
 /// The checkpoint before the newest.
 pub(super) const PREVIOUS: &str = "checkpoint.previous.h5";
 pub(super) const XDMF: &str = "checkpoint.xdmf";
+pub(super) const GRADIENTS: [&str; 3] = ["gradients.json", "sensitivity.csv", "sensitivity.vtp"];
 /// The folder of the files that `flow.vtm` or `flow.pvd` leads to.
 pub(super) const PIECES: &str = "flow";
 /// What version 0.1.0 left of a checkpoint, if it was killed while writing one.
@@ -141,6 +142,11 @@ impl Folder {
         Ok(ownership::check_all(&written, &results(path).map_err(unwritable)?, &inputs)?)
     }
 
+    /// The same for the further files of a run that gives gradients.
+    pub(crate) fn check_gradients(path: &Path, case: &Case) -> Result<(), FolderError> {
+        Ok(ownership::check_all(&GRADIENTS.map(|name| path.join(name)), &[], &case.inputs())?)
+    }
+
     /// Creates and locks the folder. Nothing in it is removed yet.
     pub fn claim(path: &Path, earlier: Earlier) -> Result<Self, FolderError> {
         let (folder, unwritable) =
@@ -214,7 +220,7 @@ impl Folder {
 fn results(folder: &Path) -> io::Result<Vec<PathBuf>> {
     let named = [SUMMARY, FLOW, SURFACE, ABANDONED, PREVIOUS, CHECKPOINT, XDMF, HISTORY, PROBES, COLLECTION];
     let signed = SIGNED.into_iter().flat_map(|file| file.found(folder));
-    let paths = named.iter().map(|name| folder.join(name)).chain(signed).chain(pieces(folder)?);
+    let paths = GRADIENTS.iter().chain(&named).map(|name| folder.join(name)).chain(signed).chain(pieces(folder)?);
     Ok(paths.filter(|path| ownership::is_own(path)).collect())
 }
 

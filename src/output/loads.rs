@@ -7,8 +7,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::body::Symmetry;
 use crate::case::{Air, Setup};
-use crate::model::Flow;
-use crate::solver::{Outcome, WallIntegrals};
+use crate::model::{Coefficient, Component, Flow};
+use crate::solver::{Coefficients, Outcome, WallIntegrals};
 
 /// As coefficients, or in SI units.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -112,20 +112,84 @@ struct Units {
     copies: f64,
 }
 
-impl Loads {
-    pub(crate) fn new(setup: &Setup, outcome: &Outcome) -> Self {
+/// The coefficients of a case, which are linear in the integrals over its walls.
+pub(crate) struct LinearCoefficients<'a> {
+    setup: &'a Setup,
+    symmetry: Symmetry,
+    units: Units,
+}
+
+/// Those of an [`Outcome`].
+type Walls = [(usize, Coefficients, WallIntegrals)];
+
+impl<'a> LinearCoefficients<'a> {
+    pub fn new(setup: &'a Setup) -> Self {
         let (area, length) = (setup.problem.reference.area, setup.problem.reference.length);
         let span = setup.settings.reference.span.unwrap_or(length);
         let moments = [span, length, span].map(|arm| (area * arm).recip());
         // The reference area is the meshed part's, so it grows with the copies as the loads do.
         let units = Units { force: area.recip(), moments, heat: area.recip(), mass: 1.0, copies: 1.0 };
-        Self::of(setup, outcome, Symmetry::of(&setup.grid, &setup.problem), &units)
+        Self { setup, symmetry: Symmetry::of(&setup.grid, &setup.problem), units }
     }
 
-    fn of(Setup { grid, problem, .. }: &Setup, outcome: &Outcome, symmetry: Symmetry, units: &Units) -> Self {
-        let walls = outcome.boundaries.iter().map(|&(wall, _, integrals)| (&grid.boundaries[wall], integrals));
+    /// At an angle of attack in degrees.
+    pub fn value(&self, coefficient: &Coefficient, walls: &Walls, alpha: f64) -> f64 {
+        let Loads { total, boundaries, .. } = Loads::of_walls(self.setup, walls, alpha, self.symmetry, &self.units);
+        let load = coefficient.boundary.as_ref().map_or(Some(&total), |name| boundaries.get(name));
+        load.map_or(0.0, |Load { whole, pressure, friction, heat }| match coefficient.component {
+            Component::Lift => whole.wind.lift,
+            Component::Drag => whole.wind.drag,
+            Component::Pitch => whole.body.pitch,
+            Component::PressureDrag => pressure.wind.drag,
+            Component::ViscousDrag => friction.wind.drag,
+            Component::Side => whole.body.side,
+            Component::Roll => whole.body.roll,
+            Component::Yaw => whole.body.yaw,
+            Component::Heat => *heat,
+        })
+    }
+
+    /// A coefficient's derivatives by the integrals over each wall.
+    pub fn weights(&self, coefficient: &Coefficient, outcome: &Outcome) -> Vec<(usize, WallIntegrals)> {
+        let of_wall = |wall: usize| {
+            let of = |unit| self.value(coefficient, &[(wall, Coefficients::default(), unit)], outcome.alpha);
+            let zero = WallIntegrals::default();
+            let of_load = |unit: &dyn Fn([DVec3; 2]) -> WallIntegrals| {
+                let along = |which: usize, axis: DVec3| of(unit([0, 1].map(|own| axis * f64::from(own == which))));
+                [0, 1].map(|which| DVec3::from(DVec3::AXES.map(|axis| along(which, axis))))
+            };
+            WallIntegrals {
+                pressure: of_load(&|pressure| WallIntegrals { pressure, ..zero }),
+                friction: of_load(&|friction| WallIntegrals { friction, ..zero }),
+                heat: of(WallIntegrals { heat: 1.0, ..zero }),
+            }
+        };
+        outcome.boundaries.iter().map(|&(wall, ..)| (wall, of_wall(wall))).collect()
+    }
+}
+
+impl Loads {
+    pub(crate) fn new(setup: &Setup, outcome: &Outcome) -> Self {
+        let LinearCoefficients { symmetry, units, .. } = LinearCoefficients::new(setup);
+        Self::of(setup, outcome, symmetry, &units)
+    }
+
+    fn of(setup: &Setup, outcome: &Outcome, symmetry: Symmetry, units: &Units) -> Self {
+        let named = |&(port, flow): &(usize, f64)| (setup.grid.boundaries[port].name.clone(), flow * units.mass);
+        let mass_flows = outcome.mass_flows.iter().map(named).collect();
+        Self { mass_flows, ..Self::of_walls(setup, &outcome.boundaries, outcome.alpha, symmetry, units) }
+    }
+
+    fn of_walls(
+        Setup { grid, problem, .. }: &Setup,
+        walls: &Walls,
+        alpha: f64,
+        symmetry: Symmetry,
+        units: &Units,
+    ) -> Self {
+        let walls = walls.iter().map(|&(wall, _, integrals)| (&grid.boundaries[wall], integrals));
         let total: WallIntegrals = walls.clone().filter(|(wall, _)| wall.in_forces).map(|(_, own)| own).sum();
-        let wind = Flow { alpha: outcome.alpha, ..problem.flow }.wind_axes(grid.frame.up).map(DVec3::from);
+        let wind = Flow { alpha, ..problem.flow }.wind_axes(grid.frame.up).map(DVec3::from);
         let components = |[force, moment]: [DVec3; 2]| {
             let along = |[aft, up]: [DVec3; 2]| {
                 let (right, [roll, pitch, yaw]) = (up.cross(aft), units.moments);
@@ -150,11 +214,7 @@ impl Loads {
         Self {
             total: load(WallIntegrals { pressure, friction, heat: total.heat * units.copies }),
             boundaries: walls.map(|(wall, integrals)| (wall.name.clone(), load(integrals))).collect(),
-            mass_flows: outcome
-                .mass_flows
-                .iter()
-                .map(|&(port, flow)| (grid.boundaries[port].name.clone(), flow * units.mass))
-                .collect(),
+            mass_flows: BTreeMap::new(),
         }
     }
 }

@@ -3,7 +3,8 @@
 use std::io;
 use std::ops::Range;
 
-use ndarray::{Array2, Array3};
+use glam::DVec3;
+use ndarray::{Array2, Array3, Slice};
 use serde::{Deserialize, Serialize};
 
 use super::level::{BlockPlacement, Cell};
@@ -86,6 +87,22 @@ impl Decomposition {
             own: own.collect::<io::Result<_>>()?,
             walls: walls.map(|(n, patch)| (n, grid.patch_nodes(&self.user_patch(patch)).to_owned())).collect(),
         })
+    }
+
+    /// Adds vectors at a rank's [nodes](Self::nodes) to those at the nodes of the user's blocks.
+    pub fn add_nodes(&self, rank: usize, terms: &Nodes, sums: &mut [Array3<Point>]) {
+        let add = |sum: &mut Point, term: &Point| *sum = (DVec3::from(*sum) + DVec3::from(*term)).into();
+        for (piece, terms) in self.of_rank(rank).zip(&terms.own) {
+            let mut sums = sums[piece.block].slice_each_axis_mut(|own| {
+                let start = piece.cells[2 - own.axis.index()].start;
+                Slice::from(start..start + terms.len_of(own.axis))
+            });
+            sums.zip_mut_with(terms, add);
+        }
+        for (patch, terms) in &terms.walls {
+            let patch = self.user_patch(&self.topology.topology.patches[*patch]);
+            patch.nodes(sums[patch.block].view_mut()).zip_mut_with(terms, add);
+        }
     }
 
     /// The ranks that own cells of a slab, in order, each with its cuts of it.

@@ -1,8 +1,8 @@
 //! Which cells a level's matrix couples.
 
-use fulmar_kernels::{Connectivity, Neighbour};
+use fulmar_kernels::{Connectivity, Neighbour, ReverseLinks};
 
-use super::level::{Level, cells_of, cross};
+use super::level::{Level, cells_of, cross, opposite};
 use super::{Hierarchy, lines};
 use crate::exchange::Comm;
 
@@ -43,6 +43,31 @@ impl Links {
             }
         }
         Self { neighbours, halo: ranks.plan(wanted, |cell| level.index(cell) as u32) }
+    }
+
+    /// All ranks call this together.
+    pub fn reverse(level: &Level, ranks: Comm) -> ReverseLinks {
+        let (sides, mut local, mut wanted) = (2 * level.dimensions(), Vec::new(), Vec::new());
+        for part in &level.parts {
+            for (axis, step) in
+                [1, part.cells[0], part.cells[0] * part.cells[1]].into_iter().enumerate().take(sides / 2)
+            {
+                let mut lower = part.cells.map(|count| 0..count);
+                lower[axis].end -= 1;
+                let links = crate::grid::indices(lower).map(|index| part.cell(index) * sides + 2 * axis);
+                local.extend(links.map(|link| [link + 1, link + step * sides].map(|link| link as u32)));
+            }
+        }
+        for patch in level.own_patches() {
+            for (cell, (next, onward)) in cells_of(patch).filter_map(|cell| Some((cell, cross(patch, cell)?))) {
+                let own = level.link(cell, patch.face) as u32;
+                match level.owns(next.block).then(|| level.link(next, opposite(onward)) as u32) {
+                    Some(back) => local.extend((own < back).then_some([own, back])),
+                    None => wanted.push((level.blocks[next.block].rank, (next, opposite(onward)), own)),
+                }
+            }
+        }
+        ReverseLinks { local, remote: ranks.plan(wanted, |(cell, face)| level.link(cell, face) as u32) }
     }
 
     /// Adds the lines.

@@ -12,6 +12,7 @@ mod level;
 mod lines;
 mod links;
 mod metrics;
+mod node_derivatives;
 mod orientation;
 mod slab;
 mod split;
@@ -27,6 +28,7 @@ pub use level::{Cell, Level};
 use lines::Extents;
 pub use links::Links;
 pub use metrics::Metrics;
+pub use node_derivatives::NodeDerivatives;
 pub use slab::Slab;
 
 /// Multigrid ends at a level with at most this many cells in any line along the wall.

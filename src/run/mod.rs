@@ -9,9 +9,13 @@ mod start;
 use std::thread;
 use std::time::Instant;
 
+use crate::api::derivatives::{self, Method};
 use crate::api::{Context, RunError, Solver, prepare};
 use crate::case::{Case, Setup};
-use crate::output::{self, Folder, ReportData, Summary};
+use crate::deformation::Deformation;
+use crate::model::Coefficient;
+use crate::output::report::sensitivity;
+use crate::output::{self, Folder, Gradient, ReportData, Summary};
 use crate::solver::{Iteration, Outcome, Status};
 pub use options::Options;
 use recorder::Recorder;
@@ -23,15 +27,42 @@ pub fn run(case: &Case, options: &Options, mut watch: impl FnMut(&Iteration) + S
     Ok(run_and_show(case, options, &mut watch)?.0)
 }
 
-/// The same, with what its report shows.
+/// The same, with the [derivatives](Solver::gradient) of these coefficients. If the flow or an adjoint does not converge, the
+/// flow's results are written, and it is an error.
+pub fn gradient(
+    case: &Case,
+    of: &[&str],
+    options: &Options,
+    mut watch: impl FnMut(&Iteration) + Send,
+) -> Result<(Summary, Vec<Gradient>), RunError> {
+    let of = of.iter().map(|name| name.parse()).collect::<Result<Vec<_>, _>>().map_err(RunError::BadCoefficient)?;
+    run_with_gradients(case, &of, options, &mut watch).map(|(summary, _, gradients)| (summary, gradients))
+}
+
+/// As [`run`], with what its report shows.
 pub(crate) fn run_and_show(
     case: &Case,
     options: &Options,
     watch: &mut (dyn FnMut(&Iteration) + Send),
 ) -> Result<(Summary, ReportData), RunError> {
+    run_with_gradients(case, &[], options, watch).map(|(summary, report, _)| (summary, report))
+}
+
+fn run_with_gradients(
+    case: &Case,
+    of: &[Coefficient],
+    options: &Options,
+    watch: &mut (dyn FnMut(&Iteration) + Send),
+) -> Result<(Summary, ReportData, Vec<Gradient>), RunError> {
     let (started, context) = (Instant::now(), Context::new(options.machine())?);
     context.run(|| {
         let (mut setup, devices) = prepare(case, options.machine(), 1)?;
+        if !of.is_empty() {
+            derivatives::check(case, &setup.grid, of)?;
+            Folder::check_gradients(options.out, case)?;
+            Deformation::obstacle(&setup.grid)
+                .inspect(|why| tracing::warn!("this grid has no derivatives by its nodes: {why}"));
+        }
         let folder = start::claim(case, options)?;
         let origin = start::origin(case, &mut setup, &folder, options.earlier)?;
         let (grid, resumed) = (&setup.grid, start::Resumed::of(&origin));
@@ -42,15 +73,20 @@ pub(crate) fn run_and_show(
         let mut recorder = Recorder::open(&folder, &setup, &mut solver)?;
         let marched = march::march(&mut solver, &mut recorder, options.interrupt, watch);
         let (recorded, status) = (recorder.flush(), marched?);
-        let (outcome, report) = conclude(&mut solver, status, &mut recorder)?;
+        let (outcome, mut report) = conclude(&mut solver, status, &mut recorder)?;
         recorded?;
+        let gradients = if of.is_empty() { Ok(Vec::new()) } else { solver.gradients(of, Method::Adjoint, &outcome) };
+        if let Ok(gradients @ [_, ..]) = gradients.as_deref() {
+            output::write_gradients(folder.path(), &setup.grid, gradients)?;
+            report.gradients = output::writing(folder.path(), |_| sensitivity::section(&setup.grid, gradients))?;
+        }
 
         let mut summary = solver.summary(&outcome)?;
         summary.execution.seconds.total = started.elapsed().as_secs_f64();
         let reported = report.report(folder.path(), &summary, &recorder.stages);
         summary.execution.seconds.total = started.elapsed().as_secs_f64();
         summary.write(folder.path()).and(reported)?;
-        Ok((summary, report))
+        Ok((summary, report, gradients?))
     })
 }
 

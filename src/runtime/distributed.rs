@@ -25,11 +25,11 @@ use crate::partition::{Decomposition, Slab};
 use crate::solver::{Iteration, Outcome, Quantities, RestartState, SolverConfig, Status, max_cells};
 
 pub struct DistributedSolver {
-    workers: Workers,
+    pub(super) workers: Workers,
     memory: Vec<RankMemory>,
-    grid: Grid,
+    pub(super) grid: Grid,
     problem: Problem,
-    decomposition: Decomposition,
+    pub(super) decomposition: Decomposition,
     config: SolverConfig,
     /// If cells are to move between ranks of unequal speed.
     monitor: Option<LoadMonitor>,

@@ -4,6 +4,7 @@
 //! included, executes on its share of the grid.
 
 mod cgroup;
+mod derivatives;
 mod device;
 mod devices;
 mod distributed;

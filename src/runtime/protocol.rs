@@ -17,7 +17,9 @@ use super::stepping::{Step, Stepper, step_to_end};
 use super::worker::{Purpose, Worker};
 use crate::exchange::{self, Comm};
 use crate::partition::{GlobalTopology, Nodes, Slab};
-use crate::solver::{Iteration, RankResults, RestartState, SolverConfig, SolverError, Status};
+use crate::solver::{
+    ConditionDerivatives, DerivativeRequest, Iteration, RankResults, RestartState, SolverConfig, SolverError, Status,
+};
 
 pub trait Command: Into<Message> {
     type Response: Serialize + DeserializeOwned;
@@ -121,6 +123,10 @@ commands! {
         })?;
         Ok((status, steps))
     };
+    ByConditions { request: DerivativeRequest } -> shared ConditionDerivatives = |worker| {
+        Ok(worker.driver().by_conditions(&request)?)
+    };
+    ByNodes { nodes: Nodes, terms: Vec<(String, f64)> } -> each Nodes = |worker| Ok(worker.driver().by_nodes(&nodes, &terms)?);
 
     Snapshot {} -> shared RestartState = |worker| worker.snapshot();
     Put { pieces: Vec<(Slab, Array4<f64>)> } -> shared () = |worker| {

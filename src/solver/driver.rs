@@ -4,6 +4,7 @@ use fulmar_kernels::{DeviceGrid, Snapshot};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
+use super::adjoint::{ConditionDerivatives, DerivativeRequest};
 use super::config::SolverConfig;
 use super::discretisation::ForceSurfaces;
 use super::error::{Result, SolverError};
@@ -29,6 +30,16 @@ pub trait Driver: Send {
 
     /// They are in a unit volume of the grid's.
     fn add_sources(&mut self, _sources: Vec<f64>) -> Result<()> {
+        Err(SolverError::NotSteady)
+    }
+
+    /// Of a converged flow.
+    fn by_conditions(&mut self, _request: &DerivativeRequest) -> Result<ConditionDerivatives> {
+        Err(SolverError::NotSteady)
+    }
+
+    /// Of a weighted sum of the last request's functionals, by the nodes that the flow was solved on.
+    fn by_nodes(&mut self, _nodes: &Nodes, _terms: &[(String, f64)]) -> Result<Nodes> {
         Err(SolverError::NotSteady)
     }
 

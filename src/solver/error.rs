@@ -5,7 +5,7 @@
 pub enum SolverError {
     #[error("the starting field has other unknowns or other blocks than the case")]
     ForeignField,
-    #[error("only a steady run takes sources, other conditions or other nodes")]
+    #[error("only a steady run has derivatives, or takes sources, other conditions or other nodes")]
     NotSteady,
     #[error("the formulas of [initial] give no finite velocity, or no positive pressure and temperature, at {0:?}")]
     NoGas([f64; 3]),

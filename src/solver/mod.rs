@@ -5,6 +5,7 @@
 //! multigrid, smoothed by line Gauss-Seidel. A run in time takes explicit Runge-Kutta steps, or BDF2 steps that the same
 //! Newton-Krylov method solves.
 
+pub(crate) mod adjoint;
 mod boundary;
 mod clock;
 mod config;
@@ -28,6 +29,7 @@ use fulmar_kernels::Device;
 
 use crate::exchange::Comm;
 use crate::partition::{GlobalTopology, Hierarchy, Nodes};
+pub(crate) use adjoint::{ConditionDerivatives, DerivativeRequest, Functional, Perturbation};
 pub(crate) use config::SolverConfig;
 pub(crate) use discretisation::LARGE_SEPARATION;
 pub(crate) use driver::{Driver, RankResults};

@@ -5,10 +5,11 @@ use super::coarsen::{Clear, Coarsen, Prolong, Restrict};
 use super::lines::LineSet;
 use super::lists::ListsBuffer;
 use super::smooth::{Factor, Sweep};
+use crate::comm::transport::Neighbour;
 use crate::device::Device;
 use crate::equations::{Equations, specialise};
 use crate::error::Result;
-use crate::halo::{Halo, Neighbour};
+use crate::halo::Halo;
 use crate::launch::{Count, Lines, Scalar, off_diagonal_words};
 use crate::memory::Buffer;
 
@@ -32,9 +33,9 @@ pub struct Aggregates {
 
 /// A block matrix, with its line factors, a right-hand side and a solution.
 pub struct Matrix {
-    device: Device,
-    equations: Equations,
-    cells: usize,
+    pub(super) device: Device,
+    pub(super) equations: Equations,
+    pub(super) cells: usize,
     neighbours: Buffer<u32>,
     halo: Halo,
     pub(crate) row_sums: Buffer<f32>,

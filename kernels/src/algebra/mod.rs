@@ -18,7 +18,9 @@ mod lines;
 pub(crate) mod lists;
 mod matrix;
 mod smooth;
+mod transpose;
 
 pub use krylov::{KrylovVector, Workspace};
 pub use lines::LineSet;
 pub use matrix::{Aggregates, Connectivity, Matrix};
+pub use transpose::ReverseLinks;

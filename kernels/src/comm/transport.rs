@@ -37,3 +37,12 @@ pub struct Cluster {
     /// Whether work that needs no ghosts runs while they travel.
     pub overlap: bool,
 }
+
+/// The places that one other rank needs, and those that it fills, each in the order of the message. Two ranks list
+/// each other or neither does.
+#[derive(Clone, Debug, Default)]
+pub struct Neighbour {
+    pub rank: usize,
+    pub sends: Vec<u32>,
+    pub receives: Vec<u32>,
+}

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::hooks::{RecordedSources, Slowdown};
+use super::trace::Trace;
 use crate::backend::cpu::Cpu;
 use crate::backend::cuda::{self, Gpu, GpuIdentity, GpuOptions, GpuUnavailable};
 use crate::backend::{Backend, Stream};
@@ -20,6 +21,7 @@ pub struct Device {
     halo_context: Option<Arc<HaloContext>>,
     pub(super) slowdown: Option<Arc<Slowdown>>,
     pub(super) recorded_sources: Option<Arc<RecordedSources>>,
+    trace: Arc<Trace>,
 }
 
 /// A fixed sequence of launches that a GPU replays as a graph.
@@ -47,13 +49,15 @@ impl Device {
     }
 
     fn new(backend: Backend) -> Self {
-        Self { memory: Allocator::new(backend, None), halo_context: None, slowdown: None, recorded_sources: None }
+        let (halo_context, slowdown, recorded_sources, trace) = Default::default();
+        Self { memory: Allocator::new(backend, None), halo_context, slowdown, recorded_sources, trace }
     }
 
     /// This device as one rank of several. Its norms, products and loads are then over all of them.
     pub fn in_cluster(self, cluster: Cluster) -> Self {
         Self {
             halo_context: Some(Arc::new(HaloContext { cluster, buffers_by_rank: Default::default() })),
+            trace: Arc::default(),
             ..self.with_gpu(Gpu::concurrent)
         }
     }
@@ -61,7 +65,7 @@ impl Device {
     /// The same hardware, kernels and memory for another solver, which may work at the same time. It is in no cluster.
     pub fn sibling(&self) -> Result<Self> {
         let memory = Allocator::new(self.backend().sibling()?, self.memory.pager.clone());
-        Ok(Self { memory, halo_context: None, ..self.clone() })
+        Ok(Self { memory, halo_context: None, trace: Arc::default(), ..self.clone() })
     }
 
     /// The same without any limits, for measuring.
@@ -162,6 +166,11 @@ impl Device {
 
     fn as_gpu(&self) -> Option<&Gpu> {
         self.backend().as_gpu()
+    }
+
+    /// While that is on, maps, sweeps and exchanges are only noted.
+    pub(crate) fn trace(&self) -> &Trace {
+        &self.trace
     }
 
     pub(crate) fn halo_context(&self) -> Option<&HaloContext> {

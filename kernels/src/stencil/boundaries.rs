@@ -5,7 +5,7 @@ use super::ghosts::{BoundaryFaces, GhostDerived, GhostStates};
 use super::mass_flow::{MassFlowOutlet, OutgoingWave};
 use super::mesh::{BoundaryGroup, MeshTables};
 use super::mode::Mode;
-use crate::device::Device;
+use crate::device::{Device, Step};
 use crate::error::Result;
 use crate::launch::{MOST_GHOSTS, Scalar};
 use crate::memory::{Buffer, by_component};
@@ -38,6 +38,15 @@ impl Boundaries {
         self.groups[group].given.write(given)
     }
 
+    pub fn set_mass_flow(&mut self, group: usize, mass_flow: f64) {
+        self.groups[group].outlet.iter_mut().for_each(|outlet| outlet.mass_flow = mass_flow);
+    }
+
+    /// Each group's normals and areas, and its given states; and whether those depend on the flow.
+    pub fn tables(&self) -> impl Iterator<Item = ([&Buffer<f64>; 2], bool)> {
+        self.groups.iter().map(|group| ([&group.geometry, &group.given], group.outlet.is_some()))
+    }
+
     /// Each group's condition, and its number of faces.
     pub fn conditions<T: TurbulenceModel, const D: usize, const N: usize>(
         &self,
@@ -57,7 +66,14 @@ impl Boundaries {
             let (mut condition, faces) = (group.condition(fields), group.places.length());
             condition.shift = match &mut group.outlet {
                 Some(outlet) if self.holds_mass_flow => {
-                    outlet.update::<M>(self.device.list(faces, &OutgoingWave(mode, condition))?)
+                    let totals = self.device.list(faces, &OutgoingWave(mode, condition))?;
+                    if self.device.trace().is_on() {
+                        let (weights, address) = (outlet.slopes().into(), condition.given.address);
+                        self.device.trace().add(Step::Feedback { weights, address });
+                        condition.shift.map(|Scalar(shift)| shift)
+                    } else {
+                        outlet.update::<M>(totals)
+                    }
                 }
                 _ => [0.0; 2],
             }

@@ -228,17 +228,25 @@ impl FlowField {
     }
 
     fn evaluate_into(&mut self, plain: Option<Field<f64>>, trial: bool) -> Result<Norms> {
+        self.sweep_residual(plain, trial)?;
+        let [flow, turbulence, trial] = self.map(&SumSquares(self.residual_out(trial)))?.map(f64::sqrt);
+        self.squares.discard().map(|()| Norms { flow, turbulence, trial })
+    }
+
+    fn residual_out(&self, trial: bool) -> ResidualOut {
         let trial =
             trial.then(|| Trial { start: self.start.field(), pseudo_time: PseudoTime(self.pseudo_time.field()) });
-        let scales = ResidualOut { weighted: self.weighted.values.field(), squares: self.squares.field(), trial };
+        ResidualOut { weighted: self.weighted.values.field(), squares: self.squares.field(), trial }
+    }
+
+    pub(super) fn sweep_residual(&mut self, plain: Option<Field<f64>>, trial: bool) -> Result<()> {
+        let scales = self.residual_out(trial);
         let time = self.time.as_ref().map(|time| Bdf2 { rate: Scalar(time.rate), history: time.history.field() });
         specialise!(self.grid.equations, {
             let (fields, sources) = (self.grid.fields::<T, D, N>(), self.sources.as_ref().map(Buffer::field));
             let kernel = Residual { fields, sources, time, scales, plain };
             self.grid.sweep::<_, T, D, N>(Value, &|device, domain| device.faces(domain, &kernel))
-        })?;
-        let [flow, turbulence, trial] = self.map(&SumSquares(scales))?.map(f64::sqrt);
-        self.squares.discard().map(|()| Norms { flow, turbulence, trial })
+        })
     }
 
     /// The weighted residual's derivative along `vector`, with the pseudo-time term of the last
@@ -357,7 +365,7 @@ impl FlowField {
         Scalar(self.time.as_ref().map_or(0.0, |time| time.rate))
     }
 
-    fn field_of(&self, KrylovVector { values, .. }: &KrylovVector) -> Field<f32> {
+    pub(super) fn field_of(&self, KrylovVector { values, .. }: &KrylovVector) -> Field<f32> {
         assert_eq!((values.components(), values.length()), (self.grid.unknowns(), self.grid.cell_count()));
         values.field_on(&self.grid.device)
     }

@@ -2,12 +2,14 @@
 
 use std::ops::Range;
 
+use ndarray::Array2;
+
 use super::boundaries::Boundaries;
 use super::fields::{EDDY_VISCOSITY, Fields};
 use super::gradients::Derive;
 use super::interfaces::{Copies, Vectors};
 use super::loads::{Wall, WallLoad, WallTotals};
-use super::mesh::{CellGeometry, FaceGeometry, MeshTables};
+use super::mesh::{CellGeometry, FaceGeometry, MeshDerivatives, MeshTables};
 use super::mode::{Buffers, Derivative, Mode, Tangent};
 use crate::device::{Device, Domain};
 use crate::equations::{Equations, specialise};
@@ -67,7 +69,7 @@ impl Geometry {
         assert_eq!(mesh.faces.dim(), (dimensions * FaceGeometry::size(dimensions, equations.viscous), places));
         assert_eq!(mesh.centres.dim(), (dimensions, if equations.viscous { places } else { 0 }));
         assert_eq!(mesh.cells.dim(), (CellGeometry::size(equations), mesh.parts.iter().map(Part::cell_count).sum()));
-        let upload = |array: &ndarray::Array2<f64>| {
+        let upload = |array: &Array2<f64>| {
             Buffers::from_slice(device, array.nrows(), array.as_slice().expect("rows are contiguous"), single)
         };
         let walls = |groups: &[_]| groups.iter().map(|group| Wall::new(device, group, places)).collect::<Result<_>>();
@@ -154,6 +156,11 @@ impl DeviceGrid {
         self.boundaries.set_boundary_data(group, given)
     }
 
+    /// Changes what such a group must pass, if it is an outflow that finds its own pressure.
+    pub fn set_mass_flow(&mut self, group: usize, mass_flow: f64) {
+        self.boundaries.set_mass_flow(group, mass_flow);
+    }
+
     /// Changes the gas and the free stream's speed. The equations must suit both.
     pub fn set_gas(&mut self, gas: PerfectGas<f64>) {
         self.gas = gas;
@@ -200,6 +207,48 @@ impl DeviceGrid {
     /// What passes through each of the mesh's groups of open faces.
     pub fn port_totals(&mut self) -> Result<Vec<WallTotals>> {
         self.geometry.ports.iter().map(|port| self.totals_of(port)).collect()
+    }
+
+    pub(super) fn wall_count(&self) -> usize {
+        self.geometry.walls.len()
+    }
+
+    /// Those that depend on the state; and those that depend on the nodes.
+    pub(super) fn differentiable_fields(&self, with_mesh: bool) -> Vec<&Buffer<f64>> {
+        let mut fields = vec![&self.state.double, &self.derived.double];
+        if with_mesh {
+            let Geometry { faces, centres, cells, walls, .. } = &self.geometry;
+            fields.extend([&faces.double, centres, &cells.double]);
+            fields.extend(walls.iter().map(|wall| &wall.geometry));
+            fields.extend(self.boundaries.tables().flat_map(|(tables, _)| tables));
+        } else {
+            fields.extend(
+                self.boundaries.tables().filter_map(|([_, given], follows_flow)| follows_flow.then_some(given)),
+            );
+        }
+        fields
+    }
+
+    /// `by` gives the derivatives by the entries of a field.
+    pub(super) fn mesh_derivatives(
+        &self,
+        by: &mut dyn FnMut(&Buffer<f64>) -> Result<Vec<f64>>,
+    ) -> Result<MeshDerivatives> {
+        let Geometry { faces, centres, cells, walls, .. } = &self.geometry;
+        let mut table = |field: &Buffer<f64>| {
+            let shape = (field.components(), field.length());
+            by(field).map(|values| Array2::from_shape_vec(shape, values).expect("a shadow has its field's shape"))
+        };
+        // The state's shadow must be left zero too.
+        table(&self.state.double)?;
+        let boundaries = self.boundaries.tables().map(|([geometry, given], _)| Ok([table(geometry)?, table(given)?]));
+        Ok(MeshDerivatives {
+            boundaries: boundaries.collect::<Result<_>>()?,
+            arms: walls.iter().map(|wall| table(&wall.geometry)).collect::<Result<_>>()?,
+            faces: table(&faces.double)?,
+            centres: table(centres)?,
+            cells: table(&cells.double)?,
+        })
     }
 
     fn totals_of(&self, wall: &Wall) -> Result<WallTotals> {
@@ -249,7 +298,8 @@ impl DeviceGrid {
     /// Fills a field's ghosts at interfaces. Where it can, it makes a launch meanwhile: on the interior while other ranks'
     /// values travel, and on the rest as they arrive. Returns whether the launch is still to be made.
     fn exchange<T: Float>(&self, copies: &Copies, field: (Field<T>, usize), launch: Launch) -> Result<bool> {
-        let Some([interior, boundary]) = &self.interior_and_boundary else {
+        let Some([interior, boundary]) = self.interior_and_boundary.as_ref().filter(|_| !self.device.trace().is_on())
+        else {
             return copies.remote.exchange(field, || copies.copy(field), |_| Ok(())).map(|()| true);
         };
         copies.copy(field)?;

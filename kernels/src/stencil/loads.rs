@@ -33,10 +33,24 @@ pub struct WallLoad {
 
 const TOTALS: usize = 14;
 
+impl WallTotals {
+    /// In the order of the fields.
+    pub fn entries(&self) -> [f64; TOTALS] {
+        let loads: [f64; TOTALS - 2] = bytemuck::cast([self.pressure, self.friction]);
+        std::array::from_fn(|n| loads.get(n).copied().unwrap_or([self.heat, self.mass][n % 2]))
+    }
+
+    pub fn from_entries(entries: &[f64]) -> Self {
+        let [loads @ .., heat, mass] = <[f64; TOTALS]>::try_from(entries).expect("each total has an entry");
+        let [pressure, friction] = bytemuck::cast(loads);
+        Self { pressure, friction, heat, mass }
+    }
+}
+
 pub struct Wall {
     axis: usize,
     places: Buffer<u32>,
-    geometry: Buffer<f64>,
+    pub geometry: Buffer<f64>,
     loads: Buffer<f64>,
 }
 
@@ -70,9 +84,7 @@ impl Wall {
         let (places, geometry, loads) = (self.places.field(), self.geometry.field(), self.loads.field());
         let sums = device
             .list(self.places.length(), &Loads { _mode: mode, fields, axis: self.axis, places, geometry, loads })?;
-        let [loads @ .., heat, mass] = sums;
-        let [pressure, friction] = bytemuck::cast(loads);
-        Ok(WallTotals { pressure, friction, heat, mass })
+        Ok(WallTotals::from_entries(&sums))
     }
 
     /// The loads behind the last [`totals`](Self::totals).

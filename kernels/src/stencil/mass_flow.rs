@@ -12,7 +12,7 @@ use crate::real::{Real, each};
 
 #[derive(Clone, Copy)]
 pub struct MassFlowOutlet {
-    mass_flow: f64,
+    pub mass_flow: f64,
     /// The pressure that the faces are given, and what is added to it.
     given: f64,
     pub shift: f64,
@@ -25,10 +25,15 @@ impl MassFlowOutlet {
         Self { mass_flow, given, shift: 0.0, admittance: 1.0 }
     }
 
+    /// The shift's derivatives by the totals of [`OutgoingWave`].
+    pub fn slopes(&self) -> [f64; 2] {
+        [1.0, -(self.given + self.shift)].map(|slope| slope / self.admittance)
+    }
+
     /// The shift and its tangent, from the totals of [`OutgoingWave`].
     pub fn update<M: Mode>(&mut self, [wave, admittance]: [f64; 2]) -> [f64; 2] {
         if M::TANGENTS {
-            return [self.shift, (wave - (self.given + self.shift) * admittance) / self.admittance];
+            return [self.shift, self.slopes()[0] * wave + self.slopes()[1] * admittance];
         }
         let pressure = ((wave - self.mass_flow) / admittance).max(0.01 * self.given);
         (self.shift, self.admittance) = (pressure - self.given, admittance);

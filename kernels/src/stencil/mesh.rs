@@ -1,9 +1,9 @@
 //! What the kernels need to know of a grid.
 
-use ndarray::{Array2, ArrayViewMut1};
+use ndarray::{Array2, ArrayView1, ArrayViewMut1};
 
+use crate::comm::transport::Neighbour;
 use crate::equations::Equations;
-use crate::halo::Neighbour;
 use crate::launch::{MOST_GHOSTS, Part};
 use crate::physics::Marching;
 use crate::physics::boundary::BoundaryKind;
@@ -35,6 +35,18 @@ pub struct MeshTables {
     pub walls: Vec<WallGroup>,
     /// Faces of the boundaries that the flow can cross, in the same form.
     pub ports: Vec<WallGroup>,
+}
+
+/// The derivatives of one number by the entries of [`MeshTables`].
+pub struct MeshDerivatives {
+    /// Each laid out as its table.
+    pub faces: Array2<f64>,
+    pub centres: Array2<f64>,
+    pub cells: Array2<f64>,
+    /// For each group of boundary faces, indexed `[entry, face]`: by the normal and then the area; and by the given state.
+    pub boundaries: Vec<[Array2<f64>; 2]>,
+    /// For each group of wall faces, by their arms, indexed `[axis, face]`.
+    pub arms: Vec<Array2<f64>>,
 }
 
 /// Where ghosts at interfaces get their values: from cells, or from the first ghosts of a boundary behind a part one
@@ -76,14 +88,29 @@ impl FaceGeometry {
         Self::NORMAL + dimensions + viscous as usize
     }
 
+    /// The derivatives of a number by the area, the normal and the inverse gap, from those by the [stored](Self::store) entries.
+    pub fn derivatives(boundary: Option<BoundaryKind>, dimensions: usize, entries: ArrayView1<f64>) -> Self {
+        let [area_sign, gap_sign] = Self::signs(boundary);
+        let normal = std::array::from_fn(|a| if a < dimensions { entries[Self::NORMAL + a] } else { 0.0 });
+        let inverse_gap = entries.get(Self::size(dimensions, false)).map_or(0.0, |entry| gap_sign * entry);
+        Self { normal, area: area_sign * entries[Self::AREA], inverse_gap, boundary }
+    }
+
+    /// Of the stored area and inverse gap.
+    #[inline]
+    fn signs(boundary: Option<BoundaryKind>) -> [f64; 2] {
+        let negated = [boundary == Some(BoundaryKind::Mirror), boundary.is_some_and(BoundaryKind::is_no_slip)];
+        negated.map(|is_negated| if is_negated { -1.0 } else { 1.0 })
+    }
+
     /// As many entries as there is room for.
     #[inline]
     pub fn store(&self, dimensions: usize, mut entries: ArrayViewMut1<f64>) {
-        entries[Self::AREA] = if self.boundary == Some(BoundaryKind::Mirror) { -self.area } else { self.area };
+        let [area_sign, gap_sign] = Self::signs(self.boundary);
+        entries[Self::AREA] = area_sign * self.area;
         (0..dimensions).for_each(|a| entries[Self::NORMAL + a] = self.normal[a]);
         if let Some(entry) = entries.get_mut(Self::size(dimensions, false)) {
-            *entry =
-                if self.boundary.is_some_and(BoundaryKind::is_no_slip) { -self.inverse_gap } else { self.inverse_gap };
+            *entry = gap_sign * self.inverse_gap;
         }
     }
 }

@@ -12,6 +12,7 @@ mod grid;
 mod implicit_bc;
 mod interfaces;
 mod jacobian;
+mod linearisation;
 mod loads;
 mod mass_flow;
 mod mesh;
@@ -20,6 +21,7 @@ mod monitors;
 mod norms;
 mod pseudo_time;
 mod residual;
+mod scaling;
 mod sources;
 mod steps;
 mod transfers;
@@ -28,8 +30,11 @@ mod vorticity;
 pub use explicit::{ExplicitFlow, RungeKuttaStage};
 pub use flow_field::{Change, FlowField, Norms, Snapshot, StepOrigin, StepSize};
 pub use grid::DeviceGrid;
+pub use linearisation::Linearisation;
 pub use loads::{WallLoad, WallTotals};
 pub use mesh::{
-    BoundaryFace, BoundaryGroup, CellGeometry, FaceGeometry, Interfaces, LoadFace, MeshTables, Rotated, WallGroup,
+    BoundaryFace, BoundaryGroup, CellGeometry, FaceGeometry, Interfaces, LoadFace, MeshDerivatives, MeshTables,
+    Rotated, WallGroup,
 };
 pub use monitors::{CellSampler, Statistics, Totals};
+pub use scaling::CellVector;

@@ -1,10 +1,14 @@
-//! Recording a kernel as a tape: a list of operations, from which `cuda` prints source.
+//! Recording a kernel as a tape: a list of operations, from which `cuda` prints source, and from which derivatives are
+//! formed.
 //!
 //! A kernel has thousands of operations, and all its code is inlined. So that they do not swamp the build, each is one
 //! call on bare numbers: the tape belongs to the thread.
 
+pub mod derivative;
 pub mod operation;
+pub mod races;
 mod recorder;
+pub mod rewrite;
 mod symbol;
 
 use std::cell::RefCell;

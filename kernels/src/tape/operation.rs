@@ -3,7 +3,7 @@
 use std::num::NonZeroU32;
 
 /// A variable, by its number. Operations name their operands so.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Symbol(pub NonZeroU32);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -17,7 +17,7 @@ pub enum Type {
 }
 
 /// One step of a kernel. A variable is defined before its use, and only those that a loop carries ever change.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Hash)]
 pub enum Operation {
     Define {
         result: Symbol,
@@ -28,6 +28,11 @@ pub enum Operation {
         element: Element,
         value: Stored,
         guard: Guard,
+    },
+    /// Adds to an element. Only derivatives do.
+    Add {
+        element: Element,
+        value: Symbol,
     },
     /// Sets an entry of an array that the caller has passed.
     Output {
@@ -177,7 +182,7 @@ pub enum Row {
     OfLane,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Hash)]
 pub enum Stored {
     Value(Symbol),
     /// In half precision, in one word.
@@ -187,7 +192,7 @@ pub enum Stored {
 }
 
 /// Which lanes store.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Hash)]
 pub enum Guard {
     Always,
     /// Those of a [live](Expression::Live) item: all, so many, or the first.
@@ -196,12 +201,37 @@ pub enum Guard {
     LiveFirst,
 }
 
+impl Element {
+    pub fn new(storage: Storage, words: [usize; 3], component: usize, at: Symbol) -> Self {
+        Self { storage, words, component, at, offset: Offset::None }
+    }
+}
+
 impl Operation {
+    /// The one that it reads or writes.
+    pub fn element(&self) -> Option<Element> {
+        match *self {
+            Self::Define { expression: Expression::Load(element) | Expression::Reload { element, .. }, .. }
+            | Self::Store { element, .. }
+            | Self::Add { element, .. } => Some(element),
+            _ => None,
+        }
+    }
+
+    /// The launch arguments that it uses.
+    pub fn words(&self) -> Vec<usize> {
+        match *self {
+            Self::Define { expression: Expression::Scalar(word) | Expression::Count(word), .. } => vec![word],
+            _ => self.element().map_or(Vec::new(), |element| element.words.into()),
+        }
+    }
+
     /// The variables that it uses.
     pub fn operands(&self) -> Vec<Symbol> {
         match *self {
             Self::Define { expression, .. } => expression.operands(),
             Self::Store { element, value: Stored::Value(value) | Stored::Bits(value), .. } => vec![element.at, value],
+            Self::Add { element, value } => vec![element.at, value],
             Self::Store { element, value: Stored::Halves(low, high), .. } => vec![element.at, low, high],
             Self::Output { value, .. } | Self::Return(value) | Self::Declare { initial: value, .. } => vec![value],
             Self::Loop { range, from, live } => vec![from, range.end, live],
@@ -218,16 +248,28 @@ impl Expression {
     }
 
     pub fn operands(&self) -> Vec<Symbol> {
-        match *self {
+        let mut operands = Vec::new();
+        self.with_operands(|operand| {
+            operands.push(operand);
+            operand
+        });
+        operands
+    }
+
+    /// The same with each operand replaced.
+    pub fn with_operands(mut self, mut new: impl FnMut(Symbol) -> Symbol) -> Self {
+        let operands = match &mut self {
             Self::Constant(_) | Self::Integer(_) | Self::Scalar(_) | Self::Count(_) => Vec::new(),
             Self::Parameter(_) | Self::ParameterEntry(..) | Self::Live => Vec::new(),
             Self::Unary(_, a) | Self::Immediate(_, a, _) => vec![a],
             Self::Broadcast { value, .. } | Self::Half { word: value, .. } => vec![value],
-            Self::Load(element) | Self::Reload { element, .. } => vec![element.at],
+            Self::Load(element) | Self::Reload { element, .. } => vec![&mut element.at],
             Self::Binary(_, a, b) | Self::OnLane { yes: a, no: b, .. } => vec![a, b],
-            Self::LoopIndex(range) => vec![range.counter, range.end],
+            Self::LoopIndex(range) => vec![&mut range.counter, &mut range.end],
             Self::MulAdd(a, b, c) | Self::Select { mask: a, yes: b, no: c } => vec![a, b, c],
-        }
+        };
+        operands.into_iter().for_each(|operand| *operand = new(*operand));
+        self
     }
 }
 

@@ -12,7 +12,7 @@ use crate::real::{Real, constant_operands};
 
 /// A variable that holds an index.
 #[derive(Clone, Copy)]
-pub struct Index(pub(super) Symbol);
+pub struct Index(pub Symbol);
 
 /// What a value is known to be, for fusing it with its use.
 #[derive(Clone, Copy)]

@@ -5,10 +5,12 @@ mod facet;
 mod tests;
 mod tree;
 
+use std::collections::BTreeMap;
+
 use glam::DVec3;
 use rayon::prelude::*;
 
-use crate::geometry::Point;
+use crate::geometry::{Point, Scalar, Tape};
 use facet::Facet;
 use tree::{Tree, WallPatch};
 
@@ -39,6 +41,38 @@ impl Walls {
     /// The same, each with the unit normal of the wall there. Its sign is arbitrary.
     pub fn distances_and_normals(&self, points: &[Point]) -> Vec<(f64, DVec3)> {
         self.measure(points, (f64::INFINITY, DVec3::ZERO), |distance, facet, point| (distance, facet.normal_at(point)))
+    }
+
+    /// Those of a sum over the points, whose `weights` on one over the squared distance and on the normal are given by number: by
+    /// each point, and by the corners of the nearest faces, which are named by where they are.
+    pub fn derivatives(
+        &self,
+        points: &[Point],
+        weights: impl Fn(usize) -> (f64, DVec3) + Sync,
+    ) -> (Vec<DVec3>, Vec<[DVec3; 2]>) {
+        const POINT: usize = 4;
+        let mut by_points = vec![DVec3::ZERO; points.len()];
+        let Some(tree) = &self.tree else { return (by_points, Vec::new()) };
+        let chunks = by_points.par_chunks_mut(CHUNK).zip(points.par_chunks(CHUNK)).enumerate();
+        let by_corners = chunks.flat_map_iter(|(chunk, (by_points, points))| {
+            let (mut guess, mut tape, mut by_facets) = (0, Tape::default(), BTreeMap::<_, [DVec3; 4]>::new());
+            for (number, (by_point, &point)) in (chunk * CHUNK..).zip(by_points.iter_mut().zip(points)) {
+                guess = tree.nearest(point, guess).facet;
+                let (facet, point) =
+                    (tree.facet(guess).map(|n, corner| tape.input(n, corner)), tape.input(POINT, point.into()));
+                let ((by_inverse_square, by_normal), by_facet) = (weights(number), by_facets.entry(guess).or_default());
+                facet.squared_distance(point).recip().weigh_scalar(by_inverse_square);
+                if by_normal != DVec3::ZERO {
+                    facet.normal_at(point).weigh(by_normal);
+                }
+                tape.transpose(|label, derivative| *by_facet.get_mut(label).unwrap_or(&mut *by_point) += derivative);
+            }
+            by_facets
+                .into_iter()
+                .flat_map(|(facet, sums)| tree.facet(facet).corners().iter().zip(sums).map(|(&at, sum)| [at, sum]))
+        });
+        let by_corners = by_corners.collect();
+        (by_points, by_corners)
     }
 
     fn measure<T: Clone + Send>(

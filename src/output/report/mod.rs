@@ -1,8 +1,10 @@
 //! `report.html`: one page, with no script and no link to another machine. `maud` escapes all text.
 
+mod canvas;
 mod layers;
 mod picture;
 mod run;
+pub(crate) mod sensitivity;
 mod walls;
 
 use std::path::{Path, PathBuf};

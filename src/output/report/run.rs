@@ -21,6 +21,8 @@ use crate::solver::{Coefficients, Outcome, Status};
 pub(crate) struct ReportData {
     pub profiles: Vec<Profile>,
     pub picture: Markup,
+    /// Empty unless the run gives gradients.
+    pub gradients: Markup,
     pub measured: Vec<Measured>,
     pub greatest_yplus: f64,
     strips: Vec<Strip>,
@@ -40,7 +42,14 @@ impl ReportData {
         (!strips.is_empty()).then(|| write_span(folder, &strips)).transpose()?;
         let picture = writing(folder, |_| picture(setup, cuts.get(cuts.len() / 2), fetch))?;
         let [_, greatest_yplus] = extent(outcome.surface.iter().map(|face| face.yplus));
-        Ok(Self { profiles: Profile::all(&cuts), picture, measured: setup.measured.clone(), greatest_yplus, strips })
+        Ok(Self {
+            profiles: Profile::all(&cuts),
+            picture,
+            gradients: Markup::default(),
+            measured: setup.measured.clone(),
+            greatest_yplus,
+            strips,
+        })
     }
 
     /// `stages` are the named parts of the time of the solve.
@@ -73,6 +82,7 @@ impl ReportData {
                     (loads(&si.loads, " (SI)"))
                 } },
             ),
+            ("Gradients", self.gradients.clone()),
             ("Mach number", self.picture.clone()),
             (
                 "Walls",

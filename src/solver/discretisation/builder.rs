@@ -10,6 +10,7 @@ use super::spatial::{Discretisation, GhostTables};
 use super::vortex::Vortex;
 use super::walls;
 use crate::exchange::Comm;
+use crate::geometry::Vector;
 use crate::partition::{Ghosts, Level, Metrics, Nodes, OuterFace};
 use crate::solver::boundary::BoundaryCondition;
 use crate::solver::config::SolverConfig;
@@ -19,10 +20,10 @@ use crate::solver::scales::Scales;
 
 /// The part of the set-up that needs other ranks. The rest can run beside other work.
 pub struct DiscretisationBuilder<'a> {
-    level: &'a Level,
-    nodes: &'a Nodes,
-    tables: GhostTables,
-    comm: Comm,
+    pub(super) level: &'a Level,
+    pub(super) nodes: &'a Nodes,
+    pub(super) tables: GhostTables,
+    pub(super) comm: Comm,
     pub metrics: Metrics<'a>,
 }
 
@@ -120,7 +121,7 @@ impl<'a> DiscretisationBuilder<'a> {
     }
 
     /// Boundaries with the same condition share a group, and so a launch; but each mass flow is its own.
-    fn groups(&self, config: &SolverConfig) -> Vec<(usize, Vec<OuterFace>)> {
+    pub(super) fn groups(&self, config: &SolverConfig) -> Vec<(usize, Vec<OuterFace>)> {
         let mut groups: Vec<(usize, Vec<OuterFace>)> = Vec::new();
         let (mut boundaries, mut exit_faces) = (self.tables.ghosts.boundaries.clone(), Vec::new());
         for (condition, faces) in config.conditions.iter().zip(&mut boundaries) {
@@ -152,8 +153,14 @@ impl<'a> DiscretisationBuilder<'a> {
         let faces = faces.iter().map(|condition| {
             let (vector, link) =
                 (self.metrics.side(condition.cell, condition.face).1, self.level.link(condition.cell, condition.face));
-            let (normal, area) = (vector.normalize_or(DVec3::X).into(), vector.length());
-            BoundaryFace { ghosts: condition.ghosts, inside: condition.inside, link: link as u32, normal, area }
+            let (normal, area) = vector.unit_or(DVec3::X);
+            BoundaryFace {
+                ghosts: condition.ghosts,
+                inside: condition.inside,
+                link: link as u32,
+                normal: normal.into(),
+                area,
+            }
         });
         let mass_flow = mass_flow.map(|mass_flow| [mass_flow, given[0]]);
         BoundaryGroup { kind: *kind, given: states.states(config), mass_flow, faces: faces.collect() }

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::f64::consts::TAU;
 
-use fulmar_kernels::{DeviceGrid, Transport, WallGroup, WallTotals};
+use fulmar_kernels::{DeviceGrid, WallGroup, WallTotals};
 use glam::DVec3;
 
 use super::separation::WallCells;
@@ -37,6 +37,8 @@ pub struct ForceSurfaces {
 
 struct Group {
     boundary: usize,
+    /// Of the parts, across which its faces lie.
+    axis: usize,
     in_forces: bool,
     /// With no loads yet.
     faces: Vec<WallFace>,
@@ -68,14 +70,9 @@ impl ForceSurfaces {
                 Some((boundary, level.part_axis(patch.block, patch.face.axis), counts(boundary)?))
             });
             let group = |(boundary, axis, in_forces): (usize, usize, bool)| {
-                let across =
-                    |condition: &&OuterFace| level.part_axis(condition.cell.block, condition.face.axis) == axis;
-                let (faces, for_kernels) = ghosts.boundaries[boundary]
-                    .iter()
-                    .filter(across)
-                    .map(|condition| face(boundary, condition))
-                    .unzip();
-                (Group { boundary, in_forces, faces }, WallGroup { axis, faces: for_kernels })
+                let (faces, for_kernels) =
+                    faces_across(level, ghosts, boundary, axis).map(|own| face(boundary, own)).unzip();
+                (Group { boundary, axis, in_forces, faces }, WallGroup { axis, faces: for_kernels })
             };
             kinds.collect::<BTreeSet<_>>().into_iter().map(group).unzip()
         };
@@ -98,7 +95,7 @@ impl ForceSurfaces {
     pub fn measure_planform(&mut self, config: &SolverConfig, comm: Comm) {
         let (up, groups) = (DVec3::X.cross(config.scales.pitch), self.groups.iter().filter(|group| group.in_forces));
         let shadow: f64 = groups.flat_map(|group| &group.faces).map(|face| up.dot(face.area.into()).abs()).sum();
-        self.planform = comm.gather(&[shadow]).iter().sum::<f64>() / 2.0 / config.area;
+        self.planform = comm.sum(shadow) / 2.0 / config.area;
     }
 
     /// About the most lift coefficient that a degree can add.
@@ -109,6 +106,42 @@ impl ForceSurfaces {
     /// The lift coefficient of the kernels' sums, or its derivative.
     pub fn lift(&self, totals: &[WallTotals]) -> f64 {
         self.whole_body(totals).cl
+    }
+
+    /// The weights on the kernels' sums that give that.
+    pub fn lift_weights(&self) -> Vec<WallTotals> {
+        let zeros = WallTotals::default().entries();
+        let of_entry = |entry: usize| {
+            let unit = WallTotals::from_entries(&Vec::from_iter((0..zeros.len()).map(|n| f64::from(n == entry))));
+            self.coefficients(self.scaled(&unit), self.symmetry).cl
+        };
+        let weights = WallTotals::from_entries(&Vec::from_iter((0..zeros.len()).map(of_entry)));
+        self.groups.iter().map(|group| if group.in_forces { weights } else { WallTotals::default() }).collect()
+    }
+
+    /// The same for a weighted sum of the integrals over some boundaries. Each integral is one sum times a factor.
+    pub fn weights(&self, on_integrals: &[(usize, WallIntegrals)]) -> Vec<WallTotals> {
+        let as_totals = |WallIntegrals { pressure, friction, heat }| WallTotals {
+            pressure: pressure.map(DVec3::into),
+            friction: friction.map(DVec3::into),
+            heat,
+            mass: 0.0,
+        };
+        let of_group = |group: &Group| {
+            let own =
+                on_integrals.iter().filter(|(boundary, _)| *boundary == group.boundary).map(|&(_, weights)| weights);
+            as_totals(self.scaled(&as_totals(own.sum())))
+        };
+        self.groups.iter().map(of_group).collect()
+    }
+
+    /// This rank's faces of each group of walls.
+    pub fn wall_faces<'a>(
+        &'a self,
+        level: &'a Level,
+        ghosts: &'a Ghosts,
+    ) -> impl Iterator<Item = impl Iterator<Item = &'a OuterFace>> {
+        self.groups.iter().map(|group| faces_across(level, ghosts, group.boundary, group.axis))
     }
 
     /// The index of each port, and the mass that leaves through it, over that of the free stream through a unit area.
@@ -153,18 +186,19 @@ impl ForceSurfaces {
     }
 
     fn integrals(&self, totals: &[WallTotals], counts: impl Fn(&Group) -> bool) -> WallIntegrals {
+        self.groups.iter().zip(totals).filter(|(group, _)| counts(group)).map(|(_, totals)| self.scaled(totals)).sum()
+    }
+
+    fn scaled(&self, totals: &WallTotals) -> WallIntegrals {
         let per_force = self.unit_area / self.dynamic_pressure;
         let scaled = |[force, moment]: [[f64; 3]; 2]| {
             [DVec3::from(force) * per_force, DVec3::from(moment) * per_force * self.unit_length]
         };
-        let counted = self.groups.iter().zip(totals).filter(|(group, _)| counts(group));
-        counted
-            .map(|(_, totals)| WallIntegrals {
-                pressure: scaled(totals.pressure),
-                friction: scaled(totals.friction),
-                heat: totals.heat * per_force / self.speed,
-            })
-            .sum()
+        WallIntegrals {
+            pressure: scaled(totals.pressure),
+            friction: scaled(totals.friction),
+            heat: totals.heat * per_force / self.speed,
+        }
     }
 
     fn whole_body(&self, totals: &[WallTotals]) -> Coefficients {
@@ -182,4 +216,13 @@ impl ForceSurfaces {
         let [cl, cm] = [(0, self.lift), (1, self.pitch)].map(|(n, axis)| (pressure[n] + friction[n]).dot(axis) + 0.0);
         Coefficients { cl, cd: cd_pressure + cd_viscous, cd_pressure, cd_viscous, cm }
     }
+}
+
+fn faces_across<'a>(
+    level: &'a Level,
+    ghosts: &'a Ghosts,
+    boundary: usize,
+    axis: usize,
+) -> impl Iterator<Item = &'a OuterFace> {
+    ghosts.boundaries[boundary].iter().filter(move |own| level.part_axis(own.cell.block, own.face.axis) == axis)
 }

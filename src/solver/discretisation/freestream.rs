@@ -89,6 +89,11 @@ impl Freestream {
     ) -> Result<()> {
         (self.config, self.alpha) = (config.clone(), config.alpha);
         flow.grid.set_gas(config.scales.gas);
+        for (number, group) in self.groups.iter().enumerate() {
+            config.conditions[group.boundary]
+                .mass_flow
+                .inspect(|&mass_flow| flow.grid.set_mass_flow(number, mass_flow));
+        }
         flow.reset_cfl_factors()?;
         self.impose(&mut flow.grid, surface, true)
     }

@@ -3,6 +3,7 @@
 mod builder;
 mod forces;
 mod freestream;
+mod node_derivatives;
 mod separation;
 mod spatial;
 mod vortex;

@@ -41,6 +41,13 @@ impl Discretisation {
         Ok(self.flow.evaluate(trial)?)
     }
 
+    /// The residual without weights, if the far field has a vortex and that had this lift.
+    pub fn residual_with_vortex(&mut self, lift: f64) -> Result<Option<Vec<f64>>> {
+        let Some(vortex) = &self.stream.vortex else { return Ok(None) };
+        vortex.impose(&mut self.flow.grid, lift)?;
+        Ok(Some(self.flow.read_residual()?))
+    }
+
     /// The free stream, with the case's formulas over it. All ranks call this together.
     pub fn first_state(&mut self, config: &SolverConfig, centres: &[Point], comm: Comm) -> Result<Vec<f64>> {
         self.flow.fill(&config.scales.free_stream())?;

@@ -1,5 +1,7 @@
 //! What a turbulence model needs to know of the walls: how far they are, which way they face, and where they are tripped.
 
+use std::collections::HashMap;
+
 use fulmar_kernels::CellGeometry;
 use glam::{DAffine3, DVec3};
 use ndarray::Array2;
@@ -11,13 +13,7 @@ use crate::solver::config::SolverConfig;
 
 /// Fills those entries of each cell, and gives its distance from the nearest wall in the grid's units.
 pub fn measure(nodes: &Nodes, metrics: &Metrics, config: &SolverConfig, cells: &mut Array2<f64>) -> Vec<f64> {
-    let patches = nodes.walls.iter().map(|(_, nodes)| nodes);
-    let moved = |motion: DAffine3| {
-        patches.clone().map(move |patch| patch.mapv(|node| motion.transform_point3(node.into()).into()))
-    };
-    let images: Vec<Array2<Point>> = neighbouring_periods(&config.motions).flat_map(moved).collect();
-    let (walls, centres) =
-        (Walls::new(patches.clone().chain(&images).map(|patch| patch.view()).collect()), metrics.centres());
+    let (walls, centres) = (search_tree(&images(nodes, config)), metrics.centres());
     let distances = if config.scales.equations.model().predicts_transition {
         let (distances, normals): (Vec<_>, Vec<_>) = walls.distances_and_normals(&centres).into_iter().unzip();
         for axis in 0..config.scales.equations.dimensions {
@@ -47,6 +43,50 @@ pub fn measure(nodes: &Nodes, metrics: &Metrics, config: &SolverConfig, cells: &
         }
     }
     distances
+}
+
+/// From derivatives by those entries: the derivatives by each cell's centre, and by the nodes of the walls, in the grid's units.
+pub fn derivatives(
+    nodes: &Nodes,
+    metrics: &Metrics,
+    config: &SolverConfig,
+    by: &Array2<f64>,
+) -> (Vec<DVec3>, Vec<(usize, Array2<Point>)>) {
+    let (images, equations) = (images(nodes, config), config.scales.equations);
+    let normal_axes = if equations.model().predicts_transition { equations.dimensions } else { 0 };
+    let (by_centres, by_corners) = search_tree(&images).derivatives(&metrics.centres(), |cell| {
+        let by_normal =
+            [0, 1, 2].map(|a| if a < normal_axes { by[[CellGeometry::WALL_NORMAL + a, cell]] } else { 0.0 });
+        (by[[CellGeometry::INV_WALL_DIST_SQ, cell]] * config.scales.length.powi(2), by_normal.into())
+    });
+    let mut sums = HashMap::<_, DVec3>::new();
+    by_corners
+        .into_iter()
+        .for_each(|[at, derivative]| *sums.entry(at.to_array().map(f64::to_bits)).or_default() += derivative);
+    // Of the nodes that lie in one place, the first takes all.
+    let mut by_walls = Vec::from_iter(nodes.walls.iter().map(|(patch, nodes)| (*patch, nodes.mapv(|_| [0.0; 3]))));
+    for (number, (motion, image)) in images.iter().enumerate() {
+        by_walls[number % nodes.walls.len()].1.zip_mut_with(image, |sum, at| {
+            let derivative = sums.remove(&at.map(f64::to_bits)).unwrap_or_default();
+            *sum = (DVec3::from(*sum) + motion.matrix3.transpose() * derivative).into();
+        });
+    }
+    (by_centres, by_walls)
+}
+
+/// The patches of the walls; and then those of each neighbouring period, with the motion that leads there.
+fn images(nodes: &Nodes, config: &SolverConfig) -> Vec<(DAffine3, Array2<Point>)> {
+    let moved = |motion: DAffine3| {
+        nodes
+            .walls
+            .iter()
+            .map(move |(_, patch)| (motion, patch.mapv(|node| motion.transform_point3(node.into()).into())))
+    };
+    [DAffine3::IDENTITY].into_iter().chain(neighbouring_periods(&config.motions)).flat_map(moved).collect()
+}
+
+fn search_tree(images: &[(DAffine3, Array2<Point>)]) -> Walls {
+    Walls::new(images.iter().map(|(_, patch)| patch.view()).collect())
 }
 
 /// The motions to the copies of a periodic grid that touch it: across a side, and across an edge.

@@ -6,7 +6,7 @@
 
 use std::ops::Range;
 
-use fulmar_kernels::{Device, FlowField, KrylovVector, LaunchGraph, Marching, Matrix};
+use fulmar_kernels::{Device, FlowField, KrylovVector, LaunchGraph, Marching, Matrix, ReverseLinks};
 use rayon::prelude::*;
 
 use crate::partition::{Hierarchy, Links};
@@ -108,6 +108,22 @@ impl Multigrid {
 
     /// Linearises about the flow's state, which must have been evaluated.
     pub fn rebuild(&mut self, flow: &mut FlowField, cfl: f64, role: Role) -> Result<()> {
+        self.build(flow, cfl, role, None)
+    }
+
+    /// The same for the Jacobian of a converged flow; or, given the links' reverses, for its transpose.
+    pub fn rebuild_for_derivatives(&mut self, flow: &mut FlowField, reverse: Option<&ReverseLinks>) -> Result<()> {
+        use crate::solver::adjoint::system::knob;
+        flow.reset_cfl_factors()?;
+        self.build(
+            flow,
+            knob("CFL", 1e6),
+            if knob("SLOW", 0.0) > 0.0 { Role::SlowNewton } else { Role::Newton },
+            reverse,
+        )
+    }
+
+    fn build(&mut self, flow: &mut FlowField, cfl: f64, role: Role, reverse: Option<&ReverseLinks>) -> Result<()> {
         // Coarse cells that straddle a strong shock give wild corrections.
         let is_wild = self.strong_shocks && (role == Role::DefectCorrection || self.is_hypersonic);
         let (depth, sweeps) = (if is_wild { 1 } else { self.cycles[self.top].len() }, self.plans[role as usize]);
@@ -116,6 +132,7 @@ impl Multigrid {
         }
         let matrices = &mut self.matrices[self.cycles[self.top].start..][..depth];
         flow.assemble(&mut matrices[0], cfl)?;
+        reverse.map_or(Ok(()), |links| matrices[0].transpose(links))?;
         downwards(matrices, Matrix::coarsen)?;
         Ok(matrices.iter_mut().try_for_each(Matrix::factor)?)
     }

@@ -8,6 +8,7 @@ mod warm_start;
 
 use fulmar_kernels::Device;
 
+use super::adjoint::{Adjoints, ConditionDerivatives, DerivativeRequest};
 use super::config::SolverConfig;
 use super::driver::{self, Driver, Pending, RankResults};
 use super::error::Result;
@@ -23,6 +24,7 @@ pub struct Steady {
     sequence: GridSequence,
     target_lift: TargetLift,
     warm_start: WarmStart,
+    adjoints: Adjoints,
     /// The steps of the present solve; and those before its last start, which do not count towards the limit.
     iterations: usize,
     uncounted: usize,
@@ -37,9 +39,9 @@ impl Steady {
         nodes: Nodes,
     ) -> Result<Self> {
         config.keeps_grids |= config.target_cl.is_some();
-        let (target_lift, warm_start, iterations, uncounted) = Default::default();
+        let (target_lift, warm_start, adjoints, iterations, uncounted) = Default::default();
         let sequence = GridSequence::new(device, comm, config, hierarchy, nodes)?;
-        Ok(Self { sequence, target_lift, warm_start, iterations, uncounted })
+        Ok(Self { sequence, target_lift, warm_start, adjoints, iterations, uncounted })
     }
 }
 
@@ -69,6 +71,14 @@ impl Driver for Steady {
             grid.flow.write_sources(&hierarchy.back_from_finest(level, sources.clone()))?;
         }
         Ok(())
+    }
+
+    fn by_conditions(&mut self, request: &DerivativeRequest) -> Result<ConditionDerivatives> {
+        self.adjoints.by_conditions(self.sequence.solved_level(), request)
+    }
+
+    fn by_nodes(&mut self, nodes: &Nodes, terms: &[(String, f64)]) -> Result<Nodes> {
+        self.adjoints.by_nodes(self.sequence.solved_level(), nodes, terms)
     }
 
     fn start_from(&mut self, state: &[f64]) -> Result<()> {

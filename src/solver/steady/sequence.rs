@@ -6,6 +6,7 @@ use rayon::prelude::*;
 use super::level::LevelSolver;
 use crate::exchange::Comm;
 use crate::partition::{Hierarchy, Links, Nodes};
+use crate::solver::adjoint::SolvedLevel;
 use crate::solver::config::SolverConfig;
 use crate::solver::diagnostics;
 use crate::solver::discretisation::{Discretisation, DiscretisationBuilder, Incidence};
@@ -117,6 +118,12 @@ impl GridSequence {
     /// The work on the finest grid, once that has begun.
     pub fn finest_solver(&self) -> Option<&LevelSolver> {
         self.solver.as_ref().filter(|_| self.level == 0)
+    }
+
+    /// Once the finest grid's flow has converged.
+    pub fn solved_level(&mut self) -> SolvedLevel<'_> {
+        let Self { hierarchy, config, comm, multigrid, grids, .. } = self;
+        SolvedLevel { grid: &mut grids[0], multigrid, level: &hierarchy.levels[0], config, comm: *comm }
     }
 
     /// How often Newton's method has fallen back on defect correction.

@@ -6,12 +6,14 @@ use std::ops::Range;
 
 use fearless_simd::prelude::*;
 
+use super::bytecode::Bytecode;
 use super::half;
+use super::interpreter::Interpreter;
 use super::lanes::{Lanes, MOST_LANES};
 use super::memory::{prefetch, read, write};
 use crate::launch::{
-    CellContext, CellKernel, Context, Count, FaceKernel, Field, Float, Native, OffDiagonal, Part, Portion, Scalar,
-    Site, off_diagonal_words,
+    CellContext, CellKernel, Context, Count, FaceKernel, Field, Float, MOST_GHOSTS, Native, OffDiagonal, Part, Portion,
+    Scalar, Site, off_diagonal_words,
 };
 use crate::real::{Real, each, unroll};
 
@@ -41,12 +43,26 @@ impl Tile {
         })
     }
 
+    /// In four sets, so that the stencils of two tiles of a set never meet. They do not depend on the threads.
+    pub fn apart(portions: &[Portion]) -> [Vec<Tile>; 4] {
+        let mut sets: [Vec<Tile>; 4] = Default::default();
+        for &Portion { part, ref cells } in portions {
+            let pieces = |cells: &Range<usize>, least: usize| {
+                even_pieces(cells, (cells.len() / least.max(2 * MOST_GHOSTS)).max(1)).enumerate()
+            };
+            for (layer, layers) in pieces(&cells[2], 0) {
+                for (row, rows) in pieces(&cells[1], 2048 / (cells[0].len() * layers.len())) {
+                    let tile = Tile { part, dimensions: 3, columns: cells[0].clone(), rows, layers: layers.clone() };
+                    sets[layer % 2 * 2 + row % 2].push(tile);
+                }
+            }
+        }
+        sets
+    }
+
     /// `most` gives the rows and layers of a tile, from the length of its rows.
     fn cover(dimensions: usize, portions: &[Portion], most: impl Fn(usize) -> [usize; 2]) -> Vec<Tile> {
-        let pieces = |cells: &Range<usize>, most: usize| {
-            let (start, count, pieces) = (cells.start, cells.len(), cells.len().div_ceil(most));
-            (0..pieces).map(move |n| start + n * count / pieces..start + (n + 1) * count / pieces)
-        };
+        let pieces = |cells: &Range<usize>, most: usize| even_pieces(cells, cells.len().div_ceil(most));
         let mut tiles = Vec::new();
         for &Portion { part, ref cells } in portions {
             let [most_rows, most_layers] = most(cells[0].len());
@@ -68,6 +84,11 @@ impl Tile {
             strides: [1, self.part.strides[1], self.part.strides[2]],
         }
     }
+}
+
+fn even_pieces(cells: &Range<usize>, pieces: usize) -> impl Iterator<Item = Range<usize>> + use<> {
+    let (start, count) = (cells.start, cells.len());
+    (0..pieces).map(move |n| start + n * count / pieces..start + (n + 1) * count / pieces)
 }
 
 type Number<S, P> = Lanes<S, <P as Native>::Vector<S>>;
@@ -94,6 +115,24 @@ pub fn map<S: Simd, Kernel: CellKernel<K>, const K: usize>(simd: S, tile: &Tile,
     }
     totals
         .map(|lanes| lanes.0.as_slice().iter().fold(0.0, |total, lane| Kernel::REDUCTION.combine(total, lane.to_f64())))
+}
+
+#[inline(always)]
+pub fn interpret<S: Simd, P: Float, const K: usize>(simd: S, tile: &Tile, code: &Bytecode, words: &[usize]) {
+    let (width, length) = (Run::<S, P>::WIDTH, tile.columns.len());
+    let mut interpreter = Interpreter::<_, K>::new(Run::<S, P>::new(simd, width), code, words, 0);
+    let mut remaining = tile.layers.len() * tile.rows.len() * length.div_ceil(width);
+    for layer in tile.layers.clone() {
+        for row in tile.rows.clone() {
+            for i in (0..length).step_by(width) {
+                let Site { cell, at, strides: [_, j, k] } = tile.site(i, row, layer);
+                remaining -= 1;
+                if interpreter.add(Run::new(simd, length - i), [cell, at, j, k]) || remaining == 0 {
+                    interpreter.run();
+                }
+            }
+        }
+    }
 }
 
 thread_local! {

@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use super::bytecode::Bytecode;
+use super::interpreter::Interpreter;
 use super::memory::{read, write};
 use crate::launch::{Context, Count, Field, Float, ListKernel, Scalar, TableContext};
 
@@ -15,6 +17,16 @@ pub fn map<const K: usize>(items: Range<usize>, kernel: &impl ListKernel<K>) -> 
         }
     }
     sums
+}
+
+pub fn interpret(items: Range<usize>, code: &Bytecode, words: &[usize], totals: usize) -> Vec<f64> {
+    let mut interpreter = Interpreter::<_, 8>::new(Item, code, words, totals);
+    for item in items.clone() {
+        if interpreter.add(Item, [item; 4]) || item + 1 == items.end {
+            interpreter.run();
+        }
+    }
+    interpreter.totals
 }
 
 #[derive(Clone, Copy)]

@@ -2,8 +2,10 @@
 #![allow(unsafe_code)]
 
 mod allocator;
+mod bytecode;
 mod cells;
 mod half;
+mod interpreter;
 mod lanes;
 mod list;
 mod memory;
@@ -18,6 +20,7 @@ use fearless_simd::{Level, Simd};
 use crate::launch::{CellKernel, FaceKernel, LineKernel, Lines, ListKernel, Portion, Reduction, RowKernel};
 
 pub use allocator::HugePageAllocator;
+pub use bytecode::Bytecode;
 pub use cells::Tile;
 pub use memory::{HostMemory, release_freed_memory};
 
@@ -109,6 +112,32 @@ impl Cpu {
         reduce(count.div_ceil(ITEMS), Reduction::Sum, &|task| {
             list::map(task * ITEMS..count.min((task + 1) * ITEMS), kernel)
         })
+    }
+
+    /// A cell may add to the values of any that its stencil reaches.
+    pub fn interpret_cells(self, portions: &[Portion], code: &Bytecode, words: &[usize], is_single: bool) {
+        let batch: usize = std::env::var("BATCH").map_or(4, |own| own.parse().unwrap());
+        for tiles in Tile::apart(portions) {
+            pool::parallel_for(tiles.len(), &|task| {
+                let tile = &tiles[task];
+                with_token!(self, simd => match (is_single, batch) {
+                    (true, 2) => simd.vectorize(#[inline(always)] || cells::interpret::<_, f32, 2>(simd, tile, code, words)),
+                    (true, 8) => simd.vectorize(#[inline(always)] || cells::interpret::<_, f32, 8>(simd, tile, code, words)),
+                    (true, _) => simd.vectorize(#[inline(always)] || cells::interpret::<_, f32, 4>(simd, tile, code, words)),
+                    (false, _) => simd.vectorize(#[inline(always)] || cells::interpret::<_, f64, 4>(simd, tile, code, words)),
+                });
+            });
+        }
+    }
+
+    pub fn interpret_list(self, count: usize, code: &Bytecode, words: &[usize], totals: &mut [f64]) {
+        let sums = vec![OnceLock::new(); count.div_ceil(GRAIN)];
+        in_ranges(0..count, GRAIN, &|items| {
+            _ = sums[items.start / GRAIN].set(list::interpret(items, code, words, totals.len()));
+        });
+        for sums in sums.iter().flat_map(OnceLock::get) {
+            totals.iter_mut().zip(sums).for_each(|(total, sum)| *total += sum);
+        }
     }
 
     pub fn rows(self, count: usize, kernel: &impl RowKernel) {

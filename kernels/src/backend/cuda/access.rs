@@ -19,14 +19,15 @@ pub struct Touch {
 }
 
 impl Touch {
-    pub fn of(operation: &Operation) -> Option<Self> {
-        let (element, kind) = match *operation {
-            Operation::Define { expression: Expression::Load(element), .. } => (element, Use::Load),
-            Operation::Define { expression: Expression::Reload { element, .. }, .. } => (element, Use::Reload),
-            Operation::Store { element, .. } => (element, Use::Store),
-            _ => return None,
+    pub fn of(operation: &Operation) -> Vec<Self> {
+        let Some(element) = operation.element() else { return Vec::new() };
+        let kinds: &[Use] = match operation {
+            Operation::Define { expression: Expression::Load(_), .. } => &[Use::Load],
+            Operation::Define { .. } => &[Use::Reload],
+            Operation::Add { .. } => &[Use::Reload, Use::Store],
+            _ => &[Use::Store],
         };
-        Some(Self { element, kind })
+        kinds.iter().map(|&kind| Self { element, kind }).collect()
     }
 }
 

@@ -7,6 +7,7 @@ use std::marker::PhantomData;
 use super::access::Access;
 use super::program::Program;
 use crate::launch::Kernel;
+use crate::tape::operation::Operation;
 
 /// A kernel's type and variant.
 pub type Key = (TypeId, usize);
@@ -24,6 +25,22 @@ impl<'a> Arguments<'a> {
     pub fn new<Body: Kernel>(kernel: &'a mut Body, program: &'a dyn Fn() -> Program) -> Self {
         let (key, words) = ((TypeId::of::<Body>(), kernel.variant()), size_of::<Body>() / size_of::<usize>());
         Self { key, program, start: std::ptr::from_mut(kernel).cast(), words, kernel: PhantomData }
+    }
+
+    /// Those of a tape, whose `program` uses no others.
+    pub fn of_words(key: Key, words: &'a mut [usize], program: &'a dyn Fn() -> Program) -> Self {
+        Self { key, program, start: words.as_mut_ptr(), words: words.len(), kernel: PhantomData }
+    }
+
+    /// The kernel's tapes, and the words that they use. The others are zero.
+    pub fn record(&self) -> (Vec<Vec<Operation>>, Vec<usize>) {
+        let (tapes, mut words) = ((self.program)().tapes, vec![0; self.words]);
+        for word in tapes.iter().flatten().flat_map(Operation::words) {
+            assert!(word < self.words);
+            // SAFETY: the recorder has found eight bytes of a number at this place of this kernel.
+            words[word] = unsafe { self.start.add(word).read() };
+        }
+        (tapes, words)
     }
 
     /// The kernel's struct, which is the first launch parameter.

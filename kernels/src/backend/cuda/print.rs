@@ -24,6 +24,7 @@ impl Display for C<Operation> {
             Operation::Store { element, value, guard } => {
                 write!(out, "if ({}) {} = {};", C(guard), C(element), C(value))
             }
+            Operation::Add { element, value } => write!(out, "{} += {};", C(element), C(value)),
             Operation::Output { array, entry, value } => write!(out, "{array}[{entry}] = {};", C(value)),
             Operation::Return(value) => write!(out, "return {};", C(value)),
             Operation::Declare { variable, initial } => write!(out, "real {} = {};", C(variable), C(initial)),

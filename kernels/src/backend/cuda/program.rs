@@ -7,6 +7,7 @@ use super::access::{Access, Reuse, Touch, Use};
 use super::print;
 use crate::launch::Float;
 use crate::tape;
+use crate::tape::operation::Operation;
 
 const COMMON: [&str; 3] = [
     include_str!("../../../cuda/common.cu"),
@@ -32,24 +33,27 @@ pub struct Heading {
     pub words: usize,
 }
 
-/// Device functions, and what they do to memory.
+/// Device functions, and their tapes.
 pub struct Functions {
     text: String,
-    touches: Vec<Touch>,
+    tapes: Vec<Vec<Operation>>,
 }
 
 impl Functions {
     #[inline(never)]
     pub fn record(signature: &dyn Display, body: &dyn Fn()) -> Self {
-        let tape = tape::record(body);
-        Self { text: print::function(signature, &tape), touches: tape.iter().filter_map(Touch::of).collect() }
+        Self::of(signature, tape::record(body))
+    }
+
+    pub fn of(signature: &dyn Display, tape: Vec<Operation>) -> Self {
+        Self { text: print::function(signature, &tape), tapes: vec![tape] }
     }
 }
 
 impl AddAssign for Functions {
     fn add_assign(&mut self, other: Self) {
         self.text += &other.text;
-        self.touches.extend(other.touches);
+        self.tapes.extend(other.tapes);
     }
 }
 
@@ -65,16 +69,28 @@ pub struct Program {
     pub marches: bool,
     /// All but the definitions of a tuning.
     pub text: String,
+    pub tapes: Vec<Vec<Operation>>,
 }
 
 impl Program {
     #[inline(never)]
     pub fn new(heading: Heading, shape: Shape, definitions: &[(&str, usize)], functions: Functions) -> Self {
-        let (Heading { name, real, words }, accesses) = (heading, Access::of_each_field(&functions.touches));
+        let touches = Vec::from_iter(functions.tapes.iter().flatten().flat_map(Touch::of));
+        let (Heading { name, real, words }, accesses) = (heading, Access::of_each_field(&touches));
         let (statements, loads) =
-            (functions.text.lines().count(), functions.touches.iter().filter(|touch| touch.kind == Use::Load).count());
+            (functions.text.lines().count(), touches.iter().filter(|touch| touch.kind == Use::Load).count());
         let (is_single, marches) = (real == f32::C_NAME, definitions.contains(&("DIMENSIONS", 3)));
-        let mut program = Self { name, shape, accesses, statements, loads, is_single, marches, text: String::new() };
+        let mut program = Self {
+            name,
+            shape,
+            accesses,
+            statements,
+            loads,
+            is_single,
+            marches,
+            text: String::new(),
+            tapes: functions.tapes,
+        };
         let mut text = format!("typedef {real} real;\n#define WORDS {words}\n");
         text.extend(definitions.iter().map(|(name, value)| format!("#define {name} {value}\n")));
         text.extend(["run", "prepare"].map(|entry| format!("#define {entry} {}\n", program.entry(entry))));

@@ -13,6 +13,8 @@ use crate::tape::{self, Index, Recorder, Symbol};
 const CELL_ITEM: &str =
     "void item(const Args& args, unsigned cell, unsigned at, unsigned stride_j, unsigned stride_k, real* values)";
 
+const LIST_ITEM: &str = "void item(const Args& args, unsigned index, real* values)";
+
 pub fn cells<Kernel: CellKernel<K>, const K: usize>(kernel: &Kernel) -> Program {
     let item = function(kernel, false, CELL_ITEM, |recorder| set("values", &kernel.run(recorder, site())));
     map(heading::<Kernel, Kernel::Precision>(), true, K, Kernel::REDUCTION, item)
@@ -38,10 +40,17 @@ pub fn faces<Kernel: FaceKernel<D, N>, const D: usize, const N: usize>(kernel: &
 }
 
 pub fn list<Kernel: ListKernel<K>, const K: usize>(kernel: &Kernel) -> Program {
-    let item = function(kernel, false, "void item(const Args& args, unsigned index, real* values)", |recorder| {
+    let item = function(kernel, false, LIST_ITEM, |recorder| {
         set("values", &kernel.run(recorder, tape::index(Parameter("index"))));
     });
     map(heading::<Kernel, f64>(), false, K, Reduction::Sum, item)
+}
+
+/// Of a tape with so many launch arguments: over a list with so many totals, or else over cells.
+pub fn tape(tape: &[Operation], words: usize, is_single: bool, totals: Option<usize>) -> Program {
+    let heading = Heading { name: "Derivative", real: if is_single { f32::C_NAME } else { f64::C_NAME }, words };
+    let item = Functions::of(&if totals.is_some() { LIST_ITEM } else { CELL_ITEM }, tape.to_vec());
+    map(heading, totals.is_none(), totals.unwrap_or(0), Reduction::Sum, item)
 }
 
 pub fn rows<Kernel: RowKernel>(kernel: &Kernel) -> Program {
