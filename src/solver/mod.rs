@@ -5,7 +5,7 @@
 //! multigrid, smoothed by line Gauss-Seidel. A run in time takes explicit Runge-Kutta steps, or BDF2 steps that the same
 //! Newton-Krylov method solves.
 
-pub(crate) mod adjoint;
+mod adjoint;
 mod boundary;
 mod clock;
 mod config;

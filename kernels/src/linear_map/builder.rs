@@ -125,7 +125,7 @@ impl<P: Float> Builder<'_, P> {
         }
         let stage = |tape| {
             let kernel = TapeKernel::new(tape, words.clone(), Self::STORAGE == Storage::F32, 0);
-            Ok(Stage::Cells(kernel, Domain::new(self.device, 2, portions.iter().cloned())?))
+            Ok(Stage::Cells(kernel, Domain::new(self.device, 2, portions.iter().cloned())?.into()))
         };
         let stages = tapes.into_iter().map(stage).collect::<Result<_>>()?;
         self.stages.push(stages);
@@ -241,7 +241,7 @@ impl<P: Float> Builder<'_, P> {
             store(Element::new(Self::STORAGE, field, 0, cell), cell.constant(0.0));
         });
         let kernel = TapeKernel::new(tape, words, Self::STORAGE == Storage::F32, 0);
-        self.stages.push(vec![Stage::Cells(kernel, Domain::flat(self.device, shadow.field().capacity)?)]);
+        self.stages.push(vec![Stage::Cells(kernel, Domain::flat(self.device, shadow.field().capacity)?.into())]);
         Ok(())
     }
 

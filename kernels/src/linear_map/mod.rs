@@ -50,7 +50,7 @@ pub struct LinearMap<P> {
 }
 
 enum Stage {
-    Cells(TapeKernel, Domain),
+    Cells(TapeKernel, Box<Domain>),
     /// So many items. For a launch with totals: their number, and the word of their first adjoint.
     List(TapeKernel, usize, Option<[usize; 2]>),
     Exchange(Halo, usize),

@@ -3,7 +3,7 @@
 //! With the residual `R(w, x) = 0`, the adjoint of a function `F` makes `F + adjoint . R` stationary in the state `w`. The
 //! derivative of that sum by anything else, at a fixed state, is then the whole derivative of `F`.
 
-pub mod system;
+mod system;
 
 use std::collections::HashMap;
 

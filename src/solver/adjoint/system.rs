@@ -19,10 +19,6 @@ const SINGLE_PRECISION: f64 = 1e-4;
 /// A solve has stalled if so many restarts have not halved its residual.
 const PATIENCE: usize = 12;
 
-pub fn knob(name: &str, usual: f64) -> f64 {
-    std::env::var(name).map_or(usual, |own| own.parse().unwrap())
-}
-
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub struct LinearReport {
     pub iterations: usize,
@@ -102,8 +98,7 @@ impl<'a> LinearSystem<'a> {
         let (mut iterations, mut history) = (0, Vec::new());
         while norm > goal && history.iter().rev().nth(PATIENCE - 1).is_none_or(|&earlier| norm < 0.5 * earlier) {
             history.push(norm);
-            iterations +=
-                self.improve(solution, [norm, norm / scale], (0.5 * goal / norm).max(knob("SP", SINGLE_PRECISION)))?;
+            iterations += self.improve(solution, [norm, norm / scale], (0.5 * goal / norm).max(SINGLE_PRECISION))?;
             (norm, scale) = (evaluate(self, solution, norm)?, norm);
             tracing::debug!(iterations, residual = norm / first, "derivative's linear solve");
         }
@@ -132,9 +127,8 @@ impl<'a> LinearSystem<'a> {
     fn improve(&mut self, solution: &mut CellVector, [norm, kept]: [f64; 2], forcing: f64) -> Result<usize> {
         let Self { linearisation, multigrid, weighted, workspace, recycled, .. } = self;
         let (flow, is_flexible, before) = (linearisation.flow(), multigrid.is_flexible, multigrid.applications());
-        let most = knob("KV", KRYLOV_VECTORS as f64) as usize;
-        let has_converged = |vectors, left| left <= forcing || vectors >= most;
-        let gmres = Gmres { has_converged, is_flexible, most_recycled: knob("RV", RECYCLED_VECTORS as f64) as usize };
+        let has_converged = |vectors, left| left <= forcing || vectors >= KRYLOV_VECTORS;
+        let gmres = Gmres { has_converged, is_flexible, most_recycled: RECYCLED_VECTORS, keeps_operator: true };
         let operator = RefCell::new(&mut *linearisation);
         workspace.scope(|vectors| {
             let multiply = |vector: &_, product: &mut _| operator.borrow_mut().multiply(vector, product);

@@ -25,6 +25,8 @@ pub struct Gmres<F> {
     pub is_flexible: bool,
     /// The vectors that a flexible solve leaves for the next.
     pub most_recycled: usize,
+    /// Whether that has the same operator, so that their images are worth keeping too.
+    pub keeps_operator: bool,
 }
 
 pub struct LinearSolve {
@@ -45,13 +47,14 @@ impl<F: Fn(usize, f64) -> bool> Gmres<F> {
         [basis, directions]: &mut [Vec<V>; 2],
         space: &mut RecycledSpace<V>,
     ) -> Result<LinearSolve> {
-        let RecycledSpace { vectors: mut recycled, inverse } = std::mem::take(space);
+        let RecycledSpace { vectors: mut recycled, images: mut kept, inverse } = std::mem::take(space);
         let old = recycled.len();
         grow(basis, old + 1, vector)?;
         grow(directions, 1, vector)?;
-        // The operator has changed, so the recycled vectors' images are formed and orthogonalised anew.
-        let mut images = Array2::zeros((old, old));
-        for (n, own) in recycled.iter().enumerate() {
+        basis[..kept.len()].swap_with_slice(&mut kept);
+        // Images that were not kept are formed and orthogonalised anew.
+        let mut images = Array2::eye(old);
+        for (n, own) in recycled.iter().enumerate().skip(kept.len()) {
             operator(own, &mut directions[0])?;
             let column = orthogonalise(&mut directions[0], &basis[..n])?;
             basis[n].combine(0.0, &[column[n].recip()], &directions[..1])?;
@@ -86,17 +89,27 @@ impl<F: Fn(usize, f64) -> bool> Gmres<F> {
             preconditioner(&directions[0], vector)?;
             return Ok(LinearSolve { residual: problem.residual(), weights });
         }
+        let modes = (self.most_recycled > 0)
+            .then(|| SlowModes::new(&problem, &images.dot(&inverse), self.most_recycled))
+            .flatten();
+        if let Some(modes) = modes.as_ref().filter(|_| self.keeps_operator) {
+            grow(&mut kept, modes.images.len(), vector)?;
+            for (image, weights) in kept.iter_mut().zip(&modes.images) {
+                // The basis's last vector has not been given unit length.
+                let (last, weights) = weights.split_last().expect("the basis has vectors");
+                image.combine(0.0, &[last / length.max(f64::MIN_POSITIVE)], from_ref(vector))?;
+                image.combine(1.0, weights, &basis[..weights.len()])?;
+            }
+        }
         form(vector, &weights, directions)?;
-        if self.most_recycled > 0
-            && let Some(modes) = SlowModes::new(&problem, &images.dot(&inverse), self.most_recycled)
-        {
+        if let Some(modes) = modes {
             // The basis has served, and lends its memory.
             for (sum, weights) in basis.iter_mut().zip(modes.weights.columns()) {
                 form(sum, &weights.to_vec(), directions)?;
             }
             let vectors = basis.drain(..modes.weights.ncols()).collect();
             basis.append(&mut recycled);
-            *space = RecycledSpace { vectors, inverse: modes.inverse };
+            *space = RecycledSpace { vectors, images: kept, inverse: modes.inverse };
         }
         Ok(LinearSolve { residual: problem.residual(), weights })
     }
@@ -169,8 +182,10 @@ mod tests {
         };
         let exact = vec![1.0, -2.0, 0.5, 3.0, 0.0, -1.0];
         for is_flexible in [true, false] {
-            let (gmres, mut vector) =
-                (Gmres { has_converged: |_, left| left < 1e-12, is_flexible, most_recycled: 0 }, Vec::new());
+            let (gmres, mut vector) = (
+                Gmres { has_converged: |_, left| left < 1e-12, is_flexible, most_recycled: 0, keeps_operator: false },
+                Vec::new(),
+            );
             multiply(&exact, &mut vector).unwrap();
             let norm = vector.combine(1.0, &[], &[]).unwrap();
             let solve = gmres
@@ -181,13 +196,14 @@ mod tests {
     }
 
     /// The cycles that take the residual of a system with four tiny eigenvalues down ten orders, in solves of ten.
-    fn cycles_with_restarts(most_recycled: usize) -> usize {
+    fn cycles_with_restarts((most_recycled, keeps_operator): (usize, bool)) -> usize {
         let diagonal = |n: usize| if n < 4 { 1e-3 * (n + 1) as f64 } else { 1.0 + 0.01 * n as f64 };
         let multiply = |x: &Vec<f64>, product: &mut Vec<f64>| {
             *product = (0..x.len()).map(|n| diagonal(n) * (x[n] + 0.2 * x.get(n + 1).unwrap_or(&0.0))).collect();
             Ok(())
         };
-        let gmres = Gmres { has_converged: |vectors, _| vectors == 10, is_flexible: true, most_recycled };
+        let gmres =
+            Gmres { has_converged: |vectors, _| vectors == 10, is_flexible: true, most_recycled, keeps_operator };
         let (mut residual, mut space, mut workspace) = (vec![0.1; 100], RecycledSpace::default(), Default::default());
         let restart = |_: &usize| {
             let (mut vector, mut product) = (residual.clone(), Vec::new());
@@ -204,7 +220,8 @@ mod tests {
 
     #[test]
     fn a_recycled_subspace_takes_the_slow_modes_out_of_later_solves() {
-        let [plain, recycling] = [0, 4].map(cycles_with_restarts);
+        let [plain, recycling, with_images] = [(0, false), (4, false), (4, true)].map(cycles_with_restarts);
+        assert_eq!(with_images, recycling);
         assert!(recycling <= 60 && plain > 3 * recycling, "{recycling} against {plain}");
     }
 }

@@ -40,6 +40,13 @@ impl Hessenberg {
         vector
     }
 
+    /// `Q` times a vector, which is filled up with a zero.
+    pub fn unrotated(&self, vector: ArrayView1<f64>) -> Vec<f64> {
+        let mut vector = Vec::from_iter(vector.iter().copied().chain([0.0]));
+        self.rotations.iter().enumerate().rev().for_each(|(row, &(cos, sin))| rotate((cos, -sin), &mut vector[row..]));
+        vector
+    }
+
     pub fn residual(&self) -> f64 {
         self.right_side[self.size()].abs()
     }

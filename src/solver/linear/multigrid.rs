@@ -34,6 +34,8 @@ const EXTRA_SWEEPS: &[Sweep] = &[I, K, WHOLE_K, WHOLE_K, WHOLE_K, WHOLE_K, J, WH
 pub const MOST_FLEXIBLE_CELLS: usize = 16_000_000;
 /// Above this Mach number, even Newton's method is better off without coarse levels.
 const FASTEST: f64 = 2.5;
+/// For an adjoint or a tangent, whose Jacobian has no pseudo-time term. With a shorter step, some of those stall.
+const DERIVATIVES_CFL: f64 = 1e6;
 
 /// What the cycles are for.
 #[derive(Clone, Copy, PartialEq)]
@@ -113,14 +115,8 @@ impl Multigrid {
 
     /// The same for the Jacobian of a converged flow; or, given the links' reverses, for its transpose.
     pub fn rebuild_for_derivatives(&mut self, flow: &mut FlowField, reverse: Option<&ReverseLinks>) -> Result<()> {
-        use crate::solver::adjoint::system::knob;
         flow.reset_cfl_factors()?;
-        self.build(
-            flow,
-            knob("CFL", 1e6),
-            if knob("SLOW", 0.0) > 0.0 { Role::SlowNewton } else { Role::Newton },
-            reverse,
-        )
+        self.build(flow, DERIVATIVES_CFL, Role::Newton, reverse)
     }
 
     fn build(&mut self, flow: &mut FlowField, cfl: f64, role: Role, reverse: Option<&ReverseLinks>) -> Result<()> {

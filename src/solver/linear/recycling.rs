@@ -2,7 +2,7 @@
 //! flexible form (Carvalho and others, SIAM J. Matrix Anal. Appl. 32, 2011).
 //!
 //! GMRES spends most of its vectors on a few slow modes, which change little between solves. Their harmonic Ritz vectors
-//! become the first directions of the next solve, at the price of one product with the operator each.
+//! become the first directions of the next solve, at the price of one product each if the operator has changed.
 
 use ndarray::{Array2, Axis, aview1, s};
 
@@ -14,13 +14,15 @@ const POWERS: usize = 40;
 pub struct RecycledSpace<V> {
     /// Preconditioned, and with orthonormal images under the operator of their solve.
     pub vectors: Vec<V>,
+    /// Those images, if the operator stays the same.
+    pub images: Vec<V>,
     /// The inverse of the preconditioned operator, projected on those images.
     pub inverse: Array2<f64>,
 }
 
 impl<V> Default for RecycledSpace<V> {
     fn default() -> Self {
-        Self { vectors: Vec::new(), inverse: Array2::zeros((0, 0)) }
+        Self { vectors: Vec::new(), images: Vec::new(), inverse: Array2::zeros((0, 0)) }
     }
 }
 
@@ -28,6 +30,8 @@ impl<V> Default for RecycledSpace<V> {
 pub struct SlowModes {
     /// In each column, what one has of each of the solve's directions.
     pub weights: Array2<f64>,
+    /// What its image has of each vector of the basis.
+    pub images: Vec<Vec<f64>>,
     pub inverse: Array2<f64>,
 }
 
@@ -45,7 +49,9 @@ impl SlowModes {
         }
         let inverse = sources.dot(&triangle_inverse);
         let modes = dominant_subspace(&inverse, count.min(size));
-        let modes = Self { weights: triangle_inverse.dot(&modes), inverse: modes.t().dot(&inverse).dot(&modes) };
+        let images = modes.columns().into_iter().map(|mode| problem.unrotated(mode)).collect();
+        let modes =
+            Self { weights: triangle_inverse.dot(&modes), images, inverse: modes.t().dot(&inverse).dot(&modes) };
         modes.weights.iter().chain(&modes.inverse).all(|value| value.is_finite()).then_some(modes)
     }
 }

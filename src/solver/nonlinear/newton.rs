@@ -127,8 +127,10 @@ impl Newton {
         }
         let has_converged = |vectors, left| left <= forcing || vectors >= KRYLOV_VECTORS;
         let most_recycled = if self.controls.is_recycling { self.most_recycled } else { 0 };
-        let (gmres, grid) =
-            (Gmres { has_converged, is_flexible: multigrid.is_flexible, most_recycled }, RefCell::new(grid));
+        let (gmres, grid) = (
+            Gmres { has_converged, is_flexible: multigrid.is_flexible, most_recycled, keeps_operator: false },
+            RefCell::new(grid),
+        );
         let jacobian = |vector: &_, product: &mut _| match &mut fixed_lift {
             Some(fixed_lift) => fixed_lift.multiply(&mut grid.borrow_mut(), vector, product),
             None => grid.borrow_mut().flow.multiply(vector, product),

@@ -118,9 +118,9 @@ pub fn map<S: Simd, Kernel: CellKernel<K>, const K: usize>(simd: S, tile: &Tile,
 }
 
 #[inline(always)]
-pub fn interpret<S: Simd, P: Float, const K: usize>(simd: S, tile: &Tile, code: &Bytecode, words: &[usize]) {
+pub fn interpret<S: Simd, P: Float>(simd: S, tile: &Tile, code: &Bytecode, words: &[usize]) {
     let (width, length) = (Run::<S, P>::WIDTH, tile.columns.len());
-    let mut interpreter = Interpreter::<_, K>::new(Run::<S, P>::new(simd, width), code, words, 0);
+    let mut interpreter = Interpreter::new(Run::<S, P>::new(simd, width), code, words, 0);
     let mut remaining = tile.layers.len() * tile.rows.len() * length.div_ceil(width);
     for layer in tile.layers.clone() {
         for row in tile.rows.clone() {

@@ -8,7 +8,10 @@ use crate::launch::{Context, Field, Scalar};
 use crate::real::{Real, each, unroll};
 use crate::tape::operation::{Element, Storage};
 
-pub struct Interpreter<'a, C: Context, const K: usize> {
+/// The items of a batch. Fewer leave choosing the greater cost, and more overflow the caches.
+const K: usize = 8;
+
+pub struct Interpreter<'a, C: Context> {
     code: &'a Bytecode,
     /// The launch arguments.
     words: &'a [usize],
@@ -34,7 +37,7 @@ macro_rules! with_field {
     };
 }
 
-impl<'a, C: Context<Index = usize>, const K: usize> Interpreter<'a, C, K> {
+impl<'a, C: Context<Index = usize>> Interpreter<'a, C> {
     #[inline(always)]
     pub fn new(context: C, code: &'a Bytecode, words: &'a [usize], totals: usize) -> Self {
         let zero = context.scalar(&Scalar(0.0));
@@ -59,6 +62,8 @@ impl<'a, C: Context<Index = usize>, const K: usize> Interpreter<'a, C, K> {
     pub fn run(&mut self) {
         let Self { code, words, contexts, waiting, has_run, .. } = *self;
         let (reals, indices, totals) = (&mut self.reals[..], &mut self.indices[..], &mut self.totals[..]);
+        // About where the next batch will be.
+        let ahead = indices[1][K - 1].wrapping_sub(indices[1][0]) % 256;
         let stages = [if has_run { &[][..] } else { &code.prologue }, &code.body];
         (self.waiting, self.has_run) = (0, true);
         for instructions in stages {
@@ -76,6 +81,7 @@ impl<'a, C: Context<Index = usize>, const K: usize> Interpreter<'a, C, K> {
                         with_field!(words, element, field => {
                             unroll!(K, |k| if k < waiting {
                                 let (context, at) = (contexts[k], indices[b][k]);
+                                context.look_ahead(field, element.component, at + ahead);
                                 let value = $(context.reload(field, element.component, at) $sign)? reals[a][k];
                                 context.store(field, element.component, at, value);
                             });
@@ -102,6 +108,7 @@ impl<'a, C: Context<Index = usize>, const K: usize> Interpreter<'a, C, K> {
                     Opcode::Load => {
                         let element = &code.elements[b];
                         with_field!(words, element, field => {
+                            unroll!(K, |k| contexts[k].look_ahead(field, element.component, indices[a][k] + ahead));
                             set!(reals, |k| contexts[k].load(field, element.component, indices[a][k]));
                         });
                     }

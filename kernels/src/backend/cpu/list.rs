@@ -20,7 +20,7 @@ pub fn map<const K: usize>(items: Range<usize>, kernel: &impl ListKernel<K>) -> 
 }
 
 pub fn interpret(items: Range<usize>, code: &Bytecode, words: &[usize], totals: usize) -> Vec<f64> {
-    let mut interpreter = Interpreter::<_, 8>::new(Item, code, words, totals);
+    let mut interpreter = Interpreter::new(Item, code, words, totals);
     for item in items.clone() {
         if interpreter.add(Item, [item; 4]) || item + 1 == items.end {
             interpreter.run();

@@ -116,15 +116,13 @@ impl Cpu {
 
     /// A cell may add to the values of any that its stencil reaches.
     pub fn interpret_cells(self, portions: &[Portion], code: &Bytecode, words: &[usize], is_single: bool) {
-        let batch: usize = std::env::var("BATCH").map_or(4, |own| own.parse().unwrap());
         for tiles in Tile::apart(portions) {
             pool::parallel_for(tiles.len(), &|task| {
                 let tile = &tiles[task];
-                with_token!(self, simd => match (is_single, batch) {
-                    (true, 2) => simd.vectorize(#[inline(always)] || cells::interpret::<_, f32, 2>(simd, tile, code, words)),
-                    (true, 8) => simd.vectorize(#[inline(always)] || cells::interpret::<_, f32, 8>(simd, tile, code, words)),
-                    (true, _) => simd.vectorize(#[inline(always)] || cells::interpret::<_, f32, 4>(simd, tile, code, words)),
-                    (false, _) => simd.vectorize(#[inline(always)] || cells::interpret::<_, f64, 4>(simd, tile, code, words)),
+                with_token!(self, simd => if is_single {
+                    simd.vectorize(#[inline(always)] || cells::interpret::<_, f32>(simd, tile, code, words));
+                } else {
+                    simd.vectorize(#[inline(always)] || cells::interpret::<_, f64>(simd, tile, code, words));
                 });
             });
         }
