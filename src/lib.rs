@@ -23,8 +23,8 @@
 //! ```
 //!
 //! A [`Solver`] can be solved again, at other conditions or with its nodes moved, and [`solve`] uses one once. Both keep the
-//! flow in memory. [`run()`], [`polar`] and [`refine`] write a folder of results, and are what the commands of those names
-//! call. A [`Case`] is read from a file, parsed from text, or built key by key.
+//! flow in memory. [`run()`], [`polar`], [`refine`], [`gradient`] and [`optimize`] write a folder of results, and are what
+//! the commands of those names call. A [`Case`] is read from a file, parsed from text, or built key by key.
 #![cfg_attr(not(feature = "internals"), deny(missing_docs))]
 
 mod api;
@@ -33,6 +33,7 @@ mod body;
 pub mod case;
 mod cli;
 mod deformation;
+mod design;
 mod exchange;
 mod geometry;
 pub mod grid;
@@ -57,6 +58,7 @@ mod warnings;
 pub use api::{Machine, RunError, Solved, Solver, serve, solve};
 pub use case::{Case, CaseError, Conditions};
 pub use cli::command_line;
+pub use design::{DesignStatus, DesignStep, Optimized, optimize};
 pub use exchange::{Comm, Job};
 /// The version whose views [`Solved`] gives.
 pub use ndarray;

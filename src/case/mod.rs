@@ -21,6 +21,7 @@ pub(crate) use measured::{Column, Measured};
 pub(crate) use recipe::RecipeFile;
 pub(crate) use schema::Schema;
 pub use tables::boundary::BoundaryTable;
+pub use tables::design::{ConstraintTable, DesignTable, PointTable, Variables};
 pub use tables::initial::InitialTable;
 pub use tables::output::{OutputTable, SlicePlane};
 pub use tables::settings::{FlowTable, GridTable, ReferenceTable, Settings, Up};

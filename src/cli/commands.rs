@@ -36,6 +36,9 @@ pub enum Command {
     /// Solve a case, and give the derivatives of its forces by the conditions and by every wall node
     #[command(after_help = EXIT_STATUSES)]
     Gradient(GradientArguments),
+    /// Optimise a case's shape, and write the results of the best one
+    #[command(after_help = EXIT_STATUSES)]
+    Optimize(RunArguments),
     /// Write a commented case to start from
     New(NewArguments),
     /// Report on a case's grid, boundaries, free stream and memory, without solving
@@ -71,6 +74,7 @@ impl Command {
             | Self::Polar(_)
             | Self::Refine(_)
             | Self::Gradient(_)
+            | Self::Optimize(_)
             | Self::Validate(_)
             | Self::Bench(_) => true,
             Self::Probe(arguments) => !arguments.list_gpus,

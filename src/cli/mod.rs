@@ -8,6 +8,7 @@ mod cst;
 mod gradient;
 mod mesh;
 mod new;
+mod optimize;
 mod polar;
 mod probe;
 mod progress;
@@ -112,7 +113,7 @@ impl Failure {
 fn take_part(command: Result<Command, clap::Error>, ranks: Comm, interrupt: &Arc<AtomicBool>) -> u8 {
     if ranks.rank() > 0 {
         let threads = match command {
-            Ok(Command::Run(arguments)) => arguments.machine.threads,
+            Ok(Command::Run(arguments) | Command::Optimize(arguments)) => arguments.machine.threads,
             Ok(Command::Polar(arguments)) => arguments.run.machine.threads,
             Ok(Command::Refine(arguments)) => arguments.run.machine.threads,
             Ok(Command::Gradient(arguments)) => arguments.run.machine.threads,
@@ -135,6 +136,7 @@ fn take_part(command: Result<Command, clap::Error>, ranks: Comm, interrupt: &Arc
         Ok(Command::Polar(arguments)) => polar::polar(&arguments, ranks, interrupt),
         Ok(Command::Refine(arguments)) => refine::refine(&arguments, ranks, interrupt),
         Ok(Command::Gradient(arguments)) => gradient::gradient(&arguments, ranks, interrupt),
+        Ok(Command::Optimize(arguments)) => optimize::optimize(&arguments, ranks, interrupt),
         Ok(Command::Bench(arguments)) => bench::bench(&arguments, ranks),
         Ok(Command::New(arguments)) => new::new(&arguments),
         Ok(Command::Completions { shell }) => print(&completions(shell)),

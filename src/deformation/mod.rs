@@ -81,8 +81,9 @@ impl Deformation {
         let by_nodes = Vec::from_iter(by_nodes.iter().flatten());
         let task = |task: usize| {
             let (mut sums, mut scratch) = (vec![DVec3::ZERO; self.clusters.count()], Default::default());
-            for node in task * by_nodes.len() / TASKS..(task + 1) * by_nodes.len() / TASKS {
-                let own = self.mirrors_at(node).into_iter().rfold(DVec3::from(*by_nodes[node]), kept);
+            let [first, end] = [task, task + 1].map(|own| own * by_nodes.len() / TASKS);
+            for (node, &&derivative) in (first..).zip(&by_nodes[first..end]) {
+                let own = self.mirrors_at(node).into_iter().rfold(DVec3::from(derivative), kept);
                 self.weights(node, &mut scratch).for_each(|(cluster, weight)| sums[cluster] += own * weight);
             }
             sums

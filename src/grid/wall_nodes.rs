@@ -65,10 +65,6 @@ impl WallNodes {
         }
         Self { nodes, faces }
     }
-
-    pub fn positions(&self) -> Vec<DVec3> {
-        self.nodes.iter().map(|node| node.position).collect()
-    }
 }
 
 impl WallNode {

@@ -134,19 +134,7 @@ impl<'a> LinearCoefficients<'a> {
 
     /// At an angle of attack in degrees.
     pub fn value(&self, coefficient: &Coefficient, walls: &Walls, alpha: f64) -> f64 {
-        let Loads { total, boundaries, .. } = Loads::of_walls(self.setup, walls, alpha, self.symmetry, &self.units);
-        let load = coefficient.boundary.as_ref().map_or(Some(&total), |name| boundaries.get(name));
-        load.map_or(0.0, |Load { whole, pressure, friction, heat }| match coefficient.component {
-            Component::Lift => whole.wind.lift,
-            Component::Drag => whole.wind.drag,
-            Component::Pitch => whole.body.pitch,
-            Component::PressureDrag => pressure.wind.drag,
-            Component::ViscousDrag => friction.wind.drag,
-            Component::Side => whole.body.side,
-            Component::Roll => whole.body.roll,
-            Component::Yaw => whole.body.yaw,
-            Component::Heat => *heat,
-        })
+        Loads::of_walls(self.setup, walls, alpha, self.symmetry, &self.units).coefficient(coefficient)
     }
 
     /// A coefficient's derivatives by the integrals over each wall.
@@ -172,6 +160,21 @@ impl Loads {
     pub(crate) fn new(setup: &Setup, outcome: &Outcome) -> Self {
         let LinearCoefficients { symmetry, units, .. } = LinearCoefficients::new(setup);
         Self::of(setup, outcome, symmetry, &units)
+    }
+
+    pub(crate) fn coefficient(&self, coefficient: &Coefficient) -> f64 {
+        let load = coefficient.boundary.as_ref().map_or(Some(&self.total), |name| self.boundaries.get(name));
+        load.map_or(0.0, |Load { whole, pressure, friction, heat }| match coefficient.component {
+            Component::Lift => whole.wind.lift,
+            Component::Drag => whole.wind.drag,
+            Component::Pitch => whole.body.pitch,
+            Component::PressureDrag => pressure.wind.drag,
+            Component::ViscousDrag => friction.wind.drag,
+            Component::Side => whole.body.side,
+            Component::Roll => whole.body.roll,
+            Component::Yaw => whole.body.yaw,
+            Component::Heat => *heat,
+        })
     }
 
     fn of(setup: &Setup, outcome: &Outcome, symmetry: Symmetry, units: &Units) -> Self {

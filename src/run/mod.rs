@@ -36,7 +36,7 @@ pub fn gradient(
     mut watch: impl FnMut(&Iteration) + Send,
 ) -> Result<(Summary, Vec<Gradient>), RunError> {
     let of = of.iter().map(|name| name.parse()).collect::<Result<Vec<_>, _>>().map_err(RunError::BadCoefficient)?;
-    run_with_gradients(case, &of, options, &mut watch).map(|(summary, _, gradients)| (summary, gradients))
+    run_with(case, (&of, &|_, _| ()), options, &mut watch).map(|(summary, _, gradients)| (summary, gradients))
 }
 
 /// As [`run`], with what its report shows.
@@ -45,12 +45,20 @@ pub(crate) fn run_and_show(
     options: &Options,
     watch: &mut (dyn FnMut(&Iteration) + Send),
 ) -> Result<(Summary, ReportData), RunError> {
-    run_with_gradients(case, &[], options, watch).map(|(summary, report, _)| (summary, report))
+    run_with(case, (&[], &|_, _| ()), options, watch).map(|(summary, report, _)| (summary, report))
 }
 
-fn run_with_gradients(
+/// Adds to a run's summary and report, before they are written.
+pub(crate) type Extension<'a> = &'a (dyn Fn(&mut Summary, &mut ReportData) + Sync);
+
+pub(crate) fn run_extended(case: &Case, options: &Options, extend: Extension) -> Result<Summary, RunError> {
+    Ok(run_with(case, (&[], extend), options, &mut |_| ())?.0)
+}
+
+/// With the gradients of these coefficients.
+fn run_with(
     case: &Case,
-    of: &[Coefficient],
+    (of, extend): (&[Coefficient], Extension),
     options: &Options,
     watch: &mut (dyn FnMut(&Iteration) + Send),
 ) -> Result<(Summary, ReportData, Vec<Gradient>), RunError> {
@@ -82,6 +90,7 @@ fn run_with_gradients(
         }
 
         let mut summary = solver.summary(&outcome)?;
+        extend(&mut summary, &mut report);
         summary.execution.seconds.total = started.elapsed().as_secs_f64();
         let reported = report.report(folder.path(), &summary, &recorder.stages);
         summary.execution.seconds.total = started.elapsed().as_secs_f64();

@@ -143,6 +143,11 @@ impl Case {
         Some(self.folder.join(self.settings.initial.as_ref()?.checkpoint.as_ref()?))
     }
 
+    /// Where `design.box_file` leads.
+    pub(crate) fn box_file(&self) -> Option<PathBuf> {
+        Some(self.folder.join(self.settings.design.as_ref()?.box_file.as_ref()?))
+    }
+
     /// The counts that `grid.cells` would replace; nothing for a grid file.
     pub(crate) fn generated_cells(&self) -> Result<Option<Vec<usize>>, CaseError> {
         let (table, usual) = (&self.settings.grid, self.boundary_layer().default_cells());

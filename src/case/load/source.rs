@@ -4,7 +4,7 @@ use super::Case;
 use super::defaults::unit_reynolds;
 use crate::case::document::read_text;
 use crate::case::fault::{Fault, Place};
-use crate::case::{CaseError, RecipeFile, Settings, air};
+use crate::case::{CaseError, GridTable, RecipeFile, Settings, air};
 use crate::grid::{self, Grid, GridError};
 use crate::mesher::section::Section;
 use crate::mesher::{self, AirfoilSpec, BoundaryLayer, Mesh, MeshError, Topology};
@@ -78,15 +78,25 @@ impl Case {
         })
     }
 
+    /// That of `grid.airfoil`, with its flap.
+    pub(crate) fn section(&self) -> Result<Option<Section>, CaseError> {
+        self.load_section(&mut self.settings.grid.clone()).map_err(|fault| self.document.report(fault))
+    }
+
+    /// Records in `table` the flap's defaults.
+    fn load_section(&self, table: &mut GridTable) -> Result<Option<Section>, Fault> {
+        let Some(spec) = &table.airfoil else { return Ok(None) };
+        let section = Section::load(spec, &self.folder).map_err(mesh_fault)?;
+        let Some(flap) = &mut table.flap else { return Ok(Some(section)) };
+        section.with_flap(flap).map(Some).map_err(|reason| Fault::at("grid.flap", reason))
+    }
+
     /// Records in `settings` the sizes that were left to the generator.
     pub(super) fn generate_grid(&self, settings: &mut Settings) -> Result<Mesh, Fault> {
         let cells = settings.grid.cells.get_or_insert(self.boundary_layer().default_cells().into())[..].try_into();
         let cells = cells.map_err(|_| Fault::at("grid.cells", "expected a list of 2 whole numbers for an airfoil"))?;
-        let section = self.settings.grid.airfoil.as_ref().expect("a checked case has an airfoil, a recipe or a file");
-        let mut section = Section::load(section, &self.folder).map_err(mesh_fault)?;
-        if let Some(flap) = &mut settings.grid.flap {
-            section = section.with_flap(flap).map_err(|reason| Fault::at("grid.flap", reason))?;
-        }
+        let section =
+            self.load_section(&mut settings.grid)?.expect("a checked case has an airfoil, a recipe or a file");
         let spec = AirfoilSpec {
             topology: *settings.grid.topology.get_or_insert_with(|| Topology::suiting(&section)),
             cells,

@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::case::{BoundaryTable, InitialTable, OutputTable};
+use crate::case::{BoundaryTable, DesignTable, InitialTable, OutputTable};
 use crate::mesher::section::{Flap, SectionSpec};
 use crate::mesher::{self, Topology};
 use crate::model::{Gas, Limits, List, Model, Numerics, SEA_LEVEL, Time, Turbulence};
@@ -47,6 +47,9 @@ pub struct Settings {
     /// What a run writes.
     #[serde(default)]
     pub output: OutputTable,
+    /// What `fulmar optimize` does. Other commands ignore it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub design: Option<DesignTable>,
 }
 
 impl Settings {

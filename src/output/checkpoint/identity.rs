@@ -10,11 +10,12 @@ use crate::case::{Case, Settings, Setup};
 use crate::grid::{Grid, PatchKind};
 
 /// The tables and keys of a case that may change on resuming. Any other decides the solution.
-const FREE: [&str; 9] = [
+const FREE: [&str; 10] = [
     "reference",
     "initial",
     "solver",
     "output",
+    "design",
     "time.end",
     "time.step",
     "time.cfl",

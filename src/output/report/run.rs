@@ -23,6 +23,8 @@ pub(crate) struct ReportData {
     pub picture: Markup,
     /// Empty unless the run gives gradients.
     pub gradients: Markup,
+    /// Empty unless it is the end of an optimisation.
+    pub design: Markup,
     pub measured: Vec<Measured>,
     pub greatest_yplus: f64,
     strips: Vec<Strip>,
@@ -46,6 +48,7 @@ impl ReportData {
             profiles: Profile::all(&cuts),
             picture,
             gradients: Markup::default(),
+            design: Markup::default(),
             measured: setup.measured.clone(),
             greatest_yplus,
             strips,
@@ -66,6 +69,7 @@ impl ReportData {
         let [cp, cf, yplus] = wall_plots(&[("Fulmar".into(), &self.profiles)], &self.measured, case.flow.model);
         let rest = seconds.total - seconds.setup - seconds.solve;
         let sections = [
+            ("Design", self.design.clone()),
             (
                 "Coefficients",
                 html! {

@@ -40,9 +40,14 @@ impl Profile {
         cuts.iter().step_by(cuts.len().div_ceil(MOST_STATIONS).max(1)).map(profile).collect()
     }
 
+    /// Those of all stations.
+    pub fn of(setup: &Setup, surface: &[WallFace]) -> Vec<Self> {
+        Self::all(&cuts(setup, surface))
+    }
+
     /// That of the middle station.
     pub fn middle(setup: &Setup, surface: &[WallFace]) -> Option<Self> {
-        let cuts = Cut::all_or_warn(setup, &SurfaceMesh::new(&setup.grid, &SharedNodes::new(&setup.grid), surface));
+        let cuts = cuts(setup, surface);
         Self::all(cuts.get(cuts.len() / 2..)?).into_iter().next()
     }
 
@@ -57,6 +62,10 @@ impl Profile {
                 .collect(),
         }
     }
+}
+
+fn cuts(setup: &Setup, surface: &[WallFace]) -> Vec<Cut> {
+    Cut::all_or_warn(setup, &SurfaceMesh::new(&setup.grid, &SharedNodes::new(&setup.grid), surface))
 }
 
 /// Of Cp, Cf and y+: for each station of the first of the named flows, a plot with a line for each of them.
