@@ -9,8 +9,8 @@ use crate::model::{Coefficient, Problem};
 use crate::output::{Gradient, LinearCoefficients};
 use crate::solver::{DerivativeRequest, Functional, Outcome, Perturbation, SolverConfig, Status};
 
-/// Of the central differences at a fixed state: in degrees, and relative to the Mach or the Reynolds number.
-const STEPS: [f64; 2] = [1e-3, 2e-5];
+/// Of the central differences of the residual: in degrees, and relative to the Mach or the Reynolds number.
+const STEPS: [f64; 2] = [1e-4, 5e-6];
 
 /// How derivatives are found.
 #[derive(Clone, Copy, PartialEq)]

@@ -3,6 +3,7 @@
 use std::sync::atomic::AtomicBool;
 
 use super::arguments::RunArguments;
+use super::progress::log_to;
 use super::{Exit, Failure, file_name, print};
 use crate::design::{self, DesignStatus, DesignStep};
 use crate::exchange::Comm;
@@ -10,6 +11,7 @@ use crate::exchange::Comm;
 pub fn optimize(arguments: &RunArguments, ranks: Comm, interrupt: &AtomicBool) -> Result<Exit, Failure> {
     let (out, mut has_titles) = (arguments.case.out(), false);
     let case = arguments.case.read().map_err(|error| Failure::of_case(&error, &out))?;
+    log_to(std::io::stderr, true);
     let show = |DesignStep { step, objective, violation, seconds, points, .. }: &DesignStep| {
         if !std::mem::replace(&mut has_titles, true) {
             let _ = print(" step   objective  violation    alpha        CL         CD        CM  seconds\n");

@@ -30,10 +30,12 @@ pub use record::DesignStep;
 use record::{Identity, Record};
 use shape::Shape;
 use sqp::{Problem, Space, Sqp};
-use task::{Subject, Task};
+use task::Task;
 
-/// The best design's own run should give its objective to within this share.
+/// The best design's own run should give its drag to within this share.
 const AGREEMENT: f64 = 0.02;
+/// The most times that it goes on because that run breaks a constraint.
+const CORRECTIONS: usize = 3;
 
 /// How an optimisation has ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -65,6 +67,23 @@ pub struct Optimized {
 
 /// Optimises a case's shape, solves the best one afresh, and writes that run's results. `watch` sees each step.
 pub fn optimize(case: &Case, options: &Options, mut watch: impl FnMut(&DesignStep)) -> Result<Optimized, RunError> {
+    let (started, mut options) = (Instant::now(), *options);
+    loop {
+        if let Some(optimized) = attempt(case, &options, started, &mut watch)? {
+            return Ok(optimized);
+        }
+        options.earlier = Earlier::Resume;
+    }
+}
+
+/// An airfoil's own run is on a new grid, where its coefficients differ a little. If that breaks a constraint, this moves the
+/// bounds by the differences and gives nothing: it is then to be resumed.
+fn attempt(
+    case: &Case,
+    options: &Options,
+    first_started: Instant,
+    mut watch: &mut dyn FnMut(&DesignStep),
+) -> Result<Option<Optimized>, RunError> {
     let (started, table) = (Instant::now(), case.settings().design.clone().unwrap_or_default());
     let context = Context::new(options.machine())?;
     let (setup, shape, task, space) = context.run(|| -> Result<_, RunError> {
@@ -76,13 +95,15 @@ pub fn optimize(case: &Case, options: &Options, mut watch: impl FnMut(&DesignSte
         let task = Task::new(case, &table, &shape)?;
         (0..task.points.len())
             .try_for_each(|point| derivatives::check(case, &setup.grid, &task.coefficients(point)))?;
-        let space = space(&shape, &task);
+        let margins = task.sides().map(|(_, side)| side.margin).collect();
+        let space = Space { norm: shape.norm(), limits: shape.limits.clone(), margins };
         Ok((setup, shape, task, space))
     })?;
     let (folder, identity) = (claim(case, options)?, Identity::new(&setup, &shape));
     let resumed = if options.earlier == Earlier::Resume { Record::read(folder.path(), &identity)? } else { None };
     let max_seconds = case.settings().solver.max_seconds.unwrap_or(f64::INFINITY);
-    let should_stop = || options.interrupt.load(Ordering::Relaxed) || started.elapsed().as_secs_f64() > max_seconds;
+    let should_stop =
+        || options.interrupt.load(Ordering::Relaxed) || first_started.elapsed().as_secs_f64() > max_seconds;
     let mut evaluator = Evaluator::new(case, options.machine(), (&shape, &task), &should_stop)?;
     let variables = shape.limits.iter().filter(|&&limit| limit > 0.0).count();
     tracing::info!("{variables} design variables, and {} constraints", space.margins.len());
@@ -109,7 +130,7 @@ pub fn optimize(case: &Case, options: &Options, mut watch: impl FnMut(&DesignSte
             Ok(false) => {}
             Err(RunError::NotConverged(Status::Interrupted)) => {
                 let (status, best) = (DesignStatus::Interrupted, record.sqp.best());
-                return Ok(Optimized { status, steps: record.steps, best, result: None });
+                return Ok(Some(Optimized { status, steps: record.steps, best, result: None }));
             }
             Err(error) => return Err(error),
         }
@@ -134,8 +155,23 @@ pub fn optimize(case: &Case, options: &Options, mut watch: impl FnMut(&DesignSte
     };
     let options = Options { earlier: Earlier::Overwrite, ..*options };
     let summary = run::run_extended(&Case::read(&path, &[])?, &options, &extend)?;
+    let found = Vec::from_iter(task.constraints.iter().map(|constraint| constraint.in_run(&summary)));
+    let is_broken =
+        task.constraints.iter().zip(&found).any(|(own, value)| value.is_some_and(|value| own.slack(value) < 0.0));
+    if is_broken
+        && (status, summary.status) == (DesignStatus::Converged, Status::Converged)
+        && record.corrections < CORRECTIONS
+    {
+        tracing::info!("on its own grid the design breaks a constraint: going on, with the difference allowed for");
+        let seen = &record.steps[best].constraints;
+        record
+            .sqp
+            .correct(task.sides().map(|(n, side)| found[n].map_or(0.0, |own| side.factor * (seen[n] - own))).collect());
+        record.corrections += 1;
+        return Ok(record.write(options.out, &task).map(|()| None)?);
+    }
     optimized.result = Some((path, summary));
-    Ok(optimized)
+    Ok(Some(optimized))
 }
 
 impl Optimized {
@@ -169,15 +205,6 @@ fn claim(case: &Case, options: &Options) -> Result<Folder, RunError> {
     Ok(Folder::claim(options.out, earlier)?)
 }
 
-/// Its constraints are in the order in which an [`Evaluator`] gives them.
-fn space(shape: &Shape, task: &Task) -> Space {
-    let margins = task.constraints.iter().flat_map(|constraint| {
-        let count = if let Subject::Geometry(measures) = &constraint.subject { measures.len() } else { 1 };
-        constraint.sides().into_iter().flat_map(move |side| std::iter::repeat_n(side.margin, count))
-    });
-    Space { norm: shape.norm(), limits: shape.limits.clone(), margins: margins.collect() }
-}
-
 fn start(evaluator: &mut Evaluator, space: &Space, identity: Identity) -> Result<Record, RunError> {
     let failure = |evaluator: &mut Evaluator| evaluator.failure.take().expect("a failed design has a cause");
     let values = evaluator.values(&vec![0.0; space.limits.len()])?.ok_or_else(|| failure(evaluator))?;
@@ -207,11 +234,8 @@ fn disagreements(task: &Task, step: &DesignStep, summary: &Summary) -> Vec<Strin
         )
     });
     let broken = task.constraints.iter().filter(|_| step.violation == 0.0).filter_map(|constraint| {
-        let Subject::Coefficient(coefficient, 0) = &constraint.subject else { return None };
-        let value = summary.loads.coefficient(coefficient);
-        let name = &constraint.name;
-        (constraint.slack(value) < 0.0)
-            .then(|| format!("solved afresh, the design has {name} {value:.6}, beyond its bound"))
+        let value = constraint.in_run(summary).filter(|&value| constraint.slack(value) < 0.0)?;
+        Some(format!("solved afresh, the design has {} {value:.6}, beyond its bound", constraint.name))
     });
     drag.into_iter().chain(broken).collect()
 }

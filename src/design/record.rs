@@ -25,6 +25,8 @@ pub struct Record {
     /// One for each iterate.
     pub steps: Vec<DesignStep>,
     pub sqp: Sqp,
+    /// How often it has gone on because a design's own run broke a constraint.
+    pub corrections: usize,
 }
 
 /// What must not change between the runs of one optimisation.
@@ -67,7 +69,7 @@ impl Identity {
 
 impl Record {
     pub fn new(identity: Identity, profiles: Vec<Profile>, sqp: Sqp) -> Self {
-        Self { design_format: FORMAT, identity, profiles, steps: Vec::new(), sqp }
+        Self { design_format: FORMAT, identity, profiles, steps: Vec::new(), sqp, corrections: 0 }
     }
 
     /// Nothing if there is none yet.

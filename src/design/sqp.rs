@@ -55,6 +55,9 @@ pub struct Sqp {
     curvature: f64,
     updates: Vec<[Vec<f64>; 2]>,
     penalties: Vec<f64>,
+    /// What is taken from each constraint's value, and the first iterate for which that holds.
+    offsets: Vec<f64>,
+    first_counted: usize,
     pub has_ended: bool,
 }
 
@@ -91,6 +94,8 @@ impl Sqp {
             curvature: (slope / FIRST_STEP).max(1.0),
             updates: Vec::new(),
             penalties: vec![0.0; values.constraints.len()],
+            offsets: vec![0.0; values.constraints.len()],
+            first_counted: 0,
             has_ended: false,
             values,
             gradients,
@@ -103,7 +108,15 @@ impl Sqp {
         let order = |(_, a): &(usize, &Iterate), (_, b): &(usize, &Iterate)| {
             a.violation.total_cmp(&b.violation).then(a.objective.total_cmp(&b.objective))
         };
-        self.iterates.iter().enumerate().min_by(order).map_or(0, |(number, _)| number)
+        let first = self.first_counted.min(self.iterates.len() - 1);
+        self.iterates.iter().enumerate().skip(first).min_by(order).map_or(0, |(number, _)| number)
+    }
+
+    /// Goes on after its end, with each constraint lower by so much than the problem gives it.
+    pub fn correct(&mut self, offsets: Vec<f64>) {
+        let changes = self.offsets.iter().zip(&offsets).map(|(old, new)| old - new);
+        self.values.constraints.iter_mut().zip(changes).for_each(|(value, change)| *value += change);
+        (self.offsets, self.first_counted, self.has_ended) = (offsets, self.iterates.len(), false);
     }
 
     /// Says whether there is a new iterate. A failed line search is tried once more, with the first Hessian.
@@ -139,7 +152,9 @@ impl Sqp {
         let mut share = (LONGEST_STEP / space.length(&step)).min(1.0);
         for trial in (0..TRIALS).take_while(|_| slope < -1e-9) {
             let there = Vec::from_iter(here.iter().zip(&step).map(|(own, step)| own + share * step));
-            let values = problem.values(&there)?;
+            let mut values = problem.values(&there)?;
+            let constraints = values.iter_mut().flat_map(|own| &mut own.constraints);
+            constraints.zip(&self.offsets).for_each(|(value, offset)| *value -= offset);
             // The gain, as a share of the linear model's. At the least of a parabola it is a half.
             let gain =
                 values.as_ref().map_or(f64::NEG_INFINITY, |own| (self.merit(space, own) - merit) / (share * slope));
@@ -152,7 +167,8 @@ impl Sqp {
             let change = self.lagrangian(&gradients, &multipliers) - self.lagrangian(&self.gradients, &multipliers);
             self.updates.push([step.iter().map(|own| share * own).collect(), change.to_vec()]);
             self.curvature *= match (trial, gain) {
-                (0, 0.5..) => std::env::var("SHRINK").map_or(SHRINKING, |own| own.parse().unwrap()),
+                (0, _) if knob("POLICY", 0.0) == 1.0 => (2.0 * (1.0 - gain)).clamp(knob("SHRINK", SHRINKING), 1.0),
+                (0, 0.5..) => knob("SHRINK", SHRINKING),
                 (0, _) => 1.0,
                 _ => 2.0,
             };
@@ -202,10 +218,14 @@ impl Sqp {
         let Some(recent) = self.iterates.last_chunk::<{ WINDOW + 1 }>() else { return false };
         let [first, .., last] = recent;
         let gains = [(self.iterates[0].objective - last.objective).abs(), last.objective.abs()];
-        let least = f64::max(LEAST_GAINS[0] * gains[0], LEAST_GAINS[1] * gains[1]);
+        let least = f64::max(knob("GAIN", LEAST_GAINS[0]) * gains[0], LEAST_GAINS[1] * gains[1]);
         let is_stuck = recent.iter().all(|own| own.violation > 0.0 && last.violation > 0.99 * own.violation);
         (first.objective - last.objective).abs() < least && (last.violation == 0.0 || is_stuck)
     }
+}
+
+fn knob(name: &str, usual: f64) -> f64 {
+    std::env::var(name).map_or(usual, |own| own.parse().unwrap())
 }
 
 impl Space {

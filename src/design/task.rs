@@ -4,6 +4,7 @@ use super::geometry::{self, Measure};
 use super::shape::Shape;
 use crate::case::{Case, CaseError, Conditions, ConstraintTable, DesignTable, PointTable, Variables};
 use crate::model::Coefficient;
+use crate::output::Summary;
 
 /// Steps aim this far inside a bound, as a share of it: of a coefficient, and of the geometry. An equality holds to the same.
 const MARGINS: [f64; 2] = [2e-3, 1e-4];
@@ -70,6 +71,14 @@ impl Task {
         Ok(Self { objective, points, constraints })
     }
 
+    /// The optimiser's constraints in their order: each with the number of the constraint that it is part of.
+    pub fn sides(&self) -> impl Iterator<Item = (usize, Side)> {
+        self.constraints.iter().enumerate().flat_map(|(number, constraint)| {
+            let count = if let Subject::Geometry(measures) = &constraint.subject { measures.len() } else { 1 };
+            constraint.sides().into_iter().flat_map(move |side| std::iter::repeat_n((number, side), count))
+        })
+    }
+
     /// Those that a point's gradients are needed of.
     pub fn coefficients(&self, point: usize) -> Vec<Coefficient> {
         let constrained = self.constraints.iter().filter_map(|constraint| match &constraint.subject {
@@ -120,6 +129,12 @@ impl Constraint {
             Some(Side { factor: sign / scale, bound: bound? - sign * widening, margin })
         };
         self.bounds.into_iter().zip([1.0, -1.0]).filter_map(side).collect()
+    }
+
+    /// Its value in a run at the first flight point, if it is of that.
+    pub fn in_run(&self, summary: &Summary) -> Option<f64> {
+        let Subject::Coefficient(coefficient, 0) = &self.subject else { return None };
+        Some(summary.loads.coefficient(coefficient))
     }
 
     /// How far inside its nearest bound a value lies.

@@ -52,7 +52,10 @@ impl Wing {
     pub fn limits(&self, kind: Variables) -> Vec<f64> {
         let (along_chord, along_span) = (self.chordwise.count(), self.spanwise.as_ref().map_or(1, Basis::count));
         match kind {
-            Variables::Sections => [vec![0.1; along_chord - 2], vec![0.9; along_chord]].concat().repeat(along_span),
+            // The grid cannot follow a nose or a blunt edge to a point.
+            Variables::Sections => [vec![0.1; along_chord - 2], vec![0.5], vec![0.9; along_chord - 2], vec![0.5]]
+                .concat()
+                .repeat(along_span),
             Variables::Twist => vec![0.25; along_span],
             Variables::Chord => vec![0.5; along_span],
             Variables::Sweep | Variables::Dihedral | Variables::Span => vec![0.3],

@@ -15,7 +15,7 @@ use fulmar::ndarray::Axis;
 use crate::samples::{AIRFOIL, assert_mentions};
 
 /// On the CPU, and on a GPU if there is one.
-fn machines() -> impl Iterator<Item = Machine> {
+pub fn machines() -> impl Iterator<Item = Machine> {
     let gpu = (fulmar_kernels::Device::gpu_count() > 0).then_some(DeviceChoice::Gpu);
     [DeviceChoice::Cpu].into_iter().chain(gpu).map(|device| Machine { device, ..Machine::default() })
 }

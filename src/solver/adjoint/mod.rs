@@ -15,6 +15,7 @@ use super::discretisation::{Discretisation, DiscretisationBuilder};
 use super::error::Result;
 use super::linear::multigrid::Multigrid;
 use super::results::WallIntegrals;
+use super::scales::Scales;
 use crate::exchange::Comm;
 use crate::partition::{Level, Links, Nodes};
 pub use system::LinearReport;
@@ -139,16 +140,19 @@ impl SolvedLevel<'_> {
         work(&mut LinearSystem::new(&mut self.grid.flow, self.multigrid, direction, vortex)?, solution)
     }
 
-    /// Those of the residual and of each functional, at a fixed state. The conditions enter in many places of the set-up, and
-    /// smoothly, so these are central differences.
+    /// Those of the residual and of each functional, with no solve. The conditions enter in many places of the set-up, and
+    /// smoothly, so these are central differences. Any change of the state may go with them, since the linear solve takes it
+    /// out again.
     fn partial_derivatives(
         &mut self,
         Perturbation(configs, change): &Perturbation,
         of: &[Functional],
     ) -> Result<(Vec<f64>, Vec<f64>)> {
-        let (alpha, grid) = (self.grid.alpha(), &mut *self.grid);
+        let (alpha, state, grid) = (self.grid.alpha(), self.grid.flow.grid.read_state()?, &mut *self.grid);
+        let speed = self.config.scales.gas.speed;
         let mut at = |config: &SolverConfig| -> Result<[Vec<f64>; 2]> {
             grid.set_conditions(config)?;
+            grid.flow.write_state(&rescaled(&state, speed, &config.scales))?;
             grid.evaluate(false)?;
             let totals = grid.flow.grid.wall_totals()?;
             let values = of.iter().map(|own| weighted_sum(&grid.surface.weights(&own.weights), &totals)).collect();
@@ -157,9 +161,22 @@ impl SolvedLevel<'_> {
         let ([low_residual, low], [high_residual, high]) = (at(&configs[0])?, at(&configs[1])?);
         grid.set_conditions(self.config)?;
         grid.set_alpha(alpha)?;
+        grid.flow.write_state(&state)?;
         grid.evaluate(false)?;
         Ok((slopes(low_residual, high_residual, *change), slopes(low, high, *change)))
     }
+}
+
+/// A state whose free stream had this speed, scaled to that of another. Otherwise the far field would get gradients far larger
+/// than its own, in which limiters, sensors and the vorticity are not linear.
+fn rescaled(state: &[f64], speed: f64, scales: &Scales) -> Vec<f64> {
+    let (stream, pressure, ratio) = (scales.free_stream(), scales.equations.dimensions + 1, scales.gas.speed / speed);
+    let (mut state, cells) = (state.to_vec(), state.len() / stream.len());
+    state[cells..pressure * cells].iter_mut().for_each(|velocity| *velocity *= ratio);
+    state[pressure * cells..][..cells]
+        .iter_mut()
+        .for_each(|own| *own += (ratio * ratio - 1.0) * (*own - stream[pressure]));
+    state
 }
 
 fn slopes(low: Vec<f64>, high: Vec<f64>, change: f64) -> Vec<f64> {

@@ -16,6 +16,8 @@ use crate::solver::nonlinear::newton::{KRYLOV_VECTORS, RECYCLED_VECTORS};
 
 /// The share of a residual that single precision can leave.
 const SINGLE_PRECISION: f64 = 1e-4;
+/// The recycled vectors' images are formed anew after a cycle that leaves this many times the residual that it expects.
+const DRIFT: f64 = 1.2;
 /// A solve has stalled if so many restarts have not halved its residual.
 const PATIENCE: usize = 12;
 
@@ -98,9 +100,18 @@ impl<'a> LinearSystem<'a> {
         let (mut iterations, mut history) = (0, Vec::new());
         while norm > goal && history.iter().rev().nth(PATIENCE - 1).is_none_or(|&earlier| norm < 0.5 * earlier) {
             history.push(norm);
-            iterations += self.improve(solution, [norm, norm / scale], (0.5 * goal / norm).max(SINGLE_PRECISION))?;
-            (norm, scale) = (evaluate(self, solution, norm)?, norm);
-            tracing::debug!(iterations, residual = norm / first, "derivative's linear solve");
+            let (cycles, left) =
+                self.improve(solution, [norm, norm / scale], (0.5 * goal / norm).max(SINGLE_PRECISION))?;
+            (norm, scale, iterations) = (evaluate(self, solution, norm)?, norm, iterations + cycles);
+            if norm > DRIFT * left * scale {
+                self.recycled.images.clear();
+            }
+            tracing::debug!(
+                iterations,
+                residual = norm / first,
+                expected = left * scale / first,
+                "derivative's linear solve"
+            );
         }
         let orders = if first > 0.0 { (first / norm).log10().min(16.0) } else { 16.0 };
         Ok(LinearReport { iterations, orders, has_converged: norm <= goal })
@@ -123,19 +134,20 @@ impl<'a> LinearSystem<'a> {
         Ok(weighted.dots(std::slice::from_ref(weighted))?[0].sqrt() * expected)
     }
 
-    /// One cycle, on a residual that has this length, and that as it is kept. Gives its iterations.
-    fn improve(&mut self, solution: &mut CellVector, [norm, kept]: [f64; 2], forcing: f64) -> Result<usize> {
+    /// One cycle, on a residual that has this length, and that as it is kept. Gives its iterations, and the share
+    /// that it expects to leave.
+    fn improve(&mut self, solution: &mut CellVector, [norm, kept]: [f64; 2], forcing: f64) -> Result<(usize, f64)> {
         let Self { linearisation, multigrid, weighted, workspace, recycled, .. } = self;
         let (flow, is_flexible, before) = (linearisation.flow(), multigrid.is_flexible, multigrid.applications());
         let has_converged = |vectors, left| left <= forcing || vectors >= KRYLOV_VECTORS;
         let gmres = Gmres { has_converged, is_flexible, most_recycled: RECYCLED_VECTORS, keeps_operator: true };
         let operator = RefCell::new(&mut *linearisation);
-        workspace.scope(|vectors| {
+        let solve = workspace.scope(|vectors| {
             let multiply = |vector: &_, product: &mut _| operator.borrow_mut().multiply(vector, product);
             let cycle = |residual: &_, answer: &mut _| multigrid.apply(flow, residual, answer);
             gmres.solve(multiply, cycle, (weighted, kept), vectors, recycled)
         })?;
         linearisation.correct(solution, Change(weighted, -norm))?;
-        Ok(multigrid.applications() - before)
+        Ok((multigrid.applications() - before, solve.residual))
     }
 }

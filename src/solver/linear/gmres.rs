@@ -51,11 +51,13 @@ impl<F: Fn(usize, f64) -> bool> Gmres<F> {
         let old = recycled.len();
         grow(basis, old + 1, vector)?;
         grow(directions, 1, vector)?;
-        basis[..kept.len()].swap_with_slice(&mut kept);
-        // Images that were not kept are formed and orthogonalised anew.
+        // Images that were kept are orthogonalised anew too: in single precision, their error would grow with each restart.
         let mut images = Array2::eye(old);
-        for (n, own) in recycled.iter().enumerate().skip(kept.len()) {
-            operator(own, &mut directions[0])?;
+        for (n, own) in recycled.iter().enumerate() {
+            match kept.get_mut(n) {
+                Some(image) => std::mem::swap(image, &mut directions[0]),
+                None => operator(own, &mut directions[0])?,
+            }
             let column = orthogonalise(&mut directions[0], &basis[..n])?;
             basis[n].combine(0.0, &[column[n].recip()], &directions[..1])?;
             images.slice_mut(s![..=n, n]).assign(&aview1(&column));

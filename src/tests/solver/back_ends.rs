@@ -125,6 +125,9 @@ fn nvrtc_compiles_every_kernel() {
     for periodic in [false, true] {
         converge(start(&wedge(1, periodic).whole(), &problem(Model::Euler, 0.5, 0.0, 1e3), &device));
     }
+    for (cells, model) in [([8, 6, 0], Model::SaNegAft), ([8, 6, 3], Model::SaNeg)] {
+        super::linearisation::launch_all(&Shape::channel(cells).whole(), &problem(model, 0.5, 0.0, 1e3), &device);
+    }
     let mut sources = device.recorded_sources("");
     for kernel in [
         "Residual<SpalartAllmaras, 3, 6>",

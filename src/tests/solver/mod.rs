@@ -8,6 +8,7 @@ mod failures;
 mod grids;
 mod in_time;
 mod invariance;
+mod linearisation;
 mod manufactured;
 mod residual;
 mod snapshots;

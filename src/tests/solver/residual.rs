@@ -16,15 +16,15 @@ use crate::solver::discretisation::DiscretisationBuilder;
 use crate::solver::scales::Scales;
 
 /// A flow on a grid, and the centres of its cells.
-struct Sample {
-    flow: FlowField,
+pub struct Sample {
+    pub flow: FlowField,
     free_stream: Vec<f64>,
     scales: Scales,
     centres: Vec<Point>,
 }
 
 impl Sample {
-    fn new(grid: &Grid, problem: &Problem, device: &Device) -> Self {
+    pub fn new(grid: &Grid, problem: &Problem, device: &Device) -> Self {
         let (decomposition, config) = (Decomposition::new(grid, &[1.0], true), SolverConfig::new(grid, problem));
         let (level, nodes) = (
             &Hierarchy::new(decomposition.topology.clone(), 0, config.scales.equations.scheme.ghosts()).levels[0],
@@ -41,7 +41,7 @@ impl Sample {
 
     /// The free stream with waves strong enough to make it sonic in places, and SA-neg's unknown negative in others. A
     /// supersonic stream also gets a strong shock.
-    fn wavy(&self) -> Vec<f64> {
+    pub fn wavy(&self) -> Vec<f64> {
         // JST's sensor has no derivative where thin cells are alike.
         let ripple = if self.scales.equations.scheme.flux == FluxScheme::Jst { 0.05 } else { 0.0 };
         let value = |name: &str, v: usize, [x, y, z]: Point| {
@@ -62,7 +62,7 @@ impl Sample {
     }
 
     /// Those of a change to a state.
-    fn units(&self, state: &[f64]) -> Vec<f64> {
+    pub fn units(&self, state: &[f64]) -> Vec<f64> {
         let (names, cells) = (self.scales.unknowns(), self.centres.len());
         let unit = |n: usize| match names[n / cells] {
             "nu_tilde" => 1024.0,
@@ -75,7 +75,7 @@ impl Sample {
         (0..state.len()).map(unit).collect()
     }
 
-    fn residual(&mut self, state: &[f64]) -> Vec<f64> {
+    pub fn residual(&mut self, state: &[f64]) -> Vec<f64> {
         self.flow.write_state(state).unwrap();
         self.flow.read_residual().unwrap()
     }
