@@ -9,11 +9,12 @@ use super::quadratic::Subproblem;
 const FIRST_STEP: f64 = 3e-3;
 const LONGEST_STEP: f64 = 0.03;
 const TRIALS: usize = 5;
-/// BFGS is slow to lower a curvature that is too high. So the first Hessian shrinks by this while full steps gain enough.
-const SHRINKING: f64 = 0.7;
+/// BFGS is slow to lower a curvature that is too high. So the first Hessian is scaled by the share of its curvature that a full
+/// step has found, down to this.
+const LEAST_SCALING: f64 = 0.3;
 /// It has converged when so many steps have gained less than the greater of these shares: of all gains, and of the objective.
 const WINDOW: usize = 6;
-const LEAST_GAINS: [f64; 2] = [5e-3, 1e-4];
+const LEAST_GAINS: [f64; 2] = [2e-3, 1e-4];
 /// The violation that is only rounding.
 const ROUNDING: f64 = 1e-9;
 
@@ -166,12 +167,7 @@ impl Sqp {
             };
             let change = self.lagrangian(&gradients, &multipliers) - self.lagrangian(&self.gradients, &multipliers);
             self.updates.push([step.iter().map(|own| share * own).collect(), change.to_vec()]);
-            self.curvature *= match (trial, gain) {
-                (0, _) if knob("POLICY", 0.0) == 1.0 => (2.0 * (1.0 - gain)).clamp(knob("SHRINK", SHRINKING), 1.0),
-                (0, 0.5..) => knob("SHRINK", SHRINKING),
-                (0, _) => 1.0,
-                _ => 2.0,
-            };
+            self.curvature *= if trial == 0 { (2.0 * (1.0 - gain)).clamp(LEAST_SCALING, 1.0) } else { 2.0 };
             self.iterates.push(Iterate::new(there, &values));
             (self.values, self.gradients) = (values, gradients);
             return Ok(true);
@@ -218,14 +214,10 @@ impl Sqp {
         let Some(recent) = self.iterates.last_chunk::<{ WINDOW + 1 }>() else { return false };
         let [first, .., last] = recent;
         let gains = [(self.iterates[0].objective - last.objective).abs(), last.objective.abs()];
-        let least = f64::max(knob("GAIN", LEAST_GAINS[0]) * gains[0], LEAST_GAINS[1] * gains[1]);
+        let least = f64::max(LEAST_GAINS[0] * gains[0], LEAST_GAINS[1] * gains[1]);
         let is_stuck = recent.iter().all(|own| own.violation > 0.0 && last.violation > 0.99 * own.violation);
         (first.objective - last.objective).abs() < least && (last.violation == 0.0 || is_stuck)
     }
-}
-
-fn knob(name: &str, usual: f64) -> f64 {
-    std::env::var(name).map_or(usual, |own| own.parse().unwrap())
 }
 
 impl Space {
