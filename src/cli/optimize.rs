@@ -30,6 +30,8 @@ pub fn optimize(arguments: &RunArguments, ranks: Comm, interrupt: &AtomicBool) -
         summary.describe(&out),
         file_name(path)
     ));
-    let exit = if optimized.status == DesignStatus::Converged { Exit::Success } else { Exit::StoppedEarly };
+    let asks_for_none = case.settings().design.as_ref().is_some_and(|design| design.max_steps == 0);
+    let exit =
+        if optimized.status == DesignStatus::Converged || asks_for_none { Exit::Success } else { Exit::StoppedEarly };
     Ok(exit.max(summary.status.into()))
 }

@@ -1,9 +1,10 @@
 //! Grid deformation: a linear map from the displacements of the walls' nodes to those of all nodes, and its transpose.
 //!
-//! A node moves by a weighted mean of the walls' displacements, so the layers on a wall move with it. The displacement depends
-//! only on where the node is, so interfaces stay closed.
+//! A node takes a weighted mean of the rigid motions of the walls' nodes, so the layers on a wall move and turn with it. Its
+//! displacement depends only on where it is, so interfaces stay closed.
 
 mod clusters;
+mod rotations;
 
 use std::io;
 
@@ -16,6 +17,7 @@ use crate::geometry::distance::Walls;
 use crate::grid::{Block, Grid, Patch, PatchKind, Point, WallNodes};
 use crate::model::Condition;
 use clusters::{Clusters, smooth_step};
+use rotations::Rotations;
 
 /// In radii of a sphere round the walls: nodes beyond the second stay, and so does a far field beyond the first.
 const REACH: [f64; 2] = [1.5, 10.0];
@@ -25,6 +27,7 @@ const TASKS: usize = 32;
 pub struct Deformation {
     pub walls: WallNodes,
     clusters: Clusters,
+    rotations: Rotations,
     /// Each block's size; and all their nodes before any deformation, with i fastest.
     sizes: Vec<[usize; 3]>,
     nodes: Vec<Point>,
@@ -54,6 +57,7 @@ impl Deformation {
         let outer = if nearest > REACH[0] * radius { nearest.min(REACH[1] * radius) } else { REACH[1] * radius };
         Ok(Self {
             clusters: Clusters::new(walls.nodes.iter().map(|node| (node.position, node.area))),
+            rotations: Rotations::new(&walls),
             sizes: grid.blocks.iter().map(Block::size).collect(),
             mirrors: mirrors(grid, &nodes, radius),
             fading: [1.001 * radius, outer],
@@ -66,10 +70,16 @@ impl Deformation {
     /// The blocks whose walls' nodes lie here. One in a symmetry plane stays in that.
     pub fn blocks(&self, positions: &[DVec3]) -> Vec<Block> {
         let moves = Vec::from_iter(positions.iter().zip(&self.walls.nodes).map(|(&to, from)| to - from.position));
-        let means = self.clusters.means(&moves);
+        // Each motion is a rotation about the centre, and a translation.
+        let rotations = self.rotations.of(&moves);
+        let translations =
+            moves.iter().zip(&rotations).zip(self.arms()).map(|((own, turn), arm)| own - turn.cross(arm));
+        let [translations, rotations] = [translations.collect(), rotations].map(|own| self.clusters.means(&own));
         let moved = |scratch: &mut _, node: usize| -> Point {
-            let mean = self.weights(node, scratch).map(|(cluster, weight)| means[cluster] * weight).sum();
-            (DVec3::from(self.nodes[node]) + self.mirrors_at(node).into_iter().fold(mean, kept)).into()
+            let point = DVec3::from(self.nodes[node]);
+            let of_cluster = |cluster: usize| translations[cluster] + rotations[cluster].cross(point - self.centre);
+            let mean = self.weights(node, scratch).map(|(cluster, weight)| of_cluster(cluster) * weight).sum();
+            (point + self.mirrors_at(node).into_iter().fold(mean, kept)).into()
         };
         let nodes: Vec<_> = (0..self.nodes.len()).into_par_iter().map_init(Default::default, moved).collect();
         let mut nodes = nodes.into_iter();
@@ -80,16 +90,33 @@ impl Deformation {
     pub fn transpose(&self, by_nodes: &[Array3<Point>]) -> Vec<DVec3> {
         let by_nodes = Vec::from_iter(by_nodes.iter().flatten());
         let task = |task: usize| {
-            let (mut sums, mut scratch) = (vec![DVec3::ZERO; self.clusters.count()], Default::default());
+            let (mut sums, mut scratch) = (vec![[DVec3::ZERO; 2]; self.clusters.count()], Default::default());
             let [first, end] = [task, task + 1].map(|own| own * by_nodes.len() / TASKS);
             for (node, &&derivative) in (first..).zip(&by_nodes[first..end]) {
                 let own = self.mirrors_at(node).into_iter().rfold(DVec3::from(derivative), kept);
-                self.weights(node, &mut scratch).for_each(|(cluster, weight)| sums[cluster] += own * weight);
+                let moment = (DVec3::from(self.nodes[node]) - self.centre).cross(own);
+                for (cluster, weight) in self.weights(node, &mut scratch) {
+                    sums[cluster] = [sums[cluster][0] + own * weight, sums[cluster][1] + moment * weight];
+                }
             }
             sums
         };
         let parts: Vec<_> = (0..TASKS).into_par_iter().map(task).collect();
-        self.clusters.spread((0..self.clusters.count()).map(|n| parts.iter().map(|part| part[n]).sum()).collect())
+        let total = |which: usize, cluster: usize| parts.iter().map(|part| part[cluster][which]).sum();
+        let [mut by_moves, mut by_rotations] =
+            [0, 1].map(|which| self.clusters.spread((0..self.clusters.count()).map(|n| total(which, n)).collect()));
+        by_rotations
+            .iter_mut()
+            .zip(&by_moves)
+            .zip(self.arms())
+            .for_each(|((own, &by_move), arm)| *own -= arm.cross(by_move));
+        self.rotations.add_transposed(&by_rotations, &mut by_moves);
+        by_moves
+    }
+
+    /// From the centre to each of the walls' nodes.
+    fn arms(&self) -> impl Iterator<Item = DVec3> {
+        self.walls.nodes.iter().map(|node| node.position - self.centre)
     }
 
     fn weights<'a>(

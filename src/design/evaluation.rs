@@ -31,6 +31,8 @@ pub struct Evaluator<'a> {
     pub summaries: Vec<Summary>,
     /// Of any solve that has converged.
     most_iterations: Option<usize>,
+    /// Whether there is a design to fall back on.
+    pub is_trial: bool,
     /// Why the last design had no values or gradients.
     pub failure: Option<RunError>,
 }
@@ -51,7 +53,7 @@ impl<'a> Evaluator<'a> {
         let solvers = (0..count).map(|_| Solver::new(&case, machine).map(|solver| (solver, None)));
         let (solvers, (nodes, summaries, most_iterations, failure)) =
             (solvers.collect::<Result<_, _>>()?, Default::default());
-        Ok(Self { shape, task, should_stop, solvers, nodes, summaries, most_iterations, failure })
+        Ok(Self { shape, task, should_stop, solvers, nodes, summaries, most_iterations, is_trial: false, failure })
     }
 
     /// For each constraint, the value of each thing that it bounds.
@@ -81,15 +83,13 @@ impl<'a> Evaluator<'a> {
         let (number, should_stop) = (point % self.solvers.len(), self.should_stop);
         let ((solver, solved), conditions) = (&mut self.solvers[number], self.task.points[point].0);
         *solved = None;
-        if self.nodes != self.shape.body.nodes || self.most_iterations.is_some() {
-            let positions = Vec::from_iter(self.nodes.iter().map(|&node| self.shape.body.turned(node)));
-            solver.context.clone().run(|| solver.move_walls(&positions))?;
-        }
+        let positions = Vec::from_iter(self.nodes.iter().map(|&node| self.shape.body.turned(node)));
+        solver.context.clone().run(|| solver.move_walls(&positions))?;
         if solver.conditions() != conditions {
             solver.set_conditions(conditions)?;
         }
-        let is_trial = self.nodes != self.shape.body.nodes;
-        let most = self.most_iterations.filter(|_| is_trial).map_or(usize::MAX, |most| TRIAL_ITERATIONS.max(2 * most));
+        let most =
+            self.most_iterations.filter(|_| self.is_trial).map_or(usize::MAX, |most| TRIAL_ITERATIONS.max(2 * most));
         let summary = solver.solve(|step: &Iteration| match should_stop() || step.linear_iterations > most {
             true => ControlFlow::Break(()),
             false => ControlFlow::Continue(()),

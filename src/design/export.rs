@@ -7,9 +7,10 @@ use std::sync::atomic::AtomicBool;
 use glam::DVec3;
 use serde_json::{Value, json};
 
-use super::shape::Shape;
+use super::driver::Design;
+use super::record::{Record, SHAPE_FILES};
 use crate::api::RunError;
-use crate::case::{Case, Conditions, Setup};
+use crate::case::{Case, Conditions};
 use crate::deformation::Deformation;
 use crate::grid::{Grid, Patch, PatchKind};
 use crate::mesher::{Export, ExportError, Mesh};
@@ -17,8 +18,8 @@ use crate::model::{BoundaryEntry, Condition, Selector};
 use crate::output::{FolderError, OutputError, replacing, writing};
 use crate::ownership;
 
-const CASE: &str = "optimized.toml";
-const COORDINATES: &str = "shape.dat";
+const CASE: &str = SHAPE_FILES[0];
+const COORDINATES: &str = SHAPE_FILES[1];
 const GRID: [&str; 2] = ["shape.xyz", "shape.nmf"];
 /// On each side of an airfoil.
 const POINTS: i32 = 200;
@@ -32,13 +33,14 @@ pub fn check(case: &Case, folder: &Path) -> Result<(), RunError> {
     grid.iter().try_for_each(|grid| Export::new(grid, true).map(drop).map_err(|error| unwritten(grid, error)))
 }
 
-/// Writes the design, and gives the path of its case, which is at these conditions.
+/// Writes the best design, and gives the path of its case, which is at the first flight point.
 pub fn write(
-    (case, setup): (&Case, &Setup),
-    (shape, variables): (&Shape, &[f64]),
-    conditions: Conditions,
+    Design { case, setup, shape, task, .. }: &Design,
+    record: &Record,
     folder: &Path,
 ) -> Result<PathBuf, RunError> {
+    let (variables, step) = (&record.sqp.iterates[record.sqp.best()].variables, &record.steps[record.sqp.best()]);
+    let conditions = Conditions { alpha: step.points[0][0], ..task.points[0].0 };
     let mut settings = case.at(conditions)?.settings().clone();
     (settings.design, settings.initial, settings.solver.max_seconds) = (None, None, None);
     settings.output.measured.clear();

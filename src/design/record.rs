@@ -1,7 +1,6 @@
 //! `design.json`, from which an optimisation resumes; and `design.csv`, its history.
 
 use std::fs;
-use std::io::ErrorKind;
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
@@ -14,6 +13,8 @@ use crate::case::Setup;
 use crate::output::{FolderError, OutputError, Profile, as_text, replacing, rows};
 
 pub const FILES: [&str; 2] = ["design.json", "design.csv"];
+/// The best design's case, and an airfoil's coordinates.
+pub const SHAPE_FILES: [&str; 2] = ["optimized.toml", "shape.dat"];
 const FORMAT: u32 = 1;
 
 #[derive(Serialize, Deserialize)]
@@ -27,14 +28,16 @@ pub struct Record {
     pub sqp: Sqp,
     /// How often it has gone on because a design's own run broke a constraint.
     pub corrections: usize,
+    /// The last step in which a trial failed, and why.
+    pub failure: Option<(usize, String)>,
 }
 
 /// What must not change between the runs of one optimisation.
 #[derive(Serialize, Deserialize)]
 pub struct Identity {
     case: Value,
-    /// The number of variables, and the sum of the distances of the walls' nodes from the origin.
-    variables: usize,
+    variables: Value,
+    /// The sum of the distances of the walls' nodes from the origin.
     walls: f64,
 }
 
@@ -63,27 +66,22 @@ impl Identity {
         for free in ["/solver", "/output", "/initial", "/design/max_steps"] {
             case.pointer_mut(free).map(Value::take);
         }
-        Self { case, variables: shape.limits.len(), walls: shape.body.nodes.iter().map(|node| node.length()).sum() }
+        Self { case, variables: variables(shape), walls: shape.body.nodes.iter().map(|node| node.length()).sum() }
     }
 }
 
 impl Record {
     pub fn new(identity: Identity, profiles: Vec<Profile>, sqp: Sqp) -> Self {
-        Self { design_format: FORMAT, identity, profiles, steps: Vec::new(), sqp, corrections: 0 }
+        Self { design_format: FORMAT, identity, profiles, steps: Vec::new(), sqp, corrections: 0, failure: None }
     }
 
     /// Nothing if there is none yet.
     pub fn read(folder: &Path, identity: &Identity) -> Result<Option<Self>, FolderError> {
         let foreign = |why: String| FolderError::Foreign(folder.into(), why);
-        let damaged = |error: &dyn std::error::Error| foreign(format!("{} cannot be read ({error})", FILES[0]));
-        let whole: Value = match fs::read(folder.join(FILES[0])) {
-            Err(error) if error.kind() == ErrorKind::NotFound => return Ok(None),
-            read => serde_json::from_slice(&read.map_err(|error| damaged(&error))?).map_err(|error| damaged(&error))?,
+        let path = folder.join(FILES[0]);
+        let Some(record) = path.exists().then(|| Self::parse(&path)).transpose().map_err(foreign)? else {
+            return Ok(None);
         };
-        if whole["design_format"] != FORMAT {
-            return Err(foreign(format!("{} has format {}, not {FORMAT}", FILES[0], whole["design_format"])));
-        }
-        let record = Self::deserialize(whole).map_err(|error| damaged(&error))?;
         let (old, new) = (&record.identity, identity);
         let tables = [old, new].into_iter().filter_map(|own| own.case.as_object()).flat_map(|own| own.keys());
         if let Some(table) = tables.filter(|&table| old.case[table] != new.case[table]).min() {
@@ -92,6 +90,16 @@ impl Record {
             return Err(foreign("they are of another shape".into()));
         }
         Ok(Some(record))
+    }
+
+    fn parse(path: &Path) -> Result<Self, String> {
+        let damaged = |error: &dyn std::error::Error| format!("{} cannot be read ({error})", path.display());
+        let bytes = fs::read(path).map_err(|error| damaged(&error))?;
+        let whole: Value = serde_json::from_slice(&bytes).map_err(|error| damaged(&error))?;
+        if whole["design_format"] != FORMAT {
+            return Err(format!("{} is not a {} of format {FORMAT}", path.display(), FILES[0]));
+        }
+        Self::deserialize(whole).map_err(|error| damaged(&error))
     }
 
     pub fn write(&self, folder: &Path, task: &Task) -> Result<(), OutputError> {
@@ -109,4 +117,18 @@ impl Record {
         });
         replacing(&history, |path| fs::write(path, text))
     }
+}
+
+/// Those of the best design in the record of another optimisation, which may have had another grid.
+pub fn best_variables(path: &Path, shape: &Shape) -> Result<Vec<f64>, String> {
+    let Record { identity, sqp, .. } = Record::parse(path)?;
+    if identity.variables != variables(shape) {
+        return Err(format!("its variables are {}, and this case has {}", identity.variables, variables(shape)));
+    }
+    Ok(sqp.iterates[sqp.best()].variables.clone())
+}
+
+fn variables(shape: &Shape) -> Value {
+    let [chord_points, span_points] = shape.counts;
+    json!({ "kinds": shape.kinds, "chord_points": chord_points, "span_points": span_points, "count": shape.limits.len() })
 }

@@ -38,7 +38,7 @@ impl Shape {
             Body::of(grid).ok_or_else(|| case.refusal("design", "no wall with a chord counts towards the forces"))?;
         let kinds = kinds(table, &body).map_err(|problem| case.refusal("design.variables", problem))?;
         let counts = [table.chord_points.unwrap_or(if body.has_span() { 12 } else { 16 }), table.span_points];
-        let free_form = match case.box_file() {
+        let free_form = match case.design_file(|table| &table.box_file) {
             Some(path) => {
                 let blocks = grid::read_blocks(&path).map_err(|error| error.to_string());
                 let blocks = blocks.and_then(|blocks| blocks.iter().map(|own| lattice(own, grid, &body)).collect());

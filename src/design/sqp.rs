@@ -79,8 +79,7 @@ impl Iterate {
 }
 
 impl Sqp {
-    /// At zero variables.
-    pub fn new(space: &Space, values: Functions<f64>, gradients: Functions<Vec<f64>>) -> Self {
+    pub fn new(space: &Space, start: Vec<f64>, values: Functions<f64>, gradients: Functions<Vec<f64>>) -> Self {
         let (scale, count) = (values.objective.abs().max(1e-3), space.limits.len());
         let gradient = Vec::from_iter(gradients.objective.iter().map(|own| own / scale));
         let free = Subproblem {
@@ -91,7 +90,7 @@ impl Sqp {
         };
         let slope = free.solve().map_or(0.0, |(step, _)| space.length(&step));
         Self {
-            iterates: vec![Iterate::new(vec![0.0; count], &values)],
+            iterates: vec![Iterate::new(start, &values)],
             curvature: (slope / FIRST_STEP).max(1.0),
             updates: Vec::new(),
             penalties: vec![0.0; values.constraints.len()],
@@ -120,18 +119,18 @@ impl Sqp {
         (self.offsets, self.first_counted, self.has_ended) = (offsets, self.iterates.len(), false);
     }
 
-    /// Says whether there is a new iterate. A failed line search is tried once more, with the first Hessian.
-    pub fn step<P: Problem>(&mut self, space: &Space, problem: &mut P) -> Result<bool, P::Error> {
+    /// Adds an iterate, or ends. A failed line search is tried once more, with the first Hessian.
+    pub fn step<P: Problem>(&mut self, space: &Space, problem: &mut P) -> Result<(), P::Error> {
         while !self.search(space, problem)? {
             self.has_ended = self.updates.is_empty();
             if self.has_ended {
-                return Ok(false);
+                return Ok(());
             }
             self.updates.clear();
             self.curvature *= 10.0;
         }
         self.has_ended = self.has_settled();
-        Ok(true)
+        Ok(())
     }
 
     fn search<P: Problem>(&mut self, space: &Space, problem: &mut P) -> Result<bool, P::Error> {
@@ -256,7 +255,7 @@ mod tests {
     fn best(mut valley: Valley) -> Iterate {
         let space = Space { norm: Array2::eye(2) * 1e-2, limits: vec![2.0; 2], margins: vec![1e-6] };
         let (Ok(Some(values)), Ok(Some(gradients))) = (valley.values(&[0.0; 2]), valley.gradients()) else { panic!() };
-        let mut sqp = Sqp::new(&space, values, gradients);
+        let mut sqp = Sqp::new(&space, vec![0.0; 2], values, gradients);
         while !sqp.has_ended {
             sqp.step(&space, &mut valley).unwrap();
             assert!(sqp.iterates.len() < 40);

@@ -67,6 +67,19 @@ fn it_resumes_where_it_stopped_and_only_the_same_case() {
 }
 
 #[test]
+fn a_design_is_carried_to_a_finer_grid() {
+    let project = Project::with(TRANSONIC, &[]);
+    optimize(&project, "--out coarse --set design.max_steps=6", 3);
+    let finer = "--set grid.cells=[192,48] --set design.start=coarse/design.json --set design.max_steps=0";
+    assert_mentions(optimize(&project, &format!("{finer} --set design.chord_points=9"), 2), &["its variables are"]);
+    optimize(&project, finer, 0);
+    let [coarse, fine] =
+        [project.path().join("coarse/shape.dat"), project.result("shape.dat")].map(|own| coordinates(&own));
+    assert!(coarse.iter().zip(&fine).all(|(a, b)| (a[1] - b[1]).abs() < 1e-4));
+    assert!(project.number("cd") < 0.5 * numbers(&project.path().join("coarse/design.csv"), "cd")[0]);
+}
+
+#[test]
 fn flight_points_are_summed_with_their_weights() {
     let points = "max_steps = 4\npoint = [{ weight = 2 }, { mach = 0.76, alpha = 0.5 }, { weight = 0, mach = 0.3, alpha = 2 }]\n\
         constraints = [{ of = 'cl', point = 3, at_least = 0.5 }]";
@@ -118,8 +131,8 @@ fn a_wing_from_a_file_is_written_back_as_a_grid() {
 #[test]
 fn twist_alone_makes_the_loading_of_a_rectangular_wing_elliptic() {
     let recipe =
-        "[wing]\ncells = [32, 16, 16]\nsection = 'naca0006'\nstation = [{ y = 0, chord = 1 }, { y = 3, chord = 1 }]";
-    let case = "[grid]\nrecipe = 'a.toml'\n[flow]\nmodel = 'euler'\nmach = 0.4\ntarget_cl = 0.375\n[design]\nvariables = ['twist']";
+        "[wing]\ncells = [64, 16, 32]\nsection = 'naca0012'\nstation = [{ y = 0, chord = 1 }, { y = 3, chord = 1 }]";
+    let case = "[grid]\nrecipe = 'a.toml'\n[flow]\nmodel = 'euler'\nmach = 0.5\ntarget_cl = 0.375\n[design]\nvariables = ['twist']";
     let project = Project::with(case, &[("a.toml", recipe)]);
     let departure = || {
         let [places, widths, loads] =
@@ -132,7 +145,7 @@ fn twist_alone_makes_the_loading_of_a_rectangular_wing_elliptic() {
     project.run("", 0);
     let before = departure();
     optimize(&project, "--overwrite", 0);
-    assert!(before > 0.04 && departure() < 0.02, "from {before} to {}", departure());
+    assert!(before > 0.03 && departure() < 0.02, "from {before} to {}", departure());
 }
 
 #[test]

@@ -12,7 +12,10 @@ impl Case {
         let named = [&grid.file, &grid.map, &grid.recipe].into_iter().flatten().chain(measured);
         let mut paths: Vec<_> = named.map(|name| self.folder.join(name)).collect();
         paths.push(self.document.origin().into());
-        paths.extend(section_files(&self.folder, &grid.airfoil).into_iter().chain(self.box_file()));
+        paths.extend(section_files(&self.folder, &grid.airfoil));
+        paths.extend(
+            self.design_file(|table| &table.box_file).into_iter().chain(self.design_file(|table| &table.start)),
+        );
         if let (Some(path), Ok(Some(file))) = (&grid.recipe, self.recipe()) {
             let (airfoil, wing) = (file.recipe.airfoil, file.recipe.wing);
             let of_wing = wing.iter().flat_map(|wing| wing.station.iter().map(|at| &at.section).chain([&wing.section]));

@@ -10,7 +10,7 @@ use std::sync::LazyLock;
 use super::checks::{directions, keys, physics};
 use super::document::{Document, read_text};
 use super::fault::Fault;
-use super::{CaseError, Conditions, Measured, Schema, Settings, air};
+use super::{CaseError, Conditions, DesignTable, Measured, Schema, Settings, air};
 use crate::grid::{Block, Grid};
 use crate::mesher::Mesh;
 use crate::model::{BoundaryEntry, Condition, Problem, Reference, Size, Turbulence};
@@ -143,9 +143,9 @@ impl Case {
         Some(self.folder.join(self.settings.initial.as_ref()?.checkpoint.as_ref()?))
     }
 
-    /// Where `design.box_file` leads.
-    pub(crate) fn box_file(&self) -> Option<PathBuf> {
-        Some(self.folder.join(self.settings.design.as_ref()?.box_file.as_ref()?))
+    /// Where a key of `[design]` leads.
+    pub(crate) fn design_file(&self, key: fn(&DesignTable) -> &Option<String>) -> Option<PathBuf> {
+        Some(self.folder.join(key(self.settings.design.as_ref()?).as_ref()?))
     }
 
     /// The counts that `grid.cells` would replace; nothing for a grid file.

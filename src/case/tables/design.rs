@@ -28,8 +28,10 @@ pub struct DesignTable {
     /// A Plot3D file of the box's control points, as pyGeo reads it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub box_file: Option<String>,
-    /// The most steps, over all runs.
-    #[schemars(range(min = 1))]
+    /// The `design.json` of an optimisation of the same body and variables, on any grid. Its best design is the start.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub start: Option<String>,
+    /// The most steps, over all runs. With 0, the start is only solved and written.
     pub max_steps: usize,
     /// Bounds on coefficients and on the geometry.
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -43,7 +45,7 @@ pub struct DesignTable {
 
 impl Default for DesignTable {
     fn default() -> Self {
-        let (minimize, maximize, variables, chord_points, box_file, constraints, point) = Default::default();
+        let (minimize, maximize, variables, chord_points, box_file, start, constraints, point) = Default::default();
         Self {
             minimize,
             maximize,
@@ -51,6 +53,7 @@ impl Default for DesignTable {
             chord_points,
             span_points: 9,
             box_file,
+            start,
             max_steps: 200,
             constraints,
             point,
