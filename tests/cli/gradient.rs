@@ -3,13 +3,14 @@
 use std::fs;
 use std::ops::ControlFlow;
 
+use fulmar::grid::Block;
 use fulmar::ndarray::Array2;
 use fulmar::{Case, Conditions, DeviceChoice, Machine, RunError, Solver, Status};
 use rayon::prelude::*;
 
 use crate::library::machines;
 use crate::project::{Project, printed};
-use crate::samples::{AIRFOIL, assert_mentions, numbers, read_json};
+use crate::samples::{AIRFOIL, assert_mentions, numbers, plot3d, read_json};
 use crate::wing::wing;
 
 const OF: [&str; 3] = ["cd", "cl", "cm"];
@@ -125,6 +126,42 @@ fn they_hold_at_a_target_lift_with_a_shock_and_at_a_low_mach_number() {
 }
 
 #[test]
+fn they_hold_in_a_duct_with_a_given_mass_flow() {
+    let point = |[i, j, _]: [usize; 3]| {
+        let (x, share) = (i as f64 / 8.0, j as f64 / 12.0);
+        [x, share + (1.0 - share) * 0.05 * (-4.0 * (x - 1.3).powi(2)).exp(), 0.0]
+    };
+    let sides = [
+        ("inflow", "imin"),
+        ("outflow'\nmass_flow = 0.95\nname = 'exit", "imax"),
+        ("wall", "jmin"),
+        ("symmetry", "jmax"),
+    ];
+    let sides =
+        sides.map(|(kind, face)| format!("[[boundary]]\ntype = '{kind}'\non = [{{ block = 1, face = '{face}' }}]\n"));
+    let case = "[grid]\nfile = 'duct.xyz'\n[flow]\nmodel = 'laminar'\nmach = 0.4\nreynolds = 200\n[reference]\narea = 1\nlength = 1\n";
+    let project = Project::with(
+        &[case, &sides.concat()].concat(),
+        &[("duct.xyz", &plot3d(&[Block::from_fn([25, 13, 1], point)]))],
+    );
+    let mut solver = solver(&project, Machine::default(), &[]);
+    forces(&mut solver);
+    let (adjoint, base) = (solver.gradient(&["cd"]).unwrap().remove(0), solver.conditions());
+    let [low, high] = [-1e-5, 1e-5].map(|step| {
+        let mut moved = base;
+        moved.mach += step;
+        solver.set_conditions(moved).unwrap();
+        forces(&mut solver)[0]
+    });
+    assert!(
+        (adjoint.mach / ((high - low) / 2e-5) - 1.0).abs() < 1e-5,
+        "{} against {}",
+        adjoint.mach,
+        (high - low) / 2e-5
+    );
+}
+
+#[test]
 fn a_move_that_folds_a_cell_is_refused_and_changes_nothing() {
     let mut solver = solver(&small_airfoil(), Machine { device: DeviceChoice::Cpu, ..Machine::default() }, &[]);
     let (before, nodes, mut surface) = (forces(&mut solver), solver.nodes().unwrap(), solver.surface().unwrap());
@@ -134,18 +171,27 @@ fn a_move_that_folds_a_cell_is_refused_and_changes_nothing() {
 }
 
 #[test]
-fn a_large_move_keeps_the_height_of_the_first_cells() {
+fn the_first_cells_keep_their_height_in_a_large_move_and_turn_with_the_wall() {
     let mut solver = solver(&Project::new(), Machine { device: DeviceChoice::Cpu, ..Machine::default() }, &[]);
     let heights = |solver: &Solver| {
         let nodes = solver.nodes().unwrap().remove(0);
         let gap = |i: usize, axis: usize| nodes[[0, 1, i, axis]] - nodes[[0, 0, i, axis]];
-        Vec::from_iter((0..nodes.dim().2).map(|i| gap(i, 0).hypot(gap(i, 1))))
+        Vec::from_iter((0..nodes.dim().2).map(|i| (gap(i, 0).hypot(gap(i, 1)), gap(i, 1).atan2(gap(i, 0)))))
     };
-    let (before, mut surface) = (heights(&solver), solver.surface().unwrap());
-    surface.rows_mut().into_iter().for_each(|mut node| node[1] = 1.5 * node[1] + 0.3 * node[0] * (1.0 - node[0]));
-    solver.set_surface(surface.view()).unwrap();
-    assert!((solver.surface().unwrap() - surface).iter().all(|gap| gap.abs() < 1e-12));
-    assert!(heights(&solver).iter().zip(before).all(|(after, before)| (after / before - 1.0).abs() < 0.1));
+    let (before, start) = (heights(&solver), solver.surface().unwrap());
+    let mut moved = |place: &dyn Fn(f64, f64) -> [f64; 2]| {
+        let surface = Array2::from_shape_fn(start.dim(), |(node, axis)| {
+            place(start[[node, 0]], start[[node, 1]]).get(axis).copied().unwrap_or(0.0)
+        });
+        solver.set_surface(surface.view()).unwrap();
+        assert!((solver.surface().unwrap() - surface).iter().all(|gap| gap.abs() < 1e-12));
+        heights(&solver)
+    };
+    let bent = moved(&|x, y| [x, 1.5 * y + 0.3 * x * (1.0 - x)]);
+    assert!(bent.iter().zip(&before).all(|(after, before)| (after.0 / before.0 - 1.0).abs() < 0.1));
+    let (sin, cos) = 0.2f64.sin_cos();
+    let turned = moved(&|x, y| [cos * x - sin * y, sin * x + cos * y]);
+    assert!((30..66).all(|i| (turned[i].1 - before[i].1 - 0.2).sin().abs() < 0.01));
 }
 
 #[test]

@@ -264,6 +264,11 @@ impl DeviceGrid {
         let (fields, derived) = (self.fields::<T, D, N>(), Fields::<T, D, N>::derived_size(self.equations));
         let derive: Launch = &|device, domain| device.cells(domain, &Derive(mode, fields)).map(drop);
         let (state, first) = ((*M::field(&fields.state), N), if derived > 0 { derive } else { launch });
+        // A mass-flow outlet reads two cells, and in a thin part the second is a ghost.
+        if self.thin && self.boundaries.tables().any(|(_, follows_flow)| follows_flow) {
+            self.exchange(&self.deep, state, first)?;
+            self.deep.rotate::<_, D>(state.0, Vectors { first: 1, count: 1, tensor: false })?;
+        }
         // In a part that is thinner than the ghosts, a layer mirrors an earlier layer of the opposite side. So each has a
         // pass of its own, and no launch reads a ghost that it writes.
         self.boundaries.fill_states(mode, fields, self.thin.then_some(0))?;
