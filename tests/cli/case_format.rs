@@ -110,7 +110,7 @@ fn paths(schema: &Value, path: &str) -> Vec<String> {
 fn every_key_is_suggested_when_mistyped_and_explained_when_misused() {
     let paths = paths(&serde_json::from_str(&Case::schema().json()).unwrap(), "");
     assert!(paths.contains(&"boundary.1.on.1.face".to_owned()));
-    let case = Channel::Plane.case() + "[[output.slices]]\nx = 1";
+    let case = Channel::Plane.case() + "[[output.slices]]\nx = 1\n[[design.constraints]]\nof = 'cm'\n[[design.point]]";
     let refusal = |set: &str| Case::parse(&case, Path::new("case.toml"), &[set]).unwrap_err();
     for path in paths {
         let key = path.rsplit('.').next().unwrap();
