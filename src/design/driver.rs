@@ -3,7 +3,7 @@
 use super::evaluation::Evaluator;
 use super::record::{self, DesignStep, Identity, Record};
 use super::shape::Shape;
-use super::sqp::{Problem, Space, Sqp};
+use super::sqp::{Functions, Problem, Space, Sqp};
 use super::task::Task;
 use crate::api::{RunError, derivatives};
 use crate::case::{Case, DesignTable, Setup};
@@ -73,7 +73,8 @@ impl<'a> Design<'a> {
         folder: &Folder,
         show: &mut dyn FnMut(&mut DesignStep),
     ) -> Result<(Record, DesignStatus), RunError> {
-        let mut record = resumed.map_or_else(|| self.begin(&mut evaluator, folder), Ok)?;
+        let mut record =
+            resumed.filter(|own| own.sqp.can_step()).map_or_else(|| self.begin(&mut evaluator, folder), Ok)?;
         evaluator.is_trial = true;
         loop {
             if record.steps.len() < record.sqp.iterates.len() {
@@ -117,11 +118,12 @@ impl<'a> Design<'a> {
         true
     }
 
-    /// Earlier results go once the start is known to have gradients.
+    /// Earlier results go once the start is known to have the gradients that a step needs.
     fn begin(&self, evaluator: &mut Evaluator, folder: &Folder) -> Result<Record, RunError> {
         let failure = |evaluator: &mut Evaluator| evaluator.failure.take().expect("a failed design has a cause");
         let values = evaluator.values(&self.start)?.ok_or_else(|| failure(evaluator))?;
-        let gradients = evaluator.gradients()?.ok_or_else(|| failure(evaluator))?;
+        let gradients = if self.table.max_steps == 0 { Some(Functions::default()) } else { evaluator.gradients()? };
+        let gradients = gradients.ok_or_else(|| failure(evaluator))?;
         folder.clear(false)?;
         record::SHAPE_FILES.iter().try_for_each(|name| removing(&folder.path().join(name)))?;
         let sqp = Sqp::new(&self.space, self.start.clone(), values, gradients);

@@ -79,6 +79,7 @@ impl Iterate {
 }
 
 impl Sqp {
+    /// With empty gradients, it only holds the start.
     pub fn new(space: &Space, start: Vec<f64>, values: Functions<f64>, gradients: Functions<Vec<f64>>) -> Self {
         let (scale, count) = (values.objective.abs().max(1e-3), space.limits.len());
         let gradient = Vec::from_iter(gradients.objective.iter().map(|own| own / scale));
@@ -88,7 +89,7 @@ impl Sqp {
             constraints: Vec::new(),
             bounds: vec![[-1e6, 1e6]; count],
         };
-        let slope = free.solve().map_or(0.0, |(step, _)| space.length(&step));
+        let slope = (!gradient.is_empty()).then(|| free.solve()).flatten().map_or(0.0, |(step, _)| space.length(&step));
         Self {
             iterates: vec![Iterate::new(start, &values)],
             curvature: (slope / FIRST_STEP).max(1.0),
@@ -101,6 +102,10 @@ impl Sqp {
             gradients,
             scale,
         }
+    }
+
+    pub fn can_step(&self) -> bool {
+        !self.gradients.objective.is_empty()
     }
 
     /// The number of the feasible iterate with the least objective; or else of that which is nearest to feasible.

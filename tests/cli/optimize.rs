@@ -58,7 +58,8 @@ fn it_resumes_where_it_stopped_and_only_the_same_case() {
     optimize(&project, "--set design.max_steps=5", 3);
     let whole = history(&project, "objective");
     assert_mentions(optimize(&project, "", 2), &["holds earlier results"]);
-    assert_mentions(optimize(&project, "--overwrite --set design.max_steps=2", 3), &["still improving after 2 steps"]);
+    optimize(&project, "--overwrite --set design.max_steps=0", 0);
+    assert_mentions(optimize(&project, "--resume --set design.max_steps=2", 3), &["still improving after 2 steps"]);
     assert_mentions(optimize(&project, "--resume --set flow.mach=0.7", 2), &["another [flow]"]);
     assert_mentions(optimize(&project, "--resume --set solver.max_seconds=1e-6", 3), &["--resume goes on"]);
     optimize(&project, "--resume --set design.max_steps=5", 3);

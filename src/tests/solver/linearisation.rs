@@ -55,14 +55,14 @@ fn the_derivative_of_the_residual_and_the_loads_matches_central_differences() {
         let (state, mut random) = (sample.wavy(), seeded(3));
         let change =
             Vec::from_iter(sample.units(&state).iter().map(|unit| random.random_range(-1.0..1.0) * unit.min(1.0)));
-        let [ahead, behind, _] = [1e-7, -1e-7, 0.0].map(|step| {
+        let [ahead, behind, _] = [1e-8, -1e-8, 0.0].map(|step| {
             let residual = sample.residual(&Vec::from_iter(state.iter().zip(&change).map(|(own, by)| own + step * by)));
             [residual, entries(&sample.flow.grid.wall_totals().unwrap())].concat()
         });
         let (mut loads, cells) = (Vec::new(), sample.flow.grid.cell_count());
         let got =
             [product(&mut sample.flow, (Direction::Forward, false), &change, &mut loads), entries(&loads)].concat();
-        let expected = Vec::from_iter(ahead.iter().zip(behind).map(|(ahead, behind)| (ahead - behind) / 2e-7));
+        let expected = Vec::from_iter(ahead.iter().zip(behind).map(|(ahead, behind)| (ahead - behind) / 2e-8));
         for (equation, (got, expected)) in got.chunks(cells).zip(expected.chunks(cells)).enumerate() {
             let error = got.iter().zip(expected).map(|(got, want)| (got - want).powi(2)).sum::<f64>().sqrt();
             let size = expected.iter().map(|want| want * want).sum::<f64>().sqrt();
