@@ -1,6 +1,5 @@
-//! Launches over structured cells and faces, with consecutive cells of a row in the lanes.
+//! Launches over structured cells, with consecutive cells of a row in the lanes.
 
-use std::cell::RefCell;
 use std::marker::PhantomData;
 use std::ops::Range;
 
@@ -12,8 +11,8 @@ use super::interpreter::Interpreter;
 use super::lanes::{Lanes, MOST_LANES};
 use super::memory::{prefetch, read, write};
 use crate::launch::{
-    CellContext, CellKernel, Context, Count, FaceKernel, Field, Float, MOST_GHOSTS, Native, OffDiagonal, Part, Portion,
-    Scalar, Site, off_diagonal_words,
+    CellContext, CellKernel, Context, Count, Field, Float, MOST_GHOSTS, Native, OffDiagonal, Part, Portion, Scalar,
+    Site, off_diagonal_words,
 };
 use crate::real::{Real, each, unroll};
 
@@ -21,9 +20,9 @@ use crate::real::{Real, each, unroll};
 pub struct Tile {
     part: Part,
     dimensions: usize,
-    columns: Range<usize>,
-    rows: Range<usize>,
-    layers: Range<usize>,
+    pub(super) columns: Range<usize>,
+    pub(super) rows: Range<usize>,
+    pub(super) layers: Range<usize>,
 }
 
 impl Tile {
@@ -75,7 +74,7 @@ impl Tile {
     }
 
     #[inline(always)]
-    fn site(&self, i: usize, row: usize, layer: usize) -> Site<usize> {
+    pub(super) fn site(&self, i: usize, row: usize, layer: usize) -> Site<usize> {
         let i = self.columns.start + i;
         let cell = if self.dimensions == 3 { [i, row, layer] } else { [i, layer, 0] };
         Site {
@@ -91,7 +90,7 @@ fn even_pieces(cells: &Range<usize>, pieces: usize) -> impl Iterator<Item = Rang
     (0..pieces).map(move |n| start + n * count / pieces..start + (n + 1) * count / pieces)
 }
 
-type Number<S, P> = Lanes<S, <P as Native>::Vector<S>>;
+pub type Number<S, P> = Lanes<S, <P as Native>::Vector<S>>;
 
 #[inline(always)]
 pub fn map<S: Simd, Kernel: CellKernel<K>, const K: usize>(simd: S, tile: &Tile, kernel: &Kernel) -> [f64; K] {
@@ -135,77 +134,19 @@ pub fn interpret<S: Simd, P: Float>(simd: S, tile: &Tile, code: &Bytecode, words
     }
 }
 
-thread_local! {
-    static SUMS: RefCell<Vec<f64>> = const { RefCell::new(Vec::new()) };
-}
-
-/// Computes each face of a tile once, summing its terms in two layers that take turns.
-#[inline(always)]
-pub fn sweep<S: Simd, Kernel: FaceKernel<D, N>, const D: usize, const N: usize>(simd: S, tile: &Tile, kernel: &Kernel) {
-    let kernel = *kernel;
-    let (width, length) = (Run::<S, Kernel::Precision>::WIDTH, tile.columns.len());
-    // The sums have a margin on every side for the terms of cells outside the tile.
-    let pitch = length.next_multiple_of(MOST_LANES) + 2 * MOST_LANES;
-    let (row_size, layer_size) = (N * pitch, N * pitch * (tile.rows.len() + 2));
-    let place =
-        |row: usize, layer: usize| (layer % 2) * layer_size + (row + 1 - tile.rows.start) * row_size + MOST_LANES;
-    let mut storage = SUMS.take();
-    storage.resize(storage.len().max(2 * layer_size), 0.0);
-    let sums: &mut [Kernel::Precision] = bytemuck::cast_slice_mut(&mut storage);
-
-    for layer in tile.layers.start..=tile.layers.end {
-        sums[(layer % 2) * layer_size..][..layer_size].fill(Float::from_f64(0.0));
-        for row in tile.rows.start..=tile.rows.end {
-            let site = tile.site(0, row, layer);
-            // The faces across the last axis are the first to read new memory.
-            for axis in (0..D).rev() {
-                let (across_layers, across_rows) = (axis == D - 1, axis == 1 && D == 3);
-                if (layer == tile.layers.end && !across_layers) || (row == tile.rows.end && !across_rows) {
-                    continue;
-                }
-                let after = place(row, layer);
-                let before =
-                    if across_layers { place(row, layer + 1) } else { after - if across_rows { row_size } else { 1 } };
-                for i in (0..length + usize::from(axis == 0)).step_by(width) {
-                    let run = Run::<S, Kernel::Precision>::new(simd, width);
-                    let terms = kernel.face(run, axis, site.at + i, site.strides[axis]);
-                    unroll!(N, |v| add(simd, &mut sums[after + v * pitch + i..][..width], terms[1][v]));
-                    unroll!(N, |v| add(simd, &mut sums[before + v * pitch + i..][..width], terms[0][v]));
-                }
-            }
-        }
-        if layer == tile.layers.start {
-            continue;
-        }
-        for row in tile.rows.clone() {
-            for i in (0..length).step_by(width) {
-                let start = place(row, layer - 1) + i;
-                let sum = each!(|v| Lanes::new(SimdBase::from_slice(simd, &sums[start + v * pitch..][..width])));
-                kernel.cell(Run::<S, Kernel::Precision>::new(simd, length - i), tile.site(i, row, layer - 1), sum);
-            }
-        }
-    }
-    SUMS.set(storage);
-}
-
-#[inline(always)]
-fn add<S: Simd, P: Float>(simd: S, sums: &mut [P], terms: Number<S, P>) {
-    (P::Vector::<S>::from_slice(simd, sums) + terms.0).store_slice(sums);
-}
-
 /// Consecutive cells of a row. At the end of a row, lanes past `count` load what lies beyond, and store nothing.
 #[derive(Clone, Copy)]
-struct Run<S, P> {
+pub struct Run<S, P> {
     simd: S,
     count: usize,
     precision: PhantomData<P>,
 }
 
 impl<S: Simd, P: Float> Run<S, P> {
-    const WIDTH: usize = P::Vector::<S>::LEN;
+    pub const WIDTH: usize = P::Vector::<S>::LEN;
 
     #[inline(always)]
-    fn new(simd: S, remaining: usize) -> Self {
+    pub fn new(simd: S, remaining: usize) -> Self {
         Self { simd, count: remaining.min(Self::WIDTH), precision: PhantomData }
     }
 

@@ -4,6 +4,7 @@
 mod allocator;
 mod bytecode;
 mod cells;
+mod faces;
 mod half;
 mod interpreter;
 mod lanes;
@@ -52,6 +53,7 @@ macro_rules! with_token {
         }
     };
 }
+use with_token;
 
 /// Cells of work that are worth a task of their own.
 const GRAIN: usize = 2048;
@@ -100,11 +102,7 @@ impl Cpu {
     }
 
     pub fn faces<const D: usize, const N: usize>(self, portions: &[Portion], kernel: &impl FaceKernel<D, N>) {
-        let tiles = Tile::large(D, portions, rayon::current_num_threads());
-        pool::parallel_for(tiles.len(), &|task| {
-            let tile = &tiles[task];
-            with_token!(self, simd => simd.vectorize(#[inline(always)] || cells::sweep(simd, tile, kernel)));
-        });
+        faces::launch(self, portions, kernel);
     }
 
     pub fn list<const K: usize>(self, count: usize, kernel: &impl ListKernel<K>) -> [f64; K] {
